@@ -1,0 +1,173 @@
+#include "format/codec.h"
+
+#include "format/schema.h"
+
+#include <errno.h>
+
+/* The low bits of a command's first byte. */
+enum { TAG_STATE = 0x07, TAG_BYTES = 0x08, TAG_CONTEXT = 0x10, TAG_RESERVED = 0x60 };
+
+static size_t at_most(size_t size, size_t limit) {
+    return size < limit ? size : limit;
+}
+
+uint8_t *command_encode(uint8_t *out, struct codec_state *state,
+                        const struct command_record *command) {
+    bool moved = command->thread != state->thread || command->queue != state->queue;
+    *out++ = RECORD_COMMAND | command->state | (command->bytes ? TAG_BYTES : 0) |
+             (moved ? TAG_CONTEXT : 0);
+    if (moved) {
+        out = varint_put(out, state->thread = command->thread);
+        out = varint_put(out, state->queue = command->queue);
+    }
+    out = varint_put(out, command->site);
+    out = varint_put(out, zigzag(command->enter_ns - state->host_ns));
+    out = varint_put(out, command->return_ns - command->enter_ns);
+    state->host_ns = command->enter_ns;
+    if (command->bytes) out = varint_put(out, command->bytes);
+    if (command->state >= COMMAND_FAILED) return varint_put(out, zigzag((int64_t)command->error));
+    if (command->state == COMMAND_UNTIMED) return out;
+
+    const struct stamps *stamps = &command->stamps;
+    uint64_t offset_ns = stamps->queued_ns - command->enter_ns;
+    out = varint_put(out, zigzag(offset_ns - state->offset_ns));
+    state->offset_ns = offset_ns;
+    out = varint_put(out, stamps->submit_ns - stamps->queued_ns);
+    out = varint_put(out, stamps->start_ns - stamps->submit_ns);
+    return varint_put(out, stamps->end_ns - stamps->start_ns);
+}
+
+static inline uint32_t get_u32(struct cursor *in) {
+    uint64_t value = varint_get(in);
+    if (value > UINT32_MAX) in->bad = true;
+    return (uint32_t)value;
+}
+
+static int command_decode(struct cursor *from, uint8_t tag, struct codec_state *state,
+                          struct command_record *command) {
+    struct cursor in = *from; /* a local copy stays in registers */
+    if ((tag & TAG_RESERVED) || (tag & TAG_STATE) > COMMAND_REFUSED) return -EBADMSG;
+    if (tag & TAG_CONTEXT) {
+        state->thread = get_u32(&in);
+        state->queue = get_u32(&in);
+    }
+    command->state = tag & TAG_STATE;
+    command->thread = state->thread;
+    command->queue = state->queue;
+    command->site = get_u32(&in);
+    command->enter_ns = state->host_ns += unzigzag(varint_get(&in));
+    command->return_ns = command->enter_ns + varint_get(&in);
+    command->bytes = tag & TAG_BYTES ? varint_get(&in) : 0;
+    command->error = command->state >= COMMAND_FAILED ? (int32_t)unzigzag(varint_get(&in)) : 0;
+
+    struct stamps stamps = {0};
+    if (command->state <= COMMAND_SAMPLED) {
+        state->offset_ns += unzigzag(varint_get(&in));
+        stamps.queued_ns = command->enter_ns + state->offset_ns;
+        stamps.submit_ns = stamps.queued_ns + varint_get(&in);
+        stamps.start_ns = stamps.submit_ns + varint_get(&in);
+        stamps.end_ns = stamps.start_ns + varint_get(&in);
+    }
+    command->stamps = stamps;
+    *from = in;
+    return in.bad ? -EBADMSG : 1;
+}
+
+/* The bytes of a string or list field that go into the trace; none for a number. */
+static struct list field_bytes(const struct field *field, const void *value) {
+    if (field->type == FIELD_LIST) {
+        const struct list *list = value;
+        return (struct list){list->data, at_most(list->size, TRACE_MAX_LIST)};
+    }
+    if (field->type != FIELD_STRING) return (struct list){0};
+    const struct string *string = value;
+    return (struct list){(const uint8_t *)string->data, at_most(string->size, TRACE_MAX_STRING)};
+}
+
+size_t record_max_size(const struct record *record) {
+    if (record->kind == RECORD_COMMAND) return COMMAND_MAX_SIZE;
+    size_t size = 1 + VARINT_MAX_SIZE;
+    for (const struct field *field = schema_fields(record->kind); field->type; field++)
+        size += VARINT_MAX_SIZE + field_bytes(field, (const char *)record + field->offset).size;
+    return size;
+}
+
+static uint8_t *field_encode(uint8_t *out, const struct codec_state *state,
+                             const struct field *field, const void *value) {
+    switch (field->type) {
+    case FIELD_U32: return varint_put(out, *(const uint32_t *)value);
+    case FIELD_U64: return varint_put(out, *(const uint64_t *)value);
+    case FIELD_I32: return varint_put(out, zigzag((int64_t)(*(const int32_t *)value)));
+    case FIELD_I64: return varint_put(out, zigzag(*(const int64_t *)value));
+    case FIELD_TIME: return varint_put(out, zigzag(*(const uint64_t *)value - state->host_ns));
+    default: break;
+    }
+    struct list bytes = field_bytes(field, value);
+    out = varint_put(out, bytes.size);
+    return bytes.size ? mempcpy(out, bytes.data, bytes.size) : out;
+}
+
+uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct record *record) {
+    if (record->kind == RECORD_COMMAND) return command_encode(out, state, &record->command);
+    *out++ = (uint8_t)record->kind;
+    /* Most bodies need one byte for their length; longer ones are moved to make room. */
+    uint8_t *body = out + 1, *end = body;
+    for (const struct field *field = schema_fields(record->kind); field->type; field++)
+        end = field_encode(end, state, field, (const char *)record + field->offset);
+    if (record->kind == RECORD_CALL) state->host_ns = record->call.enter_ns;
+
+    uint8_t length[VARINT_MAX_SIZE];
+    size_t size = end - body, length_size = varint_put(length, size) - length;
+    if (length_size > 1) memmove(out + length_size, body, size);
+    memcpy(out, length, length_size);
+    return out + length_size + size;
+}
+
+static struct list get_bytes(struct cursor *in, size_t limit) {
+    uint64_t size = varint_get(in);
+    if (size > at_most(in->end - in->at, limit)) {
+        in->bad = true;
+        return (struct list){0};
+    }
+    in->at += size;
+    return (struct list){in->at - size, size};
+}
+
+static void field_decode(struct cursor *in, const struct codec_state *state,
+                         const struct field *field, void *value) {
+    switch (field->type) {
+    case FIELD_U32: *(uint32_t *)value = get_u32(in); break;
+    case FIELD_U64: *(uint64_t *)value = varint_get(in); break;
+    case FIELD_I32: *(int32_t *)value = (int32_t)unzigzag(varint_get(in)); break;
+    case FIELD_I64: *(int64_t *)value = (int64_t)unzigzag(varint_get(in)); break;
+    case FIELD_TIME: *(uint64_t *)value = state->host_ns + unzigzag(varint_get(in)); break;
+    case FIELD_LIST: *(struct list *)value = get_bytes(in, TRACE_MAX_LIST); break;
+    default: {
+        struct list bytes = get_bytes(in, TRACE_MAX_STRING);
+        *(struct string *)value = (struct string){(const char *)bytes.data, bytes.size};
+    }
+    }
+}
+
+int record_decode(struct cursor *in, struct codec_state *state, struct record *record) {
+    while (in->at < in->end) {
+        uint8_t tag = *in->at++;
+        if (tag & RECORD_COMMAND) {
+            record->kind = RECORD_COMMAND;
+            return command_decode(in, tag, state, &record->command);
+        }
+        struct list bytes = get_bytes(in, SIZE_MAX);
+        if (in->bad) return -EBADMSG;
+        const struct field *field = schema_fields(tag);
+        if (!field) continue;
+
+        memset(record, 0, sizeof *record);
+        record->kind = tag;
+        struct cursor body = cursor_over(bytes.data, bytes.size);
+        for (; field->type && body.at < body.end; field++)
+            field_decode(&body, state, field, (char *)record + field->offset);
+        if (tag == RECORD_CALL) state->host_ns = record->call.enter_ns;
+        return body.bad ? -EBADMSG : 1;
+    }
+    return 0;
+}
