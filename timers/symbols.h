@@ -1,0 +1,13 @@
+/* Finds symbols in the libraries that the process has loaded, also those that a plugin brought in
+ * with RTLD_LOCAL. Nothing new is loaded. A library found in a plugin's scope is kept loaded, so
+ * the address stays valid. Any thread may call; these take the dynamic loader's locks. */
+#ifndef CLPROF_TIMERS_SYMBOLS_H
+#define CLPROF_TIMERS_SYMBOLS_H
+
+/* The first definition in the process, or NULL. */
+void *symbols_find(const char *name);
+
+/* The definition that a wrapper in this library stands in front of, or NULL. */
+void *symbols_find_next(const char *name);
+
+#endif
