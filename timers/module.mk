@@ -1,0 +1,29 @@
+TIMERS_LIB := $(BUILD)/lib/libclprof-timers.so
+TIMERS_HEADER := $(BUILD)/include/clprof.h
+TIMERS_PC := $(BUILD)/lib/pkgconfig/clprof.pc
+TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c))
+ALL += $(TIMERS_LIB) $(TIMERS_HEADER) $(TIMERS_PC)
+INSTALLS += install-timers
+
+# A begin/end pair is short enough for the jump through the PLT to show.
+$(TIMERS_OBJECTS): MODULE_CFLAGS += -fno-plt
+
+# Never unloaded: threads hold its destructor, and the tracer may hold its table.
+$(TIMERS_LIB): $(TIMERS_OBJECTS) $(FORMAT_LIB) timers/libclprof-timers.map
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,--version-script=$(filter %.map,$^) \
+	    $(if $(SANITIZE),,-z defs) $(filter-out %.map,$^) -ldl -o $@
+
+$(TIMERS_HEADER): timers/clprof.h
+	install -D -m 644 $< $@
+
+$(TIMERS_PC): timers/clprof.pc.in VERSION
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< > $@
+
+install-timers:
+	install -D -m 755 -t "$(DEST)/lib" $(TIMERS_LIB)
+	install -D -m 644 -t "$(DEST)/include" $(TIMERS_HEADER)
+	install -D -m 644 -t "$(DEST)/lib/pkgconfig" $(TIMERS_PC)
+
+include $(wildcard timers/fortran/module.mk)
