@@ -1,0 +1,41 @@
+/* A profile as JSON, and back. Every json_t returned is a new reference. */
+#ifndef CLPROF_ANALYZER_JSON_JSON_H
+#define CLPROF_ANALYZER_JSON_JSON_H
+
+#include "analyzer/profile/profile.h"
+
+#include <jansson.h>
+
+enum { JSON_SCHEMA = 1 };
+
+/* The document of `--format json`; docs/json.md lists its keys. */
+json_t *profile_document(const struct profile *profile, const struct options *options);
+
+/* The document of one run, from its NULL-ended paths: traces, a folder, or a JSON profile. Its
+ * warnings are in the document, and are not printed. */
+json_t *run_document(char *const *paths, const struct options *options, GError **error);
+
+/* Any JSON file, with or without a byte-order mark, in UTF-8 or UTF-16. */
+json_t *document_read(const char *path, GError **error);
+
+/* The profile that a document was written from, filtered, without the results of analyses. */
+struct profile *profile_from_document(json_t *document, const char *path,
+                                      const struct options *options, GError **error);
+
+/* A whole profile that is not yet concluded, for another process of the same program. */
+json_t *profile_save(const struct profile *profile);
+struct profile *profile_load(const json_t *saved, GError **error);
+
+/* [{function, file, line, module}], outermost first. */
+json_t *frames_json(const struct stack *stack);
+/* ["ocean", "halo"]; empty for NULL. */
+json_t *region_json(const struct region *region);
+
+/* Values of 2^63 and more are written as negative numbers, and read back unchanged. */
+void set_number(json_t *object, const char *key, uint64_t value);
+void set_text(json_t *object, const char *key, const char *text); /* NULL gives null */
+uint64_t number_of(const json_t *value);                          /* 0 when it is no number */
+uint64_t get_number(const json_t *object, const char *key);
+const char *get_text(const json_t *object, const char *key); /* interned; NULL when absent */
+
+#endif

@@ -1,0 +1,124 @@
+/* What traces speak of, with names resolved and ids replaced by pointers.
+ *
+ * Everything here is interned: equal content has one address in the whole program, whichever trace
+ * or thread it came from, so compare and hash by pointer. Addresses differ from run to run: never
+ * order by them. Nothing is freed before intern_reset(). Strings are valid UTF-8 and may hold
+ * control characters. No pointer is NULL unless its comment says so. */
+#ifndef CLPROF_ANALYZER_MODEL_H
+#define CLPROF_ANALYZER_MODEL_H
+
+#include "format/records.h"
+
+/* These structs have no padding, since they are interned as bytes. */
+
+struct frame {
+    const char *function; /* readable, without parameters; NULL when unknown */
+    const char *file;     /* NULL when unknown */
+    const char *module;   /* file name without folder; NULL for a script frame or a stray address */
+    uint64_t offset;      /* in the module, of a frame with no line; else 0 */
+    uint32_t line;        /* of the call; 0 when unknown */
+    uint16_t is_script;
+    uint16_t in_library; /* from an installed package or header, not from the user's own code */
+};
+
+/* Outermost first. Inlined calls are frames; --hide has been applied. */
+struct stack {
+    uint32_t depth;
+    uint32_t cut; /* outer frames are missing */
+    const struct frame *frames[];
+};
+
+/* Threads of one name count as one. */
+struct thread {
+    const char *name;
+    uint64_t is_main;
+};
+
+struct device {
+    const char *name, *vendor, *driver, *version, *platform;
+    uint64_t type; /* cl_device_type */
+    uint64_t resolution_ns;
+    uint32_t ordinal, compute_units;
+};
+
+struct program {
+    const char *options;
+    const char *source; /* NULL when it was not stored */
+    uint64_t content_hash;
+    uint64_t origin; /* enum program_origin */
+};
+
+struct kernel {
+    const char *name;
+    const struct program *program; /* or NULL */
+};
+
+struct buffer {
+    const char *name; /* empty unless the program named it */
+    const char *function;
+    const struct stack *stack;
+    uint64_t kind; /* enum buffer_kind */
+};
+
+struct region {
+    const char *name;
+    const struct region *parent; /* or NULL */
+    uint64_t depth;              /* 1 without a parent */
+};
+
+/* See struct site_record. All pointers but `function` and `stack` may be NULL. */
+struct site {
+    const char *function;
+    const struct stack *stack;
+    const struct region *region;
+    const struct device *device; /* never NULL for a command */
+    const struct kernel *kernel; /* set exactly when op is OP_KERNEL */
+    const struct buffer *buffer, *source_buffer;
+    const struct program *program;
+    uint32_t op;
+    uint16_t blocking, dimensions;
+    uint64_t global[3], local[3];
+    uint64_t local_bytes, private_bytes, preferred_multiple, argument_bytes;
+};
+
+/* All may be called from any thread. The copy is followed by a zero byte. */
+const void *intern(const void *data, size_t size);
+#define INTERN(type, ...) ((const type *)intern(&(type){__VA_ARGS__}, sizeof(type)))
+const char *intern_text(const char *text);       /* NULL gives NULL */
+const char *intern_string(struct string string); /* mends invalid UTF-8 */
+const struct stack *intern_stack(const struct frame *const *frames, uint32_t depth, bool cut);
+void intern_reset(void);
+
+/* Total orders by content, NULL first. */
+int frame_compare(const struct frame *a, const struct frame *b);
+int stack_compare(const struct stack *a, const struct stack *b);
+int thread_compare(const struct thread *a, const struct thread *b);
+int device_compare(const struct device *a, const struct device *b);
+int program_compare(const struct program *a, const struct program *b);
+int kernel_compare(const struct kernel *a, const struct kernel *b);
+int buffer_compare(const struct buffer *a, const struct buffer *b);
+int region_compare(const struct region *a, const struct region *b);
+int site_compare(const struct site *a, const struct site *b);
+
+/* For chains in comparison functions: COMPARE(a->x, b->x) ?: COMPARE(a->y, b->y). */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* "kernel", "write", "read", "marker", "wait", "build" and so on. */
+const char *op_name(uint32_t op);
+
+/* The kernel's own name, the kind of transfer, or else the function. */
+const char *site_name(const struct site *site);
+
+bool device_is_cpu(const struct device *device);
+
+/* The line that the user would change: the innermost frame outside libraries; failing that, the
+ * innermost frame of the outermost module that is not the C runtime. NULL for an empty stack. */
+const struct frame *stack_user_frame(const struct stack *stack);
+
+/* The library function that this line called (cv::add), or NULL when it called OpenCL itself. */
+const struct frame *stack_entry_frame(const struct stack *stack);
+
+/* How many outer frames only start the process or thread (_start, start_thread). */
+uint32_t stack_runtime_depth(const struct stack *stack);
+
+#endif

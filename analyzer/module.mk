@@ -1,0 +1,29 @@
+# clprof-report, and everything in it but main() as a library for tests and clprof-report-mpi.
+ANALYZER_PACKAGES := libdw libelf glib-2.0 jansson zlib sqlite3
+ANALYZER_CFLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(ANALYZER_PACKAGES)))
+ANALYZER_LDLIBS := $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lm
+ANALYZER_LIB := $(BUILD)/obj/libanalyzer.a
+REPORT := $(BUILD)/bin/clprof-report
+
+# A folder's own module.mk may name sources to leave out of the library, and objects to add.
+ANALYZER_EXCLUDED := analyzer/main.c
+ANALYZER_EXTRA_OBJECTS :=
+include $(wildcard analyzer/*/module.mk)
+ANALYZER_SOURCES := $(filter-out $(ANALYZER_EXCLUDED),$(sort $(shell find analyzer -name '*.c')))
+
+$(BUILD)/obj/analyzer/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS)
+
+# One object, so that a weak reference finds its definition wherever the library is linked.
+$(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(ANALYZER_EXTRA_OBJECTS)
+	rm -f $@
+	$(LD) -r -o $(@:.a=.o) $^
+	$(AR) rcs $@ $(@:.a=.o)
+
+$(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(FORMAT_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
+
+ALL += $(if $(wildcard analyzer/command.c),$(REPORT))
+INSTALLS += install-analyzer
+install-analyzer:
+	install -D -m 755 $(REPORT) "$(DEST)/bin/clprof-report"

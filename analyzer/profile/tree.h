@@ -1,0 +1,28 @@
+/* The call tree of a profile: threads, then host functions, then what they enqueued or called. */
+#ifndef CLPROF_ANALYZER_PROFILE_TREE_H
+#define CLPROF_ANALYZER_PROFILE_TREE_H
+
+#include "analyzer/profile/profile.h"
+
+struct node {
+    const char *name;            /* interned: of the thread, function or site_label() */
+    const struct thread *thread; /* of a child of the root, else NULL */
+    const struct frame *frame;   /* of a function: one of its frames; else NULL */
+    const struct site *site;     /* of a leaf: one of its sites; else NULL */
+    const struct frame *caller;  /* the frame of the parent that leads here, or NULL */
+    struct figures figures;      /* children included; no histogram */
+    uint64_t self_ns;            /* of the leaves directly below */
+    GPtrArray *children;         /* struct node, largest total first */
+};
+
+enum tree_shape {
+    TREE_BY_FUNCTION, /* `caller` is NULL */
+    TREE_BY_LINE,     /* calls from different lines of one function are separate nodes */
+    TREE_BOTTOM_UP,   /* leaves first, then their callers outwards, by line; no threads */
+};
+
+/* Over the rows in `set`, without the frames that only start a process or thread. */
+struct node *tree_build(const struct profile *profile, unsigned set, enum tree_shape shape);
+void tree_free(struct node *root);
+
+#endif

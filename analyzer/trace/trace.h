@@ -1,0 +1,101 @@
+/* An open trace: all its definitions, checked and symbolised, and its events as a stream that can
+ * be read any number of times. A trace that still grows is seen as it was when opened.
+ * One thread at a time may use a trace; different traces are independent. */
+#ifndef CLPROF_ANALYZER_TRACE_TRACE_H
+#define CLPROF_ANALYZER_TRACE_TRACE_H
+
+#include "analyzer/model.h"
+#include "analyzer/options.h"
+
+enum { NO_RANK = -1, TRACE_MAX_REGION_DEPTH = 1024 };
+
+/* Whose trace it is. Strings are interned. */
+struct identity {
+    const char *path;
+    const char *host, *command, *run_id, *tracer_version, *window, *mpi_library;
+    uint64_t nonce, start_ns, start_unix_ns;
+    int64_t rank; /* or NO_RANK */
+    uint32_t size, pid, parent_pid;
+    uint32_t stack_depth, host_only, overhead_permille, cpu_count;
+};
+
+struct trace_thread {
+    const struct thread *thread; /* by its last name */
+    uint32_t tid;
+    bool selected;
+};
+
+struct trace_queue {
+    const struct device *device;
+    uint32_t device_id;
+    bool out_of_order;
+};
+
+struct trace_site {
+    const struct site *site;                        /* NULL for an id that is not defined */
+    uint32_t device_id, region_id, communicator_id; /* below their counts; 0 for none */
+    bool selected;
+};
+
+struct build_log {
+    const struct program *program;
+    const struct device *device; /* or NULL */
+    const char *log;
+};
+
+/* Arrays are indexed by id and hold `count` entries, entry 0 included. Every id in an event is
+ * below its count. Entry 0 and undefined entries hold placeholders ("(unknown)", the empty stack),
+ * except in `sites`, `regions` and `communicators`, where they are NULL or zero. */
+struct trace {
+    struct identity identity;
+    const struct options *options;
+    struct trace_thread *threads;
+    struct trace_queue *queues;
+    struct trace_site *sites;
+    const char **functions;
+    const struct stack **stacks;
+    const struct device **devices;
+    const struct buffer **buffers;
+    const struct region **regions;
+    struct communicator_record *communicators; /* lists are as stored: decode with a cursor */
+    struct build_log *build_logs;              /* in no order, and with no entry for id 0 */
+    uint32_t thread_count, queue_count, site_count, function_count, stack_count, device_count;
+    uint32_t buffer_count, region_count, communicator_count, build_log_count;
+
+    uint64_t size_bytes;
+    uint64_t damaged_chunks, bad_definitions;
+    bool cut;            /* the file ends inside a chunk */
+    GPtrArray *warnings; /* interned sentences about symbols */
+    int fd;
+};
+
+/* NULL with an error for a file that is missing, empty, foreign or of a newer version. The options
+ * must outlive the trace. */
+struct trace *trace_open(const char *path, const struct options *options, GError **error);
+void trace_close(struct trace *trace);
+
+/* Reads only as far as it must, and resolves no symbols. */
+bool trace_identify(const char *path, struct identity *identity, GError **error);
+
+/* Valid until the next event. */
+struct event {
+    struct record record;
+    /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
+     * has a command's op, and a call's has not. */
+    const struct site *site;
+    bool selected; /* passes the filters; events that they do not concern always do */
+    bool timed;    /* a command whose stamps are valid */
+};
+
+/* Events in the order of the file, which is only roughly that of time. */
+struct stream;
+struct stream *stream_open(const struct trace *trace);
+const struct event *stream_next(struct stream *stream); /* NULL at the end */
+/* Records skipped so far, because they made no sense or their definitions are lost. */
+uint64_t stream_skipped(const struct stream *stream);
+void stream_close(struct stream *stream);
+
+/* Bytes that all streams have read so far, for a progress line. */
+uint64_t stream_progress_bytes(void);
+
+#endif
