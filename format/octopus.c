@@ -1,0 +1,220 @@
+#include "format/octopus.h"
+#include "format/cells.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LABEL_WIDTH = 25, TREE_LEVELS = 13, RULE_WIDTH = 70, YAML_LONGEST_KEY = 1024 };
+#define MEBIBYTE 1048576.0
+
+static void repeat(FILE *file, char character, int count) {
+    while (count-- > 0) fputc(character, file);
+}
+
+static double ratio(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+static double megaflops(uint64_t operations, uint64_t ns) {
+    return ratio((double)operations / 1e6, cell_seconds(ns));
+}
+
+static double megabytes_per_second(uint64_t bytes, uint64_t ns) {
+    return ratio((double)bytes / MEBIBYTE, cell_seconds(ns));
+}
+
+static double percent(uint64_t part_ns, uint64_t whole_ns) {
+    return 100 * ratio((double)part_ns, (double)whole_ns);
+}
+
+static int label_width(const struct timer_table *table) {
+    int width = LABEL_WIDTH;
+    for (struct timer_row *row = table->first; row; row = timer_row_next(row))
+        width = cell_wider(width, cell_name(NULL, row->name));
+    return width;
+}
+
+/* One row for each label with a finished call, by falling self time. */
+struct labels {
+    struct timer_table table;
+    struct timer_row **rows;
+};
+
+static int by_self_time(const struct timer_row *a, const struct timer_row *b) {
+    return (a->figures.self_ns < b->figures.self_ns) - (a->figures.self_ns > b->figures.self_ns);
+}
+
+static int labels_collect(struct labels *labels, struct timer_table *table) {
+    struct timer_table merged = {0};
+    int error = timer_table_merge_threads(table, &merged);
+    if (!error) error = timer_table_flatten(&merged, &labels->table);
+    timer_table_clear(&merged);
+    if (!error) labels->rows = timer_table_sorted(&labels->table, by_self_time);
+    if (!labels->rows) {
+        timer_table_clear(&labels->table);
+        return -ENOMEM;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; labels->rows[i]; i++)
+        if (labels->rows[i]->figures.count) labels->rows[kept++] = labels->rows[i];
+    labels->rows[kept] = NULL;
+    return 0;
+}
+
+static void labels_clear(struct labels *labels) {
+    free(labels->rows);
+    timer_table_clear(&labels->table);
+}
+
+static void write_time_header(FILE *file, int width) {
+    fprintf(file, "%*s%-48s|%34s\n%*s", width + 43, "", "CUMULATIVE TIME", "SELF TIME", width + 17,
+            "");
+    repeat(file, '-', 74);
+    fputc('|', file);
+    repeat(file, '-', 61);
+    fprintf(file, "\n%-*s%14s%16s%16s%16s%10s%10s%8s | %16s%16s%10s%10s%8s\n", width, "TAG",
+            "NUM_CALLS", "TOTAL_TIME", "TIME_PER_CALL", "MIN_TIME", "MFLOPS", "MBYTES/S", "%TIME",
+            "TOTAL_TIME", "TIME_PER_CALL", "MFLOPS", "MBYTES/S", "%TIME");
+    repeat(file, '=', width + 91);
+    fputc('|', file);
+    repeat(file, '=', 61);
+    fputc('\n', file);
+}
+
+int octopus_write_time(FILE *file, struct timer_table *table, uint64_t run_ns) {
+    struct labels labels = {0};
+    if (labels_collect(&labels, table)) return -ENOMEM;
+    int width = label_width(&labels.table);
+    write_time_header(file, width);
+    for (struct timer_row **at = labels.rows; *at; at++) {
+        const struct timer_row *row = *at;
+        const struct timer_figures *own = &row->figures;
+        double total = cell_seconds(own->total_ns), self = cell_seconds(own->self_ns);
+        cell_padded(file, row->name, width);
+        cell_printf(file, " %13" PRIu64 " %15.6f %15.6f %15.6f %9.1f %9.1f %7.1f | ", own->count,
+                    total, total / (double)own->count, cell_seconds(own->min_ns),
+                    megaflops(row->all_operations, own->total_ns),
+                    megabytes_per_second(row->all_bytes, own->total_ns),
+                    percent(own->total_ns, run_ns));
+        cell_printf(file, "%16.6f %15.6f %9.1f %9.1f %7.1f\n", self, self / (double)own->count,
+                    megaflops(own->operations, own->self_ns),
+                    megabytes_per_second(own->bytes, own->self_ns), percent(own->self_ns, run_ns));
+    }
+    labels_clear(&labels);
+    return 0;
+}
+
+/* Fortran's e10.3, which puts the first digit after the point. */
+static void write_yaml_number(FILE *file, double value) {
+    char text[32];
+    snprintf(text, sizeof text, "%.2e", value);
+    const char *exponent = strrchr(text, 'e');
+    fprintf(file, ",  0.%c%.2sE%+03ld", text[0], exponent - 2,
+            value > 0 ? strtol(exponent + 1, NULL, 10) + 1 : 0);
+}
+
+int octopus_write_yaml(FILE *file, struct timer_table *table) {
+    struct labels labels = {0};
+    if (labels_collect(&labels, table)) return -ENOMEM;
+    fprintf(file,
+            "schema: [num_calls, total_time, total_throughput, total_bandwidth, self_time, "
+            "self_throughput, self_bandwidth]\ndata:%s\n",
+            *labels.rows ? "" : " {}");
+    for (struct timer_row **at = labels.rows; *at; at++) {
+        const struct timer_row *row = *at;
+        const struct timer_figures *own = &row->figures;
+        bool explicit_key = 4 * (size_t)cell_name(NULL, row->name) + 2 > YAML_LONGEST_KEY;
+        fputs(explicit_key ? "  ? " : "  ", file);
+        cell_quoted(file, row->name, LABEL_WIDTH);
+        fprintf(file, "%s: [%6" PRIu64, explicit_key ? "\n  " : "", own->count);
+        write_yaml_number(file, cell_seconds(own->total_ns));
+        write_yaml_number(file, megaflops(row->all_operations, own->total_ns));
+        write_yaml_number(file, megabytes_per_second(row->all_bytes, own->total_ns));
+        write_yaml_number(file, cell_seconds(own->self_ns));
+        write_yaml_number(file, megaflops(own->operations, own->self_ns));
+        write_yaml_number(file, megabytes_per_second(own->bytes, own->self_ns));
+        fputs("]\n", file);
+    }
+    labels_clear(&labels);
+    return 0;
+}
+
+static void write_tree(FILE *file, const struct timer_table *merged, uint64_t run_ns) {
+    int levels = TREE_LEVELS;
+    for (struct timer_row *row = merged->first; row; row = timer_row_next(row))
+        levels = cell_wider(levels, (int)row->level);
+    int width = levels + label_width(merged);
+    fprintf(file, "%-*s%% of total %% of parent   Full time\n", width + 2, "Tree level, region");
+    for (struct timer_row *row = merged->first; row; row = timer_row_next(row)) {
+        uint64_t total_ns = row->figures.total_ns;
+        repeat(file, '-', (int)row->level);
+        fputs("| ", file);
+        cell_padded(file, row->name, width - (int)row->level);
+        cell_printf(file, " %7.2f%%  %8.2f%%  %12.4f\n", percent(total_ns, run_ns),
+                    percent(total_ns, row->parent ? row->parent->figures.total_ns : run_ns),
+                    cell_seconds(total_ns));
+    }
+    fputs("// Each dash is one level. A region has a row under each of its parents.\n"
+          "// Written by clprof " CLPROF_VERSION ".\n",
+          file);
+}
+
+int octopus_write_tree(FILE *file, struct timer_table *table, uint64_t run_ns) {
+    struct timer_table merged = {0};
+    int error = timer_table_merge_threads(table, &merged);
+    if (!error) write_tree(file, &merged, run_ns);
+    timer_table_clear(&merged);
+    return error;
+}
+
+static void write_rule(FILE *file, const char *title) {
+    int stars = RULE_WIDTH - (int)strlen(title);
+    repeat(file, '*', stars / 2);
+    fputs(title, file);
+    repeat(file, '*', stars - stars / 2);
+    fputc('\n', file);
+}
+
+void octopus_write_memory_summary(FILE *file, const struct octopus_memory *memory) {
+    write_rule(file, " Memory profiling information ");
+    cell_printf(file,
+                "Number of   allocations = %10" PRIu64 "\nNumber of deallocations = %10" PRIu64
+                "\nMaximum total memory allocated = %18.3f Mbytes\n  at ",
+                memory->allocations, memory->deallocations, (double)memory->peak.bytes / MEBIBYTE);
+    if (memory->peak.site) cell_name(file, memory->peak.site);
+    fputs("\n\nLargest variables allocated:\n", file);
+    for (int i = 0; i < OCTOPUS_LARGEST; i++) {
+        const struct octopus_site *largest = &memory->largest[i];
+        cell_printf(file, "%2d%18.3f Mbytes ", i + 1, (double)largest->bytes / MEBIBYTE);
+        if (largest->site) cell_name(file, largest->site);
+        fputc('\n', file);
+    }
+    write_rule(file, "");
+}
+
+void octopus_write_memory_header(FILE *file) {
+    fprintf(file, "%16s%16s%16s%16s%16s%70s\n", "Elapsed Time", "Alloc/Dealloc", "Size (bytes)",
+            "Prof Mem", "Sys Mem", "Variable Name(Filename:Line)");
+}
+
+void octopus_write_memory_event(FILE *file, const struct octopus_memory_event *event) {
+    cell_printf(file, "%16.6f%16c %15" PRId64 " %15" PRId64 " %15" PRIu64 "%*s",
+                cell_seconds(event->elapsed_ns), event->frees ? 'D' : 'A',
+                event->frees ? -event->bytes : event->bytes, event->live_bytes,
+                event->virtual_bytes, cell_wider(70 - cell_name(NULL, event->site), 1), "");
+    cell_name(file, event->site);
+    fputc('\n', file);
+}
+
+void octopus_write_io_summary(FILE *file, struct octopus_files own,
+                              struct octopus_files all_ranks) {
+    write_rule(file, " IO profiling information ");
+    fprintf(file,
+            "Number of file open  = %10" PRIu64 "\nNumber of file close = %10" PRIu64
+            "\nGlobal number of file open  = %10" PRIu64
+            "\nGlobal number of file close = %10" PRIu64 "\n",
+            own.opens, own.closes, all_ranks.opens, all_ranks.closes);
+    write_rule(file, "");
+}
