@@ -1,0 +1,21 @@
+/* Finds a kernel in OpenCL C source, without compiling it. Takes any bytes, in linear time. */
+#ifndef CLPROF_ANALYZER_EXPLAIN_SOURCE_H
+#define CLPROF_ANALYZER_EXPLAIN_SOURCE_H
+
+#include "format/records.h"
+
+struct source_kernel {
+    char *file;        /* from the #line in force, or NULL; the caller frees it with g_free */
+    uint32_t line;     /* of the kernel's name, as a compiler would number it */
+    size_t begin, end; /* offsets of the definition: from its first line to the closing brace */
+    bool has_loop;     /* it, or a function or macro before it, has a for, while or goto */
+};
+
+/* False when the source does not define the name, as when a macro puts it together. Conditions are
+ * not evaluated, "#if 0" apart: of several definitions this is the first. */
+bool source_find_kernel(struct string source, const char *name, struct source_kernel *found);
+
+/* The same, for the file and line alone. */
+bool source_locate(struct string source, const char *kernel, char **file, uint32_t *line);
+
+#endif
