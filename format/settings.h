@@ -1,0 +1,38 @@
+/* The CLPROF_* settings, read the same way by the tracer and the launcher. Letter case, and blanks
+ * and line ends around a value, do not matter. An empty value is no value. */
+#ifndef CLPROF_FORMAT_SETTINGS_H
+#define CLPROF_FORMAT_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SETTINGS_MAX_RANGES = 256 };
+enum window_unit { WINDOW_NONE, WINDOW_NS, WINDOW_COMMANDS };
+
+struct settings {
+    char output[PATH_MAX]; /* with its %p, %r, %h and %j */
+    uint32_t stack_depth;
+    bool device, sources;
+    bool libunwind_only; /* take no shortcut in unwinding */
+    uint64_t max_size_bytes;
+    uint32_t overhead_permille; /* 0: every command is timed */
+    struct {
+        enum window_unit unit;
+        uint64_t from, to; /* what comes after `from` is recorded, up to `to` */
+        char text[64];
+    } window;
+    size_t rank_ranges; /* 0: every rank records */
+    struct {
+        uint32_t first, last;
+    } ranks[SETTINGS_MAX_RANGES];
+};
+
+/* Reads the environment. A value that makes no sense leaves its default, and `complain` gets one
+ * line, without a line end, that names the setting. Returns the number of such values. */
+int settings_read(struct settings *settings, void (*complain)(const char *message));
+
+bool settings_select_rank(const struct settings *settings, uint32_t rank);
+
+#endif

@@ -1,0 +1,48 @@
+/* The tracer's state in this process: its settings, whether it records, and who it is. */
+#ifndef CLPROF_PRELOAD_TRACER_H
+#define CLPROF_PRELOAD_TRACER_H
+
+#include "format/records.h"
+#include "format/settings.h"
+#include "preload/lock.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* What is hidden needs no detour through the global offset table. */
+#define INTERNAL extern __attribute__((visibility("hidden")))
+
+struct tracer {
+    struct settings settings; /* constant once tracer_prepare() has returned */
+    atomic_bool started;
+    atomic_bool off;         /* CLPROF_RANKS leaves this rank out, or there can be no collector */
+    _Atomic uint32_t routes; /* enum route */
+    _Atomic uint64_t lost_records;
+    uint64_t start_ns, start_unix_ns;
+    char start_folder[PATH_MAX];
+
+    /* Guards additions to every table of definitions, sites, stacks, threads and handles. It is
+     * held across fork(), and never while calling a driver, the dynamic loader or an unwinder. */
+    struct lock tables;
+};
+
+INTERNAL struct tracer tracer;
+
+/* Reads the settings, once. Makes no file and no thread. call_begin() does it. */
+void tracer_prepare(void);
+
+/* Creates the trace and the collector, unless that is done. For the first context, region or MPI
+ * call. Keeps errno. */
+void tracer_start(void);
+
+/* Starts, records rank and size, renames the trace, and applies CLPROF_RANKS. */
+void tracer_set_rank(uint32_t rank, uint32_t size, const char *library);
+
+/* Counts something that could not be recorded. */
+static inline void tracer_lose(void) {
+    atomic_fetch_add_explicit(&tracer.lost_records, 1, memory_order_relaxed);
+}
+
+/* One line on stderr, if that is still the file that the process started with. Keeps errno. */
+void tracer_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#endif
