@@ -1,0 +1,15 @@
+/* The main function that every Check program shares. */
+#ifndef CLPROF_TESTS_SUPPORT_SUITE_H
+#define CLPROF_TESTS_SUPPORT_SUITE_H
+
+#include <check.h>
+
+/* Runs a list of tests that ends with NULL, and returns the program's exit status. */
+int suite_run(const char *name, const TTest *const *tests);
+
+#define SUITE_MAIN(name, ...)                                                                      \
+    int main(void) {                                                                               \
+        return suite_run(name, (const TTest *const[]){__VA_ARGS__, NULL});                         \
+    }
+
+#endif
