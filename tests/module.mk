@@ -14,13 +14,21 @@ $(SUPPORT_LIB): $(SUPPORT_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(UNIT)/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_LIB) $(ANALYZER_LIB) $(TIMERS_LIB) $(FORMAT_LIB)
+$(UNIT)/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_LIB) $(ANALYZER_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group \
-	    -Wl,--as-needed $(UNIT_LDLIBS) $(ANALYZER_LIBS) $(shell pkg-config --libs check) -ldl -lm
+	    -Wl,--as-needed $(UNIT_LDLIBS) $(ANALYZER_LDLIBS) $(shell pkg-config --libs check) -ldl -lm
 
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 CHECKS += $(UNIT_TESTS)
 
 include $(wildcard tests/*/module.mk tests/unit/test_*.mk)
+
+# What clang-tidy needs to read any C file of the project. MPI's and Python's headers are there for
+# the test programs and clprof-report-mpi.
+LINT_INCLUDES = $(shell pkg-config --cflags check mpich python3)
+.PHONY: lint-flags
+lint-flags:
+	@echo -I. -Itimers -Itests/programs -D_GNU_SOURCE '-DCLPROF_VERSION="$(VERSION)"' -std=gnu11 \
+	    $(ANALYZER_CFLAGS) $(patsubst -I%,-isystem %,$(LINT_INCLUDES))

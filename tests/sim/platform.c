@@ -127,6 +127,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, QUERY) {
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return ANSWER_BYTES(item_sizes, sizeof item_sizes);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return ANSWER(size_t, item_sizes[0]);
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION: return ANSWER(size_t, 1);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: return ANSWER(size_t, 4096);
+    case CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: return ANSWER(cl_device_mem_cache_type, CL_NONE);
     case CL_DEVICE_ADDRESS_BITS:
     case CL_DEVICE_MEM_BASE_ADDR_ALIGN: return ANSWER(cl_uint, 64);
     case CL_DEVICE_GLOBAL_MEM_SIZE:

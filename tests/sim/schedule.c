@@ -20,8 +20,9 @@ static uint64_t now_on(cl_command_queue queue) {
     return settings.mode == MODE_FAST ? queue->end_ns : clock_device_ns();
 }
 
-static bool can_start(cl_command_queue queue, const struct command *command, bool behind_held,
-                      bool behind_barrier, cl_uint wait_count, const cl_event *wait_list) {
+static inline bool can_start(cl_command_queue queue, const struct command *command,
+                             bool behind_held, bool behind_barrier, cl_uint wait_count,
+                             const cl_event *wait_list) {
     if (command->fault == FAULT_HANG || behind_barrier) return false;
     if (behind_held && awaits_all(queue, command->type, wait_count)) return false;
     for (cl_uint i = 0; i < wait_count; i++)
@@ -30,8 +31,8 @@ static bool can_start(cl_command_queue queue, const struct command *command, boo
 }
 
 /* Places a command on its queue's timeline. `event` may be NULL. */
-static void submit(cl_command_queue queue, const struct command *command, uint64_t now,
-                   cl_uint wait_count, const cl_event *wait_list, cl_event event) {
+static inline void submit(cl_command_queue queue, const struct command *command, uint64_t now,
+                          cl_uint wait_count, const cl_event *wait_list, cl_event event) {
     cl_int error = command->fault == FAULT_FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
     uint64_t start =
         awaits_all(queue, command->type, wait_count) ? queue->end_ns : queue->barrier_ns;
