@@ -97,7 +97,7 @@ def _wrap(where: region, function: Callable[..., Any]) -> Callable[..., Any]:
         return (yield from _resume_in_clprof_region(where, function(*args, **kwargs)))
 
     async def await_in_clprof_region(*args: Any, **kwargs: Any) -> Any:
-        return await _resume_in_clprof_region(where, function(*args, **kwargs))
+        return await cast(Any, _resume_in_clprof_region(where, function(*args, **kwargs)))
 
     if inspect.iscoroutinefunction(function):
         return await_in_clprof_region

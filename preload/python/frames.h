@@ -1,0 +1,32 @@
+/* Reads a thread's Python frames, and their names and lines, straight from memory. Nothing here
+ * calls the interpreter or writes to its objects. Check peeker->failed before using a result. */
+#ifndef CLPROF_PRELOAD_PYTHON_FRAMES_H
+#define CLPROF_PRELOAD_PYTHON_FRAMES_H
+
+#include "preload/python/layout.h"
+#include "preload/python/peek.h"
+
+enum { FRAMES_MAX_TEXT = 4096 }; /* bytes of a name or a path; longer ones are cut */
+
+/* Where a frame stands. Its addresses mean something only while the frame runs: afterwards another
+ * code object may take the place of this one. */
+struct frame_position {
+    uintptr_t code, instruction;
+};
+
+/* Terminated UTF-8, with the bytes of a file name that were not UTF-8 restored. */
+struct frame_text {
+    char function[FRAMES_MAX_TEXT], file[FRAMES_MAX_TEXT];
+    uint32_t line; /* 0: the instruction has none */
+};
+
+/* Stores at most `capacity` positions, innermost first, and returns their number. */
+size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t thread_state,
+                   struct frame_position *positions, size_t capacity);
+
+/* False for a frame that a traceback leaves out too, since it has not begun to run. The answer is
+ * the same for this position for as long as the witness holds. */
+bool frames_describe(const struct layout *layout, struct peeker *peeker, struct witness *witness,
+                     struct frame_position position, struct frame_text *text);
+
+#endif

@@ -1,0 +1,104 @@
+#include "preload/python/interpreter.h"
+
+#include "preload/python/peek.h"
+
+#include <dlfcn.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Extension modules find the interpreter in the global scope, so it is there. */
+static void *symbol(const char *name) {
+    void *address = dlsym(RTLD_DEFAULT, name);
+    if (!address) (void)dlerror(); /* or the program would find our error */
+    return address;
+}
+
+static void *renamed_symbol(const char *name, const char *name_before_3_13) {
+    void *address = symbol(name);
+    return address ? address : symbol(name_before_3_13);
+}
+
+/* Builds whose objects differ, each known by a function that only it has. */
+static const char *unusual_build(void) {
+    if (symbol("_Py_MergeZeroLocalRefcount")) return " (free-threaded build)";
+    if (symbol("_Py_NegativeRefcount") || symbol("_Py_ForgetReference")) return " (debug build)";
+    if (sizeof(void *) != 8) return " (32-bit build)";
+    if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) return " (big-endian build)";
+    return "";
+}
+
+/* `text` is sys.version, such as "3.12.1 (main, ..." or "3.13.0a5+ (heads/...". */
+static void identify(struct interpreter *python, const char *text) {
+    const char *build = unusual_build();
+    int length = (int)strcspn(text, " ");
+    (void)snprintf(python->version, sizeof python->version, "%.*s%s", length, text, build);
+    bool released = (int)strspn(text, "0123456789.+") == length;
+    if (released && !*build && strncmp(text, "3.", 2) == 0)
+        python->layout = layout_of((unsigned)strtoul(text + 2, NULL, 10));
+}
+
+static bool program_is_python(void) {
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - 1) < 0) return false;
+    const char *name = basename(path);
+    return strcmp(name, "python") == 0 || fnmatch("python[0-9]*", name, 0) == 0 ||
+           fnmatch("platform-python*", name, 0) == 0;
+}
+
+static int find_module(struct dl_phdr_info *module, size_t size, void *context) {
+    (void)size;
+    struct interpreter *python = context;
+    for (unsigned i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        struct address_range range = {start, start + segment->p_memsz};
+        if (segment->p_type != PT_LOAD || !range_has_call(range, python->evaluator.end)) continue;
+        python->module = range;
+        python->shares_module =
+            !python->is_program && fnmatch("libpython*", basename(module->dlpi_name), 0) != 0;
+        return 1;
+    }
+    return 0;
+}
+
+static bool locate(struct interpreter *python) {
+    void *evaluator = symbol("_PyEval_EvalFrameDefault"), *entry = NULL;
+    Dl_info found;
+    if (!evaluator || !dladdr1(evaluator, &found, &entry, RTLD_DL_SYMENT) || !entry) return false;
+    python->evaluator.start = (uintptr_t)evaluator;
+    python->evaluator.end = python->evaluator.start + ((const ElfW(Sym) *)entry)->st_size;
+    python->is_program = program_is_python();
+    return dl_iterate_phdr(find_module, python) != 0;
+}
+
+bool interpreter_find(struct interpreter *python) {
+    /* A successful lookup also keeps libpython loaded for as long as the tracer is: glibc notes
+     * the dependency. */
+    const char *(*get_version)(void) = symbol("Py_GetVersion");
+    if (!get_version) return false;
+    *python = (struct interpreter){0};
+    identify(python, get_version());
+    if (!python->layout) return true;
+
+    python->this_thread_state = symbol("PyGILState_GetThisThreadState");
+    python->running_thread_state =
+        renamed_symbol("PyThreadState_GetUnchecked", "_PyThreadState_UncheckedGet");
+    python->is_finalizing = renamed_symbol("Py_IsFinalizing", "_Py_IsFinalizing");
+    if (!python->this_thread_state || !python->running_thread_state || !python->is_finalizing ||
+        !locate(python))
+        python->layout = NULL;
+    return true;
+}
+
+bool interpreter_owns(const struct interpreter *python, uintptr_t address) {
+    if (!range_has_call(python->module, address)) return false;
+    if (!python->shares_module) return true;
+    /* Only exported names tell the interpreter's functions from the program's. */
+    Dl_info found;
+    if (!dladdr(peek_pointer(address - 1), &found) || !found.dli_sname) return false;
+    return strncmp(found.dli_sname + (found.dli_sname[0] == '_'), "Py", 2) == 0;
+}

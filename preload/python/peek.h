@@ -1,0 +1,72 @@
+/* Reads the interpreter's memory, and later tells whether what was read is still there.
+ *
+ * A thread's frames hold still while it is in a native call, with one exception: at shutdown the
+ * interpreter frees the frames of other threads without waiting for them. A thread to which that
+ * can happen reads in guarded mode, through the kernel, where a bad address is an error and not a
+ * crash. Everything here belongs to one thread. */
+#ifndef CLPROF_PRELOAD_PYTHON_PEEK_H
+#define CLPROF_PRELOAD_PYTHON_PEEK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/types.h>
+#include <sys/uio.h>
+
+enum { PEEK_PAGE_SIZE = 4096 }; /* divides the size of any real page */
+
+struct peeker {
+    pid_t tid;
+    bool guarded;
+    bool failed;            /* a read failed and gave zeros; stays set until peek_begin() */
+    bool refused;           /* the system does not allow guarded reads */
+    uintptr_t page_address; /* of the copy in `page`, or 1 */
+    uint8_t page[PEEK_PAGE_SIZE];
+};
+
+/* The places that a result was computed from, in the order of reading, and what they held. Starts
+ * as all zeros. */
+struct witness {
+    struct iovec *spans;
+    uint8_t *bytes;
+    size_t span_count, span_capacity, size, capacity;
+};
+
+static inline void peek_begin(struct peeker *peeker, bool guarded) {
+    peeker->guarded = guarded;
+    peeker->failed = false;
+    peeker->page_address = 1;
+}
+
+static inline void *peek_pointer(uintptr_t address) {
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void peek_guarded(struct peeker *peeker, uintptr_t address, void *out, size_t size);
+
+static inline void peek(struct peeker *peeker, uintptr_t address, void *out, size_t size) {
+    if (peeker->guarded || peeker->failed)
+        peek_guarded(peeker, address, out, size);
+    else
+        memcpy(out, peek_pointer(address), size);
+}
+
+static inline uintptr_t peek_word(struct peeker *peeker, uintptr_t address) {
+    uintptr_t word;
+    peek(peeker, address, &word, sizeof word);
+    return word;
+}
+
+/* Like peek(), and adds the place to the witness. Lack of memory counts as a failed read. */
+void witness_peek(struct witness *witness, struct peeker *peeker, uintptr_t address, void *out,
+                  size_t size);
+
+/* Whether every place still holds the same bytes. Each address must follow from what the caller
+ * knows to be alive and from the places before it: the first difference then stops the check
+ * before it reads freed memory. */
+bool witness_holds(const struct witness *witness, struct peeker *peeker);
+
+void witness_free(struct witness *witness);
+
+#endif
