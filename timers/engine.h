@@ -53,7 +53,7 @@ struct engine_memory {
     size_t site_count;
     struct engine_site {
         const char *name;
-        uint64_t bytes; /* its largest request */
+        uint64_t bytes;              /* its largest request */
     } largest[ENGINE_LARGEST_SITES]; /* largest first */
 };
 
@@ -86,6 +86,7 @@ struct engine {
     clprof_handle (*handle)(const char *name, size_t size); /* NULL when out of memory */
     int (*begin_handle)(clprof_handle handle);
     int (*end_handle)(clprof_handle handle);
+    void (*end_all)(void); /* all that is open on this thread, without a warning */
 
     /* As in clprof.h. Negative times count as 0. `start` comes from clprof_now(). */
     int (*add_time)(const char *name, size_t size, double seconds, uint64_t calls);

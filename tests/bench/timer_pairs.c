@@ -1,0 +1,129 @@
+/* Times begin/end pairs against two reads of the host's fastest clock, in the same rounds.
+ *
+ *     timer_pairs name|length|handle|shuffled REGIONS THREADS PAIRS
+ *
+ * Prints the median nanoseconds of two reads and of a pair, and the peak memory in KiB. */
+#include <clprof.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { ROUNDS = 21, MAX_REGIONS = 1000, MAX_THREADS = 2, ORDER = 1 << 14 };
+
+static char names[MAX_REGIONS][24];
+static size_t lengths[MAX_REGIONS];
+static clprof_handle handles[MAX_REGIONS];
+static unsigned short order[ORDER];
+static const char *way;
+static long pairs;
+static pthread_barrier_t barrier;
+
+struct result {
+    double reads_ns[ROUNDS], pair_ns[ROUNDS];
+};
+
+static double cpu_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static inline uint64_t read_clock(void) {
+#ifdef __x86_64__
+    return __builtin_ia32_rdtsc();
+#else
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_nsec;
+#endif
+}
+
+static void read_pairs(long count) {
+    static _Thread_local volatile uint64_t sum;
+    for (long i = 0; i < count; i++) {
+        uint64_t before = read_clock();
+        sum += read_clock() - before;
+    }
+}
+
+static void time_pairs(long count, long regions) {
+    long at = 0, period = strcmp(way, "shuffled") == 0 ? ORDER : regions;
+    for (long i = 0; i < count; i++, at = at + 1 < period ? at + 1 : 0) {
+        unsigned region = order[at];
+        if (way[0] == 'h') {
+            clprof_begin_handle(handles[region]);
+            clprof_end_handle(handles[region]);
+        } else if (way[0] == 'l') {
+            clprof_begin_n(names[region], lengths[region]);
+            clprof_end_n(names[region], lengths[region]);
+        } else {
+            clprof_begin(names[region]);
+            clprof_end(names[region]);
+        }
+    }
+}
+
+static long region_count;
+
+static void *work(void *argument) {
+    struct result *result = argument;
+    clprof_begin("outer");
+    for (int round = 0; round < ROUNDS; round++) {
+        pthread_barrier_wait(&barrier);
+        double start = cpu_ns();
+        read_pairs(pairs);
+        result->reads_ns[round] = (cpu_ns() - start) / (double)pairs;
+        pthread_barrier_wait(&barrier);
+        start = cpu_ns();
+        time_pairs(pairs, region_count);
+        result->pair_ns[round] = (cpu_ns() - start) / (double)pairs;
+    }
+    clprof_end("outer");
+    return NULL;
+}
+
+static int compare(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values) {
+    qsort(values, ROUNDS, sizeof *values, compare);
+    return values[ROUNDS / 2];
+}
+
+int main(int count, char **arguments) {
+    if (count != 5) return 2;
+    way = arguments[1];
+    region_count = strtol(arguments[2], NULL, 10);
+    long threads = strtol(arguments[3], NULL, 10);
+    pairs = strtol(arguments[4], NULL, 10) / ROUNDS;
+    if (region_count < 1 || region_count > MAX_REGIONS || threads < 1 || threads > MAX_THREADS)
+        return 2;
+    for (long i = 0; i < region_count; i++) {
+        lengths[i] = snprintf(names[i], sizeof names[i], "ocean:step_%d", (int)i);
+        handles[i] = clprof_handle_of(names[i]);
+    }
+    unsigned seed = 1;
+    for (long i = 0; i < ORDER; i++) order[i] = (way[0] == 's' ? rand_r(&seed) : i) % region_count;
+
+    struct result results[MAX_THREADS];
+    pthread_t second;
+    pthread_barrier_init(&barrier, NULL, threads);
+    if (threads > 1) pthread_create(&second, NULL, work, &results[1]);
+    work(&results[0]);
+    if (threads > 1) pthread_join(second, NULL);
+
+    uint64_t visits = 0;
+    for (long i = 0; i < region_count; i++) {
+        struct clprof_region region;
+        clprof_query(names[i], &region, sizeof region);
+        visits += region.count;
+    }
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%.2f %.2f %ld\n", median(results[0].reads_ns), median(results[0].pair_ns),
+           usage.ru_maxrss);
+    return visits != (uint64_t)(pairs * ROUNDS * threads);
+}

@@ -1,0 +1,97 @@
+/* This copy's table, and the choice between it and another library's. */
+#include "timers/parts.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+
+static clprof_handle handle(const char *name, size_t size) {
+    return engine_intern(name, size);
+}
+
+static const struct engine_tracer *tracer(void) {
+    return engine_tracer;
+}
+
+static const struct engine own = {
+    .begin = engine_begin,
+    .begin_excluded = engine_begin_excluded,
+    .end = engine_end,
+    .handle = handle,
+    .begin_handle = engine_begin_handle,
+    .end_handle = engine_end_handle,
+    .end_all = engine_end_all,
+    .add_time = engine_add_time,
+    .add_interval = engine_add_interval,
+    .count = engine_count,
+    .set = engine_set,
+    .adjust = engine_adjust,
+    .set_prefix = engine_set_prefix,
+    .set_thread_prefix = engine_set_thread_prefix,
+    .snapshot = engine_snapshot,
+    .reset = engine_reset,
+    .allocated = engine_allocated,
+    .freed = engine_freed,
+    .memory = engine_memory,
+    .find_counter = engine_find_counter,
+    .add_counter = engine_add_counter,
+    .use_markers = engine_use_markers,
+    .charge_event = engine_charge_event,
+    .query_events = engine_query_events,
+    .report_events = engine_report_events,
+    .reset_events = engine_reset_events,
+    .tracer = tracer,
+    .attach = engine_attach,
+    .current_region = engine_current_region,
+    .trace_paused = engine_trace_paused,
+    .collect = engine_collect,
+    .forget_trace = engine_forget_trace,
+};
+
+const struct engine *engine = &own;
+
+const struct engine *clprof_engine_v1(void) {
+    return engine;
+}
+
+struct search {
+    const char *paths[8];
+    size_t count;
+};
+
+static bool holds(const struct dl_phdr_info *object, const void *address) {
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* Lists this project's libraries that were loaded before this one. dlsym(RTLD_DEFAULT) would miss
+ * those that came with RTLD_LOCAL, as they do under ctypes and as a layer. */
+static int list_earlier(struct dl_phdr_info *object, size_t size, void *argument) {
+    (void)size;
+    struct search *search = argument;
+    if (holds(object, &own)) return 1;
+    if (strncmp(basename(object->dlpi_name), "libclprof", strlen("libclprof")) == 0)
+        search->paths[search->count++] = object->dlpi_name;
+    return search->count == sizeof search->paths / sizeof *search->paths;
+}
+
+/* Runs before the tracer's constructor, which attaches to the table chosen here. */
+__attribute__((constructor(101))) static void adopt(void) {
+    int saved_errno = errno;
+    struct search search = {0};
+    dl_iterate_phdr(list_earlier, &search);
+    for (size_t i = 0; i < search.count && engine == &own; i++) {
+        void *library = dlopen(search.paths[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (!library) continue;
+        const struct engine *(*table)(void) = dlsym(library, "clprof_engine_v1");
+        if (table) engine = table();
+        dlclose(library);
+    }
+    errno = saved_errno;
+}

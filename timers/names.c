@@ -1,0 +1,130 @@
+/* Names: one copy of each, and how they are shown in warnings and reports. */
+#include "format/hash.h"
+#include "timers/parts.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MAX_WARNINGS = 100 };
+
+static struct clprof_name **buckets;
+static size_t bucket_count, name_count;
+
+uint64_t engine_hash(const char *text, size_t size) {
+    return hash_bytes(0, text, size);
+}
+
+static void grow(void) {
+    size_t count = bucket_count ? 2 * bucket_count : 64;
+    struct clprof_name **grown = calloc(count, sizeof(struct clprof_name *));
+    if (!grown) return;
+    for (size_t i = 0; i < bucket_count; i++) {
+        while (buckets[i]) {
+            struct clprof_name *name = buckets[i];
+            buckets[i] = name->next;
+            name->next = grown[name->hash % count];
+            grown[name->hash % count] = name;
+        }
+    }
+    free(buckets);
+    buckets = grown;
+    bucket_count = count;
+}
+
+static struct clprof_name *intern(const char *text, size_t size, uint64_t hash) {
+    if (name_count >= bucket_count) grow();
+    if (!bucket_count) return NULL;
+    struct clprof_name **bucket = &buckets[hash % bucket_count], *name;
+    for (name = *bucket; name; name = name->next)
+        if (name->size == size && memcmp(name->text, text, size) == 0) return name;
+    name = calloc(1, sizeof *name + size + 1);
+    if (!name) return NULL;
+    name->hash = hash;
+    name->size = size;
+    name->next = *bucket;
+    memcpy(name->text, text, size);
+    name_count++;
+    return *bucket = name;
+}
+
+struct clprof_name *engine_intern(const char *text, size_t size) {
+    uint64_t hash = engine_hash(text, size);
+    engine_lock();
+    struct clprof_name *name = intern(text, size, hash);
+    engine_unlock();
+    return name;
+}
+
+bool engine_append(struct text *text, const char *data, size_t size) {
+    if (text->size + size >= text->capacity) {
+        size_t capacity = 2 * (text->size + size) + 16;
+        char *grown = realloc(text->data, capacity);
+        if (!grown) return false;
+        text->data = grown;
+        text->capacity = capacity;
+    }
+    if (size) memcpy(text->data + text->size, data, size);
+    text->size += size;
+    return true;
+}
+
+size_t engine_print_name(FILE *stream, const char *text, size_t size) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t columns = 0;
+    for (size_t i = 0; i < size; i++) {
+        /* U+0080 to U+009F are control characters too. */
+        bool high_control = bytes[i] == 0xc2 && i + 1 < size && (bytes[i + 1] & 0xe0) == 0x80;
+        i += high_control;
+        if (high_control || bytes[i] < ' ' || bytes[i] == 0x7f) {
+            if (stream) fprintf(stream, "\\x%02x", bytes[i]);
+            columns += 4;
+        } else {
+            if (stream) fputc(bytes[i], stream);
+            columns += (bytes[i] & 0xc0) != 0x80;
+        }
+    }
+    return columns;
+}
+
+/* Returns how many warnings there have been with this one, or 0 if it is not to be shown. */
+static int count_warning(struct string subject) {
+    static int warnings;
+    engine_lock();
+    struct clprof_name *name = NULL;
+    if (warnings < MAX_WARNINGS)
+        name = intern(subject.data, subject.size, engine_hash(subject.data, subject.size));
+    int number = name && !name->warned ? ++warnings : 0;
+    if (name) name->warned = true;
+    engine_unlock();
+    return number;
+}
+
+void engine_warn(struct string subject, const char *message, const struct string *names) {
+    int saved_errno = errno, number = count_warning(subject);
+    char *line = NULL;
+    size_t size = 0;
+    /* Written in one piece, so that the lines of several threads or ranks stay whole. */
+    FILE *stream = number ? open_memstream(&line, &size) : NULL;
+    if (stream) {
+        fputs("clprof: ", stream);
+        for (; *message; message++) {
+            if (*message != '%') {
+                fputc(*message, stream);
+            } else if (names) {
+                engine_print_name(stream, names->data, names->size);
+                names++;
+            }
+        }
+        fputs(number == MAX_WARNINGS ? "; further warnings are not shown\n" : "\n", stream);
+        if (fclose(stream) == 0) fwrite(line, 1, size, stderr);
+        free(line);
+    }
+    errno = saved_errno;
+}
+
+int engine_out_of_memory(void) {
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&said))
+        fputs("clprof: out of memory; the timers' figures are incomplete\n", stderr);
+    return -ENOMEM;
+}

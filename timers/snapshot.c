@@ -1,0 +1,190 @@
+/* Reads the timers of all threads while they run on. */
+#include "timers/clock.h"
+#include "timers/parts.h"
+
+#include <stdlib.h>
+
+static uint64_t less(uint64_t value, uint64_t part) {
+    return value > part ? value - part : 0;
+}
+
+static uint64_t lower(uint64_t a, uint64_t b) {
+    return a < b ? a : b;
+}
+
+static uint64_t higher(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+/* The order of the loads is explained at watch_halt(). */
+static uint64_t read_watch(const struct watch *watch, uint64_t now) {
+    uint64_t ticks = GET(watch->ticks), since = GET(watch->since);
+    return ticks + (since ? less(now, since) : 0);
+}
+
+struct reading engine_read(const struct node *node) {
+    struct reading reading = {0};
+    uint64_t *figures = reading.figures, now = clock_ticks();
+    figures[FIGURE_RECURSIONS] = GET(node->recursions);
+    figures[FIGURE_COUNT] = GET(node->count);
+    reading.running = GET(node->level) > 0;
+    figures[FIGURE_SELF_TICKS] = read_watch(&node->self, now);
+    figures[FIGURE_TOTAL_TICKS] = read_watch(&node->total, now);
+    reading.open_ticks = less(figures[FIGURE_TOTAL_TICKS], GET(node->ended_ticks));
+    figures[FIGURE_ADDED_NS] = GET(node->added_ns);
+    figures[FIGURE_OPERATIONS] = GET(node->operations);
+    figures[FIGURE_BYTES] = GET(node->bytes);
+    for (int i = 0; i < ENGINE_MAX_COUNTERS; i++)
+        figures[FIGURE_COUNTERS + i] = GET(node->counters[i]);
+    return reading;
+}
+
+static void widen(uint64_t *min_plus_one, uint64_t *max, uint64_t low, uint64_t high) {
+    if (low == NO_VISIT) return;
+    *min_plus_one = lower(*min_plus_one - 1, low) + 1;
+    *max = higher(*max, high);
+}
+
+void engine_add_recent(struct extremes *extremes, const struct node *node) {
+    uint64_t ticks = GET(node->latest_ticks), ns = GET(node->latest_ns);
+    widen(&extremes->min_ticks, &extremes->max_ticks, ticks, ticks);
+    widen(&extremes->min_ticks, &extremes->max_ticks, GET(node->min_ticks), GET(node->max_ticks));
+    widen(&extremes->min_ns, &extremes->max_ns, ns, ns);
+    widen(&extremes->min_ns, &extremes->max_ns, GET(node->min_ns), GET(node->max_ns));
+}
+
+void engine_extremes_ns(const struct extremes *extremes, double ns_per_tick, uint64_t *min_ns,
+                        uint64_t *max_ns) {
+    *min_ns = extremes->min_ns;
+    *max_ns = extremes->max_ns;
+    if (extremes->min_ticks)
+        widen(min_ns, max_ns, (uint64_t)((double)(extremes->min_ticks - 1) * ns_per_tick),
+              (uint64_t)((double)extremes->max_ticks * ns_per_tick));
+    *min_ns = less(*min_ns, 1);
+}
+
+/* Extremes cannot be subtracted. A thread syncs before it ends any visit after a reset or a pause,
+ * so its recent extremes all belong to the settings that it still holds. */
+void engine_settle_extremes(struct timers *timers) {
+    for (struct node *node = timers->root.next; node; node = node->next) {
+        if (timers->settings.resets == engine_settings.resets)
+            engine_add_recent(&node->views.since_reset, node);
+        if (timers->settings.pauses % 2 == 0) engine_add_recent(&node->views.traced, node);
+        node->latest_ticks = node->min_ticks = node->latest_ns = node->min_ns = NO_VISIT;
+        node->max_ticks = node->max_ns = 0;
+    }
+}
+
+void engine_reset(void) {
+    engine_lock();
+    engine_settings.resets++;
+    engine_version++;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        for (struct node *node = timers->root.next; node; node = node->next) {
+            node->views.at_reset = engine_read(node);
+            node->views.since_reset = (struct extremes){0};
+        }
+    }
+    engine_unlock();
+}
+
+static struct engine_row read_row(const struct timers *timers, const struct node *node,
+                                  double ns_per_tick) {
+    struct reading now = engine_read(node);
+    uint64_t *figures = now.figures;
+    for (int i = 0; i < FIGURES; i++)
+        figures[i] = less(figures[i], node->views.at_reset.figures[i]);
+    uint64_t open_ticks = now.running ? lower(now.open_ticks, figures[FIGURE_TOTAL_TICKS]) : 0;
+    uint64_t ended_ticks = figures[FIGURE_TOTAL_TICKS] - open_ticks;
+    struct engine_row row = {
+        .name = node->text,
+        .name_size = node->size,
+        .parent = (int32_t)node->parent->index - 1,
+        .depth = node->depth,
+        .running = now.running,
+        .interval = GET(node->interval),
+        .count = figures[FIGURE_COUNT],
+        .recursions = figures[FIGURE_RECURSIONS],
+        .total_ns = (uint64_t)((double)ended_ticks * ns_per_tick) + figures[FIGURE_ADDED_NS],
+        .open_ns = (uint64_t)((double)open_ticks * ns_per_tick),
+        .operations = figures[FIGURE_OPERATIONS],
+        .bytes = figures[FIGURE_BYTES],
+    };
+    uint64_t self_ns = (uint64_t)((double)figures[FIGURE_SELF_TICKS] * ns_per_tick);
+    row.self_ns = lower(self_ns + figures[FIGURE_ADDED_NS], row.total_ns + row.open_ns);
+    for (int i = 0; i < ENGINE_MAX_COUNTERS; i++)
+        row.counters[i] = (int64_t)figures[FIGURE_COUNTERS + i];
+
+    struct extremes extremes = node->views.since_reset;
+    if (timers->settings.resets == engine_settings.resets) engine_add_recent(&extremes, node);
+    engine_extremes_ns(&extremes, ns_per_tick, &row.min_ns, &row.max_ns);
+    /* A visit that was open at a reset is longer than its part of the total. */
+    row.max_ns = lower(row.max_ns, row.total_ns);
+    row.min_ns = lower(row.min_ns, row.max_ns);
+    return row;
+}
+
+/* Keeps the rows that have figures, and their ancestors. `places` has room for a number per row. */
+static void drop_idle_rows(struct engine_thread *thread, int32_t *places) {
+    struct engine_row *rows = thread->rows;
+    for (size_t i = 0; i < thread->row_count; i++)
+        places[i] = rows[i].running || rows[i].count || rows[i].total_ns;
+    for (size_t i = thread->row_count; i-- > 0;)
+        if (places[i] && rows[i].parent >= 0) places[rows[i].parent] = true;
+    int32_t kept = 0;
+    for (size_t i = 0; i < thread->row_count; i++) {
+        if (!places[i]) continue;
+        if (rows[i].parent >= 0) rows[i].parent = places[rows[i].parent];
+        places[i] = kept;
+        rows[kept++] = rows[i];
+    }
+    thread->row_count = (size_t)kept;
+}
+
+static int compare_threads(const void *left, const void *right) {
+    const struct engine_thread *a = left, *b = right;
+    if (a->is_main != b->is_main) return b->is_main - a->is_main;
+    if (a->omp_number != b->omp_number) return a->omp_number - b->omp_number;
+    return (a->rows > b->rows) - (a->rows < b->rows);
+}
+
+static struct engine_snapshot *take_snapshot(void) {
+    size_t thread_count = 0, row_count = 0;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        thread_count++;
+        timers->rows_to_read = 0;
+        for (struct node *node = timers->root.next; node; node = node->next) timers->rows_to_read++;
+        row_count += timers->rows_to_read;
+    }
+    struct engine_snapshot *snapshot =
+        calloc(1, sizeof *snapshot + thread_count * sizeof(struct engine_thread) +
+                      row_count * (sizeof(struct engine_row) + sizeof(int32_t)));
+    if (!snapshot) return NULL;
+    snapshot->threads = (struct engine_thread *)(snapshot + 1);
+    struct engine_row *rows = (struct engine_row *)(snapshot->threads + thread_count);
+    int32_t *places = (int32_t *)(rows + row_count);
+
+    double ns_per_tick = clock_ns_per_tick();
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        struct engine_thread thread = {timers->is_main, timers->omp_number, timers->rows_to_read,
+                                       rows};
+        const struct node *node = timers->root.next;
+        for (size_t i = 0; i < thread.row_count; i++, node = node->next)
+            *rows++ = read_row(timers, node, ns_per_tick);
+        drop_idle_rows(&thread, places);
+        if (thread.row_count || thread.is_main)
+            snapshot->threads[snapshot->thread_count++] = thread;
+    }
+    qsort(snapshot->threads, snapshot->thread_count, sizeof *snapshot->threads, compare_threads);
+    snapshot->counter_count = engine_settings.counter_count;
+    for (size_t i = 0; i < snapshot->counter_count; i++)
+        snapshot->counter_names[i] = engine_counter_names[i];
+    return snapshot;
+}
+
+struct engine_snapshot *engine_snapshot(void) {
+    engine_lock();
+    struct engine_snapshot *snapshot = take_snapshot();
+    engine_unlock();
+    return snapshot;
+}

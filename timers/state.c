@@ -1,0 +1,177 @@
+/* The settings of the process, and the life of each thread's timers. */
+#include "timers/clock.h"
+#include "timers/parts.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+extern int omp_get_thread_num(void) __attribute__((weak));
+
+_Atomic uint64_t engine_version = 1;
+struct settings engine_settings = {
+    .values = {[ENGINE_DEPTH_LIMIT] = INT_MAX, [ENGINE_DETAIL_LIMIT] = INT_MAX}};
+struct timers *_Atomic engine_threads;
+const struct engine_tracer *_Atomic engine_tracer;
+_Thread_local struct timers *engine_self __attribute__((tls_model("initial-exec")));
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_key_t thread_key;
+static bool have_thread_key;
+static struct text process_prefix;
+
+static void before_fork(void) {
+    pthread_mutex_lock(&lock);
+}
+
+void engine_unlock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+/* The other threads do not exist in the child, so their regions stop here. Their timers may be half
+ * updated, and are not used again. */
+static void in_child(void) {
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        if (timers == engine_self) continue;
+        timers->is_main = false;
+        for (struct node *node = timers->root.next; node; node = node->next)
+            node->level = node->total.since = node->self.since = 0;
+    }
+    if (engine_self) engine_self->is_main = true;
+    engine_forget_counters(engine_self);
+    engine_forget_events();
+    engine_unlock();
+}
+
+static void leave(void *argument) {
+    struct timers *timers = argument;
+    engine_end_all();
+    engine_counters_leave(timers);
+    engine_self = NULL;
+    engine_lock();
+    timers->in_use = timers->is_main;
+    engine_unlock();
+}
+
+static void start(void) {
+    clock_start();
+    have_thread_key = pthread_key_create(&thread_key, leave) == 0;
+    pthread_atfork(before_fork, engine_unlock, in_child);
+}
+
+void engine_lock(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    pthread_mutex_lock(&lock);
+}
+
+/* Reuse keeps memory bounded in a program that makes a thread for each task. */
+static struct timers *take_timers(bool is_main) {
+    struct timers *_Atomic *link = &engine_threads;
+    for (; *link; link = &(*link)->next)
+        if (!is_main && !(*link)->in_use) return *link;
+    struct timers *timers = aligned_alloc(64, (sizeof *timers + 63) / 64 * 64);
+    if (!timers) return NULL;
+    memset(timers, 0, sizeof *timers);
+    timers->current = timers->last = &timers->root;
+    timers->guess = &timers->root.first;
+    timers->root.text = "";
+    timers->is_main = is_main;
+    timers->settings = engine_settings;
+    *link = timers;
+    return timers;
+}
+
+static struct timers *arrive(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, engine_counters_from_environment);
+    int omp_number = omp_get_thread_num ? omp_get_thread_num() : 0;
+    engine_lock();
+    struct timers *timers = take_timers(gettid() == getpid());
+    if (timers) {
+        timers->in_use = true;
+        timers->omp_number = omp_number;
+        timers->prefix.size = timers->plain_version = timers->synced_version = 0;
+    }
+    engine_unlock();
+    if (timers && have_thread_key) pthread_setspecific(thread_key, timers);
+    return engine_self = timers;
+}
+
+void engine_update_plain(struct timers *timers) {
+    const struct settings *settings = &timers->settings;
+    const int *values = settings->values;
+    bool plain = !values[ENGINE_DISABLED] && values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] &&
+                 !values[ENGINE_DETAIL_SUFFIX] && !timers->process_prefix.size &&
+                 !timers->prefix.size && !timers->ignored && !settings->counter_count &&
+                 !settings->markers;
+    timers->plain_version = plain ? timers->synced_version : 0;
+}
+
+static void synchronize(struct timers *timers) {
+    engine_lock();
+    timers->synced_version = engine_version;
+    if (timers->settings.resets != engine_settings.resets ||
+        timers->settings.pauses != engine_settings.pauses)
+        engine_settle_extremes(timers);
+    timers->settings = engine_settings;
+    timers->process_prefix.size = 0;
+    bool copied = engine_append(&timers->process_prefix, process_prefix.data, process_prefix.size);
+    engine_unlock();
+    if (!copied) engine_out_of_memory();
+
+    const struct engine_tracer *tracer = engine_tracer;
+    uint32_t trace_thread = tracer ? tracer->thread() : 0;
+    PUT(timers->trace_thread, trace_thread);
+    timers->traced = trace_thread && timers->settings.pauses % 2 == 0;
+    engine_update_plain(timers);
+}
+
+struct timers *engine_enter(void) {
+    struct timers *timers = engine_self;
+    if (timers && timers->synced_version == GET(engine_version)) return timers;
+    int saved_errno = errno;
+    if (!timers) timers = arrive();
+    if (timers) synchronize(timers);
+    errno = saved_errno;
+    return timers;
+}
+
+static int change_setting(enum engine_setting setting, bool relative, int64_t value) {
+    engine_lock();
+    int *stored = &engine_settings.values[setting];
+    if (relative) value += *stored;
+    int lowest = setting == ENGINE_DISABLED ? 0 : INT_MIN;
+    int result = value < lowest ? lowest : value > INT_MAX ? INT_MAX : (int)value;
+    if (result != *stored) engine_version++;
+    *stored = result;
+    engine_unlock();
+    return result;
+}
+
+void engine_set(enum engine_setting setting, int value) {
+    change_setting(setting, false, value);
+}
+
+int engine_adjust(enum engine_setting setting, int change) {
+    return change_setting(setting, true, change);
+}
+
+void engine_set_prefix(const char *prefix, size_t size) {
+    engine_lock();
+    process_prefix.size = 0;
+    bool copied = engine_append(&process_prefix, prefix, size);
+    engine_version++;
+    engine_unlock();
+    if (!copied) engine_out_of_memory();
+}
+
+void engine_set_thread_prefix(const char *prefix, size_t size) {
+    struct timers *timers = engine_enter();
+    if (timers) timers->prefix.size = 0;
+    if (!timers || !engine_append(&timers->prefix, prefix, size)) engine_out_of_memory();
+    if (timers) engine_update_plain(timers);
+}

@@ -1,0 +1,80 @@
+/* A thread's tree of regions, found through one hash table by parent and name. */
+#include "format/hash.h"
+#include "timers/parts.h"
+
+#include <stdlib.h>
+
+static size_t home(const struct timers *timers, const struct node *parent, uint64_t hash) {
+    return hash_word(hash, (uintptr_t)parent) & (timers->slot_count - 1);
+}
+
+static void *find(const struct timers *timers, const struct node *parent, struct string name,
+                  uint64_t hash) {
+    if (!timers->slot_count) return NULL;
+    for (size_t i = home(timers, parent, hash);; i = (i + 1) & (timers->slot_count - 1)) {
+        const struct slot *slot = &timers->slots[i];
+        if (!slot->name) return NULL;
+        if (slot->parent == parent && slot->name->hash == hash && slot->name->size == name.size &&
+            memcmp(slot->name->text, name.data, name.size) == 0)
+            return slot->value;
+    }
+}
+
+static void insert(struct timers *timers, struct slot slot) {
+    size_t i = home(timers, slot.parent, slot.name->hash);
+    while (timers->slots[i].name) i = (i + 1) & (timers->slot_count - 1);
+    timers->slots[i] = slot;
+    timers->slots_used++;
+}
+
+static bool make_room(struct timers *timers) {
+    if (2 * timers->slots_used < timers->slot_count) return true;
+    size_t old_count = timers->slot_count, count = old_count ? 2 * old_count : 32;
+    struct slot *old = timers->slots, *slots = calloc(count, sizeof *slots);
+    if (!slots) return false;
+    timers->slots = slots;
+    timers->slot_count = count;
+    timers->slots_used = 0;
+    for (size_t i = 0; i < old_count; i++)
+        if (old[i].name) insert(timers, old[i]);
+    free(old);
+    return true;
+}
+
+static struct node *new_node(struct timers *timers, struct node *parent,
+                             const struct clprof_name *name) {
+    struct node *node = aligned_alloc(64, (sizeof *node + 63) / 64 * 64);
+    if (!node) return NULL;
+    memset(node, 0, sizeof *node);
+    node->name = name;
+    node->text = name->text;
+    node->size = node->bare_size = name->size;
+    node->parent = parent;
+    node->depth = parent->depth + 1;
+    node->index = timers->last->index + 1;
+    node->latest_ticks = node->min_ticks = node->latest_ns = node->min_ns = NO_VISIT;
+    PUT(timers->last->next, node);
+    return timers->last = node;
+}
+
+struct node *engine_node(struct timers *timers, struct node *parent, struct string text,
+                         uint64_t hash) {
+    struct node *node = find(timers, parent, text, hash);
+    if (node) return node;
+    const struct clprof_name *name = engine_intern(text.data, text.size);
+    if (!name || !make_room(timers)) return NULL;
+    for (node = parent; node && node->name != name;) node = node->parent;
+    if (!node) node = new_node(timers, parent, name);
+    if (node) insert(timers, (struct slot){parent, name, node});
+    return node;
+}
+
+struct expected_ends *engine_expected(struct timers *timers, struct string text, bool create) {
+    struct expected_ends *ends = find(timers, NULL, text, engine_hash(text.data, text.size));
+    if (ends || !create) return ends;
+    const struct clprof_name *name = engine_intern(text.data, text.size);
+    if (!name || !make_room(timers)) return NULL;
+    ends = calloc(1, sizeof *ends);
+    if (ends) insert(timers, (struct slot){NULL, name, ends});
+    return ends;
+}
