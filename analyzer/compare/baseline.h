@@ -1,0 +1,21 @@
+/* The figures of a set of runs as a JSON file. docs/ci.md describes its keys. */
+#ifndef CLPROF_ANALYZER_COMPARE_BASELINE_H
+#define CLPROF_ANALYZER_COMPARE_BASELINE_H
+
+#include "analyzer/compare/run_set.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Tells a baseline from the profile of one run. */
+bool baseline_is(const json_t *document);
+
+/* One line for each run, launch group and series, so that a diff shows what changed. */
+void baseline_print(const struct run_set *set, FILE *out);
+
+struct run_set *baseline_read(json_t *document, GError **error);
+
+/* A whole number as a JSON integer, any other as a real; null if it is not finite. */
+json_t *baseline_number(double value);
+
+#endif

@@ -1,0 +1,33 @@
+/* Thresholds and ignores by name pattern. Of the rules that match a name, the last one holds. */
+#ifndef CLPROF_ANALYZER_COMPARE_SETTINGS_H
+#define CLPROF_ANALYZER_COMPARE_SETTINGS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct rule {
+    char *pattern; /* with * and ? */
+    bool ignore;
+    double threshold; /* a fraction */
+    bool used;
+};
+
+struct settings {
+    double threshold; /* for names that no rule matches */
+    GArray *rules;    /* of struct rule */
+};
+
+void settings_init(struct settings *settings);
+void settings_clear(struct settings *settings);
+
+/* Takes PERCENT or PATTERN=PERCENT. */
+bool settings_threshold(struct settings *settings, const char *text, GError **error);
+bool settings_ignore(struct settings *settings, const char *pattern, GError **error);
+
+/* Takes the text of a settings file. An error names the line. */
+bool settings_parse(struct settings *settings, const char *text, GError **error);
+
+/* The rule for something with this name and label. Marks every rule that matches as used. */
+struct rule settings_rule(struct settings *settings, const char *name, const char *label);
+
+#endif

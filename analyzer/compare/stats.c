@@ -1,0 +1,117 @@
+#include "analyzer/compare/stats.h"
+
+#include <glib.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int by_value(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+struct spread stats_spread(struct sample sample) {
+    size_t n = sample.count;
+    g_autofree double *sorted = g_memdup2(sample.values, n * sizeof(double));
+    qsort(sorted, n, sizeof(double), by_value);
+    return (struct spread){sorted[0], (sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[n - 1]};
+}
+
+/* Ranks count from 1 and are doubled, so that the mean rank of tied values is a whole number. */
+struct ranking {
+    size_t *ranks; /* of all values, rising */
+    size_t count, after_count;
+    size_t after_sum;
+    double ties; /* the sum of t^3 - t over groups of t equal values */
+};
+
+static struct ranking rank(struct sample before, struct sample after) {
+    struct pooled {
+        double value; /* first, for by_value() */
+        size_t is_after;
+    };
+    size_t count = before.count + after.count;
+    g_autofree struct pooled *pool = g_new(struct pooled, count);
+    for (size_t i = 0; i < count; i++) {
+        pool[i] = i < before.count ? (struct pooled){before.values[i], 0}
+                                   : (struct pooled){after.values[i - before.count], 1};
+    }
+    qsort(pool, count, sizeof *pool, by_value);
+
+    struct ranking ranking = {g_new0(size_t, count), count, after.count, 0, 0};
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && pool[end].value == pool[first].value) end++;
+        for (size_t i = first; i < end; i++) {
+            ranking.ranks[i] = first + 1 + end;
+            ranking.after_sum += pool[i].is_after * ranking.ranks[i];
+        }
+        double tied = (double)(end - first);
+        ranking.ties += tied * tied * tied - tied;
+    }
+    return ranking;
+}
+
+/* Counts, for every rank sum, the ways to pick as many ranks as `after` has. */
+static struct p_values exact_p(const struct ranking *ranking) {
+    size_t picks = ranking->after_count;
+    size_t width = 2 * ranking->count * picks + 1;
+    g_autofree double *ways = g_new0(double, (picks + 1) * width);
+    ways[0] = 1;
+    for (size_t i = 0; i < ranking->count; i++) {
+        size_t step = ranking->ranks[i];
+        for (size_t picked = MIN(i + 1, picks); picked > 0; picked--) {
+            for (size_t sum = step; sum <= step * picked; sum++)
+                ways[picked * width + sum] += ways[(picked - 1) * width + sum - step];
+        }
+    }
+    double all = 0;
+    struct p_values tails = {0, 0};
+    for (size_t sum = 0; sum < width; sum++) {
+        double these = ways[picks * width + sum];
+        all += these;
+        if (sum >= ranking->after_sum) tails.larger += these;
+        if (sum <= ranking->after_sum) tails.smaller += these;
+    }
+    return (struct p_values){tails.larger / all, tails.smaller / all};
+}
+
+static struct p_values normal_p(const struct ranking *ranking) {
+    double all = (double)ranking->count;
+    double after = (double)ranking->after_count;
+    double variance = after * (all - after) / 12 * (all + 1 - ranking->ties / (all * (all - 1)));
+    if (variance <= 0) return (struct p_values){1, 1};
+    double excess = ((double)ranking->after_sum - after * (all + 1)) / 2;
+    double scale = sqrt(2 * variance);
+    return (struct p_values){erfc((excess - 0.5) / scale) / 2, erfc((-excess - 0.5) / scale) / 2};
+}
+
+struct p_values stats_mann_whitney(struct sample before, struct sample after) {
+    struct ranking ranking = rank(before, after);
+    struct p_values p = ranking.count <= STATS_MAX_EXACT ? exact_p(&ranking) : normal_p(&ranking);
+    g_free(ranking.ranks);
+    return p;
+}
+
+double stats_least_p(size_t before, size_t after) {
+    double p = 1;
+    for (size_t i = 1; i <= after; i++) p *= (double)i / (double)(before + i);
+    return p;
+}
+
+struct change stats_change(struct sample before, struct sample after) {
+    size_t pairs = before.count * after.count;
+    g_autofree double *changes = g_new(double, pairs);
+    for (size_t i = 0; i < pairs; i++) {
+        double from = before.values[i / after.count];
+        double to = after.values[i % after.count];
+        changes[i] = to == from ? 0 : (to - from) / from;
+    }
+    qsort(changes, pairs, sizeof(double), by_value);
+
+    /* The interval holds the changes that a two-sided U test at 5% would not reject. */
+    double deviation = sqrt((double)pairs * (double)(before.count + after.count + 1) / 12);
+    size_t outside = (size_t)fmax(0, floor((double)pairs / 2 - 1.96 * deviation - 0.5));
+    return (struct change){(changes[(pairs - 1) / 2] + changes[pairs / 2]) / 2, changes[outside],
+                           changes[pairs - 1 - outside]};
+}

@@ -1,0 +1,40 @@
+/* Rank statistics on two small samples, one value per run. Samples are never empty. */
+#ifndef CLPROF_ANALYZER_COMPARE_STATS_H
+#define CLPROF_ANALYZER_COMPARE_STATS_H
+
+#include <stddef.h>
+
+struct sample {
+    const double *values; /* borrowed; none is negative or NaN */
+    size_t count;
+};
+
+struct spread {
+    double min, median, max;
+};
+
+struct spread stats_spread(struct sample sample);
+
+/* One-sided p-values of the Mann-Whitney U test. They are exact, also with ties, for up to
+ * STATS_MAX_EXACT values in all; beyond that they come from the normal approximation. */
+enum { STATS_MAX_EXACT = 40 };
+
+struct p_values {
+    double larger, smaller; /* for "after is larger than before", and the reverse */
+};
+
+struct p_values stats_mann_whitney(struct sample before, struct sample after);
+
+/* The smallest p-value that samples of these sizes can give. */
+double stats_least_p(size_t before, size_t after);
+
+/* after / before - 1 by the Hodges-Lehmann estimate, which is the median over all pairs of values,
+ * with its 95% interval. Samples too small for that get the range of the pairs. Any of the three is
+ * infinite where `before` has zeros. */
+struct change {
+    double estimate, low, high;
+};
+
+struct change stats_change(struct sample before, struct sample after);
+
+#endif
