@@ -181,8 +181,9 @@ cl_int enqueue(cl_command_queue queue, const struct command *command, bool block
     uint64_t now = now_on(queue);
     bool starts = !settings.needs_flush && can_start(queue, command, queue->first_held,
                                                      queue->held_barriers, wait_count, wait_list);
-    cl_event made = event || blocking || !starts ? event_new(queue) : NULL;
-    if (made) {
+    cl_event made = NULL;
+    if (event || blocking || !starts) {
+        made = event_new(queue);
         made->command = *command;
         made->queued_ns = now;
     }

@@ -122,12 +122,21 @@ cl_int answer(const void *data, size_t bytes, QUERY);
 /* ---- stats.c ---- */
 
 #define COUNTERS(X)                                                                                \
-    X(bad_handles)                                                                                 \
-    X(flushes) X(finishes) X(waits) X(queues) X(profiling_queues) X(callbacks) X(events)           \
-        X(events_freed) X(commands) X(objects) X(objects_freed)
+    X(bad_handles);                                                                                \
+    X(flushes);                                                                                    \
+    X(finishes);                                                                                   \
+    X(waits);                                                                                      \
+    X(queues);                                                                                     \
+    X(profiling_queues);                                                                           \
+    X(callbacks);                                                                                  \
+    X(events);                                                                                     \
+    X(events_freed);                                                                               \
+    X(commands);                                                                                   \
+    X(objects);                                                                                    \
+    X(objects_freed);
 
 extern struct counters {
-#define X(name) atomic_ulong name;
+#define X(name) atomic_ulong name
     COUNTERS(X)
 #undef X
 } counters;

@@ -9,7 +9,7 @@ __attribute__((destructor)) static void stats_write(void) {
     FILE *file = settings.stats_path ? fopen(settings.stats_path, "ae") : NULL;
     if (!file) return;
     fprintf(file, "{\"pid\": %d", getpid());
-#define X(name) fprintf(file, ", \"" #name "\": %lu", atomic_load(&counters.name));
+#define X(name) fprintf(file, ", \"" #name "\": %lu", atomic_load(&counters.name))
     COUNTERS(X)
 #undef X
     fputs(", \"kernels\": [", file);

@@ -1,0 +1,93 @@
+#include "launcher/options.h"
+
+#include "launcher/text.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_RUNS = 999 };
+enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT };
+
+static const struct {
+    const char *option, *variable, *value, *help;
+} setting_options[] = {
+    {"output", "CLPROF_OUTPUT", "PATH", "the trace (trace.bin); %p pid, %r rank, %h host, %j job"},
+    {"overhead", "CLPROF_OVERHEAD", "PERCENT",
+     "stay within this slowdown; estimates short kernels"},
+    {"stack-depth", "CLPROF_STACK_DEPTH", "N", "frames to keep (64); 0 for none"},
+    {"device", "CLPROF_DEVICE", "0|1", "0 records the host side only"},
+    {"ranks", "CLPROF_RANKS", "LIST", "MPI ranks that record, such as 0,8-15 (all)"},
+    {"max-size", "CLPROF_MAX_SIZE", "SIZE", "past this size a trace keeps only totals (1G)"},
+    {"window", "CLPROF_WINDOW", "RANGE", "record only 10s-20s, or the commands 1000-2000"},
+    {"sources", "CLPROF_SOURCES", "0|1", "0 keeps kernel sources out of the trace"},
+    {"unwind", "CLPROF_UNWIND", "HOW", "fast (the default), or libunwind for no shortcuts"},
+};
+
+enum { SETTING_OPTIONS = sizeof setting_options / sizeof *setting_options };
+
+static void print_help(void) {
+    puts("Usage: clprof [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+         "Runs an OpenCL program, records a trace, and prints where the time went on stderr.\n");
+    for (int i = 0; i < SETTING_OPTIONS; i++)
+        printf("  %s --%-17s %s\n", i ? "   " : "-o,",
+               text_of("%s %s", setting_options[i].option, setting_options[i].value),
+               setting_options[i].help);
+    puts("      --runs N            run N times, into one folder each under -o DIR (runs)\n"
+         "      --no-report         only record\n"
+         "  -h, --help              print this help\n"
+         "  -V, --version           print the version\n\n"
+         "  clprof ./app                     then, for more: clprof-report trace.bin\n"
+         "  clprof mpirun -n 4 ./app\n"
+         "  clprof --runs 10 -o new ./app    then: clprof-report compare base new\n\n"
+         "clprof ends as the program did, or with status 2 after wrong usage. See man clprof.");
+}
+
+static unsigned parse_runs(const char *text) {
+    char *end;
+    long runs = strtol(text, &end, 10);
+    if (runs < 1 || runs > MAX_RUNS || end[strspn(end, " \t\r\n")])
+        fail(STATUS_USAGE, "--runs %s: expected a number from 1 to %d", text, MAX_RUNS);
+    return (unsigned)runs;
+}
+
+static void complain(const char *message) {
+    say("%s", message);
+}
+
+static void apply(int option, struct options *options) {
+    switch (option) {
+    case 'h': print_help(); exit(EXIT_SUCCESS);
+    case 'V': puts("clprof " CLPROF_VERSION); exit(EXIT_SUCCESS);
+    case OPTION_RUNS: options->runs = parse_runs(optarg); break;
+    case OPTION_NO_REPORT: options->no_report = true; break;
+    default: fail(STATUS_USAGE, "try clprof --help");
+    }
+}
+
+void options_read(int argc, char **argv, struct options *options) {
+    struct option known[SETTING_OPTIONS + 5] = {
+        [SETTING_OPTIONS] = {"runs", required_argument, NULL, OPTION_RUNS},
+        {"no-report", no_argument, NULL, OPTION_NO_REPORT},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+    };
+    for (int i = 0; i < SETTING_OPTIONS; i++)
+        known[i] =
+            (struct option){setting_options[i].option, required_argument, NULL, OPTION_SETTING};
+
+    *options = (struct options){0};
+    argv[0] = "clprof"; /* getopt starts its messages with it */
+    for (int option, index = 0; (option = getopt_long(argc, argv, "+o:hV", known, &index)) >= 0;) {
+        if (option == 'o' || option == OPTION_SETTING)
+            setenv(setting_options[option == 'o' ? 0 : index].variable, optarg, true);
+        else
+            apply(option, options);
+    }
+    if (optind >= argc) fail(STATUS_USAGE, "no program to run; try clprof --help");
+    options->command = argv + optind;
+
+    if (options->runs) setenv("CLPROF_OUTPUT", "runs", false);
+    if (settings_read(&options->settings, complain)) exit(STATUS_USAGE);
+}

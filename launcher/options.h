@@ -1,0 +1,18 @@
+/* The command line. */
+#ifndef CLPROF_LAUNCHER_OPTIONS_H
+#define CLPROF_LAUNCHER_OPTIONS_H
+
+#include "format/settings.h"
+
+struct options {
+    char **command; /* the program and its arguments; part of argv */
+    unsigned runs;  /* 0 without --runs */
+    bool no_report;
+    struct settings settings;
+};
+
+/* Options that stand for a setting are put into the environment. Ends the process after --help,
+ * --version, wrong usage, or a setting that makes no sense. */
+void options_read(int argc, char **argv, struct options *options);
+
+#endif

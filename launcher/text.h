@@ -1,0 +1,24 @@
+/* Messages and strings. The launcher is short-lived, and most of its strings last until it ends. */
+#ifndef CLPROF_LAUNCHER_TEXT_H
+#define CLPROF_LAUNCHER_TEXT_H
+
+#include <stddef.h>
+
+enum { STATUS_USAGE = 2, STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
+
+/* One line on stderr, after "clprof: ". Control characters in it are made harmless. */
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+__attribute__((format(printf, 2, 3), noreturn)) void fail(int status, const char *format, ...);
+
+/* Never NULL, and never to be freed. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_of(const char *format, ...);
+
+/* A list that ends with NULL, as execv() wants it. It borrows its words. All zero when empty. */
+struct words {
+    char **items;
+    size_t count;
+};
+
+void words_add(struct words *words, const char *word);
+
+#endif

@@ -1,0 +1,141 @@
+#include "launcher/traces.h"
+
+#include "format/chunk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define GLOB_SPECIALS "*?[\\"
+
+static char *escaped(const char *text, const char *specials, char escape) {
+    char *result = text_of("%s%s", text, text), *out = result;
+    for (; *text; *out++ = *text++)
+        if (strchr(specials, *text)) *out++ = escape;
+    *out = '\0';
+    return result;
+}
+
+/* Ends with a slash. */
+static const char *current_folder(void) {
+    char folder[PATH_MAX];
+    if (!getcwd(folder, sizeof folder)) fail(STATUS_USAGE, "current folder: %s", strerror(errno));
+    return text_of("%s%s", folder, folder[1] ? "/" : "");
+}
+
+static const char *absolute(const char *pattern) {
+    return *pattern == '/' ? pattern
+                           : text_of("%s%s", escaped(current_folder(), "%", '%'), pattern);
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void make_folders(const char *path) {
+    char *partial = text_of("%s/", path);
+    for (char *slash = partial; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        if (!is_folder(partial) && mkdir(partial, 0777) != 0 && !is_folder(partial))
+            fail(STATUS_USAGE, "cannot make the folder %s: %s", partial, strerror(errno));
+        *slash = '/';
+    }
+}
+
+const char *traces_pattern(const char *output) {
+    bool has_slash = output[strlen(output) - 1] == '/';
+    if (has_slash && !strchr(output, '%')) make_folders(output);
+    if (has_slash || is_folder(output))
+        output = text_of("%s%strace.bin", output, has_slash ? "" : "/");
+    return absolute(output);
+}
+
+/* Matches every name that the tracer may derive from the pattern, and more: it adds ranks and pids
+ * before the extension. */
+static const char *glob_of(const char *pattern) {
+    char *wild = escaped(pattern, GLOB_SPECIALS, '\\'), *out = wild;
+    for (const char *in = wild; *in; in++) *out++ = *in == '%' && *++in != '%' ? '*' : *in;
+    *out = '\0';
+    const char *name = strrchr(wild, '/') + 1;
+    return text_of("%.*s*", (int)(name - wild + strcspn(name + 1, ".") + 1), wild);
+}
+
+static bool starts_run(const uint8_t *bytes, size_t size, const char *run_id) {
+    struct chunk_view chunk;
+    struct codec_state state = {0};
+    struct record record;
+    if (trace_header_read(bytes, size) < 0 ||
+        chunk_open(bytes + TRACE_HEADER_SIZE, size - TRACE_HEADER_SIZE, &chunk) != 0)
+        return false;
+    while (record_decode(&chunk.records, &state, &record) > 0)
+        if (record.kind == RECORD_PROCESS)
+            return record.process.run_id.size == strlen(run_id) &&
+                   memcmp(record.process.run_id.data, run_id, strlen(run_id)) == 0;
+    return false;
+}
+
+static bool is_trace_of(const char *path, const char *run_id) {
+    static uint8_t start[TRACE_HEADER_SIZE + CHUNK_MAX_SIZE];
+    struct stat status;
+    /* Reading a pipe would take bytes from its real reader. */
+    if (fnmatch("*.old", path, 0) == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    ssize_t size = read(file, start, sizeof start);
+    close(file);
+    return size > 0 && starts_run(start, (size_t)size, run_id);
+}
+
+struct words traces_find(const char *pattern, const char *run_id) {
+    struct words traces = {0};
+    glob_t found;
+    if (glob(glob_of(pattern), 0, NULL, &found) != 0) return traces;
+    const char *here = current_folder();
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        if (!is_trace_of(path, run_id)) continue;
+        bool is_below = strncmp(path, here, strlen(here)) == 0 && !strchr("-/", path[strlen(here)]);
+        words_add(&traces, text_of("%s", path + (is_below ? strlen(here) : 0)));
+    }
+    globfree(&found);
+    return traces;
+}
+
+static void for_each(const char *folder, const char *names, void (*action)(const char *path)) {
+    glob_t found;
+    if (glob(text_of("%s/%s", escaped(folder, GLOB_SPECIALS, '\\'), names), 0, NULL, &found))
+        return;
+    for (size_t i = 0; i < found.gl_pathc; i++) action(found.gl_pathv[i]);
+    globfree(&found);
+}
+
+static void remove_trace(const char *path) {
+    unlink(path);
+}
+
+/* Of the run before the last only traces are removed: any other file there makes this fail. */
+static void set_aside(const char *run) {
+    const char *old = text_of("%s.old", run);
+    for_each(old, "trace*.bin", remove_trace);
+    if (rename(run, old) != 0)
+        fail(STATUS_USAGE, "cannot rename %s to %s: %s", run, old, strerror(errno));
+}
+
+/* Otherwise five new runs would be compared together with the last five of ten old ones. */
+void traces_prepare_runs(const char *folder) {
+    if (strchr(folder, '%')) fail(STATUS_USAGE, "with --runs, -o names a folder, without %%");
+    make_folders(folder);
+    for_each(folder, "run-[0-9][0-9][0-9]", set_aside);
+}
+
+const char *traces_pattern_of_run(const char *folder, unsigned run) {
+    return traces_pattern(text_of("%s/run-%03u/", folder, run));
+}

@@ -1,0 +1,20 @@
+/* Where a run's traces go, and which files they turned out to be. A pattern is a value of
+ * CLPROF_OUTPUT. */
+#ifndef CLPROF_LAUNCHER_TRACES_H
+#define CLPROF_LAUNCHER_TRACES_H
+
+#include "launcher/text.h"
+
+/* The absolute pattern of a file, so that the program may change its folder. */
+const char *traces_pattern(const char *output);
+
+/* The files of the run with this id; relative to the current folder if they are below it. */
+struct words traces_find(const char *pattern, const char *run_id);
+
+/* Makes the folder for --runs, and sets earlier runs in it aside as NAME.old. */
+void traces_prepare_runs(const char *folder);
+
+/* Makes one run's folder, and returns the pattern of its traces. */
+const char *traces_pattern_of_run(const char *folder, unsigned run);
+
+#endif
