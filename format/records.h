@@ -278,8 +278,10 @@ struct region_span_record {
 struct region_total_record {
     uint32_t region, thread;
     uint64_t count, recursions;
-    uint64_t total_ns, self_ns, min_ns, max_ns;
+    uint64_t total_ns, self_ns;
+    uint64_t min_ns, max_ns;    /* 0 when count is */
     uint64_t operations, bytes; /* counted in the region itself, not in its children */
+    int64_t open; /* change in the number of visits under way; their time so far is in total_ns */
 };
 
 /* Calls of a function that have no record of their own. */
