@@ -1,5 +1,6 @@
 #include "format/cells.h"
 #include "format/gptl.h"
+#include "format/varint.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -84,26 +85,36 @@ int gptl_stats_add(struct gptl_stats *stats, uint32_t rank, struct timer_table *
     return error;
 }
 
+/* A statistic travels as varints of its words, most of which are small: one rank receives those of
+ * all the others. */
+enum { STAT_WORDS = sizeof(struct gptl_stat) / sizeof(uint64_t) };
+
 int gptl_stats_pack(const struct gptl_stats *stats, char **bytes, size_t *size) {
     FILE *file = open_memstream(bytes, size);
     if (!file) return -ENOMEM;
     for (struct timer_row *row = stats->names.first; row; row = row->next_sibling) {
-        fwrite(&stats->stats[row->number], sizeof(struct gptl_stat), 1, file);
+        uint64_t words[STAT_WORDS];
+        uint8_t packed[STAT_WORDS * VARINT_MAX_SIZE], *end = packed;
+        memcpy(words, &stats->stats[row->number], sizeof words);
+        for (int i = 0; i < STAT_WORDS; i++) end = varint_put(end, words[i]);
+        fwrite(packed, (size_t)(end - packed), 1, file);
         fwrite(row->name, strlen(row->name) + 1, 1, file);
     }
-    return ferror(file) | fclose(file) ? -ENOMEM : 0;
+    bool failed = ferror(file);
+    return fclose(file) || failed ? -ENOMEM : 0;
 }
 
 int gptl_stats_add_packed(struct gptl_stats *stats, const char *bytes, size_t size) {
-    for (size_t at = 0; at < size;) {
+    for (struct cursor in = cursor_over(bytes, size); in.at < in.end;) {
+        uint64_t words[STAT_WORDS];
+        for (int i = 0; i < STAT_WORDS; i++) words[i] = varint_get(&in);
+        const uint8_t *name_end = memchr(in.at, 0, (size_t)(in.end - in.at));
+        if (in.bad || !name_end) return -EINVAL;
         struct gptl_stat stat;
-        if (size - at <= sizeof stat) return -EINVAL;
-        memcpy(&stat, bytes + at, sizeof stat);
-        at += sizeof stat;
-        if (!memchr(bytes + at, 0, size - at)) return -EINVAL;
-        int error = add_named(stats, bytes + at, &stat);
+        memcpy(&stat, words, sizeof stat);
+        int error = add_named(stats, (const char *)in.at, &stat);
         if (error) return error;
-        at += strlen(bytes + at) + 1;
+        in.at = name_end + 1;
     }
     return 0;
 }

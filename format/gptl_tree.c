@@ -100,13 +100,14 @@ static void write_thread(FILE *file, const struct timer_table *table, struct thr
 /* Names come last and unquoted here, so that a search for a quoted name finds the tree's row. */
 static void write_self_times(FILE *file, const struct timer_table *table,
                              struct thread_rows thread) {
-    fprintf(file, "\nSelf time on thread %" PRIu32 ":\n%16s %16s", (*thread.begin)->thread,
-            "Wallclock", "Self");
+    fprintf(file, "\nSelf time on thread %" PRIu32 ", open calls included:\n%16s %16s",
+            (*thread.begin)->thread, "Wallclock", "Self");
     for (unsigned i = 0; i < table->counter_count; i++)
         fprintf(file, " %20s", table->counter_names[i]);
     fputs("  Timer\n", file);
     EACH_ROW(row, thread) {
-        cell_printf(file, "%16.9f %16.9f", cell_seconds(row->figures.total_ns),
+        cell_printf(file, "%16.9f %16.9f",
+                    cell_seconds(row->figures.total_ns + row->figures.open_ns),
                     cell_seconds(row->figures.self_ns));
         for (unsigned i = 0; i < table->counter_count; i++)
             fprintf(file, " %20" PRIu64, row->figures.counters[i]);

@@ -61,6 +61,7 @@ void timer_figures_add(struct timer_figures *into, const struct timer_figures *f
     into->count += from->count;
     into->recursions += from->recursions;
     into->total_ns += from->total_ns;
+    into->open_ns += from->open_ns;
     into->self_ns += from->self_ns;
     into->operations += from->operations;
     into->bytes += from->bytes;
@@ -99,7 +100,7 @@ static void close_row(struct timer_row *row) {
         twin->all_bytes += row->all_bytes;
     } else {
         figures.recursions = figures.count;
-        figures.total_ns = 0;
+        figures.total_ns = figures.open_ns = 0;
         memset(figures.counters, 0, sizeof figures.counters);
     }
     timer_figures_add(&twin->figures, &figures);

@@ -10,9 +10,11 @@
 enum { TIMER_MAX_COUNTERS = 8 };
 
 struct timer_figures {
-    uint64_t count;      /* finished calls, recursive ones included */
-    uint64_t recursions; /* of these, the ones inside another call of the same timer */
-    uint64_t total_ns, self_ns;
+    uint64_t count;             /* finished calls, recursive ones included */
+    uint64_t recursions;        /* of these, the ones inside another call of the same timer */
+    uint64_t total_ns;          /* of the finished calls */
+    uint64_t open_ns;           /* of a running call so far */
+    uint64_t self_ns;           /* the part of both that is outside all children */
     uint64_t min_ns, max_ns;    /* of one outermost call */
     uint64_t operations, bytes; /* counted in the timer itself, not in its children */
     uint64_t counters[TIMER_MAX_COUNTERS];

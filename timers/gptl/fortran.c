@@ -1,0 +1,122 @@
+/* GPTL's entry points as Fortran calls them: arguments by address, strings padded with blanks, and
+ * their lengths last. A length is an int or a size_t, which arrive in the same register. */
+#include "timers/gptl/front.h"
+#include "timers/gptl/gptl.h"
+#include "timers/gptl/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Compilers spell an external name in one of four ways. */
+#define ALIAS(spelling, lower, parameters)                                                         \
+    __attribute__((visibility("default"), alias("entry_" #lower))) int spelling parameters;
+
+#define ENTRY(lower, UPPER, parameters)                                                            \
+    static int entry_##lower parameters;                                                           \
+    ALIAS(gptl##lower, lower, parameters)                                                          \
+    ALIAS(gptl##lower##_, lower, parameters)                                                       \
+    ALIAS(gptl##lower##__, lower, parameters)                                                      \
+    ALIAS(GPTL##UPPER, lower, parameters)                                                          \
+    static int entry_##lower parameters
+
+#define PLAIN_ENTRY(lower, UPPER)                                                                  \
+    ENTRY(lower, UPPER, (void)) {                                                                  \
+        return GPTL##lower();                                                                      \
+    }
+
+#define INTEGER_ENTRY(lower, UPPER)                                                                \
+    ENTRY(lower, UPPER, (const int *value)) {                                                      \
+        return GPTL##lower(*value);                                                                \
+    }
+
+static int trimmed(const char *text, int length) {
+    while (length > 0 && text[length - 1] == ' ') length--;
+    return length;
+}
+
+static void release(char **text) {
+    free(*text);
+}
+
+/* Declares a terminated copy of a string, which lasts to the end of the function. */
+#define TERMINATED(copy, text, length)                                                             \
+    __attribute__((cleanup(release))) char *(copy) = strndup(text, trimmed(text, length));         \
+    if (!(copy)) return front_failure()
+
+PLAIN_ENTRY(initialize, INITIALIZE)
+PLAIN_ENTRY(finalize, FINALIZE)
+PLAIN_ENTRY(reset, RESET)
+PLAIN_ENTRY(enable, ENABLE)
+PLAIN_ENTRY(disable, DISABLE)
+PLAIN_ENTRY(prefix_unset, PREFIX_UNSET)
+PLAIN_ENTRY(print_mode_query, PRINT_MODE_QUERY)
+INTEGER_ENTRY(print_mode_set, PRINT_MODE_SET)
+INTEGER_ENTRY(setutr, SETUTR)
+INTEGER_ENTRY(pr, PR)
+
+ENTRY(setoption, SETOPTION, (const int *option, const int *value)) {
+    return GPTLsetoption(*option, *value);
+}
+
+ENTRY(start, START, (const char *name, int length)) {
+    return GPTLstartf(name, trimmed(name, length));
+}
+
+ENTRY(stop, STOP, (const char *name, int length)) {
+    return GPTLstopf(name, trimmed(name, length));
+}
+
+ENTRY(start_handle, START_HANDLE, (const char *name, void *handle, int length)) {
+    (void)handle;
+    return entry_start(name, length);
+}
+
+ENTRY(stop_handle, STOP_HANDLE, (const char *name, void *handle, int length)) {
+    (void)handle;
+    return entry_stop(name, length);
+}
+
+ENTRY(startstop_val, STARTSTOP_VAL, (const char *name, const double *seconds, int length)) {
+    return GPTLstartstop_valsf(name, trimmed(name, length), *seconds, 1);
+}
+
+ENTRY(startstop_vals, STARTSTOP_VALS,
+      (const char *name, const double *seconds, const int *calls, int length)) {
+    return GPTLstartstop_valsf(name, trimmed(name, length), *seconds, *calls);
+}
+
+ENTRY(prefix_set, PREFIX_SET, (const char *prefix, int length)) {
+    return GPTLprefix_setf(prefix, trimmed(prefix, length));
+}
+
+ENTRY(stamp, STAMP, (double *wall, double *usr, double *sys)) {
+    return GPTLstamp(wall, usr, sys);
+}
+
+ENTRY(event_name_to_code, EVENT_NAME_TO_CODE, (const char *name, int *code, int length)) {
+    TERMINATED(event, name, length);
+    return GPTLevent_name_to_code(event, code);
+}
+
+ENTRY(pr_file, PR_FILE, (const char *name, int length)) {
+    TERMINATED(path, name, length);
+    return GPTLpr_file(path);
+}
+
+static mpi_handle communicator(const int *comm) {
+    return mpi_abi_running() ? mpi_abi_from_fortran(*comm) : 0;
+}
+
+ENTRY(pr_summary, PR_SUMMARY, (const int *comm)) {
+    return GPTLpr_summary(communicator(comm));
+}
+
+ENTRY(pr_summary_file, PR_SUMMARY_FILE, (const int *comm, const char *name, int length)) {
+    TERMINATED(path, name, length);
+    return GPTLpr_summary_file(communicator(comm), path);
+}
+
+ENTRY(barrier, BARRIER, (const int *comm, const char *name, int length)) {
+    TERMINATED(timer, name, length);
+    return GPTLbarrier(communicator(comm), timer);
+}

@@ -1,0 +1,116 @@
+/* GPTL's entry points, served by clprof's timers. See docs/migrating.md.
+ *
+ *     cc app.c $(pkg-config --cflags --libs clprof)
+ *
+ * Functions return 0, or -1 after one line on stderr. Where GPTL and CIME's fork of it disagree,
+ * these follow the fork. Before GPTLinitialize and after GPTLfinalize nothing is timed. */
+#ifndef CLPROF_GPTL_H
+#define CLPROF_GPTL_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Of these, the ones with a comment have an effect. The rest are accepted. */
+enum {
+    GPTLsync_mpi = 0,
+    GPTLwall = 1,
+    GPTLcpu = 2,
+    GPTLabort_on_error = 3, /* end the program at the first call that fails */
+    GPTLoverhead = 4,
+    GPTLdepthlimit = 5, /* the deepest level that is timed */
+    GPTLverbose = 6,
+    GPTLnarrowprint = 7,
+    GPTLpercent = 9,
+    GPTLpersec = 10,
+    GPTLmultiplex = 11,
+    GPTLdopr_preamble = 12,
+    GPTLdopr_threadsort = 13,
+    GPTLdopr_multparent = 14,
+    GPTLdopr_collision = 15,
+    GPTLprint_method = 16,
+    GPTLprofile_ovhd = 27, /* measure the time inside the timer calls of one thread */
+    GPTLdopr_quotes = 28,
+    GPTLprint_mode = 50, /* as GPTLprint_mode_set */
+    GPTLtablesize = 51,
+    GPTLmaxthreads = 52
+};
+
+/* For GPTLsetutr, which chooses where the wall time of GPTLstamp counts from. */
+enum {
+    GPTLgettimeofday = 1,
+    GPTLnanotime = 2,
+    GPTLread_real_time = 3,
+    GPTLmpiwtime = 4,
+    GPTLclockgettime = 5,
+    GPTLpapitime = 6,
+    GPTLplacebo = 7
+};
+
+/* For GPTLprint_method. Every tree is a full one. */
+enum { GPTLfirst_parent = 1, GPTLlast_parent = 2, GPTLmost_frequent = 3, GPTLfull_tree = 4 };
+
+enum { GPTLprint_write = 1, GPTLprint_append = 2 };
+
+#pragma GCC visibility push(default)
+
+/* Before GPTLinitialize. An option may also be a code from GPTLevent_name_to_code. */
+int GPTLsetoption(int option, int value);
+int GPTLsetutr(int option);
+int GPTLevent_name_to_code(const char *name, int *code);
+
+int GPTLinitialize(void);
+int GPTLfinalize(void);
+int GPTLreset(void);
+
+/* A plain switch: these do not nest. */
+int GPTLenable(void);
+int GPTLdisable(void);
+
+int GPTLstart(const char *name);
+int GPTLstop(const char *name);
+int GPTLstartf(const char *name, int length);
+int GPTLstopf(const char *name, int length);
+
+/* The handle, which is an int in GPTL and a pointer in the fork, is neither read nor written. */
+int GPTLstart_handle(const char *name, void *handle);
+int GPTLstop_handle(const char *name, void *handle);
+
+int GPTLstartstop_val(const char *name, double seconds);
+int GPTLstartstop_vals(const char *name, double seconds, int calls);
+int GPTLstartstop_valsf(const char *name, int length, double seconds, int calls);
+
+/* For the calling thread inside an OpenMP parallel region, else for all threads. */
+int GPTLprefix_set(const char *prefix);
+int GPTLprefix_setf(const char *prefix, int length);
+int GPTLprefix_unset(void);
+
+int GPTLstamp(double *wall, double *usr, double *sys);
+
+int GPTLprint_mode_query(void);
+int GPTLprint_mode_set(int mode);
+
+/* The call tree. GPTLpr writes timing.ID. */
+int GPTLpr(int id);
+int GPTLpr_file(const char *path);
+
+/* Collective, and of this process alone when MPI is not running. The statistics go to `path`, or to
+ * timing.summary. GPTLbarrier times an MPI_Barrier. */
+int GPTLpr_summary(uintptr_t comm);
+int GPTLpr_summary_file(uintptr_t comm, const char *path);
+int GPTLbarrier(uintptr_t comm, const char *name);
+
+#pragma GCC visibility pop
+
+/* An MPI_Comm is a pointer in Open MPI and an int in MPICH. */
+#define GPTLpr_summary(comm) GPTLpr_summary((uintptr_t)(comm))
+#define GPTLpr_summary_file(comm, path) GPTLpr_summary_file((uintptr_t)(comm), path)
+#define GPTLbarrier(comm, name) GPTLbarrier((uintptr_t)(comm), name)
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

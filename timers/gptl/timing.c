@@ -1,0 +1,262 @@
+/* GPTL's options and timing calls. Options, GPTLinitialize and GPTLfinalize belong to one thread,
+ * while no other is timing. */
+#include "timers/clock.h"
+#include "timers/engine.h"
+#include "timers/gptl/front.h"
+#include "timers/gptl/gptl.h"
+#include "timers/gptl/output.h"
+#include "timers/symbols.h"
+
+#include <limits.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+/* Between these lie options for figures derived from PAPI's counters. */
+enum { FIRST_DERIVED = 17, LAST_DERIVED = 26, LAST_OPTION = 53 };
+
+struct event {
+    struct event *next;
+    int code;
+    bool wanted;
+    char name[];
+};
+
+static struct {
+    bool initialized, abort_on_error, measures_overhead;
+    atomic_bool disabled;
+    int clock;
+    double clock_offset, overhead; /* seconds */
+    pthread_t first_thread;
+    struct event *events; /* whose code the program has asked for, in that order */
+} gptl;
+
+int front_failure(void) {
+    if (gptl.abort_on_error) exit(EXIT_FAILURE);
+    return -1;
+}
+
+int front_require_initialized(const char *function) {
+    if (gptl.initialized) return 0;
+    output_warn("%s: GPTLinitialize has not been called", function);
+    return front_failure();
+}
+
+static int require_uninitialized(const char *function) {
+    if (!gptl.initialized) return 0;
+    output_warn("%s: GPTLinitialize has already been called", function);
+    return front_failure();
+}
+
+static int result_of(int error) {
+    return error ? front_failure() : 0;
+}
+
+int GPTLevent_name_to_code(const char *name, int *code) {
+    if (engine->find_counter(name, code)) return front_failure();
+    struct event **last = &gptl.events;
+    for (; *last; last = &(*last)->next)
+        if ((*last)->code == *code) return 0;
+    size_t name_size = strlen(name) + 1;
+    *last = calloc(1, sizeof(struct event) + name_size);
+    if (!*last) return front_failure();
+    (*last)->code = *code;
+    memcpy((*last)->name, name, name_size);
+    return 0;
+}
+
+/* CIME ends the run when an option is refused, so one that cannot be served only warns. */
+static int set_other_option(int option, int value) {
+    for (struct event *event = gptl.events; event; event = event->next) {
+        if (event->code != option) continue;
+        event->wanted = value;
+        return 0;
+    }
+    if (option == GPTLcpu && value)
+        output_warn("GPTLsetoption: timers have no CPU times; GPTLstamp gives the process's");
+    if (option >= FIRST_DERIVED && option <= LAST_DERIVED && value)
+        output_warn("GPTLsetoption: derived event %d is not counted; ask for its PAPI events",
+                    option);
+    if (option >= 0 && option <= GPTLdopr_quotes) return 0;
+    if (option >= GPTLprint_mode && option <= LAST_OPTION) return 0;
+    output_warn("GPTLsetoption: %d is neither an option nor a code from GPTLevent_name_to_code",
+                option);
+    return front_failure();
+}
+
+int GPTLsetoption(int option, int value) {
+    if (require_uninitialized(__func__)) return -1;
+    switch (option) {
+    case GPTLabort_on_error: gptl.abort_on_error = value; return 0;
+    case GPTLdepthlimit: engine->set(ENGINE_DEPTH_LIMIT, value); return 0;
+    case GPTLprofile_ovhd: gptl.measures_overhead = value; return 0;
+    case GPTLprint_mode:
+        /* Outside the fork this number is the table's size. */
+        if (value == GPTLprint_write || value == GPTLprint_append) GPTLprint_mode_set(value);
+        return 0;
+    default: return set_other_option(option, value);
+    }
+}
+
+int GPTLsetutr(int option) {
+    if (require_uninitialized(__func__)) return -1;
+    if (option < GPTLgettimeofday || option > GPTLplacebo) {
+        output_warn("GPTLsetutr: there is no clock %d", option);
+        return front_failure();
+    }
+    gptl.clock = option;
+    return 0;
+}
+
+/* The chosen clock is read once, for its origin. Stamps then follow the clock of the timers, so
+ * that neither MPI_Finalize nor a change of the date falls between two of them. */
+static double clock_offset(int clock) {
+    if (clock == GPTLgettimeofday)
+        return (double)clock_read_ns(CLOCK_REALTIME) / 1e9 - clprof_now();
+    if (clock != GPTLmpiwtime || !mpi_abi_running()) return 0;
+    double (*wtime)(void) = symbols_find("PMPI_Wtime");
+    return wtime ? wtime() - clprof_now() : 0;
+}
+
+int GPTLinitialize(void) {
+    if (require_uninitialized(__func__)) return -1;
+    for (struct event *event = gptl.events; event; event = event->next)
+        if (event->wanted) engine->add_counter(event->name);
+    gptl.clock_offset = clock_offset(gptl.clock);
+    gptl.first_thread = pthread_self();
+    gptl.initialized = true;
+    return 0;
+}
+
+int GPTLfinalize(void) {
+    if (front_require_initialized(__func__)) return -1;
+    engine->end_all();
+    engine->reset();
+    engine->set_prefix("", 0);
+    engine->set_thread_prefix("", 0);
+    engine->set(ENGINE_DEPTH_LIMIT, INT_MAX);
+    GPTLenable();
+    GPTLprint_mode_set(GPTLprint_write);
+    for (struct event *next; gptl.events; gptl.events = next) {
+        next = gptl.events->next;
+        free(gptl.events);
+    }
+    memset(&gptl, 0, sizeof gptl);
+    return 0;
+}
+
+int GPTLreset(void) {
+    if (front_require_initialized(__func__)) return -1;
+    engine->reset();
+    return 0;
+}
+
+int GPTLenable(void) {
+    if (atomic_exchange(&gptl.disabled, false)) engine->adjust(ENGINE_DISABLED, -1);
+    return 0;
+}
+
+int GPTLdisable(void) {
+    if (!atomic_exchange(&gptl.disabled, true)) engine->adjust(ENGINE_DISABLED, 1);
+    return 0;
+}
+
+double clprof_gptl_overhead_v1(void) {
+    return gptl.measures_overhead ? gptl.overhead : -1;
+}
+
+typedef int timer_call(const char *name, size_t size);
+
+__attribute__((noinline)) static int measure(timer_call *call, const char *name, size_t size) {
+    if (!pthread_equal(pthread_self(), gptl.first_thread)) return call(name, size);
+    double start = clprof_now();
+    int error = call(name, size);
+    gptl.overhead += clprof_now() - start;
+    return error;
+}
+
+static inline int time_name(timer_call *call, const char *name, size_t size) {
+    if (!gptl.initialized) return 0;
+    return result_of(gptl.measures_overhead ? measure(call, name, size) : call(name, size));
+}
+
+static size_t size_of(int length) {
+    return length > 0 ? (size_t)length : 0;
+}
+
+int GPTLstart(const char *name) {
+    return time_name(engine->begin, name, strlen(name));
+}
+
+int GPTLstop(const char *name) {
+    return time_name(engine->end, name, strlen(name));
+}
+
+int GPTLstartf(const char *name, int length) {
+    return time_name(engine->begin, name, size_of(length));
+}
+
+int GPTLstopf(const char *name, int length) {
+    return time_name(engine->end, name, size_of(length));
+}
+
+int GPTLstart_handle(const char *name, void *handle) {
+    (void)handle;
+    return GPTLstart(name);
+}
+
+int GPTLstop_handle(const char *name, void *handle) {
+    (void)handle;
+    return GPTLstop(name);
+}
+
+int GPTLstartstop_valsf(const char *name, int length, double seconds, int calls) {
+    if (!gptl.initialized) return 0;
+    return result_of(engine->add_time(name, size_of(length), seconds, size_of(calls)));
+}
+
+int GPTLstartstop_vals(const char *name, double seconds, int calls) {
+    return GPTLstartstop_valsf(name, (int)strlen(name), seconds, calls);
+}
+
+int GPTLstartstop_val(const char *name, double seconds) {
+    return GPTLstartstop_vals(name, seconds, 1);
+}
+
+int GPTLprefix_setf(const char *prefix, int length) {
+    if (!gptl.initialized) return 0;
+    (front_in_parallel() ? engine->set_thread_prefix : engine->set_prefix)(prefix, size_of(length));
+    return 0;
+}
+
+int GPTLprefix_set(const char *prefix) {
+    return GPTLprefix_setf(prefix, (int)strlen(prefix));
+}
+
+int GPTLprefix_unset(void) {
+    return GPTLprefix_setf("", 0);
+}
+
+static double seconds_of(struct timeval time) {
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+int GPTLstamp(double *wall, double *usr, double *sys) {
+    *wall = *usr = *sys = 0;
+    if (front_require_initialized(__func__)) return -1;
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    *wall = clprof_now() + gptl.clock_offset;
+    *usr = seconds_of(usage.ru_utime);
+    *sys = seconds_of(usage.ru_stime);
+    return 0;
+}
+
+int(GPTLbarrier)(uintptr_t comm, const char *name) {
+    if (!group_of(comm).parallel) return 0;
+    int failed = GPTLstart(name);
+    failed |= result_of(mpi_abi_barrier(comm));
+    return GPTLstop(name) | failed;
+}
