@@ -1,0 +1,23 @@
+/* What to change, and what it would gain. docs/advice.md describes each rule. */
+#ifndef CLPROF_ANALYZER_ADVICE_ADVICE_H
+#define CLPROF_ANALYZER_ADVICE_ADVICE_H
+
+#include "analyzer/explain/explain.h"
+
+/* Strings are interned, and not yet safe for a terminal. */
+struct finding {
+    const char *rule;
+    const struct stack *stack; /* of the line to change */
+    const char *text;          /* what to do, in one sentence */
+    const char *evidence;
+    uint64_t saving_ns;        /* of wall time in the whole run: an estimate */
+    uint64_t per_iteration_ns; /* 0 for a saving that is made once */
+};
+
+/* struct finding, largest saving first. The profile must be concluded. */
+GArray *advice_find(const struct profile *profile, const struct explanation *explanation);
+
+/* "saves up to 4.4 s, once", interned; "" for a finding that saves no time. */
+const char *finding_saving_text(const struct finding *finding);
+
+#endif

@@ -1,0 +1,25 @@
+/* The clocks of all devices of one trace, on the axis of its host times. */
+#ifndef CLPROF_ANALYZER_EXPLAIN_CLOCKS_H
+#define CLPROF_ANALYZER_EXPLAIN_CLOCKS_H
+
+#include "analyzer/explain/clock_fit.h"
+#include "analyzer/trace/trace.h"
+
+struct clocks;
+
+/* Reads the trace once. It must outlive the result. */
+struct clocks *clocks_fit(const struct trace *trace);
+void clocks_free(struct clocks *clocks);
+
+/* The same in steps, for a caller that makes a pass of its own. */
+struct clocks *clocks_new(const struct trace *trace);
+void clocks_survey(struct clocks *clocks, const struct event *event);
+void clocks_finish(struct clocks *clocks);
+
+/* A timed command's stamps as host times; see clock_fit_place(). */
+struct stamps clocks_place(struct clocks *clocks, const struct command_record *command);
+
+/* NULL for a device with no timed command. */
+const struct clock_fit *clocks_of_device(const struct clocks *clocks, uint32_t device_id);
+
+#endif
