@@ -29,6 +29,13 @@ static double percent(uint64_t part_ns, uint64_t whole_ns) {
     return 100 * ratio((double)part_ns, (double)whole_ns);
 }
 
+static uint64_t root_ns(const struct timer_table *table) {
+    uint64_t total_ns = 0;
+    for (struct timer_row *row = table->first; row; row = timer_row_next(row))
+        if (strcmp(row->name, OCTOPUS_ROOT) == 0) total_ns += row->figures.total_ns;
+    return total_ns;
+}
+
 static int label_width(const struct timer_table *table) {
     int width = LABEL_WIDTH;
     for (struct timer_row *row = table->first; row; row = timer_row_next(row))
@@ -83,10 +90,11 @@ static void write_time_header(FILE *file, int width) {
     fputc('\n', file);
 }
 
-int octopus_write_time(FILE *file, struct timer_table *table, uint64_t run_ns) {
+int octopus_write_time(FILE *file, struct timer_table *table) {
     struct labels labels = {0};
     if (labels_collect(&labels, table)) return -ENOMEM;
     int width = label_width(&labels.table);
+    uint64_t run_ns = root_ns(table);
     write_time_header(file, width);
     for (struct timer_row **at = labels.rows; *at; at++) {
         const struct timer_row *row = *at;
@@ -141,7 +149,8 @@ int octopus_write_yaml(FILE *file, struct timer_table *table) {
     return 0;
 }
 
-static void write_tree(FILE *file, const struct timer_table *merged, uint64_t run_ns) {
+static void write_tree(FILE *file, const struct timer_table *merged) {
+    uint64_t run_ns = root_ns(merged);
     int levels = TREE_LEVELS;
     for (struct timer_row *row = merged->first; row; row = timer_row_next(row))
         levels = cell_wider(levels, (int)row->level);
@@ -161,10 +170,10 @@ static void write_tree(FILE *file, const struct timer_table *merged, uint64_t ru
           file);
 }
 
-int octopus_write_tree(FILE *file, struct timer_table *table, uint64_t run_ns) {
+int octopus_write_tree(FILE *file, struct timer_table *table) {
     struct timer_table merged = {0};
     int error = timer_table_merge_threads(table, &merged);
-    if (!error) write_tree(file, &merged, run_ns);
+    if (!error) write_tree(file, &merged);
     timer_table_clear(&merged);
     return error;
 }

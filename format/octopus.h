@@ -11,9 +11,8 @@
 /* The region around the whole run, to which percentages refer. */
 #define OCTOPUS_ROOT "COMPLETE_RUN"
 
-/* `run_ns` is 100%. */
-int octopus_write_time(FILE *file, struct timer_table *table, uint64_t run_ns);
-int octopus_write_tree(FILE *file, struct timer_table *table, uint64_t run_ns);
+int octopus_write_time(FILE *file, struct timer_table *table);
+int octopus_write_tree(FILE *file, struct timer_table *table);
 int octopus_write_yaml(FILE *file, struct timer_table *table);
 
 /* A site is written `variable(file:line)`. */

@@ -65,7 +65,7 @@ struct timer_row *timer_row_next(const struct timer_row *row);
 /* Each of these derives a table into the empty `into`, which the caller clears whatever the result,
  * and returns 0 or -ENOMEM. */
 
-/* Adds up equal paths of all threads, as thread 0. */
+/* Adds up equal paths of all threads, as thread 0. Here `into` may hold earlier sums. */
 int timer_table_merge_threads(struct timer_table *from, struct timer_table *into);
 
 /* One top row for each name and thread. A call inside another of the same name, at any distance,

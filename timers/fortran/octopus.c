@@ -56,16 +56,13 @@ int clprof_f_octopus_initialize(void) {
 /* ---- Time ---- */
 
 static void write_rank_files(struct timer_table *table, int error) {
-    uint64_t run_ns = 0;
-    for (struct timer_row *row = table->first; row; row = timer_row_next(row))
-        if (!strcmp(row->name, OCTOPUS_ROOT)) run_ns += row->figures.total_ns;
     file_path path;
     FILE *file = open_rank_file(path, "time", "");
-    if (file) output_close(file, path, error ?: octopus_write_time(file, table, run_ns));
+    if (file) output_close(file, path, error ?: octopus_write_time(file, table));
     file = settings.yaml ? open_rank_file(path, "time", ".yaml") : NULL;
     if (file) output_close(file, path, error ?: octopus_write_yaml(file, table));
     file = settings.tree ? open_rank_file(path, "time", ".tree") : NULL;
-    if (file) output_close(file, path, error ?: octopus_write_tree(file, table, run_ns));
+    if (file) output_close(file, path, error ?: octopus_write_tree(file, table));
 }
 
 /* Collective. Octopus has no such file: it holds the longest calls and the spread over ranks. */

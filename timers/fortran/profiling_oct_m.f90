@@ -5,6 +5,7 @@ module profiling_oct_m
    use, intrinsic :: iso_c_binding
    use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
    use clprof
+   use clprof_c, only: c_handle_of, c_begin_handle, c_end_handle
    use clprof_text
    implicit none
    private
@@ -22,8 +23,7 @@ module profiling_oct_m
 
    type :: profile_t
       private
-      type(clprof_handle) :: handle
-      logical :: initialized = .false.
+      type(c_ptr) :: handle = c_null_ptr
    end type profile_t
 
    type :: profile_pointer_t
@@ -91,7 +91,7 @@ contains
       prof_vars%mode = c_initialize()
       if (prof_vars%mode < 0) stop 1
       if (prof_vars%mode == 0) return
-      C_PROFILING_COMPLETE_RUN = profile_t(clprof_handle_of('COMPLETE_RUN'), .true.)
+      C_PROFILING_COMPLETE_RUN = profile_t(c_handle_of(c_string('COMPLETE_RUN')))
    end subroutine profiling_init
 
    subroutine profiling_end(namespace)
@@ -144,25 +144,29 @@ contains
       if (prof_vars%mode /= 0) call clprof_end(upper_case(label))
    end subroutine out_by_label
 
-   ! Threads may share an object. Each stores the handle before it uses it, and all store the same.
+   ! An object keeps its first label. Threads may share one, since all would store the same handle.
    subroutine in_by_object(this, label, exclude)
       type(profile_t), target, intent(inout) :: this
       character(*), intent(in) :: label
       logical, optional, intent(in) :: exclude
       if (prof_vars%mode == 0) return
-      this%handle = clprof_handle_of(upper_case(label))
-      this%initialized = .true.
-      call in_by_label(label, exclude)
+      if (is_set(exclude) .or. .not. c_associated(this%handle)) &
+         this%handle = c_handle_of(c_string(upper_case(label)))
+      if (is_set(exclude)) then
+         call in_by_label(label, exclude)
+      else
+         call c_begin_handle(this%handle)
+      end if
    end subroutine in_by_object
 
    subroutine out_by_object(this)
       type(profile_t), intent(in) :: this
-      if (prof_vars%mode /= 0) call clprof_end(this%handle)
+      if (prof_vars%mode /= 0) call c_end_handle(this%handle)
    end subroutine out_by_object
 
    pure logical function profile_is_initialized(this)
       type(profile_t), intent(in) :: this
-      profile_is_initialized = this%initialized
+      profile_is_initialized = c_associated(this%handle)
    end function profile_is_initialized
 
    subroutine operations_int64(ops)

@@ -1,0 +1,216 @@
+#include "analyzer/layouts/tables.h"
+
+#include "analyzer/profile/reduce.h"
+#include "analyzer/profile/tree.h"
+#include "analyzer/text/text.h"
+
+struct filling {
+    const struct profile *run;
+    GHashTable *host_names; /* interned: of the run's regions, or else of its functions */
+    const char *root;       /* to add above all rows, or NULL */
+    struct timer_table *table;
+    GHashTable *numbers; /* of the threads */
+};
+
+/* Its keys are the run's regions. NULL when there are none. */
+static GHashTable *regions_of(const struct profile *profile) {
+    GHashTable *regions = profile_result(profile, &regions_analysis);
+    return regions && g_hash_table_size(regions) ? regions : NULL;
+}
+
+static GHashTable *host_names(const struct profile *profile) {
+    GHashTable *names = g_hash_table_new(NULL, NULL), *regions = regions_of(profile);
+    if (regions) {
+        GHashTableIter iterator;
+        g_hash_table_iter_init(&iterator, regions);
+        for (void *region; g_hash_table_iter_next(&iterator, &region, NULL);)
+            g_hash_table_add(names, (void *)((const struct region *)region)->name);
+        return names;
+    }
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct stack *stack = ((struct row *)profile->rows->pdata[i])->site->stack;
+        for (uint32_t at = 0; at < stack->depth; at++)
+            g_hash_table_add(names, (void *)frame_name(stack->frames[at]));
+    }
+    return names;
+}
+
+/* A profile counts threads of one name as one, and these layouts keep them apart. So each gets its
+ * number for a name: 0 for the main thread, and the rest in the order of their first calls. */
+static GHashTable *number_threads(struct trace *trace) {
+    GHashTable *numbers = g_hash_table_new(NULL, NULL);
+    for (uint32_t id = 0, others = 0; id < trace->thread_count; id++) {
+        const struct thread **thread = &trace->threads[id].thread;
+        guint number = id == 0 || (*thread)->is_main ? 0 : ++others;
+        g_autofree char *name = g_strdup_printf("%u", number);
+        *thread = INTERN(struct thread, .name = intern_text(name), .is_main = number == 0);
+        g_hash_table_insert(numbers, (void *)*thread, GUINT_TO_POINTER(number));
+    }
+    return numbers;
+}
+
+static struct timer_row *row_under(const struct filling *filling, const struct thread *thread,
+                                   struct timer_row *parent, const char *name) {
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(filling->numbers, thread));
+    if (!parent && filling->root) {
+        parent = timer_table_row(filling->table, number, NULL, filling->root);
+        tables_check(parent);
+    }
+    struct timer_row *row = timer_table_row(filling->table, number, parent, name);
+    tables_check(row);
+    return row;
+}
+
+/* NULL for no region. */
+static struct timer_row *region_row(const struct filling *filling, const struct thread *thread,
+                                    const struct region *region) {
+    if (!region) return NULL;
+    return row_under(filling, thread, region_row(filling, thread, region->parent), region->name);
+}
+
+static void add_regions(const struct filling *filling, const struct trace *trace) {
+    struct stream *stream = stream_open(trace);
+    for (const struct event *event; (event = stream_next(stream));) {
+        if (event->record.kind != RECORD_REGION_TOTAL || !event->selected) continue;
+        const struct region_total_record *total = &event->record.region_total;
+        struct timer_row *row = region_row(filling, trace->threads[total->thread].thread,
+                                           trace->regions[total->region]);
+        if (!row) continue;
+        timer_figures_add(&row->figures, &(struct timer_figures){.count = total->count,
+                                                                 .recursions = total->recursions,
+                                                                 .total_ns = total->total_ns,
+                                                                 .self_ns = total->self_ns,
+                                                                 .min_ns = total->min_ns,
+                                                                 .max_ns = total->max_ns,
+                                                                 .operations = total->operations,
+                                                                 .bytes = total->bytes});
+        if (total->open) row->figures.running = total->open > 0;
+    }
+    stream_close(stream);
+    /* A trace has the time of a visit that never ended, so the visit counts. */
+    for (struct timer_row *row = filling->table->first; row; row = timer_row_next(row))
+        row->figures.count += row->figures.running;
+}
+
+static void add_device_time(struct timer_row *row, const struct figures *figures, bool is_leaf) {
+    struct timer_figures added = {.count = figures->count,
+                                  .total_ns = figures_total_ns(figures),
+                                  .self_ns = is_leaf ? figures_total_ns(figures) : 0,
+                                  .min_ns = figures->time.min_ns,
+                                  .max_ns = figures->time.max_ns,
+                                  .bytes = is_leaf ? figures->bytes : 0};
+    timer_figures_add(&row->figures, &added);
+}
+
+/* Rows of one name are added up, so device time never takes a name that host time has. */
+static void add_leaf(const struct filling *filling, const struct thread *thread,
+                     struct timer_row *parent, const struct site *site,
+                     const struct figures *figures) {
+    g_autoptr(GString) name = g_string_new("");
+    g_string_printf(name, site->op == OP_KERNEL ? "%s" : "[%s]", site_label(filling->run, site));
+    while (g_hash_table_contains(filling->host_names, intern_text(name->str)))
+        g_string_append(name, " [device]");
+    add_device_time(row_under(filling, thread, parent, name->str), figures, true);
+}
+
+static void add_under_regions(const struct filling *filling, const struct profile *profile) {
+    g_autoptr(GPtrArray) groups =
+        rows_group(profile->rows, ROWS_WORK, BY_THREAD | BY_REGION | BY_NAME);
+    for (guint i = 0; i < groups->len; i++) {
+        const struct row *group = groups->pdata[i];
+        if (!group->figures.count) continue;
+        add_leaf(filling, group->thread, region_row(filling, group->thread, group->site->region),
+                 group->site, &group->figures);
+    }
+}
+
+static void add_children(const struct filling *filling, const struct thread *thread,
+                         struct timer_row *parent, const struct node *node) {
+    for (guint i = 0; i < node->children->len; i++) {
+        const struct node *child = node->children->pdata[i];
+        if (child->site) {
+            add_leaf(filling, thread, parent, child->site, &child->figures);
+            continue;
+        }
+        struct timer_row *row = row_under(filling, thread, parent, child->name);
+        add_device_time(row, &child->figures, false);
+        add_children(filling, thread, row, child);
+    }
+}
+
+static void add_functions(const struct filling *filling, const struct profile *profile) {
+    struct node *tree = tree_build(profile, ROWS_WORK, TREE_BY_FUNCTION);
+    for (guint i = 0; i < tree->children->len; i++) {
+        const struct node *thread = tree->children->pdata[i];
+        add_children(filling, thread->thread, NULL, thread);
+    }
+    tree_free(tree);
+}
+
+static bool has_region(const struct trace *trace, const char *name) {
+    for (uint32_t id = 1; id < trace->region_count; id++)
+        if (trace->regions[id] && strcmp(trace->regions[id]->name, name) == 0) return true;
+    return false;
+}
+
+static void time_root(const struct filling *filling, uint64_t wall_ns) {
+    struct timer_row *root = timer_table_row(filling->table, 0, NULL, filling->root);
+    tables_check(root);
+    uint64_t self_ns = wall_ns;
+    for (struct timer_row *row = root->first_child; row; row = row->next_sibling)
+        self_ns -= MIN(self_ns, row->figures.total_ns);
+    root->figures = (struct timer_figures){
+        .count = 1, .total_ns = wall_ns, .self_ns = self_ns, .min_ns = wall_ns, .max_ns = wall_ns};
+}
+
+static void fill(struct filling filling, struct trace *trace, uint64_t wall_ns) {
+    if (filling.root && has_region(trace, filling.root)) filling.root = NULL;
+    filling.numbers = number_threads(trace);
+    struct profile *profile = reduce_trace(trace);
+    if (regions_of(filling.run)) {
+        add_regions(&filling, trace);
+        add_under_regions(&filling, profile);
+    } else {
+        add_functions(&filling, profile);
+    }
+    if (filling.root) time_root(&filling, wall_ns);
+    profile_free(profile);
+    g_hash_table_unref(filling.numbers);
+}
+
+bool tables_each(const struct report *report, const char *root, table_visitor *visit, void *data,
+                 GError **error) {
+    const struct profile *run = report->profile;
+    g_autoptr(GHashTable) names = host_names(run);
+    int64_t spare = 0, previous = NO_RANK;
+    for (guint i = 0; i < run->processes->len; i++)
+        spare = MAX(spare, ((struct process *)run->processes->pdata[i])->identity.rank + 1);
+    for (guint i = 0; i < run->processes->len; i++) {
+        const struct process *process = run->processes->pdata[i];
+        struct trace *trace = trace_open(process->identity.path, report->options, error);
+        if (!trace) return false;
+        int64_t rank = process->identity.rank; /* processes come in its order */
+        if (rank == NO_RANK || rank == previous) rank = spare++;
+        previous = process->identity.rank;
+        struct process_table own = {.rank = (uint32_t)rank};
+        fill((struct filling){run, names, root, &own.table, NULL}, trace, process->wall_ns);
+        trace_close(trace);
+        bool visited = visit(&own, data, error);
+        timer_table_clear(&own.table);
+        if (!visited) return false;
+    }
+    return true;
+}
+
+bool tables_estimated(const struct profile *profile) {
+    return rows_sum(profile->rows, ROWS_WORK).estimated > 0;
+}
+
+void tables_explain(FILE *out, const struct profile *profile, const char *lead) {
+    fprintf(out, "%s%s\n", lead,
+            regions_of(profile)
+                ? "Regions have host time. The kernels and [transfers] under them have device time."
+                : "Each host function has the commands enqueued under it, and their device time.");
+    if (tables_estimated(profile))
+        fprintf(out, "%sDevice time is an estimate: some commands were not timed.\n", lead);
+}

@@ -1,0 +1,33 @@
+/* A run's traces as tables of timers, one for each process. Regions have their host time, and
+ * kernels and transfers stand under them with their device time. In a run without regions the host
+ * functions take their place, with the device time of what they enqueued. */
+#ifndef CLPROF_ANALYZER_LAYOUTS_TABLES_H
+#define CLPROF_ANALYZER_LAYOUTS_TABLES_H
+
+#include "analyzer/extension.h"
+#include "format/rows.h"
+
+struct process_table {
+    struct timer_table table;
+    uint32_t rank; /* a process with none of its own gets a number after the last rank */
+};
+
+typedef bool table_visitor(struct process_table *process, void *data, GError **error);
+
+/* Reads the traces again, one at a time. With a `root`, a process that has no region of that
+ * name gets one, of its whole wall time, over all its rows. */
+bool tables_each(const struct report *report, const char *root, table_visitor *visit, void *data,
+                 GError **error);
+
+/* Says what the times are, in lines that start with `lead`. */
+void tables_explain(FILE *out, const struct profile *profile, const char *lead);
+
+/* Whether some device time is an estimate. */
+bool tables_estimated(const struct profile *profile);
+
+/* For the results of format/, which fails only when memory has run out. */
+static inline void tables_check(bool succeeded) {
+    if (!succeeded) g_error("out of memory");
+}
+
+#endif
