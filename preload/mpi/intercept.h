@@ -1,0 +1,32 @@
+/* What every MPI wrapper does. */
+#ifndef CLPROF_PRELOAD_MPI_INTERCEPT_H
+#define CLPROF_PRELOAD_MPI_INTERCEPT_H
+
+#include "preload/mpi/table.h"
+#include "preload/stack/stack.h"
+
+/* Every argument of the traced functions is an integer or a pointer. On Linux each of those takes
+ * one register or stack slot, which the caller cleans up. So arguments are passed on as words,
+ * whatever an MPI's types are, and words to spare do no harm. */
+typedef uintptr_t word;
+enum { MAX_WORDS = 13 };
+
+enum binding { BINDING_C, BINDING_PROFILING, BINDING_FORTRAN };
+
+/* One exported name. */
+struct entry {
+    const char *symbol;
+    const char *function; /* the C name, under which all bindings are recorded */
+    uint8_t role, binding;
+    uint8_t arguments; /* in Fortran, the last one takes the error code */
+
+    /* Filled in by the first call. */
+    void *_Atomic next;
+    atomic_bool passive; /* it only forwards */
+    _Atomic uint32_t function_id;
+};
+
+/* Calls the next definition of the entry's symbol, and returns its result. Any thread may call. */
+word intercept_mpi(struct entry *entry, word arguments[MAX_WORDS], struct caller caller);
+
+#endif
