@@ -13,32 +13,50 @@ static const char *or_empty(const char *text) {
     return text ? text : "";
 }
 
+/* Apart, so that the plain path needs no stack frame. */
+__attribute__((noinline)) static void by_length(int (*call)(const char *, size_t),
+                                                const char *name) {
+    call(or_empty(name), length_of(name));
+}
+
 void clprof_begin(const char *name) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (LIKELY(node && name && strcmp(name, node->text) == 0)) {
-        plain_start(timers, node);
+    if (LIKELY(node && plain_is(node, name))) {
+        plain_start(timers, node, plain_ticks);
     } else {
-        engine->begin(or_empty(name), length_of(name));
+        by_length(engine->begin, name);
     }
 }
 
 void clprof_end(const char *name) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
-    if (LIKELY(node && name && strcmp(name, node->text) == 0)) {
-        plain_stop(timers, node);
+    if (LIKELY(node && plain_is(node, name))) {
+        plain_end(timers, node);
     } else {
-        engine->end(or_empty(name), length_of(name));
+        by_length(engine->end, name);
     }
 }
 
 void clprof_begin_n(const char *name, size_t length) {
-    engine->begin(or_empty(name), name ? length : 0);
+    struct timers *timers = engine_self;
+    struct node *node = plain_guess(timers);
+    if (LIKELY(node && plain_is_n(node, name, length))) {
+        plain_start(timers, node, plain_ticks);
+    } else {
+        engine->begin(or_empty(name), name ? length : 0);
+    }
 }
 
 void clprof_end_n(const char *name, size_t length) {
-    engine->end(or_empty(name), name ? length : 0);
+    struct timers *timers = engine_self;
+    struct node *node = plain_current(timers);
+    if (LIKELY(node && plain_is_n(node, name, length))) {
+        plain_end(timers, node);
+    } else {
+        engine->end(or_empty(name), name ? length : 0);
+    }
 }
 
 clprof_handle clprof_handle_of(const char *name) {

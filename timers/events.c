@@ -3,8 +3,8 @@
  * Events are polled, by later charges and by every query. A completion callback may run after
  * clFinish has returned, so a sum that was read right then would be short. */
 #include "timers/parts.h"
+#include "timers/symbols.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -53,11 +53,7 @@ static pthread_mutex_t polling = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static void *find_function(const char *name) {
     const struct engine_tracer *tracer = engine_tracer;
     void *function = tracer ? tracer->opencl(name) : NULL;
-    if (!function) function = dlsym(RTLD_DEFAULT, name);
-    if (function) return function;
-    /* A plugin may have loaded it with RTLD_LOCAL. It stays open for the pending events. */
-    void *library = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    return library ? dlsym(library, name) : NULL;
+    return function ? function : symbols_find(name);
 }
 
 static bool find_opencl(void) {

@@ -10,8 +10,19 @@ enum { MAX_WARNINGS = 100 };
 static struct clprof_name **buckets;
 static size_t bucket_count, name_count;
 
+/* The last word overlaps the one before, which spares a copy of varying size. */
 uint64_t engine_hash(const char *text, size_t size) {
-    return hash_bytes(0, text, size);
+    uint64_t hash = size, word = 0;
+    if (size < sizeof word) {
+        for (size_t i = 0; i < size; i++) word = word << 8 | (unsigned char)text[i];
+        return hash_word(hash << 56, word);
+    }
+    for (size_t i = 0; i + sizeof word < size; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    memcpy(&word, text + size - sizeof word, sizeof word);
+    return hash_word(hash, word);
 }
 
 static void grow(void) {

@@ -17,6 +17,8 @@
 
 #define NO_VISIT UINT64_MAX
 
+enum { KEY_SIZE = 32 };
+
 /* There is one for each distinct text, and it is never freed. */
 struct clprof_name {
     uint64_t hash;
@@ -64,28 +66,30 @@ struct views {
     struct extremes since_reset, traced; /* of the visits before the thread's latest sync */
     uint64_t seen[FIGURE_COUNTERS], kept[FIGURE_COUNTERS]; /* kept: outside pauses */
     uint64_t kept_when_sent[FIGURE_COUNTERS];
-    bool kept_open, sent_open;
+    bool kept_open;
     struct region_total_record sent;
 };
 
 /* One path of one thread. The members that every visit needs come first. */
 struct node {
-    const char *text;
-    size_t size;
+    _Alignas(64) char key[KEY_SIZE]; /* the start of its name, with zeros after it */
+    uint32_t key_mask;      /* a bit for each byte of the name and its terminator; 0 if too long */
+    _Atomic uint32_t level; /* begins less ends */
     struct node *parent;
     struct node *first, *following; /* begun last time after its begin, and after its end */
     struct watch total, self;
     _Atomic uint64_t ended_ticks; /* total.ticks at the latest end */
     _Atomic uint64_t count;
+    uint64_t begin_ticks;
     /* Since the thread's latest sync. The latest visit can still be extended, so it stays out of
      * the extremes until the next one. */
     _Atomic uint64_t latest_ticks, min_ticks, max_ticks;
-    _Atomic uint32_t level; /* begins less ends */
-    uint32_t depth;
+    const char *text;
+    size_t size;
     uint32_t spans;
-    bool excludes;
 
-    uint64_t begin_ticks;
+    uint32_t depth;
+    bool excludes;
     const struct clprof_name *name;
     size_t bare_offset, bare_size; /* the name without prefix and suffix */
     uint32_t index;
@@ -113,6 +117,7 @@ struct expected_ends {
 
 struct slot {
     const struct node *parent; /* NULL: the value is a struct expected_ends */
+    uint64_t hash;
     const struct clprof_name *name;
     void *value; /* the child, or the ancestor of that name */
 };
@@ -141,6 +146,7 @@ struct timers {
     struct settings settings; /* as of the latest sync; changed under the lock */
     struct text process_prefix, prefix, full_name;
     uint64_t ignored; /* summed over the expected ends */
+    uint32_t unusual; /* open visits that are excluded, counted or marked */
     struct slot *slots;
     size_t slot_count, slots_used;
     struct node *last;
@@ -196,6 +202,9 @@ int engine_out_of_memory(void);
 /* The region that a begin under `parent` means: an ancestor of that name, else a child. */
 struct node *engine_node(struct timers *timers, struct node *parent, struct string name,
                          uint64_t hash);
+/* The same if it has been asked for before and the hash tells it, else NULL or another region. */
+struct node *engine_likely_node(const struct timers *timers, uint64_t hash);
+void engine_forget_guesses(struct timers *timers);
 struct expected_ends *engine_expected(struct timers *timers, struct string name, bool create);
 
 /* ---- visits.c ---- */

@@ -21,23 +21,69 @@ static inline bool plain(const struct timers *timers) {
     return timers && timers->plain_version == GET(engine_version);
 }
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+
+static inline bool plain_clock_works(void) {
+    return clock_counts_cycles;
+}
+
+/* With no call in it, the plain path saves no registers. */
+static inline uint64_t plain_ticks(void) {
+    return __builtin_ia32_rdtsc();
+}
+
+/* Whether the bytes of `mask` are equal. It reads KEY_SIZE bytes whatever the name's length, as
+ * strcmp() does, so a name near the edge of a page (and NULL) gets false, like a mask of 0. */
+static inline bool plain_matches(const struct node *node, const char *name, uint32_t mask) {
+    enum { PAGE = 4096 };
+    if (UNLIKELY(((uintptr_t)name - 1) % PAGE >= PAGE - KEY_SIZE || !mask)) return false;
+    __m128i low, high;
+    /* Hidden from the compiler and its sanitizers, for which this is out of bounds. */
+    __asm__("movdqu (%2), %0; movdqu 16(%2), %1" : "=&x"(low), "=x"(high) : "r"(name) : "memory");
+    const __m128i *key = (const __m128i *)node->key;
+    uint32_t same = (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(low, key[0])) |
+                    (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(high, key[1])) << 16;
+    return (same & mask) == mask;
+}
+#else
+static inline bool plain_clock_works(void) {
+    return true;
+}
+
+static inline uint64_t plain_ticks(void) {
+    return clock_ticks();
+}
+
+static inline bool plain_matches(const struct node *node, const char *name, uint32_t mask) {
+    (void)node, (void)name, (void)mask;
+    return false;
+}
+#endif
+
+/* These two may say no to a name that is equal. */
+static inline bool plain_is(const struct node *node, const char *name) {
+    return plain_matches(node, name, node->key_mask);
+}
+
+static inline bool plain_is_n(const struct node *node, const char *name, size_t size) {
+    return node->size == size && plain_matches(node, name, node->key_mask >> 1);
+}
+
 /* Programs repeat themselves, so a begin is first compared with the one that came here before. */
 static inline struct node *plain_guess(const struct timers *timers) {
-    if (UNLIKELY(!plain(timers))) return NULL;
-    struct node *node = *timers->guess;
-    return node && (int)node->depth <= timers->settings.values[ENGINE_DEPTH_LIMIT] ? node : NULL;
+    return LIKELY(plain(timers)) ? *timers->guess : NULL;
 }
 
 static inline struct node *plain_current(const struct timers *timers) {
-    if (UNLIKELY(!plain(timers))) return NULL;
-    struct node *node = timers->current;
-    return GET(node->level) == 1 && !node->excludes ? node : NULL;
+    return LIKELY(plain(timers) && GET(timers->current->level) == 1) ? timers->current : NULL;
 }
 
 /* `node` is a child of the current region. */
-static inline uint64_t plain_start(struct timers *timers, struct node *node) {
+static inline uint64_t plain_start(struct timers *timers, struct node *node,
+                                   uint64_t (*ticks)(void)) {
     struct node *parent = timers->current;
-    uint64_t since = watch_halt(&parent->self), now = clock_ticks();
+    uint64_t since = watch_halt(&parent->self), now = ticks();
     ADD(parent->self.ticks, now - since);
     PUT(node->level, 1);
     PUT(node->total.since, now);
@@ -45,20 +91,23 @@ static inline uint64_t plain_start(struct timers *timers, struct node *node) {
     node->begin_ticks = now;
     timers->current = node;
     timers->guess = &node->first;
+    __builtin_prefetch(node->following);
+    __builtin_prefetch(&node->max_ticks);
     return now;
 }
 
 static inline void plain_next_visit(struct node *node, uint64_t ticks) {
     uint64_t previous = GET(node->latest_ticks);
     if (UNLIKELY(previous < GET(node->min_ticks))) PUT(node->min_ticks, previous);
-    if (UNLIKELY(previous + 1 > GET(node->max_ticks) + 1)) PUT(node->max_ticks, previous);
+    if (UNLIKELY((int64_t)previous > (int64_t)GET(node->max_ticks))) PUT(node->max_ticks, previous);
     PUT(node->latest_ticks, ticks);
 }
 
 /* `node` is the current region. */
-static inline uint64_t plain_stop(struct timers *timers, struct node *node) {
+static inline uint64_t plain_stop(struct timers *timers, struct node *node,
+                                  uint64_t (*ticks)(void)) {
     uint64_t total_since = watch_halt(&node->total), self_since = watch_halt(&node->self);
-    uint64_t now = clock_ticks(), total = GET(node->total.ticks) + (now - total_since);
+    uint64_t now = ticks(), total = GET(node->total.ticks) + (now - total_since);
     PUT(node->total.ticks, total);
     ADD(node->self.ticks, now - self_since);
     plain_next_visit(node, total - GET(node->ended_ticks));
@@ -68,9 +117,16 @@ static inline uint64_t plain_stop(struct timers *timers, struct node *node) {
     PUT(node->parent->self.since, now);
     timers->current = node->parent;
     timers->guess = &node->following;
+    return now;
+}
+
+static inline void plain_span(const struct timers *timers, struct node *node, uint64_t now) {
     if (UNLIKELY(timers->traced && node->spans < MAX_SPANS_OF_PATH))
         engine_span(node, node->begin_ticks, now);
-    return now;
+}
+
+static inline void plain_end(struct timers *timers, struct node *node) {
+    plain_span(timers, node, plain_stop(timers, node, plain_ticks));
 }
 
 #endif

@@ -1,6 +1,5 @@
 /* The settings of the process, and the life of each thread's timers. */
-#include "timers/clock.h"
-#include "timers/parts.h"
+#include "timers/plain.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -20,7 +19,7 @@ _Thread_local struct timers *engine_self __attribute__((tls_model("initial-exec"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t thread_key;
-static bool have_thread_key;
+static bool have_thread_key, may_be_plain;
 static struct text process_prefix;
 
 static void before_fork(void) {
@@ -58,6 +57,9 @@ static void leave(void *argument) {
 
 static void start(void) {
     clock_start();
+    /* Valgrind would report the plain path's reads past the end of a name. */
+    const char *preloaded = getenv("LD_PRELOAD");
+    may_be_plain = plain_clock_works() && !(preloaded && strstr(preloaded, "vgpreload"));
     have_thread_key = pthread_key_create(&thread_key, leave) == 0;
     pthread_atfork(before_fork, engine_unlock, in_child);
 }
@@ -73,7 +75,7 @@ static struct timers *take_timers(bool is_main) {
     struct timers *_Atomic *link = &engine_threads;
     for (; *link; link = &(*link)->next)
         if (!is_main && !(*link)->in_use) return *link;
-    struct timers *timers = aligned_alloc(64, (sizeof *timers + 63) / 64 * 64);
+    struct timers *timers = aligned_alloc(_Alignof(struct timers), sizeof *timers);
     if (!timers) return NULL;
     memset(timers, 0, sizeof *timers);
     timers->current = timers->last = &timers->root;
@@ -104,7 +106,8 @@ static struct timers *arrive(void) {
 void engine_update_plain(struct timers *timers) {
     const struct settings *settings = &timers->settings;
     const int *values = settings->values;
-    bool plain = !values[ENGINE_DISABLED] && values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] &&
+    bool plain = may_be_plain && !timers->unusual && !values[ENGINE_DISABLED] &&
+                 values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] &&
                  !values[ENGINE_DETAIL_SUFFIX] && !timers->process_prefix.size &&
                  !timers->prefix.size && !timers->ignored && !settings->counter_count &&
                  !settings->markers;
@@ -117,6 +120,9 @@ static void synchronize(struct timers *timers) {
     if (timers->settings.resets != engine_settings.resets ||
         timers->settings.pauses != engine_settings.pauses)
         engine_settle_extremes(timers);
+    /* The plain path does not check the depth: only a begin within the limit leaves a guess. */
+    if (timers->settings.values[ENGINE_DEPTH_LIMIT] > engine_settings.values[ENGINE_DEPTH_LIMIT])
+        engine_forget_guesses(timers);
     timers->settings = engine_settings;
     timers->process_prefix.size = 0;
     bool copied = engine_append(&timers->process_prefix, process_prefix.data, process_prefix.size);

@@ -82,7 +82,7 @@ static bool next_total(const struct timers *timers, struct node *node, double ns
     const uint64_t *kept = views->kept;
     look(node, engine_settings.pauses % 2);
     if (memcmp(views->kept, views->kept_when_sent, sizeof views->kept) == 0 &&
-        views->kept_open == views->sent_open)
+        views->kept_open == sent->open)
         return false;
     memcpy(views->kept_when_sent, views->kept, sizeof views->kept);
 
@@ -96,8 +96,9 @@ static bool next_total(const struct timers *timers, struct node *node, double ns
         .self_ns = advance(&sent->self_ns, self_ns + kept[FIGURE_ADDED_NS]),
         .operations = advance(&sent->operations, kept[FIGURE_OPERATIONS]),
         .bytes = advance(&sent->bytes, kept[FIGURE_BYTES]),
+        .open = views->kept_open - sent->open,
     };
-    views->sent_open = views->kept_open;
+    sent->open = views->kept_open;
     /* The extremes are those of the whole run so far, which merge to the same result. */
     struct extremes extremes = views->traced;
     if (timers->settings.pauses % 2 == 0) engine_add_recent(&extremes, node);

@@ -14,21 +14,21 @@ static void *find(const struct timers *timers, const struct node *parent, struct
     for (size_t i = home(timers, parent, hash);; i = (i + 1) & (timers->slot_count - 1)) {
         const struct slot *slot = &timers->slots[i];
         if (!slot->name) return NULL;
-        if (slot->parent == parent && slot->name->hash == hash && slot->name->size == name.size &&
+        if (slot->parent == parent && slot->hash == hash && slot->name->size == name.size &&
             memcmp(slot->name->text, name.data, name.size) == 0)
             return slot->value;
     }
 }
 
 static void insert(struct timers *timers, struct slot slot) {
-    size_t i = home(timers, slot.parent, slot.name->hash);
+    size_t i = home(timers, slot.parent, slot.hash);
     while (timers->slots[i].name) i = (i + 1) & (timers->slot_count - 1);
     timers->slots[i] = slot;
     timers->slots_used++;
 }
 
 static bool make_room(struct timers *timers) {
-    if (2 * timers->slots_used < timers->slot_count) return true;
+    if (4 * timers->slots_used < timers->slot_count) return true;
     size_t old_count = timers->slot_count, count = old_count ? 2 * old_count : 32;
     struct slot *old = timers->slots, *slots = calloc(count, sizeof *slots);
     if (!slots) return false;
@@ -43,12 +43,16 @@ static bool make_room(struct timers *timers) {
 
 static struct node *new_node(struct timers *timers, struct node *parent,
                              const struct clprof_name *name) {
-    struct node *node = aligned_alloc(64, (sizeof *node + 63) / 64 * 64);
+    struct node *node = aligned_alloc(_Alignof(struct node), sizeof *node);
     if (!node) return NULL;
     memset(node, 0, sizeof *node);
     node->name = name;
     node->text = name->text;
     node->size = node->bare_size = name->size;
+    if (name->size < KEY_SIZE) {
+        memcpy(node->key, name->text, name->size);
+        node->key_mask = (uint32_t)((UINT64_C(2) << name->size) - 1);
+    }
     node->parent = parent;
     node->depth = parent->depth + 1;
     node->index = timers->last->index + 1;
@@ -65,8 +69,22 @@ struct node *engine_node(struct timers *timers, struct node *parent, struct stri
     if (!name || !make_room(timers)) return NULL;
     for (node = parent; node && node->name != name;) node = node->parent;
     if (!node) node = new_node(timers, parent, name);
-    if (node) insert(timers, (struct slot){parent, name, node});
+    if (node) insert(timers, (struct slot){parent, hash, name, node});
     return node;
+}
+
+struct node *engine_likely_node(const struct timers *timers, uint64_t hash) {
+    if (!timers->slot_count) return NULL;
+    for (size_t i = home(timers, timers->current, hash);; i = (i + 1) & (timers->slot_count - 1)) {
+        const struct slot *slot = &timers->slots[i];
+        if (!slot->name || (slot->hash == hash && slot->parent == timers->current))
+            return slot->value;
+    }
+}
+
+void engine_forget_guesses(struct timers *timers) {
+    for (struct node *node = &timers->root; node; node = node->next)
+        node->first = node->following = NULL;
 }
 
 struct expected_ends *engine_expected(struct timers *timers, struct string text, bool create) {
@@ -75,6 +93,6 @@ struct expected_ends *engine_expected(struct timers *timers, struct string text,
     const struct clprof_name *name = engine_intern(text.data, text.size);
     if (!name || !make_room(timers)) return NULL;
     ends = calloc(1, sizeof *ends);
-    if (ends) insert(timers, (struct slot){NULL, name, ends});
+    if (ends) insert(timers, (struct slot){NULL, name->hash, name, ends});
     return ends;
 }

@@ -48,6 +48,10 @@ static struct node *node_under(struct timers *timers, struct node *parent, struc
     return engine_node(timers, parent, name, engine_hash(name.data, name.size));
 }
 
+static bool is_unusual(const struct node *node) {
+    return node->excludes || node->counted || node->markers;
+}
+
 /* ---- Begin ---- */
 
 /* Remembered by the bare name, since the prefix and the detail level may change before the end. */
@@ -61,7 +65,7 @@ static int ignore_begin(struct timers *timers, struct string name) {
     return 0;
 }
 
-static int begin(const char *name, size_t size, bool excluded) {
+__attribute__((noinline)) static int begin(const char *name, size_t size, bool excluded) {
     struct timers *timers = engine_enter();
     struct full_name full;
     if (!timers || !build_name(timers, name, size, &full)) return engine_out_of_memory();
@@ -80,16 +84,36 @@ static int begin(const char *name, size_t size, bool excluded) {
         engine_counters_begin(timers, node);
     node->excludes = excluded && parent != &timers->root;
     uint64_t since = node->excludes ? watch_halt(&parent->total) : 0;
-    uint64_t now = plain_start(timers, node);
-    if (since) ADD(parent->total.ticks, now - since);
+    uint64_t now = plain_start(timers, node, clock_ticks);
+    if (node->excludes) ADD(parent->total.ticks, now - since);
+    if (!is_unusual(node)) return 0;
+    timers->unusual++;
+    engine_update_plain(timers);
+    return 0;
+}
+
+static bool has_name(const struct node *node, const char *name, size_t size) {
+    return plain_is_n(node, name, size) || equal(name, size, name_of(node));
+}
+
+/* A wrong guess in a plain state needs only the hash table. */
+static int begin_unguessed(struct timers *timers, const char *name, size_t size, uint64_t hash) {
+    struct node *node = plain(timers) ? engine_likely_node(timers, hash) : NULL;
+    if (!node || GET(node->level) || !has_name(node, name, size) ||
+        !records_under(timers, timers->current))
+        return begin(name, size, false);
+    *timers->guess = node;
+    plain_start(timers, node, plain_ticks);
     return 0;
 }
 
 int engine_begin(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (UNLIKELY(!node || !equal(name, size, name_of(node)))) return begin(name, size, false);
-    plain_start(timers, node);
+    if (!node ||
+        (node->key_mask ? !plain_is_n(node, name, size) : !equal(name, size, name_of(node))))
+        return begin_unguessed(timers, name, size, engine_hash(name, size));
+    plain_start(timers, node, plain_ticks);
     return 0;
 }
 
@@ -101,8 +125,8 @@ int engine_begin_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
     if (UNLIKELY(!node || node->text != handle->text))
-        return begin(handle->text, handle->size, false);
-    plain_start(timers, node);
+        return begin_unguessed(timers, handle->text, handle->size, handle->hash);
+    plain_start(timers, node, plain_ticks);
     return 0;
 }
 
@@ -118,10 +142,15 @@ static uint64_t stop_current(struct timers *timers) {
     struct node *node = timers->current;
     uint32_t level = GET(node->level);
     if (level > 1) end_recursions(node, level - 1);
-    uint64_t now = plain_stop(timers, node);
-    if (node->excludes) PUT(node->parent->total.since, now);
-    node->excludes = false;
-    if (node->counted || node->markers) engine_counters_end(timers, node);
+    uint64_t now = plain_stop(timers, node, clock_ticks);
+    if (is_unusual(node)) {
+        if (node->excludes) PUT(node->parent->total.since, now);
+        node->excludes = false;
+        engine_counters_end(timers, node);
+        timers->unusual--;
+        engine_update_plain(timers);
+    }
+    plain_span(timers, node, now);
     return now;
 }
 
@@ -180,7 +209,7 @@ static bool end_ignored(struct timers *timers, struct string name, const struct 
     return true;
 }
 
-static int end(const char *name, size_t size) {
+__attribute__((noinline)) static int end(const char *name, size_t size) {
     struct timers *timers = engine_enter();
     struct full_name full;
     if (!timers || !build_name(timers, name, size, &full)) return engine_out_of_memory();
@@ -205,8 +234,8 @@ static int end(const char *name, size_t size) {
 int engine_end(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
-    if (UNLIKELY(!node || !equal(name, size, name_of(node)))) return end(name, size);
-    plain_stop(timers, node);
+    if (UNLIKELY(!node || !has_name(node, name, size))) return end(name, size);
+    plain_end(timers, node);
     return 0;
 }
 
@@ -214,7 +243,7 @@ int engine_end_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
     if (UNLIKELY(!node || node->text != handle->text)) return end(handle->text, handle->size);
-    plain_stop(timers, node);
+    plain_end(timers, node);
     return 0;
 }
 

@@ -1,0 +1,209 @@
+#include "analyzer/regions/regions.h"
+
+GHashTable *regions_new(void) {
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+struct region_row *regions_row(GHashTable *regions, const struct region *region) {
+    for (const struct region *at = region; at && !g_hash_table_contains(regions, at);
+         at = at->parent) {
+        struct region_row *row = g_new0(struct region_row, 1);
+        row->region = at;
+        g_hash_table_insert(regions, (void *)at, row);
+    }
+    return g_hash_table_lookup(regions, region);
+}
+
+void regions_add(struct region_row *into, const struct region_row *from) {
+#define X(name) into->name += from->name;
+    REGION_SUMS(X)
+#undef X
+    /* A longest visit of 0 means that none has ended. */
+    if (from->max_ns && (!into->max_ns || from->min_ns < into->min_ns)) into->min_ns = from->min_ns;
+    into->max_ns = MAX(into->max_ns, from->max_ns);
+    into->interval |= from->interval;
+    into->device_incomplete |= from->device_incomplete;
+}
+
+GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void *data) {
+    GHashTable *children =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, regions);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        void *parent = (void *)((struct region_row *)value)->region->parent;
+        if (!g_hash_table_contains(children, parent))
+            g_hash_table_insert(children, parent, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(children, parent), value);
+    }
+    GPtrArray *rows = g_ptr_array_new(), *stack = g_ptr_array_new();
+    for (const struct region *parent = NULL;;) {
+        GPtrArray *under = g_hash_table_lookup(children, parent);
+        if (under) g_ptr_array_sort_with_data(under, compare, data);
+        for (guint i = under ? under->len : 0; i > 0; i--)
+            g_ptr_array_add(stack, under->pdata[i - 1]);
+        if (stack->len == 0) break;
+        struct region_row *row = g_ptr_array_steal_index(stack, stack->len - 1);
+        g_ptr_array_add(rows, row);
+        parent = row->region;
+    }
+    g_ptr_array_unref(stack);
+    g_hash_table_unref(children);
+    return rows;
+}
+
+/* ---- One trace ---- */
+
+struct scan {
+    const struct trace *trace;
+    GHashTable *regions;
+    GHashTable *visitors; /* of (region id, thread id) */
+};
+
+static void *begin(const struct trace *trace) {
+    if (trace->region_count <= 1) return NULL;
+    struct scan *scan = g_new(struct scan, 1);
+    *scan = (struct scan){trace, regions_new(), g_hash_table_new(NULL, NULL)};
+    return scan;
+}
+
+static void take_event(void *state, const struct event *event) {
+    if (event->record.kind != RECORD_REGION_TOTAL || !event->selected) return;
+    struct scan *scan = state;
+    const struct region_total_record *total = &event->record.region_total;
+    const struct region *region = scan->trace->regions[total->region];
+    if (!region) return;
+    void *visitor = GSIZE_TO_POINTER((gsize)total->region * (TRACE_MAX_ID + 1) + total->thread);
+    struct region_row change = {
+        .count = total->count,
+        .recursions = total->recursions,
+        .open = (uint64_t)total->open,
+        .wall_ns = total->total_ns,
+        .self_ns = total->self_ns,
+        .threads = g_hash_table_add(scan->visitors, visitor),
+        .operations = total->operations,
+        .bytes = total->bytes,
+        .min_ns = total->min_ns,
+        .max_ns = total->max_ns,
+    };
+    regions_add(regions_row(scan->regions, region), &change);
+}
+
+static void *end(void *state, struct profile *profile) {
+    (void)profile;
+    struct scan *scan = state;
+    GHashTable *regions = scan->regions;
+    regions_join_intervals(regions, scan->trace);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, regions);
+    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
+        struct region_row *row = value;
+        /* A time filter or a damaged chunk can hide the record that opened it. */
+        if ((int64_t)row->open < 0) row->open = 0;
+        row->count += row->open;
+        /* Sums and extremes become nanoseconds separately, and a visit may reach into a pause. */
+        row->self_ns = MIN(row->self_ns, row->wall_ns);
+        row->max_ns = MIN(row->max_ns, row->wall_ns);
+        row->min_ns = MIN(row->min_ns, row->max_ns);
+    }
+    g_hash_table_unref(scan->visitors);
+    g_free(scan);
+    return regions;
+}
+
+static void merge(void *into, void *from) {
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, from);
+    for (void *region, *row; g_hash_table_iter_next(&iterator, &region, &row);)
+        regions_add(regions_row(into, region), row);
+    g_hash_table_unref(from);
+}
+
+static void free_result(void *result) {
+    g_hash_table_unref(result);
+}
+
+/* ---- Joining the commands ---- */
+
+/* What the rows of the profile add to a region. */
+static GHashTable *sum_sites(const struct profile *profile) {
+    GHashTable *sums = regions_new();
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        const struct site *site = row->site;
+        if (!site->region) continue;
+        struct region_row *sum = regions_row(sums, site->region);
+        if (site->op == OP_WAIT || site->op == OP_POLL || site->blocking)
+            sum->wait_ns += row->figures.host_ns;
+        if (!(op_row_set(site->op) & ROWS_WORK)) continue;
+        sum->commands += row->figures.count;
+        sum->device_ns += figures_total_ns(&row->figures);
+        sum->device_estimated_ns += row->figures.estimated_ns;
+    }
+    return sums;
+}
+
+static void name_busiest(GHashTable *regions, const struct profile *profile) {
+    GPtrArray *groups = rows_group(profile->rows, ROWS_WORK, BY_REGION | BY_NAME);
+    for (guint i = 0; i < groups->len; i++) {
+        const struct row *group = groups->pdata[i];
+        struct region_row *row = g_hash_table_lookup(regions, group->site->region);
+        if (row && !row->busiest) row->busiest = site_label(profile, group->site);
+    }
+    g_ptr_array_unref(groups);
+}
+
+static int any_order(const void *a, const void *b, void *data) {
+    (void)a, (void)b, (void)data;
+    return 0;
+}
+
+static bool conclude(void *result, struct profile *profile, const struct options *options,
+                     GError **error) {
+    (void)options, (void)error;
+    GHashTable *regions = result, *sums = sum_sites(profile);
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, sums);
+    for (void *region; g_hash_table_iter_next(&iterator, &region, NULL);)
+        regions_row(regions, region);
+
+    GPtrArray *rows = regions_in_order(regions, any_order, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        struct region_row *row = rows->pdata[i];
+        row->device_self_ns = regions_row(sums, row->region)->device_ns;
+    }
+    /* Children before parents. */
+    for (guint i = rows->len; i > 0; i--) {
+        struct region_row *row = rows->pdata[i - 1], *sum = regions_row(sums, row->region);
+        sum->operations += row->operations;
+        sum->bytes += row->bytes;
+        if (row->region->parent) regions_add(regions_row(sums, row->region->parent), sum);
+        row->operations = sum->operations;
+        row->bytes = sum->bytes;
+        row->wait_ns = sum->wait_ns;
+        row->device_estimated_ns = sum->device_estimated_ns;
+        /* What an interval found by time includes anything that was charged to the same name. */
+        if (row->device_ns > sum->device_ns) row->device_self_ns += row->device_ns - sum->device_ns;
+        row->device_ns = MAX(row->device_ns, sum->device_ns);
+        row->commands = MAX(row->commands, sum->commands);
+    }
+    name_busiest(regions, profile);
+    g_ptr_array_unref(rows);
+    g_hash_table_unref(sums);
+    return true;
+}
+
+const struct analysis regions_analysis = {
+    .name = "regions",
+    .begin = begin,
+    .event = take_event,
+    .end = end,
+    .merge = merge,
+    .free = free_result,
+    .save = regions_save,
+    .load = regions_load,
+    .from_document = regions_from_document,
+    .conclude = conclude,
+    .sections = (const struct section[]){{SECTION_REGIONS, regions_print}, {0}},
+    .json = regions_json,
+};
