@@ -44,6 +44,12 @@ static inline uint64_t spread_mean_ns(const struct spread *spread) {
     return spread->ranks ? spread->total_ns / spread->ranks : 0;
 }
 
+/* The largest total over the mean: 1 when all ranks are equal. */
+static inline double spread_imbalance(const struct spread *spread) {
+    if (!spread->total_ns) return 1;
+    return (double)spread->max_ns * (double)spread->ranks / (double)spread->total_ns;
+}
+
 struct rank_statistic {
     const struct activity *activity;
     struct spread spread;

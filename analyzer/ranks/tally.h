@@ -1,0 +1,57 @@
+/* A table of figures by key, which merges to the same result in any order. */
+#ifndef CLPROF_ANALYZER_RANKS_TALLY_H
+#define CLPROF_ANALYZER_RANKS_TALLY_H
+
+#include "analyzer/ranks/ranks.h"
+
+/* What is counted, and the members of the key that it uses. */
+enum tally_kind {
+    TALLY_STATISTIC, /* activity */
+    TALLY_WAIT,      /* members, stack: calls of MPI_Barrier */
+    TALLY_PARTIAL,   /* members, stack: calls matched with only some of the members */
+    TALLY_VOTE,      /* members, stack, rank, site: calls for which that rank came last, there */
+    /* Before barriers. The entry with no activity counts the barriers. */
+    TALLY_OF_LAST,   /* rank, site, activity: what a rank did before it came last */
+    TALLY_OF_OTHERS, /* members, stack, activity: what ranks did before they had to wait */
+};
+
+/* Unused members are zero. There is no padding, since keys are hashed as bytes. */
+struct tally_key {
+    uint32_t kind;
+    uint32_t site; /* an id in the trace of `rank` */
+    int64_t rank;
+    const char *members;
+    const struct stack *stack;
+    const struct activity *activity;
+};
+
+struct tally {
+    struct tally_key key;
+    struct spread spread;
+};
+
+/* Owns its tallies. Free it with g_hash_table_unref(). */
+GHashTable *tallies_new(void);
+void tallies_add(GHashTable *tallies, struct tally_key key, uint64_t count, uint64_t ns);
+/* Declares the sums so far to be one rank's. Do so before merging. */
+void tallies_close(GHashTable *tallies, int64_t rank);
+/* Leaves `from` empty. */
+void tallies_merge(GHashTable *into, GHashTable *from);
+
+json_t *tallies_save(GHashTable *tallies, struct catalog *catalog);
+void tallies_load(GHashTable *into, const json_t *saved, const struct catalog *catalog);
+
+/* All zero when there is no such entry. */
+struct spread tallies_get(GHashTable *tallies, struct tally_key key);
+
+/* The tallies, borrowed, by kind, members, stack, rank, site and activity. */
+GPtrArray *tallies_sorted(GHashTable *tallies);
+/* The index of the first one that is not before `key`. */
+unsigned tallies_from(const GPtrArray *sorted, struct tally_key key);
+
+int activity_compare(const struct activity *a, const struct activity *b);
+
+json_t *spread_json(const struct spread *spread);
+struct spread spread_from_json(const json_t *object);
+
+#endif

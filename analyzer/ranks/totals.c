@@ -1,0 +1,132 @@
+/* Pass 1: one rank's totals, and when it entered and left each barrier. */
+#include "analyzer/ranks/passes.h"
+#include "analyzer/ranks/visits.h"
+#include "analyzer/text/text.h"
+
+struct sum {
+    uint64_t count, ns;
+};
+
+struct scan {
+    const struct trace *trace;
+    const struct communicator **communicators;
+    struct sum *barriers, *regions; /* by site and by region id */
+    struct findings *findings;
+    uint64_t visits;
+};
+
+void *totals_begin(const struct trace *trace) {
+    if (trace->identity.rank == NO_RANK) return NULL;
+    struct scan *scan = g_new0(struct scan, 1);
+    scan->trace = trace;
+    scan->communicators = communicators_of(trace);
+    scan->barriers = g_new0(struct sum, trace->site_count);
+    scan->regions = g_new0(struct sum, trace->region_count);
+    scan->findings = findings_new();
+    return scan;
+}
+
+static void add(struct sum *sum, uint64_t count, uint64_t ns) {
+    sum->count += count;
+    sum->ns += ns;
+}
+
+static void add_barrier(struct scan *scan, const struct event *event) {
+    const struct call_record *call = &event->record.call;
+    if (event->selected && !call->error) add(&scan->barriers[call->site], 1, call->duration_ns);
+    const struct communicator *communicator = barrier_of(event, scan->trace, scan->communicators);
+    if (!communicator || communicator->size < 2) return;
+    scan->visits++;
+    findings_add_meeting(scan->findings, communicator,
+                         (struct meeting){.sequence = call->value,
+                                          .enter_ns = call->enter_ns,
+                                          .exit_ns = call->enter_ns + call->duration_ns,
+                                          .anchor = scan->trace->identity.rank,
+                                          .recorded = 1});
+}
+
+void totals_event(void *state, const struct event *event) {
+    struct scan *scan = state;
+    const struct record *record = &event->record;
+    if (record->kind == RECORD_CALL && event->site->op == OP_MPI_BARRIER) {
+        add_barrier(scan, event);
+    } else if (record->kind == RECORD_SITE_TOTAL) {
+        const struct site_total_record *total = &record->site_total;
+        if (event->selected && event->site->op == OP_MPI_BARRIER)
+            add(&scan->barriers[total->site], total->calls - MIN(total->errors, total->calls),
+                total->host_ns);
+    } else if (record->kind == RECORD_REGION_TOTAL && event->selected) {
+        const struct region_total_record *total = &record->region_total;
+        add(&scan->regions[total->region], total->count, total->total_ns);
+    }
+}
+
+static void add_statistic(GHashTable *tallies, const struct activity *activity, uint64_t count,
+                          uint64_t ns) {
+    if (!activity) return;
+    tallies_add(tallies, (struct tally_key){.kind = TALLY_STATISTIC, .activity = activity}, count,
+                ns);
+}
+
+static void add_rows(const struct profile *profile, GHashTable *tallies, struct participant *one) {
+    for (unsigned i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        const struct site *site = row->site;
+        const struct figures *figures = &row->figures;
+        if (op_is_command(site->op)) {
+            const struct activity *work = site_activity(site);
+            add_statistic(tallies, work, figures->count, figures_total_ns(figures));
+            if (work) one->device_ns += figures_total_ns(figures);
+        }
+        if (site->op != OP_POLL) /* its queries are in the function's own total */
+            add_statistic(tallies, activity_of(ACTIVITY_CALL, site->function), figures->calls,
+                          figures->host_ns);
+        if (site->op == OP_MPI_BARRIER) one->barrier_ns += figures->host_ns;
+        if (site->op == OP_MPI && !site_starts_mpi(site) &&
+            strcmp(site->function, "MPI_Finalize") != 0)
+            one->mpi_ns += figures->host_ns;
+    }
+    one->mpi_ns += one->barrier_ns;
+    for (unsigned i = 0; i < profile->functions->len; i++) {
+        const struct function_row *row = profile->functions->pdata[i];
+        add_statistic(tallies, activity_of(ACTIVITY_CALL, row->name), row->count, row->total_ns);
+    }
+}
+
+static void add_sums(const struct scan *scan, GHashTable *tallies) {
+    const struct trace *trace = scan->trace;
+    for (uint32_t id = 0; id < trace->region_count; id++)
+        if (trace->regions[id])
+            add_statistic(tallies, activity_of(ACTIVITY_REGION, region_text(trace->regions[id])),
+                          scan->regions[id].count, scan->regions[id].ns);
+    for (uint32_t id = 0; id < trace->site_count; id++) {
+        if (!scan->barriers[id].count) continue;
+        const struct trace_site *site = &trace->sites[id];
+        const struct communicator *communicator = scan->communicators[site->communicator_id];
+        struct tally_key key = {.kind = TALLY_WAIT,
+                                .members = communicator ? communicator->members : intern_text(""),
+                                .stack = site->site->stack};
+        tallies_add(tallies, key, scan->barriers[id].count, scan->barriers[id].ns);
+    }
+}
+
+void *totals_end(void *state, struct profile *profile) {
+    struct scan *scan = state;
+    struct findings *findings = scan->findings;
+    const struct identity *identity = &scan->trace->identity;
+    struct participant participant = {.rank = identity->rank,
+                                      .path = identity->path,
+                                      .host = identity->host,
+                                      .epoch_ns = identity->start_unix_ns - identity->start_ns,
+                                      .trace_bytes = scan->trace->size_bytes,
+                                      .visits = scan->visits};
+    add_rows(profile, findings->tallies, &participant);
+    add_sums(scan, findings->tallies);
+    g_array_append_val(findings->participants, participant);
+    findings_close(findings, identity->rank);
+    g_free(scan->communicators);
+    g_free(scan->barriers);
+    g_free(scan->regions);
+    g_free(scan);
+    return findings;
+}

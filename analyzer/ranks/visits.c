@@ -1,0 +1,98 @@
+#include "analyzer/ranks/visits.h"
+
+#include "format/varint.h"
+
+#include <inttypes.h>
+
+/* Such as "0-3,8,16-62 by 2". NULL when the list makes no sense. */
+static char *members_text(struct list members, uint64_t *size) {
+    g_autoptr(GString) text = g_string_new("");
+    for (struct cursor in = cursor_over(members.data, members.size); in.at < in.end;) {
+        uint64_t first = varint_get(&in), count = varint_get(&in), stride = varint_get(&in);
+        if (in.bad || !count || first > INT_MAX || count > INT_MAX || stride > INT_MAX) return NULL;
+        uint64_t last = first + (count - 1) * stride;
+        *size += count;
+        g_string_append_printf(text, "%s%" PRIu64, text->len ? "," : "", first);
+        if (count == 1) continue;
+        g_string_append_printf(text, "%c%" PRIu64, count == 2 && stride != 1 ? ',' : '-', last);
+        if (count > 2 && stride != 1) g_string_append_printf(text, " by %" PRIu64, stride);
+    }
+    return g_strdup(text->str);
+}
+
+static const struct communicator *communicator_of(const struct communicator_record *record) {
+    uint64_t size = 0;
+    g_autofree char *own = members_text(record->members, &size);
+    g_autofree char *remote = members_text(record->remote_members, &size);
+    if (!own || !remote || !*own) return NULL;
+    /* Each side of an intercommunicator calls the other one remote. */
+    bool own_first = strverscmp(own, remote) < 0;
+    g_autofree char *both =
+        g_strdup_printf("%s with %s", own_first ? own : remote, own_first ? remote : own);
+    return INTERN(struct communicator, intern_text(*remote ? both : own), record->ordinal, size);
+}
+
+const struct communicator **communicators_of(const struct trace *trace) {
+    const struct communicator **by_id =
+        g_new0(const struct communicator *, (size_t)trace->communicator_count + 1);
+    for (uint32_t id = 1; id < trace->communicator_count; id++)
+        if (trace->communicators[id].members.size)
+            by_id[id] = communicator_of(&trace->communicators[id]);
+    return by_id;
+}
+
+bool site_starts_mpi(const struct site *site) {
+    return site->op == OP_MPI && g_str_has_prefix(site->function, "MPI_Init");
+}
+
+const struct activity *site_activity(const struct site *site) {
+    if (site->op == OP_KERNEL) return activity_of(ACTIVITY_KERNEL, site_name(site));
+    if (op_is_transfer(site->op)) return activity_of(ACTIVITY_TRANSFER, site_name(site));
+    if (op_is_command(site->op)) return NULL;
+    bool waits = site->op == OP_WAIT || site->op == OP_POLL;
+    return activity_of(waits ? ACTIVITY_WAIT : ACTIVITY_CALL, site->function);
+}
+
+static int by_entry(const void *a, const void *b) {
+    return COMPARE(((const struct visit *)a)->enter_ns, ((const struct visit *)b)->enter_ns);
+}
+
+static int by_time(const void *a, const void *b) {
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void note_start(const struct event *event, GArray *starts) {
+    const struct record *record = &event->record;
+    if (record->kind == RECORD_TIMELINE && record->timeline.state == TIMELINE_ON)
+        g_array_append_vals(starts, &record->timeline.time_ns, 1);
+    if (record->kind == RECORD_CALL && site_starts_mpi(event->site))
+        g_array_append_vals(starts, &(uint64_t){record->call.enter_ns + record->call.duration_ns},
+                            1);
+}
+
+GArray *visits_read(const struct trace *trace, const struct findings *known, GArray *starts) {
+    GArray *visits = g_array_new(false, false, sizeof(struct visit));
+    g_autofree const struct communicator **by_id = communicators_of(trace);
+    struct stream *stream = stream_open(trace);
+    for (const struct event *event; (event = stream_next(stream));) {
+        if (event->record.kind == RECORD_COMMAND) continue;
+        if (starts) note_start(event, starts);
+        const struct communicator *communicator = barrier_of(event, trace, by_id);
+        if (!communicator) continue;
+        const struct call_record *call = &event->record.call;
+        const struct meeting *meeting = findings_meeting(known, communicator, call->value);
+        if (!meeting || meeting->recorded < 2) continue;
+        struct visit visit = {.communicator = communicator,
+                              .meeting = meeting,
+                              .enter_ns = call->enter_ns,
+                              .exit_ns = call->enter_ns + call->duration_ns,
+                              .site = call->site,
+                              .thread = call->thread,
+                              .selected = event->selected};
+        g_array_append_val(visits, visit);
+    }
+    stream_close(stream);
+    g_array_sort(visits, by_entry);
+    if (starts) g_array_sort(starts, by_time);
+    return visits;
+}
