@@ -95,6 +95,12 @@ static struct definition *parse_kernel(const char *text, const char *options) {
     kernel->private_bytes = whole(after(text, "sim_private="));
     kernel->run_factor = settings.slowdown * noise(kernel->seed, 0, settings.run_noise);
     kernel->varies = kernel->pattern_length > 1 || kernel->fault || settings.launch_noise > 0;
+    kernel->is_constant =
+        !kernel->varies && kernel->duration_argument < 0 && !kernel->item_ns && !kernel->stall_ns;
+    kernel->constant = (struct command){
+        .type = CL_COMMAND_NDRANGE_KERNEL,
+        .duration_ns = (uint64_t)((double)kernel->pattern_ns[0] * kernel->run_factor + 0.5),
+        .kernel = kernel};
     return kernel;
 }
 
@@ -126,20 +132,19 @@ static bool is_new_size(struct definition *kernel, size_t items) {
     return is_new;
 }
 
-struct command definition_launch(cl_kernel kernel, size_t items) {
+void definition_launch(cl_kernel kernel, size_t items, struct command *command) {
     struct definition *definition = kernel->definition;
-    struct command command = {.type = CL_COMMAND_NDRANGE_KERNEL, .kernel = definition};
     uint64_t ns = definition->pattern_ns[0];
     double factor = definition->run_factor;
+    *command = definition->constant;
     if (definition->varies) {
         uint64_t turn = definition->turn++;
         ns = definition->pattern_ns[turn % definition->pattern_length];
         factor *= noise(definition->seed, turn + 1, settings.launch_noise);
-        if ((turn + 1) % settings.fault_every == 0) command.fault = definition->fault;
+        if ((turn + 1) % settings.fault_every == 0) command->fault = definition->fault;
     }
     if (definition->duration_argument >= 0) ns = kernel->argument_ns;
-    command.duration_ns = (uint64_t)((double)(ns + items * definition->item_ns) * factor + 0.5);
+    command->duration_ns = (uint64_t)((double)(ns + items * definition->item_ns) * factor + 0.5);
     if (definition->stall_ns && is_new_size(definition, items))
-        command.stall_ns = definition->stall_ns;
-    return command;
+        command->stall_ns = definition->stall_ns;
 }

@@ -31,8 +31,9 @@ static inline bool can_start(cl_command_queue queue, const struct command *comma
 }
 
 /* Places a command on its queue's timeline. `event` may be NULL. */
-static inline void submit(cl_command_queue queue, const struct command *command, uint64_t now,
-                          cl_uint wait_count, const cl_event *wait_list, cl_event event) {
+__attribute__((always_inline)) static inline void
+submit(cl_command_queue queue, const struct command *command, uint64_t now, cl_uint wait_count,
+       const cl_event *wait_list, cl_event event) {
     cl_int error = command->fault == FAULT_FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
     uint64_t start =
         awaits_all(queue, command->type, wait_count) ? queue->end_ns : queue->barrier_ns;

@@ -246,7 +246,9 @@ struct definition {
     enum fault fault;
     double run_factor;
     uint64_t seed;
-    bool varies; /* launches must be numbered */
+    bool varies;      /* launches must be numbered */
+    bool is_constant; /* every launch is `constant` */
+    struct command constant;
     atomic_ulong turn, launches, with_event, total_ns;
     size_t stalled_sizes[MAX_STALLED_SIZES];
     struct definition *next_in_program, *next_in_process;
@@ -276,7 +278,7 @@ struct _cl_kernel {
 
 extern struct definition *all_definitions;
 struct definition *definitions_parse(const char *source, const char *options);
-struct command definition_launch(cl_kernel kernel, size_t items);
+void definition_launch(cl_kernel kernel, size_t items, struct command *command);
 
 /* ---- schedule.c ---- */
 
