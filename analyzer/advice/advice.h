@@ -12,6 +12,7 @@ struct finding {
     const char *evidence;
     uint64_t saving_ns;        /* of wall time in the whole run: an estimate */
     uint64_t per_iteration_ns; /* 0 for a saving that is made once */
+    bool not_about_time;       /* it saves memory */
 };
 
 /* struct finding, largest saving first. The profile must be concluded. */

@@ -59,6 +59,8 @@ struct site_blame {
     struct site_figures figures;
 };
 
+#define NO_COMMAND "(no command)"
+
 struct wait_blame {
     const struct site *wait;    /* a wait, a poll or a blocking command */
     const struct site *command; /* waited for; NULL when the queue had had none */
@@ -82,7 +84,7 @@ struct run_figures {
     uint64_t steady_part_ns[PART_COUNT]; /* of that, in the measured iterations */
     uint64_t untimed;                    /* commands in the timeline with no usable times */
     uint64_t late;                       /* events that could not be put in order */
-    uint64_t off_clock;                  /* commands whose stamps contradict the host's times */
+    uint64_t off_clock;                  /* times that a device's clock jumped against the host's */
 };
 
 /* Of one process: the one whose repeating phase is longest. All 0 when none has one. */
@@ -118,12 +120,11 @@ void explanation_add_site(struct explanation *explanation, const struct site_bla
 void explanation_add_wait(struct explanation *explanation, const struct wait_blame *blame);
 void explanation_add_device(struct explanation *explanation, const struct device_blame *blame);
 
-/* All 0 for a site that has none. */
-const struct site_figures *explanation_site(const struct explanation *explanation,
-                                            const struct site *site);
+void site_blame_add(struct site_blame *into, const struct site_blame *from);
 
 /* Blame summed by what `key` makes of each site or stack, largest first, without rows of no time.
- * Free the arrays with g_ptr_array_unref(). Sites hold only a stack, and what site_label() needs. */
+ * Free the arrays with g_ptr_array_unref(). Sites hold only a stack, and what site_label() needs.
+ */
 typedef const struct stack *stack_key(const struct stack *stack);
 GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);
 GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);

@@ -183,11 +183,3 @@ bool source_find_kernel(struct string source, const char *name, struct source_ke
     }
     return false;
 }
-
-bool source_locate(struct string source, const char *kernel, char **file, uint32_t *line) {
-    struct source_kernel found;
-    if (!source_find_kernel(source, kernel, &found)) return false;
-    *file = found.file;
-    *line = found.line;
-    return true;
-}

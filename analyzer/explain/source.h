@@ -15,7 +15,4 @@ struct source_kernel {
  * not evaluated, "#if 0" apart: of several definitions this is the first. */
 bool source_find_kernel(struct string source, const char *name, struct source_kernel *found);
 
-/* The same, for the file and line alone. */
-bool source_locate(struct string source, const char *kernel, char **file, uint32_t *line);
-
 #endif

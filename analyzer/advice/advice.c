@@ -1,0 +1,167 @@
+/* Runs the rules, and keeps the findings that are worth a reader's time. */
+#include "analyzer/advice/rule.h"
+
+enum {
+    LEAST_SAVING_NS = 1000000,
+    /* Of an iteration, or of the run for a saving that is made once. */
+    LEAST_RULE_PERCENT = 5,
+    LEAST_FINDING_PERCENT = 2,
+    MAX_FINDINGS_PER_RULE = 3,
+};
+
+static const struct rule {
+    void (*check)(struct advisor *advisor);
+    const char *name;
+} rules[] = {
+#define X(function, name) {advise_##function, name},
+    RULES(X)
+#undef X
+};
+
+/* ---- For the rules ---- */
+
+static struct subject subject_of(const struct advisor *advisor, const struct row *group,
+                                 GHashTable *seen) {
+    struct subject subject = {.figures = &group->figures, .rows = group->members};
+    uint64_t most_ns = 0;
+    for (guint i = 0; i < group->members->len; i++) {
+        const struct row *row = group->members->pdata[i];
+        if (!subject.site || figures_total_ns(&row->figures) > most_ns) {
+            subject.site = row->site;
+            most_ns = figures_total_ns(&row->figures);
+        }
+        /* A site has a row for each thread, and one blame. */
+        const struct site_blame *blame =
+            g_hash_table_lookup(advisor->explanation->site_index, row->site);
+        if (blame && g_hash_table_add(seen, (void *)row->site))
+            site_blame_add(&subject.blame, blame);
+    }
+    return subject;
+}
+
+void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
+                      void (*check)(struct advisor *advisor, const struct subject *subject)) {
+    g_autoptr(GPtrArray) groups =
+        rows_group(advisor->profile->rows, set, keys | BY_OP | BY_DEVICE | BY_USER_LINE);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        struct subject subject = subject_of(advisor, groups->pdata[i], seen);
+        if (subject.site && subject.figures->count) check(advisor, &subject);
+    }
+}
+
+struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
+                          char *text, char *evidence) {
+    const struct run_figures *run = &advisor->explanation->run;
+    struct finding finding = {
+        .rule = advisor->rule,
+        .stack = stack,
+        .text = intern_text(text),
+        .evidence = intern_text(evidence),
+        .saving_ns = MIN(saving_ns, parts_sum_ns(run->part_ns)) / MAX(run->processes, 1),
+    };
+    g_free(text);
+    g_free(evidence);
+    g_array_append_val(advisor->findings, finding);
+    return &g_array_index(advisor->findings, struct finding, advisor->findings->len - 1);
+}
+
+void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns, char *text,
+            char *evidence) {
+    if (!saving_ns) {
+        g_free(text);
+        g_free(evidence);
+        return;
+    }
+    struct finding *finding = advise_at(advisor, subject->site->stack, saving_ns, text, evidence);
+    uint64_t iterations = advisor->explanation->phases.iterations;
+    uint64_t steady = subject->blame.figures.steady_count, count = subject->figures->count;
+    if (iterations > 1 && steady >= LEAST_REPEATS - 1 && steady >= count / 3)
+        finding->per_iteration_ns = scaled(finding->saving_ns, steady, count) / (iterations - 1);
+}
+
+/* Of one process: ranks on one host share them. */
+static double host_cores(const struct profile *profile) {
+    const struct process *first = profile->processes->pdata[0];
+    unsigned ranks = 0;
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = profile->processes->pdata[i];
+        ranks +=
+            process->identity.rank != NO_RANK && process->identity.host == first->identity.host;
+    }
+    return MAX((double)first->identity.cpu_count / MAX(ranks, 1), 1);
+}
+
+uint64_t overlap_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns, uint64_t device_ns) {
+    uint64_t gain_ns = MIN(host_ns, device_ns);
+    if (!device_is_cpu(device)) return gain_ns;
+    double cores = host_cores(advisor->profile), units = MIN(device->compute_units ?: cores, cores);
+    double spare_ns = ((double)host_ns * (cores - 1) + (double)device_ns * (cores - units)) / cores;
+    return spare_ns < (double)gain_ns ? (uint64_t)spare_ns : gain_ns;
+}
+
+uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns) {
+    if (!device_is_cpu(device)) return host_ns;
+    return host_ns - scaled(host_ns, 1000, (uint64_t)(host_cores(advisor->profile) * 1000));
+}
+
+uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device) {
+    const struct device_blame *blame =
+        g_hash_table_lookup(advisor->explanation->device_index, device);
+    return blame ? blame->figures.busy_ns : 0;
+}
+
+/* ---- Choosing ---- */
+
+static int by_saving(const void *left, const void *right) {
+    const struct finding *a = left, *b = right;
+    return COMPARE(b->saving_ns, a->saving_ns);
+}
+
+static double saving_percent(const struct finding *finding, const struct explanation *explanation) {
+    if (finding->per_iteration_ns)
+        return 100.0 * (double)finding->per_iteration_ns /
+               (double)MAX(explanation->phases.iteration_ns, 1);
+    return 100.0 * (double)finding->saving_ns * (double)explanation->run.processes /
+           (double)MAX(parts_sum_ns(explanation->run.part_ns), 1);
+}
+
+/* A habit that is spread over several lines counts as a whole, and its costliest line is shown. */
+static void keep_worthwhile(GArray *kept, GArray *found, const struct explanation *explanation) {
+    g_array_sort(found, by_saving);
+    const struct finding *findings = (const struct finding *)found->data;
+    double percent = 0;
+    uint64_t saving_ns = 0;
+    for (guint i = 0; i < found->len; i++) {
+        percent += saving_percent(&findings[i], explanation);
+        saving_ns += findings[i].saving_ns;
+    }
+    bool matters = percent >= LEAST_RULE_PERCENT && saving_ns >= LEAST_SAVING_NS;
+    for (guint i = 0; i < MIN(found->len, MAX_FINDINGS_PER_RULE); i++)
+        if (findings[i].not_about_time ||
+            (matters && (!i || saving_percent(&findings[i], explanation) >= LEAST_FINDING_PERCENT)))
+            g_array_append_val(kept, findings[i]);
+}
+
+GArray *advice_find(const struct profile *profile, const struct explanation *explanation) {
+    GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct finding));
+    for (size_t i = 0; i < G_N_ELEMENTS(rules) && profile->processes->len; i++) {
+        g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct finding));
+        rules[i].check(&(struct advisor){profile, explanation, rules[i].name, found});
+        keep_worthwhile(kept, found, explanation);
+    }
+    g_array_sort(kept, by_saving);
+    return kept;
+}
+
+const char *finding_saving_text(const struct finding *finding) {
+    if (finding->not_about_time) return intern_text("");
+    g_autofree char *text =
+        finding->per_iteration_ns
+            ? g_strdup_printf("saves up to %s, %s per iteration", DURATION(finding->saving_ns),
+                              DURATION(finding->per_iteration_ns))
+            : g_strdup_printf("saves up to %s, once", DURATION(finding->saving_ns));
+    return intern_text(text);
+}

@@ -1,0 +1,61 @@
+/* Buffers that are created and released in a loop. */
+#include "analyzer/advice/rule.h"
+
+enum {
+    LEAST_BUFFERS = 10,
+    /* From this size malloc() maps new pages, and each faults in when a command first touches it:
+     * about a microsecond for 4 KB, shown as the time of that command. */
+    MAPPED_BYTES = 128 * 1024,
+    FAULTED_BYTES_PER_NS = 4,
+};
+
+static bool has_cpu_device(const struct explanation *explanation) {
+    for (guint i = 0; i < explanation->devices->len; i++)
+        if (device_is_cpu(((const struct device_blame *)explanation->devices->pdata[i])->device))
+            return true;
+    return false;
+}
+
+/* The process cannot have spent more on page faults than its time in the system. */
+static uint64_t faults_ns(const struct advisor *advisor, const struct figures *made) {
+    if (!has_cpu_device(advisor->explanation) || made->bytes / made->count < MAPPED_BYTES) return 0;
+    uint64_t system_ns = 0;
+    for (guint i = 0; i < advisor->profile->processes->len; i++)
+        system_ns += ((const struct process *)advisor->profile->processes->pdata[i])->system_ns;
+    return MIN(made->bytes / FAULTED_BYTES_PER_NS, system_ns);
+}
+
+static void check(struct advisor *advisor, const struct subject *subject) {
+    const struct figures *made = subject->figures;
+    if (subject->site->op != OP_ALLOCATE || made->count < LEAST_BUFFERS ||
+        subject->blame.figures.steady_count < made->count / 3)
+        return;
+    g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
+    uint64_t freed = 0, calls_ns = made->host_ns;
+    for (guint i = 0; i < subject->rows->len; i++) {
+        const struct buffer *buffer = ((const struct row *)subject->rows->pdata[i])->site->buffer;
+        if (buffer && buffer->kind != BUFFER_VIEW) g_hash_table_add(buffers, (void *)buffer);
+    }
+    for (guint i = 0; i < advisor->profile->rows->len; i++) {
+        const struct row *row = advisor->profile->rows->pdata[i];
+        if (row->site->op != OP_FREE || !g_hash_table_contains(buffers, row->site->buffer))
+            continue;
+        freed += row->figures.count;
+        calls_ns += row->figures.host_ns;
+    }
+    if (freed < made->count / 2) return;
+
+    /* Calls made while the device had work to do cost nothing. */
+    uint64_t idle_ns = MIN(calls_ns, advisor->explanation->run.part_ns[PART_MEMORY]);
+    uint64_t fault_ns = faults_ns(advisor, made);
+    advise(advisor, subject, scaled(idle_ns + fault_ns, made->count - 1, made->count),
+           g_strdup("Create this buffer once and reuse it, or take it from a pool."),
+           g_strdup_printf("%s buffers of %s were created and released, in %s of calls%s",
+                           COUNT(made->count), BYTES(made->bytes / made->count), DURATION(calls_ns),
+                           fault_ns ? "; new memory also slows the commands that first touch it"
+                                    : ""));
+}
+
+void advise_buffer_churn(struct advisor *advisor) {
+    for_each_subject(advisor, ROWS_OTHER_CALLS, 0, check);
+}

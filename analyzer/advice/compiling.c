@@ -1,0 +1,65 @@
+/* A program is built again, or much of the run goes to compiling. */
+#include "analyzer/advice/rule.h"
+
+#include <string.h>
+
+/* PoCL takes about half of this to find a program in its cache. */
+enum { LEAST_COMPILING_NS = 150000000 };
+
+static void check_rebuilds(struct advisor *advisor, const struct subject *subject) {
+    const struct site_figures *blame = &subject->blame.figures;
+    if (!blame->rebuilds) return;
+    advise(advisor, subject, blame->rebuild_ns,
+           g_strdup("Build this program once, and keep it and its kernels."),
+           g_strdup_printf("%s of %s builds had the source and options of an earlier one",
+                           COUNT(blame->rebuilds), COUNT(subject->figures->count)));
+}
+
+static bool is_pocl(const struct explanation *explanation) {
+    for (guint i = 0; i < explanation->devices->len; i++) {
+        const struct device_blame *blame = explanation->devices->pdata[i];
+        if (strstr(blame->device->platform, "Portable Computing Language")) return true;
+    }
+    return false;
+}
+
+static void check_first_builds(struct advisor *advisor) {
+    const struct explanation *explanation = advisor->explanation;
+    uint64_t build_ns = 0, rebuild_ns = 0, stall_ns = 0, most_ns = 0;
+    const struct stack *stack = NULL;
+    for (guint i = 0; i < advisor->profile->rows->len; i++) {
+        const struct row *row = advisor->profile->rows->pdata[i];
+        bool compiles = row->site->op == OP_BUILD &&
+                        (!row->site->program || row->site->program->origin != PROGRAM_BINARY);
+        uint64_t time_ns = compiles ? row->figures.host_ns : 0;
+        build_ns += time_ns;
+        stall_ns += row->figures.stall_ns;
+        if (time_ns + row->figures.stall_ns > most_ns) {
+            most_ns = time_ns + row->figures.stall_ns;
+            stack = row->site->stack;
+        }
+    }
+    for (guint i = 0; i < explanation->sites->len; i++)
+        rebuild_ns += ((const struct site_blame *)explanation->sites->pdata[i])->figures.rebuild_ns;
+    /* Builds on several threads, or beside running kernels, cost only the time that they fill. */
+    build_ns = MIN(build_ns - MIN(build_ns, rebuild_ns), explanation->run.part_ns[PART_BUILD]);
+    uint64_t saving_ns = build_ns + MIN(stall_ns, explanation->run.part_ns[PART_STALL]);
+    if (!stack || saving_ns / MAX(explanation->run.processes, 1) < LEAST_COMPILING_NS) return;
+
+    bool cache_is_cold = stall_ns > build_ns / 10;
+    const char *text =
+        !cache_is_cold ? "Save the built programs, and load them with clCreateProgramWithBinary."
+        : is_pocl(explanation) ? "Keep the driver's kernel cache between runs (POCL_CACHE_DIR)."
+                               : "Keep the driver's kernel cache between runs.";
+    advise_at(advisor, stack, saving_ns, g_strdup(text),
+              stall_ns
+                  ? g_strdup_printf("builds took %s, and the driver stalled for %s before first "
+                                    "launches",
+                                    DURATION(build_ns), DURATION(stall_ns))
+                  : g_strdup_printf("builds took %s", DURATION(build_ns)));
+}
+
+void advise_compiling(struct advisor *advisor) {
+    for_each_subject(advisor, ROWS_BUILDS, 0, check_rebuilds);
+    check_first_builds(advisor);
+}

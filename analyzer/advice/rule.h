@@ -1,0 +1,80 @@
+/* What a rule works from. A new rule is a file, a row in RULES, a section in docs/advice.md, and a
+ * pair of cases in tests/programs/advice.c. */
+#ifndef CLPROF_ANALYZER_ADVICE_RULE_H
+#define CLPROF_ANALYZER_ADVICE_RULE_H
+
+#include "analyzer/advice/advice.h"
+#include "analyzer/text/text.h"
+
+/* X(function, name in JSON) */
+#define RULES(X)                                                                                   \
+    X(starved_device, "starved-device")                                                            \
+    X(wait_per_launch, "wait-per-launch")                                                          \
+    X(blocking_transfer, "blocking-transfer")                                                      \
+    X(small_transfers, "small-transfers")                                                          \
+    X(short_kernel, "short-kernel")                                                                \
+    X(compiling, "compiling")                                                                      \
+    X(round_trip, "round-trip")                                                                    \
+    X(slow_kernel, "slow-kernel")                                                                  \
+    X(buffer_churn, "buffer-churn")                                                                \
+    X(leak, "leak")                                                                                \
+    X(work_group, "work-group")                                                                    \
+    X(rank_imbalance, "rank-imbalance")
+
+enum {
+    LEAST_REPEATS = 4,          /* fewer are start-up or teardown, not a habit */
+    SMALL_BYTES = 16 * 1024,    /* up to here a transfer takes less time than its launch */
+    LEAST_HOST_WORK_NS = 50000, /* in one gap; less is the overhead of a loop and its calls */
+};
+
+/* Rows that a rule looks at as one. Figures are summed over processes. */
+struct subject {
+    const struct site *site;       /* the costliest of them */
+    const struct figures *figures; /* its `time` is of all of them */
+    struct site_blame blame;
+    const GPtrArray *rows;
+};
+
+struct advisor {
+    const struct profile *profile;
+    const struct explanation *explanation;
+    const char *rule;
+    GArray *findings; /* of this rule */
+};
+
+#define X(function, name) void advise_##function(struct advisor *advisor);
+RULES(X)
+#undef X
+
+/* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and user's line. */
+void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
+                      void (*check)(struct advisor *advisor, const struct subject *subject));
+
+/* Adds a finding whose saving is summed over processes. It takes both strings, which are from
+ * g_strdup_printf(). Savings too small to matter are dropped later. */
+struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
+                          char *text, char *evidence);
+/* The same at a subject; the saving is per iteration when that is in the repeating phase. */
+void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns, char *text,
+            char *evidence);
+
+/* What is gained by doing one thread's work while the device does its own, instead of in turn. A
+ * CPU device gives up a core for that. */
+uint64_t overlap_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns, uint64_t device_ns);
+
+/* The most that is gained by giving one thread's work to the device. */
+uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns);
+
+uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device);
+
+/* Whether the round-trip rule answers for this write or unmap. */
+bool is_round_trip(const struct subject *subject);
+
+/* `value` times `part` over `all`; 0 when `all` is. */
+static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t all) {
+    return all ? (uint64_t)((unsigned __int128)value * part / all) : 0;
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* A kernel that runs for less time than it takes to launch. */
+#include "analyzer/advice/rule.h"
+
+enum { LEAST_LAUNCHES = 50 };
+
+static void check(struct advisor *advisor, const struct subject *subject) {
+    const struct figures *figures = subject->figures;
+    const struct site_figures *blame = &subject->blame.figures;
+    if (figures->time.count < LEAST_LAUNCHES) return;
+    /* The host's call and the driver's latency overlap, so the longer one sets the pace. */
+    uint64_t call_ns = figures->host_ns / MAX(figures->calls, 1);
+    uint64_t cost_ns = MAX(call_ns, blame->idle_ns[CAUSE_LAUNCH] / figures->time.count);
+    uint64_t mean_ns = figures->time.sum_ns / figures->time.count;
+    if (mean_ns >= cost_ns) return;
+
+    /* Launches that kept ahead of the device cost nothing. Untimed ones leave no gaps to see. */
+    uint64_t saving_ns = cost_ns * figures->count;
+    if (!figures->untimed) saving_ns = MIN(saving_ns, figures_idle_ns(blame));
+    advise(advisor, subject, saving_ns,
+           g_strdup_printf("Give %s more work in each launch, or merge it with its neighbours.",
+                           site_label(advisor->profile, subject->site)),
+           g_strdup_printf("%s launches ran for %s each, and took %s each to launch",
+                           COUNT(figures->count), DURATION(mean_ns), DURATION(cost_ns)));
+}
+
+void advise_short_kernel(struct advisor *advisor) {
+    for_each_subject(advisor, ROWS_KERNELS, BY_KERNEL, check);
+}

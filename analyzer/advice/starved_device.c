@@ -1,0 +1,28 @@
+/* The device waits, again and again, while the host runs its own code. */
+#include "analyzer/advice/rule.h"
+
+static void check(struct advisor *advisor, const struct subject *subject) {
+    const struct site_figures *blame = &subject->blame.figures;
+    const struct device *device = subject->site->device;
+    uint64_t own_ns = blame->idle_ns[CAUSE_OWN];
+    if (blame->gaps < LEAST_REPEATS || is_round_trip(subject)) return;
+    /* One long gap, such as reading the input, is not starvation. */
+    if (blame->longest_own_ns > own_ns / 2) own_ns -= blame->longest_own_ns;
+    if (own_ns / blame->gaps < LEAST_HOST_WORK_NS) return;
+
+    uint64_t busy_ns = device_busy_ns(advisor, device);
+    bool can_hide = own_ns / 2 < busy_ns;
+    advise(advisor, subject,
+           can_hide ? overlap_gain_ns(advisor, device, own_ns, busy_ns)
+                    : offload_gain_ns(advisor, device, own_ns),
+           g_strdup(can_hide
+                        ? "Do the host's work for this step while the device runs the last one."
+                        : "Speed up the host code before this line, or move it into a kernel."),
+           g_strdup_printf("the device was idle for %s while the host ran its own code, %s before "
+                           "each of %s commands",
+                           DURATION(own_ns), DURATION(own_ns / blame->gaps), COUNT(blame->gaps)));
+}
+
+void advise_starved_device(struct advisor *advisor) {
+    for_each_subject(advisor, ROWS_WORK, 0, check);
+}

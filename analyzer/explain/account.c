@@ -1,0 +1,119 @@
+/* The opening account in words, for the text report and the page. */
+#include "analyzer/explain/explain.h"
+#include "analyzer/text/text.h"
+
+static const char *G_GNUC_PRINTF(1, 2) sentence(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return intern_text(text);
+}
+
+static const char *transfers_label(const struct profile *profile, uint64_t processes) {
+    uint64_t bytes = 0;
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        /* A map and its unmap are of the same bytes. */
+        if (op_is_transfer(row->site->op) && row->site->op != OP_UNMAP) bytes += row->figures.bytes;
+    }
+    return bytes ? sentence("Transfers (%s)", BYTES(bytes / processes)) : intern_text("Transfers");
+}
+
+static const char *builds_label(const struct profile *profile, uint64_t processes) {
+    uint64_t count = rows_sum(profile->rows, ROWS_BUILDS).count / processes;
+    return count ? sentence("Building %s program%s", COUNT(count), PLURAL(count))
+                 : intern_text("Building programs");
+}
+
+static const char *label_of(enum part part, const struct profile *profile,
+                            const struct run_figures *run) {
+    static const char *const labels[PART_COUNT] = {
+        [PART_KERNELS] = "Kernels running",
+        [PART_UNRECORDED] = "Not in the timeline",
+        [PART_MPI] = "MPI calls",
+        [PART_CREATE] = "Creating contexts, queues, programs",
+        [PART_DESTROY] = "Releasing contexts and queues",
+        [PART_MEMORY] = "Creating and releasing buffers",
+        [PART_STALL] = "Driver preparing first launches",
+        [PART_LAUNCH] = "Launching and waking, device idle",
+        [PART_REST] = "Outside OpenCL, and the rest",
+    };
+    if (part == PART_TRANSFERS) return transfers_label(profile, run->processes);
+    if (part == PART_BUILD) return builds_label(profile, run->processes);
+    if (part == PART_LAUNCH && run->untimed)
+        return intern_text("Waiting, for untimed commands too");
+    return intern_text(labels[part]);
+}
+
+static const char *note_of(enum part part, const struct explanation *explanation) {
+    const struct run_figures *run = &explanation->run;
+    uint64_t time_ns = run->part_ns[part], steady_ns = run->steady_part_ns[part];
+    if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED) return "";
+    bool once = steady_ns <= time_ns / 10;
+    if (part == PART_STALL) return once ? "once, probably compiling" : "probably compiling";
+    if (!explanation->phases.iterations) return "";
+    return once ? "once" : steady_ns >= time_ns / 2 ? "per iteration" : "partly per iteration";
+}
+
+static int by_time(const void *left, const void *right) {
+    const struct account_line *a = left, *b = right;
+    return COMPARE(a->part == PART_REST, b->part == PART_REST) ?: COMPARE(b->time_ns, a->time_ns);
+}
+
+GArray *account_lines(const struct profile *profile, const struct explanation *explanation) {
+    const struct run_figures *run = &explanation->run;
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct account_line));
+    for (enum part part = 0; part < PART_COUNT && run->processes; part++) {
+        if (!run->part_ns[part]) continue;
+        struct account_line line = {part, label_of(part, profile, run), note_of(part, explanation),
+                                    run->part_ns[part] / run->processes};
+        g_array_append_val(lines, line);
+    }
+    g_array_sort(lines, by_time);
+    return lines;
+}
+
+const char *phases_text(const struct explanation *explanation) {
+    const struct phases *phases = &explanation->phases;
+    if (phases->iterations < 2) return intern_text("none, the run has no repeating phase");
+    uint64_t periods = phases->iterations - 1,
+             commands = (phases->commands + periods / 2) / periods;
+    uint64_t busy_ns = phases->part_ns[PART_KERNELS] + phases->part_ns[PART_TRANSFERS];
+    if (!commands)
+        return sentence("%s iterations, %s each", COUNT(phases->iterations),
+                        DURATION(phases->iteration_ns));
+    const char *busy =
+        !busy_ns && explanation->run.untimed
+            ? ""
+            : sentence(", device %s%s busy", explanation->run.untimed ? "at least " : "",
+                       SHARE(busy_ns, parts_sum_ns(phases->part_ns)));
+    return sentence("%s iterations of %s command%s, %s each%s", COUNT(phases->iterations),
+                    COUNT(commands), PLURAL(commands), DURATION(phases->iteration_ns), busy);
+}
+
+GPtrArray *account_caveats(const struct explanation *explanation) {
+    const struct run_figures *run = &explanation->run;
+    const char *caveats[] = {
+        !run->untimed ? NULL
+                      : sentence("%s command%s had no usable times: that work is not counted as "
+                                 "busy, nor the gaps around it as idle.",
+                                 COUNT(run->untimed), PLURAL(run->untimed)),
+        !run->part_ns[PART_UNRECORDED]
+            ? NULL
+            : sentence("Busy and idle time, waits and iterations cover only the part of the run "
+                       "that is in the timeline."),
+        !run->late ? NULL
+                   : sentence("%s event%s stood too far from their time in the trace to be put in "
+                              "order: busy time may be too low, and idle time too high.",
+                              COUNT(run->late), PLURAL(run->late)),
+        !run->off_clock ? NULL
+                        : sentence("A device's clock jumped %s time%s: the gaps there are measured "
+                                   "by the host's clock.",
+                                   COUNT(run->off_clock), PLURAL(run->off_clock)),
+    };
+    GPtrArray *found = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++)
+        if (caveats[i]) g_ptr_array_add(found, (void *)caveats[i]);
+    return found;
+}

@@ -1,0 +1,86 @@
+/* Joins the clocks, the order and the sweep to the reducer's two passes. */
+#include "analyzer/explain/sweep.h"
+
+struct scan {
+    struct clocks *clocks;
+    struct order *order;
+    struct sweep *sweep;
+};
+
+static void *begin(const struct trace *trace) {
+    struct scan *scan = g_new(struct scan, 1);
+    scan->clocks = clocks_new(trace);
+    scan->sweep = sweep_new(trace);
+    scan->order = order_new(trace, scan->clocks, sweep_take, scan->sweep);
+    return scan;
+}
+
+static void survey(void *state, const struct event *event) {
+    struct scan *scan = state;
+    struct sweep *sweep = scan->sweep;
+    const struct command_record *command = &event->record.command;
+    const struct call_record *call = &event->record.call;
+    uint64_t host_ns = 0;
+    if (event->record.kind == RECORD_COMMAND) {
+        host_ns = command->return_ns;
+        if (command->state != COMMAND_REFUSED && event->site->op != OP_MARKER)
+            loop_survey(&sweep->loop, command->site, command->enter_ns,
+                        event->timed ? command->stamps.end_ns - command->stamps.start_ns : 0);
+    } else if (event->record.kind == RECORD_CALL) {
+        host_ns = call->enter_ns + call->duration_ns;
+        if (event->site->op == OP_MPI || event->site->op == OP_MPI_BARRIER)
+            loop_survey(&sweep->loop, call->site, call->enter_ns, call->duration_ns);
+    } else if (event->record.kind == RECORD_CHECKPOINT) {
+        host_ns = event->record.checkpoint.time_ns;
+    }
+    sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, host_ns);
+    clocks_survey(scan->clocks, event);
+    order_survey(scan->order, event);
+}
+
+static void surveyed(void *state) {
+    struct scan *scan = state;
+    clocks_finish(scan->clocks);
+    loop_choose_marker(&scan->sweep->loop, scan->sweep->trace);
+    order_surveyed(scan->order);
+}
+
+static void take_event(void *state, const struct event *event) {
+    const struct scan *scan = state;
+    order_add(scan->order, event);
+}
+
+static void *end(void *state, struct profile *profile) {
+    g_autofree struct scan *scan = state;
+    order_finish(scan->order);
+    struct explanation *explanation = sweep_finish(scan->sweep, profile);
+    order_free(scan->order);
+    clocks_free(scan->clocks);
+    return explanation;
+}
+
+static bool conclude(void *result, G_GNUC_UNUSED struct profile *profile,
+                     G_GNUC_UNUSED const struct options *options, G_GNUC_UNUSED GError **error) {
+    explanation_sort(result);
+    return true;
+}
+
+const struct analysis explain_analysis = {
+    .name = "explain",
+    .begin = begin,
+    .survey = survey,
+    .surveyed = surveyed,
+    .event = take_event,
+    .end = end,
+    .merge = explanation_merge,
+    .free = explanation_free,
+    .save = explanation_save,
+    .load = explanation_load,
+    .conclude = conclude,
+    .sections = explain_sections,
+    .json = explain_json,
+};
+
+const struct explanation *explanation_of(const struct profile *profile) {
+    return profile_result(profile, &explain_analysis);
+}

@@ -1,0 +1,52 @@
+/* Finds a process's repeating phase. The first pass picks a site that comes once in each iteration;
+ * the second measures from one of its starts to the next. */
+#ifndef CLPROF_ANALYZER_EXPLAIN_LOOP_H
+#define CLPROF_ANALYZER_EXPLAIN_LOOP_H
+
+#include "analyzer/explain/ledger.h"
+
+/* With fewer, there is no second period after the first to compare with. */
+enum { LEAST_ITERATIONS = 4 };
+
+struct loop_site {
+    uint64_t count, time_ns;
+    uint64_t first_ns, last_ns; /* entries of its calls */
+};
+
+/* The process so far, at the start of an iteration. */
+struct loop_mark {
+    uint64_t iteration, time_ns, commands;
+    uint64_t part_ns[PART_COUNT];
+};
+
+struct loop {
+    struct loop_site *sites; /* by id */
+    uint32_t marker;         /* a site, or 0 when nothing repeats */
+    uint64_t commands;       /* so far: the caller counts them */
+    bool warming_up;         /* set by the caller when something is compiled for the first time */
+    struct loop_mark first, last;
+};
+
+static inline void loop_survey(struct loop *loop, uint32_t site_id, uint64_t enter_ns,
+                               uint64_t duration_ns) {
+    struct loop_site *site = &loop->sites[site_id];
+    if (!site->count++ || enter_ns < site->first_ns) site->first_ns = enter_ns;
+    site->last_ns = MAX(site->last_ns, enter_ns);
+    site->time_ns += duration_ns;
+}
+
+void loop_choose_marker(struct loop *loop, const struct trace *trace);
+
+/* The marker starts now. */
+void loop_mark(struct loop *loop, const struct ledger *ledger);
+
+/* Whether the marker has started, and has starts still to come. */
+static inline bool loop_is_running(const struct loop *loop) {
+    return loop->last.iteration && loop->last.iteration < loop->sites[loop->marker].count;
+}
+
+/* `work_end_ns` is the end of the last command or MPI call. */
+struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,
+                          uint64_t end_ns);
+
+#endif

@@ -1,0 +1,252 @@
+/* The tables of an explanation: filling, merging, grouping, and carrying them between processes. */
+#include "analyzer/explain/explain.h"
+
+#include "analyzer/json/json.h"
+
+#include <string.h>
+
+#define WORDS(figures) (sizeof(figures) / sizeof(uint64_t))
+#define ADD(into, from) add_words((uint64_t *)&(into), (const uint64_t *)&(from), WORDS(into))
+
+static void add_words(uint64_t *into, const uint64_t *from, size_t count) {
+    for (size_t i = 0; i < count; i++) into[i] += from[i];
+}
+
+uint64_t figures_idle_ns(const struct site_figures *figures) {
+    uint64_t sum_ns = 0;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) sum_ns += figures->idle_ns[cause];
+    return sum_ns;
+}
+
+uint64_t device_span_ns(const struct device_figures *figures) {
+    return figures->busy_ns + figures->idle_ns + figures->stall_ns + figures->unknown_ns;
+}
+
+uint64_t parts_sum_ns(const uint64_t part_ns[PART_COUNT]) {
+    uint64_t sum_ns = 0;
+    for (int part = 0; part < PART_COUNT; part++) sum_ns += part_ns[part];
+    return sum_ns;
+}
+
+static guint wait_hash(const void *key) {
+    const struct wait_blame *blame = key;
+    return g_direct_hash(blame->wait) * 31 + g_direct_hash(blame->command);
+}
+
+static gboolean wait_equal(const void *left, const void *right) {
+    const struct wait_blame *a = left, *b = right;
+    return a->wait == b->wait && a->command == b->command;
+}
+
+struct explanation *explanation_new(void) {
+    struct explanation *explanation = g_new0(struct explanation, 1);
+    explanation->sites = g_ptr_array_new_with_free_func(g_free);
+    explanation->waits = g_ptr_array_new_with_free_func(g_free);
+    explanation->devices = g_ptr_array_new_with_free_func(g_free);
+    explanation->site_index = g_hash_table_new(NULL, NULL);
+    explanation->wait_index = g_hash_table_new(wait_hash, wait_equal);
+    explanation->device_index = g_hash_table_new(NULL, NULL);
+    return explanation;
+}
+
+void explanation_free(void *result) {
+    struct explanation *explanation = result;
+    g_hash_table_unref(explanation->site_index);
+    g_hash_table_unref(explanation->wait_index);
+    g_hash_table_unref(explanation->device_index);
+    g_ptr_array_unref(explanation->sites);
+    g_ptr_array_unref(explanation->waits);
+    g_ptr_array_unref(explanation->devices);
+    g_free(explanation);
+}
+
+void site_blame_add(struct site_blame *into, const struct site_blame *from) {
+    ADD(into->figures, from->figures);
+    if (site_compare(from->download, into->download) > 0) into->download = from->download;
+}
+
+void explanation_add_site(struct explanation *explanation, const struct site_blame *blame) {
+    struct site_blame *kept = g_hash_table_lookup(explanation->site_index, blame->site);
+    if (!kept) {
+        kept = g_memdup2(blame, sizeof *blame);
+        g_ptr_array_add(explanation->sites, kept);
+        g_hash_table_insert(explanation->site_index, (void *)kept->site, kept);
+        return;
+    }
+    site_blame_add(kept, blame);
+}
+
+void explanation_add_wait(struct explanation *explanation, const struct wait_blame *blame) {
+    struct wait_blame *kept = g_hash_table_lookup(explanation->wait_index, blame);
+    if (kept) {
+        kept->total_ns += blame->total_ns;
+        return;
+    }
+    kept = g_memdup2(blame, sizeof *blame);
+    g_ptr_array_add(explanation->waits, kept);
+    g_hash_table_add(explanation->wait_index, kept);
+}
+
+void explanation_add_device(struct explanation *explanation, const struct device_blame *blame) {
+    struct device_blame *kept = g_hash_table_lookup(explanation->device_index, blame->device);
+    if (kept) {
+        ADD(kept->figures, blame->figures);
+        return;
+    }
+    kept = g_memdup2(blame, sizeof *blame);
+    g_ptr_array_add(explanation->devices, kept);
+    g_hash_table_insert(explanation->device_index, (void *)kept->device, kept);
+}
+
+void explanation_merge(void *into_result, void *from_result) {
+    struct explanation *into = into_result, *from = from_result;
+    ADD(into->run, from->run);
+    /* A tie is broken by content, so that the order of merging does not show. */
+    if ((COMPARE(from->phases.steady_ns, into->phases.steady_ns)
+             ?: memcmp(&from->phases, &into->phases, sizeof from->phases)) > 0)
+        into->phases = from->phases;
+    for (guint i = 0; i < from->sites->len; i++) explanation_add_site(into, from->sites->pdata[i]);
+    for (guint i = 0; i < from->waits->len; i++) explanation_add_wait(into, from->waits->pdata[i]);
+    for (guint i = 0; i < from->devices->len; i++)
+        explanation_add_device(into, from->devices->pdata[i]);
+    explanation_free(from);
+}
+
+/* ---- Order and groups ---- */
+
+static int by_idle_time(const void *left, const void *right) {
+    const struct site_blame *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(figures_idle_ns(&b->figures), figures_idle_ns(&a->figures))
+               ?: site_compare(a->site, b->site);
+}
+
+static int by_wait_time(const void *left, const void *right) {
+    const struct wait_blame *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(b->total_ns, a->total_ns)
+               ?: site_compare(a->wait, b->wait) ?: site_compare(a->command, b->command);
+}
+
+static int by_device(const void *left, const void *right) {
+    const struct device_blame *a = *(void *const *)left, *b = *(void *const *)right;
+    return device_compare(a->device, b->device);
+}
+
+void explanation_sort(struct explanation *explanation) {
+    g_ptr_array_sort(explanation->sites, by_idle_time);
+    g_ptr_array_sort(explanation->waits, by_wait_time);
+    g_ptr_array_sort(explanation->devices, by_device);
+}
+
+static const struct site *place_of(const struct site *site, stack_key *key, const char *function) {
+    return INTERN(struct site, .function = function, .stack = key ? key(site->stack) : site->stack);
+}
+
+static const struct site *name_of(const struct site *site) {
+    if (!site) return NULL;
+    bool by_function = !site->kernel && !op_is_transfer(site->op);
+    return INTERN(struct site, .function = by_function ? site->function : intern_text(""),
+                  .stack = intern_stack(NULL, 0, false), .kernel = site->kernel, .op = site->op);
+}
+
+/* Frees the rest of the explanation. */
+static GPtrArray *take_sorted(struct explanation *groups, GPtrArray *table) {
+    explanation_sort(groups);
+    g_ptr_array_ref(table);
+    explanation_free(groups);
+    return table;
+}
+
+GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key) {
+    struct explanation *groups = explanation_new();
+    const char *no_function = intern_text("");
+    for (guint i = 0; i < explanation->sites->len; i++) {
+        struct site_blame blame = *(struct site_blame *)explanation->sites->pdata[i];
+        if (!figures_idle_ns(&blame.figures)) continue;
+        blame.site = place_of(blame.site, key, no_function);
+        explanation_add_site(groups, &blame);
+    }
+    return take_sorted(groups, groups->sites);
+}
+
+GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key) {
+    struct explanation *groups = explanation_new();
+    for (guint i = 0; i < explanation->waits->len; i++) {
+        const struct wait_blame *blame = explanation->waits->pdata[i];
+        if (!blame->total_ns) continue;
+        explanation_add_wait(groups,
+                             &(struct wait_blame){place_of(blame->wait, key, blame->wait->function),
+                                                  name_of(blame->command), blame->total_ns});
+    }
+    return take_sorted(groups, groups->waits);
+}
+
+/* ---- Between processes of one program, which agree on the layout of the figures ---- */
+
+#define SAVE(figures) save_words((const uint64_t *)&(figures), WORDS(figures))
+#define LOAD(figures, saved) load_words((uint64_t *)&(figures), WORDS(figures), saved)
+
+static json_t *save_words(const uint64_t *words, size_t count) {
+    json_t *saved = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(saved, json_integer((json_int_t)words[i]));
+    return saved;
+}
+
+static void load_words(uint64_t *words, size_t count, const json_t *saved) {
+    for (size_t i = 0; i < count; i++) words[i] = number_of(json_array_get(saved, i));
+}
+
+json_t *explanation_save(const void *result, struct catalog *catalog) {
+    const struct explanation *explanation = result;
+    json_t *sites = json_array(), *waits = json_array(), *devices = json_array();
+    for (guint i = 0; i < explanation->sites->len; i++) {
+        const struct site_blame *blame = explanation->sites->pdata[i];
+        json_array_append_new(sites,
+                              json_pack("[ooo]", catalog_put(catalog, THING_SITE, blame->site),
+                                        catalog_put(catalog, THING_SITE, blame->download),
+                                        SAVE(blame->figures)));
+    }
+    for (guint i = 0; i < explanation->waits->len; i++) {
+        const struct wait_blame *blame = explanation->waits->pdata[i];
+        json_array_append_new(waits,
+                              json_pack("[ooI]", catalog_put(catalog, THING_SITE, blame->wait),
+                                        catalog_put(catalog, THING_SITE, blame->command),
+                                        (json_int_t)blame->total_ns));
+    }
+    for (guint i = 0; i < explanation->devices->len; i++) {
+        const struct device_blame *blame = explanation->devices->pdata[i];
+        json_array_append_new(devices,
+                              json_pack("[oo]", catalog_put(catalog, THING_DEVICE, blame->device),
+                                        SAVE(blame->figures)));
+    }
+    return json_pack("{so so so so so}", "run", SAVE(explanation->run), "phases",
+                     SAVE(explanation->phases), "sites", sites, "waits", waits, "devices", devices);
+}
+
+void *explanation_load(const json_t *saved, const struct catalog *catalog) {
+    struct explanation *explanation = explanation_new();
+    LOAD(explanation->run, json_object_get(saved, "run"));
+    LOAD(explanation->phases, json_object_get(saved, "phases"));
+    size_t i;
+    json_t *row;
+    json_array_foreach(json_object_get(saved, "sites"), i, row) {
+        struct site_blame blame = {.site = catalog_get(catalog, THING_SITE, json_array_get(row, 0)),
+                                   .download =
+                                       catalog_get(catalog, THING_SITE, json_array_get(row, 1))};
+        LOAD(blame.figures, json_array_get(row, 2));
+        if (blame.site) explanation_add_site(explanation, &blame);
+    }
+    json_array_foreach(json_object_get(saved, "waits"), i, row) {
+        struct wait_blame blame = {catalog_get(catalog, THING_SITE, json_array_get(row, 0)),
+                                   catalog_get(catalog, THING_SITE, json_array_get(row, 1)),
+                                   number_of(json_array_get(row, 2))};
+        if (blame.wait) explanation_add_wait(explanation, &blame);
+    }
+    json_array_foreach(json_object_get(saved, "devices"), i, row) {
+        struct device_blame blame = {
+            .device = catalog_get(catalog, THING_DEVICE, json_array_get(row, 0))};
+        LOAD(blame.figures, json_array_get(row, 1));
+        if (blame.device) explanation_add_device(explanation, &blame);
+    }
+    return explanation;
+}

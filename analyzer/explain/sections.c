@@ -1,0 +1,170 @@
+/* The text report's account, advice, and tables of idle time and waits. */
+#include "analyzer/advice/advice.h"
+#include "analyzer/text/text.h"
+
+enum { BAR_COLUMNS = 24, USUAL_ROWS = 5 };
+
+static void print_phases(FILE *out, const struct explanation *explanation) {
+    const struct phases *phases = &explanation->phases;
+    text_heading(out, "STEADY STATE: %s", phases_text(explanation));
+    if (phases->iterations)
+        text_line(out, "  Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
+                  DURATION(phases->steady_ns), DURATION(phases->teardown_ns),
+                  explanation->run.processes > 1 ? ", in the process that iterates longest" : "");
+}
+
+static void print_account(const struct report *report, const void *result) {
+    const struct explanation *explanation = result;
+    uint64_t processes = explanation->run.processes;
+    uint64_t wall_ns = parts_sum_ns(explanation->run.part_ns) / MAX(processes, 1);
+    if (!wall_ns) return;
+    g_autoptr(GString) heading = g_string_new("WHERE THE TIME WENT");
+    if (processes > 1) g_string_append_printf(heading, ", mean of %s processes", COUNT(processes));
+    if (options_filtered(report->options)) g_string_append(heading, " (times are not filtered)");
+    text_heading(report->out, "%s", heading->str);
+
+    g_autoptr(GArray) lines = account_lines(report->profile, explanation);
+    struct table *table = table_new("<|||<|<");
+    for (guint i = 0; i < lines->len; i++) {
+        const struct account_line *line = &g_array_index(lines, struct account_line, i);
+        double share = MIN((double)line->time_ns / (double)wall_ns, 1);
+        if (share < 0.005 && line->part > PART_TRANSFERS && !report->options->all) continue;
+        g_autofree char *bar = g_strnfill((gsize)(share * BAR_COLUMNS + 0.5), '#');
+        table_cell(table, line->label);
+        table_cell(table, DURATION(line->time_ns));
+        table_cell(table, SHARE(line->time_ns, wall_ns));
+        table_cell(table, bar);
+        table_cell(table, line->note);
+    }
+    table_print(table, report->out, 0);
+    g_autoptr(GPtrArray) caveats = account_caveats(explanation);
+    for (guint i = 0; i < caveats->len; i++)
+        text_line(report->out, "  %s", (const char *)caveats->pdata[i]);
+    print_phases(report->out, explanation);
+}
+
+/* ---- Advice ---- */
+
+/* The user's line, and the library function that it calls. */
+static const char *place_text(const struct stack *stack) {
+    const struct frame *entry = stack_entry_frame(stack);
+    if (!entry || !entry->function) return stack_text(stack);
+    g_autofree char *text = g_strdup_printf("%s > %s", stack_text(stack), entry->function);
+    return intern_text(text);
+}
+
+static void print_finding(FILE *out, guint number, const struct finding *finding) {
+    const char *saving = finding_saving_text(finding);
+    text_line(out, "  %u. %s", number, finding->text);
+    text_line(out, "     %s%s%s [%s]", saving, *saving ? "; at " : "at ",
+              place_text(finding->stack), finding->rule);
+    text_line(out, "     %s", finding->evidence);
+}
+
+/* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
+ */
+static bool print_kernel_bound(const struct report *report, const struct explanation *explanation) {
+    bool iterates = explanation->phases.iterations;
+    const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
+    g_autoptr(GPtrArray) kernels = rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME);
+    if (!kernels->len || options_filtered(report->options) ||
+        part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
+        return false;
+    const struct row *top = kernels->pdata[0];
+    text_line(report->out, "  Kernels take %s of %s: to go faster, start with %s.",
+              SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
+              iterates ? "each iteration" : "the run", site_label(report->profile, top->site));
+    return true;
+}
+
+static void print_advice(const struct report *report, const void *result) {
+    g_autoptr(GArray) findings = advice_find(report->profile, result);
+    if (!findings->len && !rows_sum(report->profile->rows, ROWS_WORK).count) return;
+    guint shown = MIN(findings->len, options_row_limit(report->options, USUAL_ROWS));
+    text_heading(report->out, "WHAT TO DO");
+    for (guint i = 0; i < shown; i++)
+        print_finding(report->out, i + 1, &g_array_index(findings, struct finding, i));
+    if (shown < findings->len)
+        text_line(report->out, "  ... %u more: --all shows them", findings->len - shown);
+    if (!print_kernel_bound(report, result) && !findings->len)
+        text_line(report->out, "  No rule found anything to change.");
+}
+
+/* ---- Idle time and waits ---- */
+
+static const struct stack *user_line(const struct stack *stack) {
+    const struct frame *frames[] = {stack_user_frame(stack), stack_entry_frame(stack)};
+    /* An unnamed frame is shown with its nearest named caller. */
+    if (!frames[0] || !frames[0]->function) return stack;
+    return intern_stack(frames, frames[1] ? 2 : 1, false);
+}
+
+static void cell_unless_zero(struct table *table, uint64_t time_ns) {
+    table_cell(table, time_ns ? DURATION(time_ns) : "");
+}
+
+static void print_devices(const struct report *report, const struct explanation *explanation) {
+    struct table *table = table_new("<device|first to last work|busy|share|idle|stalled|unknown");
+    guint shown = MIN(explanation->devices->len, options_row_limit(report->options, 16));
+    for (guint i = 0; i < shown; i++) {
+        const struct device_blame *blame = explanation->devices->pdata[i];
+        uint64_t span_ns = device_span_ns(&blame->figures);
+        table_cell(table, device_label(report->profile, blame->device));
+        table_cell(table, DURATION(span_ns));
+        table_cell(table, DURATION(blame->figures.busy_ns));
+        table_cell(table, SHARE(blame->figures.busy_ns, span_ns));
+        table_cell(table, DURATION(blame->figures.idle_ns));
+        cell_unless_zero(table, blame->figures.stall_ns);
+        cell_unless_zero(table, blame->figures.unknown_ns);
+    }
+    table_print(table, report->out, explanation->devices->len - shown);
+}
+
+static void print_idle(const struct report *report, const void *result) {
+    static const enum cause columns[] = {CAUSE_OWN,  CAUSE_BUILD, CAUSE_MPI,
+                                         CAUSE_CALL, CAUSE_WAIT,  CAUSE_LAUNCH};
+    const struct explanation *explanation = result;
+    if (!explanation->devices->len) return;
+    text_heading(report->out, "DEVICE BUSY AND IDLE");
+    print_devices(report, explanation);
+
+    g_autoptr(GPtrArray) lines = idle_by_stack(explanation, user_line);
+    if (!lines->len) return;
+    text_heading(report->out,
+                 "IDLE TIME, by the line that ended it and what its thread did meanwhile");
+    struct table *table = table_new("<line|idle|own code|build|MPI|OpenCL|waiting|launching");
+    guint shown = MIN(lines->len, options_row_limit(report->options, USUAL_ROWS));
+    for (guint i = 0; i < shown; i++) {
+        const struct site_blame *blame = lines->pdata[i];
+        table_cell(table, place_text(blame->site->stack));
+        table_cell(table, DURATION(figures_idle_ns(&blame->figures)));
+        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
+            cell_unless_zero(table, blame->figures.idle_ns[columns[column]]);
+    }
+    table_print(table, report->out, lines->len - shown);
+}
+
+static void print_waits(const struct report *report, const void *result) {
+    g_autoptr(GPtrArray) lines = waits_by_stack(result, user_line);
+    if (!lines->len) return;
+    text_heading(report->out, "HOST WAITS, by the command waited for");
+    struct table *table = table_new("<line|<call|<waited for|total");
+    guint shown = MIN(lines->len, options_row_limit(report->options, USUAL_ROWS));
+    for (guint i = 0; i < shown; i++) {
+        const struct wait_blame *blame = lines->pdata[i];
+        table_cell(table, place_text(blame->wait->stack));
+        table_cell(table, blame->wait->function);
+        table_cell(table,
+                   blame->command ? site_label(report->profile, blame->command) : NO_COMMAND);
+        table_cell(table, DURATION(blame->total_ns));
+    }
+    table_print(table, report->out, lines->len - shown);
+}
+
+const struct section explain_sections[] = {
+    {SECTION_ACCOUNT, print_account},
+    {SECTION_ADVICE, print_advice},
+    {SECTION_IDLE, print_idle},
+    {SECTION_IDLE + 1, print_waits},
+    {0},
+};
