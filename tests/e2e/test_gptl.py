@@ -41,8 +41,8 @@ def test_each_failure_is_one_line_and_may_end_the_program(tmp_path):
 
 def test_numbers_have_a_decimal_point_in_any_locale(tmp_path):
     harness.execute([harness.need_command("localedef"), "-i", "de_DE", "-f", "ISO-8859-1",
-                     tmp_path / "german"])
-    done = fronts.run(tmp_path, [fronts.build("gptl_calls.c")], LOCPATH=tmp_path, LC_ALL="german")
+                     tmp_path / "comma"])
+    done = fronts.run(tmp_path, [fronts.build("gptl_calls.c")], LOCPATH=tmp_path, LC_ALL="comma")
     assert done.stdout == "0,5\n"
     assert trees((tmp_path / "timing.7").read_text())[0]["a:added"]["wall"] == 1.5
     assert stats(tmp_path / "timing.summary")["a:added"]["max"] == 1.5
