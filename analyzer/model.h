@@ -84,7 +84,8 @@ struct site {
 /* All may be called from any thread. The copy is followed by a zero byte. */
 const void *intern(const void *data, size_t size);
 #define INTERN(type, ...) ((const type *)intern(&(type){__VA_ARGS__}, sizeof(type)))
-const char *intern_text(const char *text);       /* NULL gives NULL */
+const char *intern_text(const char *text); /* NULL gives NULL */
+const char *intern_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *intern_string(struct string string); /* mends invalid UTF-8 */
 const struct stack *intern_stack(const struct frame *const *frames, uint32_t depth, bool cut);
 void intern_reset(void);
@@ -110,6 +111,7 @@ const char *op_name(uint32_t op);
 const char *site_name(const struct site *site);
 
 bool device_is_cpu(const struct device *device);
+const char *device_type_name(const struct device *device); /* CPU, GPU, accelerator or other */
 
 /* The line that the user would change: the innermost frame outside libraries; failing that, the
  * innermost frame of the outermost module that is not the C runtime. NULL for an empty stack. */
@@ -120,5 +122,11 @@ const struct frame *stack_entry_frame(const struct stack *stack);
 
 /* How many outer frames only start the process or thread (_start, start_thread). */
 uint32_t stack_runtime_depth(const struct stack *stack);
+
+/* Without the frames whose function, file or module matches one of the NULL-ended patterns. */
+const struct stack *stack_without(const struct stack *stack, char *const *patterns);
+
+/* What follows the last slash. */
+const char *base_name(const char *path);
 
 #endif

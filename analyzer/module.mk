@@ -23,7 +23,7 @@ $(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 
-ALL += $(if $(wildcard analyzer/command.c),$(REPORT))
+ALL += $(REPORT)
 INSTALLS += install-analyzer
 install-analyzer:
 	install -D -m 755 $(REPORT) "$(DEST)/bin/clprof-report"

@@ -2,6 +2,7 @@
 #ifndef CLPROF_ANALYZER_JSON_JSON_H
 #define CLPROF_ANALYZER_JSON_JSON_H
 
+#include "analyzer/json/catalog.h"
 #include "analyzer/profile/profile.h"
 
 #include <jansson.h>
@@ -15,7 +16,10 @@ json_t *profile_document(const struct profile *profile, const struct options *op
  * warnings are in the document, and are not printed. */
 json_t *run_document(char *const *paths, const struct options *options, GError **error);
 
-/* Any JSON file, with or without a byte-order mark, in UTF-8 or UTF-16. */
+/* A text file as UTF-8 to g_free(), from UTF-8 or UTF-16, with or without a byte-order mark. */
+char *text_read(const char *path, GError **error);
+
+/* Any JSON file that text_read() takes. */
 json_t *document_read(const char *path, GError **error);
 
 /* The profile that a document was written from, filtered, without the results of analyses. */
@@ -31,11 +35,21 @@ json_t *frames_json(const struct stack *stack);
 /* ["ocean", "halo"]; empty for NULL. */
 json_t *region_json(const struct region *region);
 
+/* The document's "processes" and "profile" keys: all that the core of a profile holds. */
+void core_store(const struct profile *profile, json_t *document, struct catalog *catalog);
+
 /* Values of 2^63 and more are written as negative numbers, and read back unchanged. */
 void set_number(json_t *object, const char *key, uint64_t value);
 void set_text(json_t *object, const char *key, const char *text); /* NULL gives null */
 uint64_t number_of(const json_t *value);                          /* 0 when it is no number */
 uint64_t get_number(const json_t *object, const char *key);
+/* For hashes, which tools that hold numbers as doubles would round. */
+void set_hex(json_t *object, const char *key, uint64_t value);
+uint64_t get_hex(const json_t *object, const char *key);
+/* Adds an empty list or object, and returns it as a borrowed reference. */
+json_t *add_list(json_t *object, const char *key);
+json_t *add_object(json_t *object, const char *key);
+json_t *add_row(json_t *list);
 const char *get_text(const json_t *object, const char *key); /* interned; NULL when absent */
 
 #endif

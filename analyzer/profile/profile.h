@@ -29,11 +29,15 @@ struct figures {
 #define X(name) uint64_t name;
     FIGURE_SUMS(X)
 #undef X
+    uint64_t min_rate, max_rate; /* bytes a second, of single transfers in the timeline; or 0 */
+    uint64_t order;              /* the lowest site id, which tells what was used first */
     unsigned __int128 margin_squared; /* see figures_margin_ns() */
     struct total time; /* device durations of timed commands; host durations of host calls */
 };
 
 void figures_merge(struct figures *into, const struct figures *from);
+/* The same without the histogram. */
+void figures_add(struct figures *into, const struct figures *from);
 
 /* Measured plus estimated time. Mark it as an estimate wherever `estimated` is not 0. */
 static inline uint64_t figures_total_ns(const struct figures *figures) {
@@ -42,8 +46,21 @@ static inline uint64_t figures_total_ns(const struct figures *figures) {
 
 uint64_t figures_mean_ns(const struct figures *figures);
 
+/* The time between enqueue and start, summed, without the driver's stalls. */
+static inline uint64_t figures_queue_delay_ns(const struct figures *figures) {
+    return figures->delay_ns - MIN(figures->delay_ns, figures->stall_ns);
+}
+
+void figures_note_rate(struct figures *figures, uint64_t bytes, uint64_t duration_ns);
+
 /* Half the width of the 95% interval around figures_total_ns(). */
 uint64_t figures_margin_ns(const struct figures *figures);
+
+/* A typical duration: the mean without first launches, and without a fifth at each end. */
+uint64_t figures_steady_ns(const struct figures *figures);
+
+/* Estimates the untimed commands, which are among `site_untimed` of their site, from `sample`. */
+void figures_estimate(struct figures *figures, const struct total *sample, uint64_t site_untimed);
 
 struct row {
     const struct site *site;
@@ -65,6 +82,9 @@ struct memory_row {
     /* Still held at the end of processes that ended in order. Views hold nothing. */
     uint64_t leaked, leaked_bytes;
 };
+
+void function_row_add(struct function_row *into, const struct function_row *from);
+void memory_row_add(struct memory_row *into, const struct memory_row *from);
 
 /* Commands that had not finished, or a thread that was inside a call, when a trace ended. */
 struct unfinished {
@@ -111,7 +131,7 @@ struct profile {
     void *results[MAX_ANALYSES]; /* see profile_result() */
     struct json_t *document;     /* the JSON profile that this was loaded from, or NULL */
     bool from_json;              /* some of it has no trace to read again */
-    GHashTable *row_index, *function_index, *memory_index, *labels;
+    GHashTable *row_index, *function_index, *memory_index, *warning_index, *labels;
 };
 
 struct profile *profile_new(void);
@@ -122,6 +142,7 @@ void profile_merge(struct profile *into, struct profile *from);
 
 /* Also gives kernels and devices their labels. */
 void profile_sort(struct profile *profile);
+void profile_label(struct profile *profile);
 
 /* Each finds its entry, or adds an empty one. */
 struct row *profile_row(struct profile *profile, const struct site *site,
@@ -142,6 +163,21 @@ const char *site_label(const struct profile *profile, const struct site *site);
 
 /* Of the longest process. */
 uint64_t profile_wall_ns(const struct profile *profile);
+
+/* The figures of all processes added up; but the highest peak, and no identity or rows. */
+struct process profile_process_sum(const struct profile *profile);
+
+/* For g_ptr_array_sort() over strings. */
+int text_order(const void *left, const void *right);
+
+/* Calls of each function, with a site or not: struct function_row, largest total first. */
+GPtrArray *profile_calls(const struct profile *profile);
+
+/* The memory rows that hold memory of their own, leaks first, then by bytes; not copies. */
+GPtrArray *profile_buffers(const struct profile *profile);
+
+/* The devices that rows name, in order. */
+GPtrArray *profile_devices(const struct profile *profile);
 
 /* ---- Groups of rows ---- */
 
@@ -178,6 +214,9 @@ enum row_key {
  * thread hold only those keys (the rest is NULL or 0); free them with g_ptr_array_unref(). */
 GPtrArray *rows_group(const GPtrArray *rows, unsigned set, unsigned keys);
 void rows_sort(GPtrArray *rows, enum sort_order order);
+
+/* The most local and private memory, and the largest preferred multiple, among a group's sites. */
+struct site group_resources(const struct row *group);
 
 /* The sum of the rows in `set`, without a histogram: there is nothing to free, and no median. */
 struct figures rows_sum(const GPtrArray *rows, unsigned set);

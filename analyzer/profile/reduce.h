@@ -11,7 +11,8 @@ GPtrArray *inputs_expand(char *const *paths, GError **error);
 /* The traces directly in a folder, sorted; perhaps none. NULL if it cannot be read. */
 GPtrArray *inputs_in_folder(const char *folder, GError **error);
 
-/* Whether the file starts like a JSON object. */
+/* Whether the file starts like a trace, or like a JSON object. */
+bool input_is_trace(const char *path);
 bool input_is_json(const char *path);
 
 /* One trace's profile, with the results of all analyses, sorted but not concluded. */

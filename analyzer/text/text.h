@@ -40,6 +40,9 @@ const char *size_text(const struct site *site);            /* 320x240 / 16x16, 6
 const char *region_text(const struct region *region);      /* ocean/halo, or "" */
 const char *process_text(const struct identity *identity); /* rank 3, or process 4711 */
 
+/* The work size alone: 320x240, or "" when it is not known. */
+const char *extent_text(const uint64_t extent[3], unsigned dimensions);
+
 /* A copy to g_free(), with control and direction characters and invalid bytes as escapes. */
 char *text_safe(const char *text);
 

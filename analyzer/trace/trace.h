@@ -64,8 +64,8 @@ struct trace {
 
     uint64_t size_bytes;
     uint64_t damaged_chunks, bad_definitions;
-    bool cut;            /* the file ends inside a chunk */
-    GPtrArray *warnings; /* interned sentences about symbols */
+    bool cut;             /* the file ends inside a chunk */
+    GHashTable *warnings; /* a set of interned sentences about symbols */
     int fd;
 };
 
@@ -76,6 +76,10 @@ void trace_close(struct trace *trace);
 
 /* Reads only as far as it must, and resolves no symbols. */
 bool trace_identify(const char *path, struct identity *identity, GError **error);
+
+bool thread_matches(const struct thread *thread, char *const *patterns);
+bool site_selected(const struct site *site, const struct filters *filters);
+bool buffer_selected(const struct buffer *buffer, const struct filters *filters);
 
 /* Valid until the next event. */
 struct event {

@@ -1,0 +1,72 @@
+/* Small pieces of JSON that every writer and reader shares. */
+#include "analyzer/json/json.h"
+
+#include <inttypes.h>
+
+void set_number(json_t *object, const char *key, uint64_t value) {
+    json_object_set_new(object, key, json_integer((json_int_t)value));
+}
+
+void set_text(json_t *object, const char *key, const char *text) {
+    /* Paths are the one kind of string that is kept as bytes. */
+    json_object_set_new(object, key,
+                        text ? json_string(text) ?: json_string(intern_text(text)) : json_null());
+}
+
+void set_hex(json_t *object, const char *key, uint64_t value) {
+    json_object_set_new(object, key, json_sprintf("%016" PRIx64, value));
+}
+
+uint64_t number_of(const json_t *value) {
+    if (json_is_integer(value)) return (uint64_t)json_integer_value(value);
+    double real = json_real_value(value);
+    return real > 0 && real < 0x1p64 ? (uint64_t)real : 0;
+}
+
+uint64_t get_number(const json_t *object, const char *key) {
+    return number_of(json_object_get(object, key));
+}
+
+uint64_t get_hex(const json_t *object, const char *key) {
+    return g_ascii_strtoull(json_string_value(json_object_get(object, key)) ?: "", NULL, 16);
+}
+
+const char *get_text(const json_t *object, const char *key) {
+    return intern_text(json_string_value(json_object_get(object, key)));
+}
+
+json_t *add_list(json_t *object, const char *key) {
+    json_object_set_new(object, key, json_array());
+    return json_object_get(object, key);
+}
+
+json_t *add_object(json_t *object, const char *key) {
+    json_object_set_new(object, key, json_object());
+    return json_object_get(object, key);
+}
+
+json_t *add_row(json_t *list) {
+    json_array_append_new(list, json_object());
+    return json_array_get(list, json_array_size(list) - 1);
+}
+
+json_t *frames_json(const struct stack *stack) {
+    json_t *frames = json_array();
+    for (uint32_t i = 0; stack && i < stack->depth; i++) {
+        const struct frame *frame = stack->frames[i];
+        json_t *row = add_row(frames);
+        set_text(row, "function", frame->function);
+        set_text(row, "file", frame->file);
+        json_object_set_new(row, "line", frame->line ? json_integer(frame->line) : json_null());
+        set_text(row, "module", frame->module);
+        if (frame->offset) set_number(row, "offset", frame->offset);
+    }
+    return frames;
+}
+
+json_t *region_json(const struct region *region) {
+    json_t *path = json_array();
+    for (; region; region = region->parent)
+        json_array_insert_new(path, 0, json_string(region->name));
+    return path;
+}

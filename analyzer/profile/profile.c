@@ -1,0 +1,220 @@
+#include "analyzer/profile/profile.h"
+
+#include "analyzer/extension.h"
+#include "format/hash.h"
+
+static guint row_hash(const void *key) {
+    const struct row *row = key;
+    return (guint)hash_word(hash_word(0, (uintptr_t)row->site), (uintptr_t)row->thread);
+}
+
+static gboolean row_equal(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    return a->site == b->site && a->thread == b->thread;
+}
+
+static void row_free(void *data) {
+    struct row *row = data;
+    total_clear(&row->figures.time);
+    if (row->members) g_ptr_array_unref(row->members);
+    g_free(row);
+}
+
+static void process_free(void *data) {
+    struct process *process = data;
+    g_array_unref(process->unfinished);
+    g_free(process);
+}
+
+struct profile *profile_new(void) {
+    struct profile *profile = g_new0(struct profile, 1);
+    profile->processes = g_ptr_array_new_with_free_func(process_free);
+    profile->rows = g_ptr_array_new_with_free_func(row_free);
+    profile->functions = g_ptr_array_new_with_free_func(g_free);
+    profile->memory = g_ptr_array_new_with_free_func(g_free);
+    profile->warnings = g_ptr_array_new();
+    profile->row_index = g_hash_table_new(row_hash, row_equal);
+    profile->function_index = g_hash_table_new(NULL, NULL);
+    profile->memory_index = g_hash_table_new(NULL, NULL);
+    profile->warning_index = g_hash_table_new(NULL, NULL);
+    profile->labels = g_hash_table_new(NULL, NULL);
+    return profile;
+}
+
+void profile_free(struct profile *profile) {
+    if (!profile) return;
+    const struct analysis *const *analyses = all_analyses();
+    for (size_t i = 0; analyses[i]; i++)
+        if (profile->results[i] && analyses[i]->free) analyses[i]->free(profile->results[i]);
+    GPtrArray *arrays[] = {profile->processes, profile->rows, profile->functions, profile->memory,
+                           profile->warnings};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_ptr_array_unref(arrays[i]);
+    GHashTable *tables[] = {profile->row_index, profile->function_index, profile->memory_index,
+                            profile->warning_index, profile->labels};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) g_hash_table_unref(tables[i]);
+    json_decref(profile->document);
+    g_free(profile);
+}
+
+void *profile_result(const struct profile *profile, const struct analysis *analysis) {
+    const struct analysis *const *analyses = all_analyses();
+    for (size_t i = 0; analyses[i]; i++)
+        if (analyses[i] == analysis) return profile->results[i];
+    return NULL;
+}
+
+struct row *profile_row(struct profile *profile, const struct site *site,
+                        const struct thread *thread) {
+    struct row key = {.site = site, .thread = thread};
+    struct row *row = g_hash_table_lookup(profile->row_index, &key);
+    if (row) return row;
+    row = g_memdup2(&key, sizeof key);
+    g_ptr_array_add(profile->rows, row);
+    g_hash_table_add(profile->row_index, row);
+    return row;
+}
+
+/* For entries whose first member is their key. */
+static void *find_or_add(GPtrArray *array, GHashTable *index, const void *key, size_t size) {
+    const void **entry = g_hash_table_lookup(index, key);
+    if (entry) return (void *)entry;
+    entry = g_malloc0(size);
+    *entry = key;
+    g_ptr_array_add(array, (void *)entry);
+    g_hash_table_insert(index, (void *)key, (void *)entry);
+    return (void *)entry;
+}
+
+struct function_row *profile_function(struct profile *profile, const char *interned_name) {
+    return find_or_add(profile->functions, profile->function_index, interned_name,
+                       sizeof(struct function_row));
+}
+
+struct memory_row *profile_memory(struct profile *profile, const struct buffer *buffer) {
+    return find_or_add(profile->memory, profile->memory_index, buffer, sizeof(struct memory_row));
+}
+
+struct process *profile_add_process(struct profile *profile, const struct identity *identity) {
+    struct process *process = g_new0(struct process, 1);
+    process->identity = *identity;
+    process->unfinished = g_array_new(FALSE, FALSE, sizeof(struct unfinished));
+    g_ptr_array_add(profile->processes, process);
+    return process;
+}
+
+void profile_warn(struct profile *profile, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    void *warning = (void *)intern_text(text);
+    if (g_hash_table_add(profile->warning_index, warning))
+        g_ptr_array_add(profile->warnings, warning);
+}
+
+void function_row_add(struct function_row *into, const struct function_row *from) {
+    into->count += from->count;
+    into->errors += from->errors;
+    into->total_ns += from->total_ns;
+}
+
+void memory_row_add(struct memory_row *into, const struct memory_row *from) {
+    into->allocated = (int64_t)((uint64_t)into->allocated + from->allocated);
+    into->allocated_bytes = (int64_t)((uint64_t)into->allocated_bytes + from->allocated_bytes);
+    into->freed += from->freed;
+    into->freed_bytes += from->freed_bytes;
+    into->largest_bytes = MAX(into->largest_bytes, from->largest_bytes);
+    into->leaked += from->leaked;
+    into->leaked_bytes += from->leaked_bytes;
+}
+
+static void merge_results(struct profile *into, struct profile *from) {
+    const struct analysis *const *analyses = all_analyses();
+    for (size_t i = 0; analyses[i]; i++) {
+        if (!into->results[i])
+            into->results[i] = g_steal_pointer(&from->results[i]);
+        else if (from->results[i] && analyses[i]->merge)
+            analyses[i]->merge(into->results[i], g_steal_pointer(&from->results[i]));
+    }
+}
+
+void profile_merge(struct profile *into, struct profile *from) {
+    for (guint i = 0; i < from->rows->len; i++) {
+        const struct row *row = from->rows->pdata[i];
+        figures_merge(&profile_row(into, row->site, row->thread)->figures, &row->figures);
+    }
+    for (guint i = 0; i < from->functions->len; i++) {
+        const struct function_row *row = from->functions->pdata[i];
+        function_row_add(profile_function(into, row->name), row);
+    }
+    for (guint i = 0; i < from->memory->len; i++) {
+        const struct memory_row *row = from->memory->pdata[i];
+        memory_row_add(profile_memory(into, row->buffer), row);
+    }
+    for (guint i = 0; i < from->warnings->len; i++)
+        profile_warn(into, "%s", (const char *)from->warnings->pdata[i]);
+    g_ptr_array_extend_and_steal(into->processes, from->processes);
+    from->processes = g_ptr_array_new();
+    merge_results(into, from);
+    into->from_json |= from->from_json;
+    if (!into->document) into->document = g_steal_pointer(&from->document);
+    profile_free(from);
+}
+
+static int process_order(const void *left, const void *right) {
+    const struct identity *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(a->rank, b->rank)
+               ?: COMPARE(a->start_unix_ns, b->start_unix_ns)
+               ?: COMPARE(a->pid, b->pid) ?: COMPARE(a->nonce, b->nonce) ?: strcmp(a->path, b->path);
+}
+
+static int row_order(const void *left, const void *right) {
+    const struct row *a = *(void *const *)left, *b = *(void *const *)right;
+    return site_compare(a->site, b->site) ?: thread_compare(a->thread, b->thread);
+}
+
+static int function_order(const void *left, const void *right) {
+    const struct function_row *a = *(void *const *)left, *b = *(void *const *)right;
+    return strcmp(a->name, b->name);
+}
+
+static int memory_order(const void *left, const void *right) {
+    const struct memory_row *a = *(void *const *)left, *b = *(void *const *)right;
+    return buffer_compare(a->buffer, b->buffer);
+}
+
+int text_order(const void *left, const void *right) {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+void profile_sort(struct profile *profile) {
+    g_ptr_array_sort(profile->processes, process_order);
+    g_ptr_array_sort(profile->rows, row_order);
+    g_ptr_array_sort(profile->functions, function_order);
+    g_ptr_array_sort(profile->memory, memory_order);
+    g_ptr_array_sort(profile->warnings, text_order);
+    profile_label(profile);
+}
+
+uint64_t profile_wall_ns(const struct profile *profile) {
+    uint64_t wall_ns = 0;
+    for (guint i = 0; i < profile->processes->len; i++)
+        wall_ns = MAX(wall_ns, ((const struct process *)profile->processes->pdata[i])->wall_ns);
+    return wall_ns;
+}
+
+struct process profile_process_sum(const struct profile *profile) {
+    struct process sum = {.complete = true};
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = profile->processes->pdata[i];
+        uint64_t peak_bytes = MAX(sum.peak_bytes, process->peak_bytes);
+        uint64_t routes = sum.routes | process->routes;
+#define X(name) sum.name += process->name;
+        PROCESS_FIGURES(X)
+#undef X
+        sum.peak_bytes = peak_bytes;
+        sum.routes = routes;
+        sum.complete &= process->complete;
+    }
+    return sum;
+}

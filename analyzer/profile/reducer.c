@@ -1,0 +1,354 @@
+/* Reduces the events of one trace to a profile, and drives the analyses over them. */
+#include "analyzer/extension.h"
+#include "analyzer/profile/reduce.h"
+#include "analyzer/text/text.h"
+
+/* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
+struct site_state {
+    const struct thread *thread;
+    struct row *row;
+    struct total sampled;
+};
+
+struct reducer {
+    const struct trace *trace;
+    struct profile *profile;
+    struct process *process;
+    struct site_state *sites;
+    uint64_t begin_ns, end_ns;
+    struct timeline_record timeline;
+    /* Pending and blocked events: as of the last checkpoint, and waiting for the next. */
+    GArray *held, *arriving;
+    uint64_t tracer_lost;
+};
+
+static inline struct figures *figures_of(struct reducer *reducer, uint32_t site, uint32_t id) {
+    struct site_state *state = &reducer->sites[site];
+    const struct thread *thread = reducer->trace->threads[id].thread;
+    if (G_UNLIKELY(state->thread != thread)) {
+        state->thread = thread;
+        state->row = profile_row(reducer->profile, reducer->trace->sites[site].site, thread);
+        uint64_t *order = &state->row->figures.order;
+        if (!*order || site < *order) *order = site;
+    }
+    return &state->row->figures;
+}
+
+static inline void add_time(struct total *total, uint64_t duration_ns) {
+    if (G_UNLIKELY(total_add(total, duration_ns) < 0)) g_error("out of memory");
+}
+
+static inline void note_first(struct figures *figures, uint64_t duration_ns) {
+    if (G_LIKELY(figures->first_count)) return;
+    figures->first_count = 1;
+    figures->first_ns = duration_ns;
+}
+
+static inline void note_time(struct reducer *reducer, uint64_t begin_ns, uint64_t end_ns) {
+    reducer->begin_ns = MIN(reducer->begin_ns, begin_ns);
+    reducer->end_ns = MAX(reducer->end_ns, end_ns);
+}
+
+static inline void take_command(struct reducer *reducer, const struct event *event) {
+    const struct command_record *command = &event->record.command;
+    note_time(reducer, command->enter_ns, command->return_ns);
+    reducer->process->commands += command->state != COMMAND_REFUSED;
+    if (G_UNLIKELY(reducer->held->len)) g_array_set_size(reducer->held, 0);
+    if (!event->selected) return;
+
+    struct figures *figures = figures_of(reducer, command->site, command->thread);
+    figures->calls++;
+    figures->host_ns += command->return_ns - command->enter_ns;
+    if (G_UNLIKELY(command->state == COMMAND_REFUSED)) {
+        figures->errors++;
+        return;
+    }
+    figures->count++;
+    figures->bytes += command->bytes;
+    if (G_UNLIKELY(!event->timed)) {
+        figures->untimed += command->state == COMMAND_UNTIMED;
+        figures->failed += command->state == COMMAND_FAILED;
+        figures->invalid += command->state <= COMMAND_SAMPLED;
+        return;
+    }
+    uint64_t duration_ns = command->stamps.end_ns - command->stamps.start_ns;
+    figures->delay_ns += command->stamps.start_ns - command->stamps.queued_ns;
+    note_first(figures, duration_ns);
+    add_time(&figures->time, duration_ns);
+    if (command->bytes) figures_note_rate(figures, command->bytes, duration_ns);
+    if (command->state == COMMAND_SAMPLED)
+        add_time(&reducer->sites[command->site].sampled, duration_ns);
+}
+
+static void take_call(struct reducer *reducer, const struct event *event) {
+    const struct call_record *call = &event->record.call;
+    note_time(reducer, call->enter_ns, call->enter_ns + call->duration_ns);
+    if (!event->selected) return;
+    struct figures *figures = figures_of(reducer, call->site, call->thread);
+    figures->calls++;
+    figures->count++;
+    figures->errors += call->error != 0;
+    figures->host_ns += call->duration_ns;
+    if (event->site->op == OP_ALLOCATE || event->site->op == OP_FREE) figures->bytes += call->value;
+    add_time(&figures->time, call->duration_ns);
+}
+
+static void take_site_total(struct reducer *reducer, const struct event *event) {
+    const struct site_total_record *total = &event->record.site_total;
+    bool commands = op_is_command(event->site->op);
+    struct figures part = {.calls = total->calls,
+                           .errors = total->errors,
+                           .host_ns = total->host_ns,
+                           .count = total->calls - (commands ? total->errors : 0),
+                           .untimed = total->untimed,
+                           .failed = total->failed,
+                           .invalid = total->invalid,
+                           .bytes = total->bytes,
+                           .delay_ns = total->delay_ns};
+    g_array_set_size(reducer->held, 0);
+    reducer->process->commands += commands ? part.count : 0;
+    reducer->process->summed += total->calls;
+    if (!event->selected) return;
+    struct figures *figures = figures_of(reducer, total->site, total->thread);
+    if (total_unpack(&figures->time, total) < 0) {
+        reducer->process->lost_records++;
+        return;
+    }
+    figures_add(figures, &part);
+    if (commands && total->count) note_first(figures, total->first_ns);
+    if (total->sampled) total_unpack(&reducer->sites[total->site].sampled, total);
+}
+
+static void take_memory(struct reducer *reducer, const struct memory_record *memory) {
+    const struct buffer *buffer = reducer->trace->buffers[memory->buffer];
+    reducer->process->peak_bytes = MAX(reducer->process->peak_bytes, memory->live_bytes);
+    if (!buffer_selected(buffer, &reducer->trace->options->filters)) return;
+    memory_row_add(profile_memory(reducer->profile, buffer),
+                   &(struct memory_row){.allocated = memory->allocated,
+                                        .allocated_bytes = memory->allocated_bytes,
+                                        .freed = memory->freed,
+                                        .freed_bytes = memory->freed_bytes,
+                                        .largest_bytes = memory->largest_bytes});
+}
+
+static uint64_t elapsed_ns(uint64_t from_ns, uint64_t to_ns) {
+    return to_ns > from_ns ? to_ns - from_ns : 0;
+}
+
+static void take_timeline(struct reducer *reducer, struct timeline_record next) {
+    struct process *process = reducer->process;
+    uint64_t span_ns = elapsed_ns(reducer->timeline.time_ns, next.time_ns);
+    if (reducer->timeline.state == TIMELINE_OVER_BUDGET) process->over_budget_ns += span_ns;
+    if (reducer->timeline.state == TIMELINE_STALLED) process->stalled_ns += span_ns;
+    if (reducer->timeline.state == TIMELINE_PAUSED) process->paused_ns += span_ns;
+    reducer->timeline = next;
+}
+
+static void take_checkpoint(struct reducer *reducer, const struct checkpoint_record *checkpoint) {
+    struct process *process = reducer->process;
+    note_time(reducer, checkpoint->time_ns, checkpoint->time_ns);
+    process->complete = checkpoint->end != END_NOT_YET;
+    process->routes = checkpoint->routes;
+    process->user_ns = checkpoint->user_ns;
+    process->system_ns = checkpoint->system_ns;
+    process->collector_ns = checkpoint->collector_ns;
+    process->overhead_ns = checkpoint->overhead_ns;
+    process->peak_bytes = MAX(process->peak_bytes, checkpoint->peak_bytes);
+    reducer->tracer_lost = checkpoint->lost_records;
+    if (!checkpoint->keeps_rows) {
+        g_array_set_size(reducer->held, 0);
+        g_array_append_vals(reducer->held, reducer->arriving->data, reducer->arriving->len);
+    }
+    g_array_set_size(reducer->arriving, 0);
+}
+
+static void take_other(struct reducer *reducer, const struct event *event) {
+    const struct record *record = &event->record;
+    const struct function_total_record *total = &record->function_total;
+    switch (record->kind) {
+    case RECORD_CALL: take_call(reducer, event); break;
+    case RECORD_SITE_TOTAL: take_site_total(reducer, event); break;
+    case RECORD_MEMORY: take_memory(reducer, &record->memory); break;
+    case RECORD_TIMELINE: take_timeline(reducer, record->timeline); break;
+    case RECORD_CHECKPOINT: take_checkpoint(reducer, &record->checkpoint); break;
+    case RECORD_PENDING:
+    case RECORD_BLOCKED: g_array_append_vals(reducer->arriving, event, 1); break;
+    case RECORD_FUNCTION_TOTAL:
+        if (!event->selected) break;
+        function_row_add(
+            profile_function(reducer->profile, reducer->trace->functions[total->function]),
+            &(struct function_row){NULL, total->count, total->errors, total->total_ns});
+        break;
+    default: break;
+    }
+}
+
+static void settle_pending(struct reducer *reducer, const struct event *event) {
+    const struct pending_record *pending = &event->record.pending;
+    reducer->process->commands += pending->count;
+    if (!event->selected || !pending->count) return;
+    figures_add(figures_of(reducer, pending->site, pending->thread),
+                &(struct figures){.calls = pending->count,
+                                  .count = pending->count,
+                                  .unfinished = pending->count,
+                                  .host_ns = pending->host_ns,
+                                  .bytes = pending->bytes});
+    struct unfinished row = {event->site, reducer->trace->threads[pending->thread].thread,
+                             pending->count, elapsed_ns(pending->oldest_enter_ns, reducer->end_ns)};
+    g_array_append_val(reducer->process->unfinished, row);
+}
+
+static void settle_blocked(struct reducer *reducer, const struct event *event) {
+    const struct blocked_record *blocked = &event->record.blocked;
+    const struct trace *trace = reducer->trace;
+    if (!event->selected) return;
+    const struct site *site = INTERN(struct site, .function = trace->functions[blocked->function],
+                                     .stack = trace->stacks[blocked->stack]);
+    struct unfinished row = {site, trace->threads[blocked->thread].thread, 0,
+                             elapsed_ns(blocked->enter_ns, reducer->end_ns)};
+    g_array_append_val(reducer->process->unfinished, row);
+}
+
+/* A release may be among lost records, and a running program may yet release what it holds. */
+static void settle_leaks(struct reducer *reducer) {
+    const struct process *process = reducer->process;
+    if (!process->complete || process->damaged_chunks || process->lost_records) return;
+    for (guint i = 0; i < reducer->profile->memory->len; i++) {
+        struct memory_row *row = reducer->profile->memory->pdata[i];
+        if (row->buffer->kind == BUFFER_VIEW || row->allocated < 0 || row->allocated_bytes < 0)
+            continue;
+        row->leaked = (uint64_t)row->allocated - MIN(row->freed, (uint64_t)row->allocated);
+        row->leaked_bytes =
+            (uint64_t)row->allocated_bytes - MIN(row->freed_bytes, (uint64_t)row->allocated_bytes);
+    }
+}
+
+/* The launches picked at random are a fair sample. The others, mostly the first, are the next best
+ * thing. A site's threads share one sample. */
+static void estimate_untimed(struct reducer *reducer) {
+    const GPtrArray *rows = reducer->profile->rows;
+    if (!rows_sum(rows, ROWS_COMMANDS).untimed) return;
+    struct profile *timed = profile_new(), *sampled = profile_new();
+    for (uint32_t id = 0; id < reducer->trace->site_count; id++)
+        if (reducer->sites[id].sampled.count)
+            figures_merge(&profile_row(sampled, reducer->trace->sites[id].site, NULL)->figures,
+                          &(struct figures){.time = reducer->sites[id].sampled});
+    for (guint i = 0; i < rows->len; i++) {
+        const struct row *row = rows->pdata[i];
+        figures_merge(&profile_row(timed, row->site, NULL)->figures, &row->figures);
+    }
+    for (guint i = 0; i < rows->len; i++) {
+        struct row *row = rows->pdata[i];
+        if (!row->figures.untimed) continue;
+        const struct figures *all = &profile_row(timed, row->site, NULL)->figures;
+        const struct total *sample = &profile_row(sampled, row->site, NULL)->figures.time;
+        figures_estimate(&row->figures, sample->count ? sample : &all->time, all->untimed);
+    }
+    profile_free(timed);
+    profile_free(sampled);
+}
+
+static void warn_of_damage(const struct trace *trace, struct profile *profile, uint64_t skipped) {
+    const char *path = trace->identity.path;
+    if (trace->damaged_chunks)
+        profile_warn(profile,
+                     "%s is damaged: %s chunk%s cannot be read, so figures may be too low.", path,
+                     COUNT(trace->damaged_chunks), PLURAL(trace->damaged_chunks));
+    if (skipped)
+        profile_warn(profile, "%s: left out %s record%s that made no sense or went past a limit.",
+                     path, COUNT(skipped), PLURAL(skipped));
+    if (trace->cut) profile_warn(profile, "%s is cut short; what it holds is reported.", path);
+    GHashTableIter warnings;
+    g_hash_table_iter_init(&warnings, trace->warnings);
+    for (void *warning; g_hash_table_iter_next(&warnings, &warning, NULL);)
+        profile_warn(profile, "%s", (const char *)warning);
+}
+
+static void settle(struct reducer *reducer, uint64_t skipped) {
+    const struct trace *trace = reducer->trace;
+    struct process *process = reducer->process;
+    skipped += trace->bad_definitions;
+    process->wall_ns = elapsed_ns(trace->identity.start_ns ?: reducer->begin_ns, reducer->end_ns);
+    process->lost_records += reducer->tracer_lost + skipped;
+    process->damaged_chunks = trace->damaged_chunks;
+    take_timeline(reducer, (struct timeline_record){.time_ns = reducer->end_ns});
+    for (guint i = 0; i < reducer->held->len; i++) {
+        const struct event *event = &g_array_index(reducer->held, struct event, i);
+        (event->record.kind == RECORD_PENDING ? settle_pending : settle_blocked)(reducer, event);
+    }
+    settle_leaks(reducer);
+    estimate_untimed(reducer);
+    warn_of_damage(trace, reducer->profile, skipped);
+}
+
+/* The analyses that want one pass's events. */
+struct listeners {
+    size_t count;
+    void (*hear[MAX_ANALYSES])(void *scan, const struct event *event);
+    void *scans[MAX_ANALYSES];
+};
+
+static struct listeners listeners_of(void *const *scans, bool survey) {
+    struct listeners listeners = {0};
+    const struct analysis *const *analyses = all_analyses();
+    for (size_t i = 0; analyses[i]; i++) {
+        listeners.hear[listeners.count] = survey ? analyses[i]->survey : analyses[i]->event;
+        listeners.scans[listeners.count] = scans[i];
+        listeners.count += scans[i] && listeners.hear[listeners.count];
+    }
+    return listeners;
+}
+
+static void survey(const struct trace *trace, void *const *scans) {
+    struct listeners listeners = listeners_of(scans, true);
+    if (listeners.count) {
+        struct stream *stream = stream_open(trace);
+        for (const struct event *event; (event = stream_next(stream));)
+            for (size_t i = 0; i < listeners.count; i++)
+                listeners.hear[i](listeners.scans[i], event);
+        stream_close(stream);
+    }
+    const struct analysis *const *analyses = all_analyses();
+    for (size_t i = 0; analyses[i]; i++)
+        if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i]);
+}
+
+static struct profile *reduce_events(const struct trace *trace, void *const *scans) {
+    struct profile *profile = profile_new();
+    g_autoptr(GArray) held = g_array_new(FALSE, FALSE, sizeof(struct event));
+    g_autoptr(GArray) arriving = g_array_new(FALSE, FALSE, sizeof(struct event));
+    g_autofree struct site_state *sites = g_new0(struct site_state, trace->site_count);
+    struct reducer reducer = {.trace = trace,
+                              .profile = profile,
+                              .process = profile_add_process(profile, &trace->identity),
+                              .sites = sites,
+                              .begin_ns = UINT64_MAX,
+                              .held = held,
+                              .arriving = arriving};
+    struct listeners listeners = listeners_of(scans, false);
+    struct stream *stream = stream_open(trace);
+    for (const struct event *event; (event = stream_next(stream));) {
+        if (G_LIKELY(event->record.kind == RECORD_COMMAND))
+            take_command(&reducer, event);
+        else
+            take_other(&reducer, event);
+        for (size_t i = 0; i < listeners.count; i++) listeners.hear[i](listeners.scans[i], event);
+    }
+    settle(&reducer, stream_skipped(stream));
+    stream_close(stream);
+    for (uint32_t id = 0; id < trace->site_count; id++) total_clear(&sites[id].sampled);
+    return profile;
+}
+
+struct profile *reduce_trace(const struct trace *trace) {
+    const struct analysis *const *analyses = all_analyses();
+    void *scans[MAX_ANALYSES] = {0};
+    for (size_t i = 0; analyses[i]; i++)
+        if (analyses[i]->begin) scans[i] = analyses[i]->begin(trace);
+    survey(trace, scans);
+    struct profile *profile = reduce_events(trace, scans);
+    profile_sort(profile);
+    for (size_t i = 0; analyses[i]; i++)
+        if (scans[i] && analyses[i]->end) profile->results[i] = analyses[i]->end(scans[i], profile);
+    return profile;
+}

@@ -1,0 +1,104 @@
+#include "analyzer/profile/tree.h"
+
+#include "analyzer/text/text.h"
+#include "format/hash.h"
+
+/* What tells a node from its siblings. */
+struct key {
+    const struct node *parent;
+    const char *name;
+    const void *scope; /* a thread, a function's module or script, or a leaf's kernel */
+    const struct frame *caller;
+    uintptr_t is_leaf;
+};
+
+static guint key_hash(const void *key) {
+    return (guint)hash_bytes(0, key, sizeof(struct key));
+}
+
+static gboolean key_equal(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(struct key)) == 0;
+}
+
+static struct node *node_new(struct node model) {
+    model.children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
+    return g_memdup2(&model, sizeof model);
+}
+
+void tree_free(struct node *root) {
+    g_ptr_array_unref(root->children);
+    g_free(root);
+}
+
+static struct node *descend(GHashTable *index, struct node *parent, struct node model,
+                            const struct row *row) {
+    struct key key = {parent, model.name, model.thread, model.caller, model.site != NULL};
+    if (model.frame) key.scope = model.frame->is_script ? model.frame->file : model.frame->module;
+    if (model.site) key.scope = model.site->kernel;
+    struct node *node = g_hash_table_lookup(index, &key);
+    if (!node) {
+        node = node_new(model);
+        g_ptr_array_add(parent->children, node);
+        g_hash_table_insert(index, g_memdup2(&key, sizeof key), node);
+    }
+    figures_add(&node->figures, &row->figures);
+    return node;
+}
+
+static void add_top_down(GHashTable *index, struct node *node, const struct row *row,
+                         struct node leaf, bool by_line) {
+    const struct stack *stack = row->site->stack;
+    node = descend(index, node, (struct node){row->thread->name, .thread = row->thread}, row);
+    if (stack->cut) {
+        const struct frame *cut = INTERN(struct frame, .function = intern_text("(cut)"));
+        node = descend(index, node, (struct node){cut->function, .frame = cut}, row);
+    }
+    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++) {
+        const struct frame *frame = stack->frames[i];
+        struct node model = {frame_name(frame), .frame = frame, .caller = leaf.caller};
+        node = descend(index, node, model, row);
+        if (by_line) leaf.caller = frame;
+    }
+    node->self_ns += figures_total_ns(&row->figures);
+    descend(index, node, leaf, row)->self_ns += figures_total_ns(&row->figures);
+}
+
+static void add_bottom_up(GHashTable *index, struct node *node, const struct row *row,
+                          struct node leaf) {
+    const struct stack *stack = row->site->stack;
+    node = descend(index, node, leaf, row);
+    for (uint32_t i = stack->depth, first = stack_runtime_depth(stack); i-- > first;) {
+        const struct frame *frame = stack->frames[i];
+        struct node model = {frame_name(frame), .frame = frame, .caller = frame};
+        node = descend(index, node, model, row);
+    }
+    node->self_ns += figures_total_ns(&row->figures);
+}
+
+static int by_total(const void *left, const void *right) {
+    const struct node *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(figures_total_ns(&b->figures), figures_total_ns(&a->figures));
+}
+
+/* The sort is stable, so ties stay in the order of the profile's rows. */
+static void sort_children(struct node *node) {
+    g_ptr_array_sort(node->children, by_total);
+    for (guint i = 0; i < node->children->len; i++) sort_children(node->children->pdata[i]);
+}
+
+struct node *tree_build(const struct profile *profile, unsigned set, enum tree_shape shape) {
+    g_autoptr(GHashTable) index = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+    struct node *root = node_new((struct node){.name = intern_text("")});
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        if (!(op_row_set(row->site->op) & set) || !row->figures.count) continue;
+        struct node leaf = {intern_text(site_label(profile, row->site)), .site = row->site};
+        figures_add(&root->figures, &row->figures);
+        if (shape == TREE_BOTTOM_UP)
+            add_bottom_up(index, root, row, leaf);
+        else
+            add_top_down(index, root, row, leaf, shape == TREE_BY_LINE);
+    }
+    sort_children(root);
+    return root;
+}

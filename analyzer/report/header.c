@@ -1,0 +1,205 @@
+/* The opening lines: what ran, and every reason why the figures below may not be whole. */
+#include "analyzer/report/sections.h"
+
+enum { MAX_DEVICES = 8, UNFINISHED_ROWS = 10, MAX_PROGRAM_WIDTH = 40 };
+
+static void add_count(GString *text, uint64_t count, const char *one, const char *many) {
+    if (count) g_string_append_printf(text, ", %s %s", COUNT(count), count == 1 ? one : many);
+}
+
+static const struct identity *identity_at(const struct profile *profile, guint index) {
+    return &((const struct process *)profile->processes->pdata[index])->identity;
+}
+
+/* The program's name; for an interpreter, its script's too. */
+static char *program_text(const char *command) {
+    g_auto(GStrv) words = g_strsplit(*command ? command : "(unknown)", " ", 4);
+    const char *name = base_name(words[0]), *script = "";
+    for (char **word = words + 1; *word && !*script && g_str_has_prefix(name, "python"); word++)
+        if (**word != '-' && !strchr(*word, ' ')) script = base_name(*word);
+    g_autofree char *text = g_strconcat(name, *script ? " " : "", script, NULL);
+    return text_shorten(text, MAX_PROGRAM_WIDTH);
+}
+
+static void print_title(const struct report *report, const struct process *sum,
+                        const struct figures *commands) {
+    const struct profile *profile = report->profile;
+    guint count = profile->processes->len, ranks = 0;
+    for (guint i = 0; i < count; i++) ranks += identity_at(profile, i)->rank != NO_RANK;
+    /* Ranks come last, after any helper process. */
+    g_autofree char *program =
+        program_text(count ? identity_at(profile, ranks ? count - ranks : 0)->command : "");
+    g_autoptr(GString) text = g_string_new(program);
+    if (count == 1 && ranks)
+        g_string_append_printf(text, ", %s", process_text(identity_at(profile, 0)));
+    if (count > 1) {
+        add_count(text, ranks, "rank", "ranks");
+        add_count(text, count - ranks, "process", "processes");
+    }
+    g_string_append_printf(text, ", %s, %s command%s", DURATION(profile_wall_ns(profile)),
+                           COUNT(commands->count), PLURAL(commands->count));
+    size_t length = text->len;
+    add_count(text, commands->untimed, "untimed", "untimed");
+    add_count(text, commands->unfinished, "unfinished", "unfinished");
+    add_count(text, commands->failed, "failed", "failed");
+    add_count(text, commands->invalid, "with invalid times", "with invalid times");
+    add_count(text, sum->lost_records, "record lost", "records lost");
+    add_count(text, sum->damaged_chunks, "chunk damaged", "chunks damaged");
+    text_line(report->out, "clprof: %s%s", text->str,
+              text->len == length && sum->complete ? ", none lost" : "");
+}
+
+static void print_devices(const struct report *report) {
+    g_autoptr(GPtrArray) devices = profile_devices(report->profile);
+    guint shown = report->options->all ? devices->len : MIN(devices->len, MAX_DEVICES);
+    for (guint i = 0; i < shown; i++) {
+        const struct device *device = devices->pdata[i];
+        bool cpu = device_is_cpu(device);
+        text_line(report->out, "Device%s%s: %s (%s, %u %s%s%s)", devices->len > 1 ? " " : "",
+                  devices->len > 1 ? COUNT(device->ordinal) : "",
+                  device_label(report->profile, device), device_type_name(device),
+                  device->compute_units, cpu ? "core" : "compute unit",
+                  PLURAL(device->compute_units), cpu ? ", shared with the program" : "");
+    }
+    if (shown < devices->len) table_print(table_new("<"), report->out, devices->len - shown);
+}
+
+static void print_ending(const struct report *report) {
+    const GPtrArray *processes = report->profile->processes;
+    const struct identity *first = NULL;
+    guint count = 0;
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+        if (!process->complete && !count++) first = &process->identity;
+    }
+    if (!first) return;
+    g_autoptr(GString) who = g_string_new("");
+    if (processes->len > 1) g_string_printf(who, " in %s", process_text(first));
+    if (count > 1) g_string_append_printf(who, " and %s more", COUNT(count - 1));
+    text_line(report->out,
+              "The run did not end in order%s: it was killed, crashed or is still running.",
+              who->str);
+}
+
+/* Times are means over the processes. */
+static void print_timeline(const struct report *report, const struct process *sum) {
+    guint count = report->profile->processes->len;
+    if (!count) return;
+    const struct identity *identity = identity_at(report->profile, 0);
+    const char *rest = "Totals are exact; busy, idle and wait times leave that part out.";
+    if (sum->over_budget_ns || (sum->summed && !sum->stalled_ns))
+        text_line(report->out, "The last %s are past CLPROF_MAX_SIZE and have no timeline. %s",
+                  DURATION(sum->over_budget_ns / count), rest);
+    if (sum->stalled_ns)
+        text_line(report->out, "Writing the trace stalled for %s, which have no timeline. %s",
+                  DURATION(sum->stalled_ns / count), rest);
+    if (sum->paused_ns)
+        text_line(report->out, "Recording was paused for %s%s%s: only memory covers that time.",
+                  DURATION(sum->paused_ns / count), *identity->window ? " by CLPROF_WINDOW=" : "",
+                  identity->window);
+    if (identity->host_only)
+        text_line(report->out, "Recorded with CLPROF_DEVICE=0, so there are no device times.");
+}
+
+static void add_filter(GString *text, const char *flag, char *const *patterns) {
+    for (; patterns && *patterns; patterns++)
+        g_string_append_printf(text, " --%s %s", flag, *patterns);
+}
+
+static void print_filters(const struct report *report, const struct process *sum, uint64_t kept) {
+    const struct filters *filters = &report->options->filters;
+    if (!options_filtered(report->options)) return;
+    g_autoptr(GString) text = g_string_new("");
+    add_filter(text, "kernel", filters->kernels);
+    add_filter(text, "buffer", filters->buffers);
+    add_filter(text, "device", filters->devices);
+    add_filter(text, "thread", filters->threads);
+    if (filters->from_ns) g_string_append_printf(text, " --from %s", DURATION(filters->from_ns));
+    if (filters->to_ns) g_string_append_printf(text, " --to %s", DURATION(filters->to_ns));
+    text_line(report->out, "Filtered by%s: %s of %s commands match.", text->str,
+              kept ? COUNT(kept) : "none", COUNT(sum->commands));
+    if (sum->summed && (filters->from_ns || filters->to_ns))
+        text_line(report->out, "Where there is no timeline, the window's edges are approximate.");
+}
+
+void print_header(const struct report *report) {
+    struct process sum = profile_process_sum(report->profile);
+    struct figures commands = rows_sum(report->profile->rows, ROWS_COMMANDS);
+    print_title(report, &sum, &commands);
+    print_devices(report);
+    print_ending(report);
+    print_timeline(report, &sum);
+    print_filters(report, &sum, commands.count);
+    if (commands.estimated)
+        text_line(report->out,
+                  "~ marks an estimate: untimed commands count as the mean of their site's timed "
+                  "ones. Device time is %s +-%s (95%% interval).",
+                  TOTAL(&commands), DURATION(figures_margin_ns(&commands)));
+    uint64_t unknown = commands.untimed - commands.estimated;
+    if (unknown && commands.time.count)
+        text_line(report->out,
+                  "%s untimed command%s no timed one at the same site, and add%s no time.",
+                  COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
+}
+
+struct stuck {
+    const struct process *process;
+    const struct unfinished *row;
+};
+
+static int by_age(const void *left, const void *right) {
+    const struct stuck *a = left, *b = right;
+    return COMPARE(b->row->age_ns, a->row->age_ns);
+}
+
+void print_unfinished(const struct report *report) {
+    const GPtrArray *processes = report->profile->processes;
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct stuck));
+    for (guint i = 0; i < processes->len; i++) {
+        const struct process *process = processes->pdata[i];
+        for (guint k = 0; k < process->unfinished->len; k++) {
+            struct stuck row = {process, &g_array_index(process->unfinished, struct unfinished, k)};
+            g_array_append_val(rows, row);
+        }
+    }
+    if (!rows->len) return;
+    g_array_sort(rows, by_age);
+    text_heading(report->out, "UNFINISHED when the trace ends");
+    struct table *table = table_new("<process|<thread|<state|<what|for|<at");
+    guint shown = MIN(rows->len, options_row_limit(report->options, UNFINISHED_ROWS));
+    for (guint i = 0; i < shown; i++) {
+        const struct stuck *stuck = &g_array_index(rows, struct stuck, i);
+        const struct unfinished *row = stuck->row;
+        table_cell(table, processes->len > 1 ? process_text(&stuck->process->identity) : "");
+        table_cell(table, row->thread->name);
+        if (row->count)
+            table_cellf(table, "%s pending", COUNT(row->count));
+        else
+            table_cell(table, "blocked in");
+        table_cell(table, site_label(report->profile, row->site));
+        table_cell(table, DURATION(row->age_ns));
+        table_cell(table, stack_text(row->site->stack));
+    }
+    table_print(table, report->out, rows->len - shown);
+}
+
+void print_summary(const struct report *report) {
+    static const struct {
+        const char *title;
+        enum row_set set;
+    } parts[] = {{"Kernels", ROWS_KERNELS}, {"Transfers", ROWS_TRANSFERS}, {"Builds", ROWS_BUILDS}};
+    const GPtrArray *rows = report->profile->rows;
+    if (!rows_sum(rows, ROWS_WORK | ROWS_BUILDS).count) return;
+    text_heading(report->out, "TOTALS (these may overlap in time)");
+    struct table *table = table_new("<|count|total|of wall time");
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        struct figures sum = rows_sum(rows, parts[i].set);
+        if (!sum.count) continue;
+        table_cell(table, parts[i].title);
+        table_cell(table, COUNT(sum.count));
+        table_cell(table, TOTAL(&sum));
+        table_cell(table,
+                   SHARE(figures_total_ns(&sum), profile_process_sum(report->profile).wall_ns));
+    }
+    table_print(table, report->out, 0);
+}

@@ -1,0 +1,29 @@
+/* Names and lines for addresses. Each module is opened once, and each address resolved once, for
+ * all traces and threads. */
+#ifndef CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
+#define CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
+
+#include "analyzer/model.h"
+#include "analyzer/options.h"
+
+struct module;
+
+/* Before any thread starts. libdw asks debuginfod servers whenever the environment names some, so
+ * this takes them out of it unless the options allow them. */
+bool symbols_start(const struct options *options, GError **error);
+
+/* Lasts until symbols_reset(). Its file is not opened before it is needed. */
+struct module *module_find(const struct module_record *record, const struct options *options);
+
+/* The frame of a return address, followed by those inlined into it; at least one. Sets `warning`
+ * to an interned sentence if the module's file is gone or has changed, else to NULL. */
+const struct stack *module_frames(struct module *module, uint64_t return_offset,
+                                  const char **warning);
+
+/* Must come before intern_reset(). */
+void symbols_reset(void);
+
+/* A symbol as its author wrote it, without parameters; interned. */
+const char *symbol_readable(const char *symbol);
+
+#endif

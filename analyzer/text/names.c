@@ -1,0 +1,66 @@
+/* What frames, buffers, sizes and processes are called. */
+#include "analyzer/text/text.h"
+
+#include <inttypes.h>
+
+static const char *address_text(const struct frame *frame) {
+    return intern_printf("%s%s0x%" PRIx64, frame->module ?: "", frame->module ? "+" : "",
+                         frame->offset);
+}
+
+const char *frame_name(const struct frame *frame) {
+    if (!frame) return intern_text("(no stack)");
+    return frame->function ?: address_text(frame);
+}
+
+const char *frame_position(const struct frame *frame) {
+    if (frame && frame->file && frame->line)
+        return intern_printf("%s:%u", base_name(frame->file), frame->line);
+    if (frame && frame->offset) return address_text(frame);
+    return intern_text(frame && frame->file ? base_name(frame->file) : "");
+}
+
+const char *frame_text(const struct frame *frame) {
+    const char *name = frame_name(frame), *position = frame_position(frame);
+    return *position && position != name ? intern_printf("%s (%s)", name, position) : name;
+}
+
+const char *stack_text(const struct stack *stack) {
+    const struct frame *user = stack_user_frame(stack), *named = NULL;
+    if (!user || user->function) return frame_text(user);
+    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth && stack->frames[i] != user; i++)
+        if (stack->frames[i]->function) named = stack->frames[i];
+    return named ? intern_printf("%s > %s", named->function, frame_text(user)) : frame_text(user);
+}
+
+const char *buffer_text(const struct buffer *buffer) {
+    if (!buffer) return intern_text("(other memory)");
+    return *buffer->name ? buffer->name : stack_text(buffer->stack);
+}
+
+const char *extent_text(const uint64_t extent[3], unsigned dimensions) {
+    g_autoptr(GString) text = g_string_new("");
+    for (unsigned i = 0; i < dimensions; i++)
+        g_string_append_printf(text, "%s%" PRIu64, i ? "x" : "", extent[i]);
+    return intern_text(text->str);
+}
+
+const char *size_text(const struct site *site) {
+    if (!site->dimensions) return intern_text("");
+    return intern_printf("%s / %s", extent_text(site->global, site->dimensions),
+                         site->local[0] ? extent_text(site->local, site->dimensions) : "auto");
+}
+
+const char *region_text(const struct region *region) {
+    g_autoptr(GString) text = g_string_new("");
+    for (; region; region = region->parent) {
+        g_string_prepend(text, region->name);
+        if (region->parent) g_string_prepend_c(text, '/');
+    }
+    return intern_text(text->str);
+}
+
+const char *process_text(const struct identity *identity) {
+    if (identity->rank == NO_RANK) return intern_printf("process %u", identity->pid);
+    return intern_printf("rank %" PRId64, identity->rank);
+}

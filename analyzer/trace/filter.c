@@ -1,0 +1,40 @@
+/* Which things pass the command line's filters. */
+#include "analyzer/text/text.h"
+
+bool thread_matches(const struct thread *thread, char *const *patterns) {
+    return patterns_match(patterns, thread->name) ||
+           (thread->is_main && patterns_match(patterns, "main"));
+}
+
+static bool buffer_matches(const struct buffer *buffer, char *const *patterns) {
+    return buffer && patterns &&
+           (patterns_match(patterns, buffer_text(buffer)) ||
+            patterns_match(patterns, frame_position(stack_user_frame(buffer->stack))));
+}
+
+bool buffer_selected(const struct buffer *buffer, const struct filters *filters) {
+    return !filters->buffers || buffer_matches(buffer, filters->buffers);
+}
+
+/* Drivers' names are long, so any part will do, in either case. Digits alone are an ordinal. */
+static bool device_matches(const struct device *device, char *const *patterns) {
+    g_autofree char *name = g_utf8_casefold(device->name, -1);
+    for (; *patterns; patterns++) {
+        guint64 ordinal;
+        g_autofree char *part = g_utf8_casefold(*patterns, -1);
+        if (g_ascii_string_to_unsigned(part, 10, 0, 99, &ordinal, NULL)
+                ? ordinal == device->ordinal
+                : strstr(name, part) || g_pattern_match_simple(part, name))
+            return true;
+    }
+    return false;
+}
+
+bool site_selected(const struct site *site, const struct filters *filters) {
+    if (filters->devices && !(site->device && device_matches(site->device, filters->devices)))
+        return false;
+    if (!filters->kernels && !filters->buffers) return true;
+    return (site->kernel && patterns_match(filters->kernels, site->kernel->name)) ||
+           buffer_matches(site->buffer, filters->buffers) ||
+           buffer_matches(site->source_buffer, filters->buffers);
+}

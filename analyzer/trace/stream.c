@@ -1,0 +1,152 @@
+/* Decodes a trace's events, checks their ids, and tells which pass the filters. */
+#include "analyzer/trace/chunks.h"
+#include "analyzer/trace/trace.h"
+#include "format/stamps.h"
+
+#include <stdatomic.h>
+
+struct stream {
+    const struct trace *trace;
+    struct event event;
+    struct cursor in;
+    struct codec_state state;
+    uint64_t skipped;
+    uint64_t first_ns, last_ns; /* the time window, on the process's clock */
+    uint64_t round_ns;          /* the last checkpoint: totals have no time of their own */
+    struct chunks chunks;
+};
+
+static _Atomic uint64_t progress_bytes;
+
+uint64_t stream_progress_bytes(void) {
+    return progress_bytes;
+}
+
+struct stream *stream_open(const struct trace *trace) {
+    struct stream *stream = g_new(struct stream, 1);
+    memset(stream, 0, offsetof(struct stream, chunks));
+    const struct filters *filters = &trace->options->filters;
+    stream->trace = trace;
+    stream->round_ns = trace->identity.start_ns;
+    stream->first_ns = filters->from_ns ? trace->identity.start_ns + filters->from_ns : 0;
+    stream->last_ns = filters->to_ns ? trace->identity.start_ns + filters->to_ns - 1 : UINT64_MAX;
+    chunks_start(&stream->chunks, trace->fd, trace->size_bytes);
+    return stream;
+}
+
+void stream_close(struct stream *stream) {
+    g_free(stream);
+}
+
+uint64_t stream_skipped(const struct stream *stream) {
+    return stream->skipped;
+}
+
+/* An event outlives the loss of its thread's or queue's definition: it gets the placeholder. */
+static inline uint32_t clamp_id(uint32_t *id, uint32_t count) {
+    if (*id >= count) *id = 0;
+    return *id;
+}
+
+static inline bool in_window(const struct stream *stream, uint64_t time_ns) {
+    return time_ns >= stream->first_ns && time_ns <= stream->last_ns;
+}
+
+static inline bool thread_selected(const struct stream *stream, uint32_t *thread) {
+    return stream->trace->threads[clamp_id(thread, stream->trace->thread_count)].selected;
+}
+
+static inline bool take_site(struct stream *stream, uint32_t id, uint32_t *thread,
+                             uint64_t time_ns) {
+    if (id >= stream->trace->site_count) return false;
+    const struct trace_site *site = &stream->trace->sites[id];
+    stream->event.site = site->site;
+    stream->event.selected =
+        thread_selected(stream, thread) && site->selected && in_window(stream, time_ns);
+    return site->site != NULL;
+}
+
+static inline bool check_command(struct stream *stream, struct command_record *command) {
+    clamp_id(&command->queue, stream->trace->queue_count);
+    stream->event.timed = command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps);
+    return take_site(stream, command->site, &command->thread, command->enter_ns) &&
+           op_is_command(stream->event.site->op);
+}
+
+static bool take_region(struct stream *stream, uint32_t id, uint32_t *thread, uint64_t time_ns) {
+    stream->event.selected = thread_selected(stream, thread) && in_window(stream, time_ns);
+    return id < stream->trace->region_count && stream->trace->regions[id];
+}
+
+static bool check_function_total(struct stream *stream, struct function_total_record *total) {
+    const struct filters *filters = &stream->trace->options->filters;
+    clamp_id(&total->function, stream->trace->function_count);
+    stream->event.selected = !filters->kernels && !filters->buffers && !filters->devices &&
+                             !filters->threads && in_window(stream, stream->round_ns);
+    return true;
+}
+
+static bool check_other(struct stream *stream, struct record *record) {
+    const struct trace *trace = stream->trace;
+    struct event *event = &stream->event;
+    event->site = NULL;
+    event->selected = true;
+    event->timed = false;
+    switch (record->kind) {
+    case RECORD_CALL:
+        clamp_id(&record->call.queue, trace->queue_count);
+        return take_site(stream, record->call.site, &record->call.thread, record->call.enter_ns) &&
+               !op_is_command(event->site->op);
+    case RECORD_SITE_TOTAL:
+        return take_site(stream, record->site_total.site, &record->site_total.thread,
+                         stream->round_ns) &&
+               record->site_total.errors <= record->site_total.calls;
+    case RECORD_PENDING:
+        clamp_id(&record->pending.queue, trace->queue_count);
+        return take_site(stream, record->pending.site, &record->pending.thread,
+                         record->pending.oldest_enter_ns) &&
+               op_is_command(event->site->op);
+    case RECORD_REGION_SPAN:
+        return take_region(stream, record->region_span.region, &record->region_span.thread,
+                           record->region_span.begin_ns);
+    case RECORD_REGION_TOTAL:
+        return take_region(stream, record->region_total.region, &record->region_total.thread,
+                           stream->round_ns);
+    case RECORD_FUNCTION_TOTAL: return check_function_total(stream, &record->function_total);
+    case RECORD_MEMORY: clamp_id(&record->memory.buffer, trace->buffer_count); return true;
+    case RECORD_BLOCKED:
+        clamp_id(&record->blocked.function, trace->function_count);
+        clamp_id(&record->blocked.stack, trace->stack_count);
+        event->selected = thread_selected(stream, &record->blocked.thread);
+        return true;
+    case RECORD_TIMELINE: return record->timeline.state <= TIMELINE_PAUSED;
+    case RECORD_CHECKPOINT: stream->round_ns = record->checkpoint.time_ns; return true;
+    default: return false;
+    }
+}
+
+static bool next_chunk(struct stream *stream) {
+    struct chunk_view view;
+    while (chunks_next(&stream->chunks, &view)) {
+        progress_bytes += view.size;
+        if (view.kind != CHUNK_EVENTS) continue;
+        stream->in = view.records;
+        stream->state = (struct codec_state){0};
+        return true;
+    }
+    stream->in = (struct cursor){0};
+    return false;
+}
+
+const struct event *stream_next(struct stream *stream) {
+    struct record *record = &stream->event.record;
+    for (;;) {
+        int status = record_decode(&stream->in, &stream->state, record);
+        if (G_LIKELY(status > 0 &&
+                     (record->kind == RECORD_COMMAND ? check_command(stream, &record->command)
+                                                     : check_other(stream, record))))
+            return &stream->event;
+        stream->skipped += status != 0;
+        if (status <= 0 && !next_chunk(stream)) return NULL;
+    }
+}
