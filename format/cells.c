@@ -2,6 +2,7 @@
 
 #include <locale.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The bytes of the printable character at `at`, or 0 if there is none. */
@@ -51,4 +52,12 @@ void cell_printf(FILE *file, const char *format, ...) {
     va_end(arguments);
     uselocale(before);
     if (plain) freelocale(plain);
+}
+
+void cell_scientific(FILE *file, double value, int digits) {
+    char text[40];
+    snprintf(text, sizeof text, "%.*e", digits - 1, value);
+    const char *exponent = strrchr(text, 'e');
+    fprintf(file, "0.%c%.*sE%+03ld", text[0], digits - 1, exponent - (digits - 1),
+            value > 0 ? strtol(exponent + 1, NULL, 10) + 1 : 0);
 }

@@ -19,6 +19,10 @@ void cell_quoted(FILE *file, const char *name, int width);
 /* fprintf with a decimal point, whatever locale the program has chosen. */
 __attribute__((format(printf, 2, 3))) void cell_printf(FILE *file, const char *format, ...);
 
+/* As Fortran's E format does, with the first digit after the point. The value is not negative, and
+ * there are 2 to 17 digits. */
+void cell_scientific(FILE *file, double value, int digits);
+
 static inline double cell_seconds(uint64_t ns) {
     return (double)ns / 1e9;
 }

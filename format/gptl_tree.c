@@ -19,7 +19,7 @@ struct thread_rows {
         for (struct timer_row *row = *top; row != (*top)->next_sibling; row = timer_row_next(row))
 
 void gptl_write_process_banner(FILE *file, int rank, int world_rank) {
-    fprintf(file, "\n************ PROCESS %6d (%6d) ************\n\n", rank, world_rank);
+    fprintf(file, "\n************ PROCESS %6d (%6d) ************\n", rank, world_rank);
 }
 
 static int by_thread(const struct timer_row *a, const struct timer_row *b) {

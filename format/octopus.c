@@ -114,13 +114,9 @@ int octopus_write_time(FILE *file, struct timer_table *table) {
     return 0;
 }
 
-/* Fortran's e10.3, which puts the first digit after the point. */
 static void write_yaml_number(FILE *file, double value) {
-    char text[32];
-    snprintf(text, sizeof text, "%.2e", value);
-    const char *exponent = strrchr(text, 'e');
-    fprintf(file, ",  0.%c%.2sE%+03ld", text[0], exponent - 2,
-            value > 0 ? strtol(exponent + 1, NULL, 10) + 1 : 0);
+    fputs(",  ", file);
+    cell_scientific(file, value, 3);
 }
 
 int octopus_write_yaml(FILE *file, struct timer_table *table) {

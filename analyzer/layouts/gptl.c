@@ -7,6 +7,7 @@ static bool write_tree(struct process_table *process, void *data, GError **error
     (void)error;
     const struct report *report = data;
     gptl_write_process_banner(report->out, (int)process->rank, (int)process->rank);
+    fputc('\n', report->out);
     tables_explain(report->out, report->profile, "");
     tables_check(gptl_write_tree(report->out, &process->table) == 0);
     return true;

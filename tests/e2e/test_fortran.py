@@ -112,3 +112,8 @@ def test_without_profile_on_nothing_is_recorded_or_linked(tmp_path, installed):
     harness.execute(["gfortran", installed / "share/clprof/fortran/profiler.F90",
                      harness.PROGRAMS / "fronts/profile_off.f90"], cwd=tmp_path)
     assert fronts.run(tmp_path, ["./a.out"]).stdout == "0.0\n"
+
+
+def test_the_example(tmp_path):
+    done = fronts.run(tmp_path, [fronts.build(harness.ROOT / "examples/climate.f90")])
+    assert done.stdout.count(" halo ") == 3 and "400 halo exchanges" in done.stdout

@@ -144,7 +144,12 @@ static bool is_output_rank(int rank, int count, int stride) {
 static int write_tree(FILE *file, struct printing *printing) {
     gptl_write_process_banner(file, printing->group.rank, printing->group.world_rank);
     double overhead = clprof_gptl_overhead_v1();
-    if (overhead >= 0) cell_printf(file, "** TIMING OVERHEAD %20.10E SECONDS *\n\n", overhead);
+    if (overhead >= 0) {
+        fputs("** TIMING OVERHEAD     ", file);
+        cell_scientific(file, overhead, 10);
+        fputs(" SECONDS *\n", file);
+    }
+    fputc('\n', file);
     return printing->error ?: output_tree(file, &printing->table);
 }
 

@@ -23,7 +23,7 @@ static struct timer_row **sorted_intervals(struct timer_table *merged) {
     if (!error) error = timer_table_merge_threads(&threads, merged);
     timer_table_clear(&threads);
     struct timer_row **rows = error ? NULL : timer_table_sorted(merged, by_average);
-    if (!rows) output_warn("out of memory for the profiler's table");
+    if (!rows) output_warn("cannot write the profiler's table");
     return rows;
 }
 

@@ -98,11 +98,14 @@ static int add_threads(struct timer_table *table, const struct engine_snapshot *
 
 int output_snapshot(struct timer_table *table, enum output_rows rows) {
     struct engine_snapshot *snapshot = clprof_engine_v1()->snapshot();
-    if (!snapshot) return -ENOMEM;
-    table->counter_count = (unsigned)snapshot->counter_count;
-    memcpy(table->counter_names, snapshot->counter_names, sizeof snapshot->counter_names);
-    table->call_overhead_ns = two_readings_ns();
-    int error = add_threads(table, snapshot, rows);
+    int error = -ENOMEM;
+    if (snapshot) {
+        table->counter_count = (unsigned)snapshot->counter_count;
+        memcpy(table->counter_names, snapshot->counter_names, sizeof snapshot->counter_names);
+        table->call_overhead_ns = two_readings_ns();
+        error = add_threads(table, snapshot, rows);
+    }
+    if (error) output_warn("out of memory; the report lacks timers of this process");
     free(snapshot);
     return error;
 }
