@@ -80,7 +80,7 @@ static void write_groups(const struct report *report, unsigned set, GString *lin
 static bool write_csv(const struct report *report, GError **error) {
     (void)error;
     g_autoptr(GString) line = g_string_new("");
-    fputs(SITE_TITLES "count,untimed,errors,bytes,total_ns,estimated_ns,margin_ns,host_ns,"
+    fputs(SITE_TITLES "count,untimed,errors,bytes,total_ns,estimated_ns,total_error_ns,host_ns,"
                       "mean_ns,min_ns,median_ns,max_ns\n",
           report->out);
     write_groups(report, ROWS_COMMANDS, line);

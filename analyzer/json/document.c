@@ -11,7 +11,7 @@ static void set_total(json_t *object, const struct figures *figures) {
     if (!figures->estimated) return;
     json_object_set_new(object, "estimated", json_true());
     set_number(object, "estimated_ns", figures->estimated_ns);
-    set_number(object, "margin_ns", figures_margin_ns(figures));
+    set_number(object, "total_error_ns", figures_margin_ns(figures));
 }
 
 static void set_spread(json_t *object, const struct figures *figures) {
@@ -39,8 +39,14 @@ static void set_stack(json_t *object, const struct stack *stack) {
     if (stack->cut) json_object_set_new(object, "cut", json_true());
 }
 
+static int by_first_use(const void *left, const void *right) {
+    const struct row *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(a->figures.order, b->figures.order);
+}
+
 static void add_kernel_parts(json_t *list, const struct row *kernel, unsigned keys) {
     g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, keys);
+    if (keys & BY_STACK) g_ptr_array_sort(rows, by_first_use);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = rows->pdata[i];
         const struct site *site = row->site;
@@ -75,7 +81,7 @@ static void add_kernels(json_t *list, const struct profile *profile, enum sort_o
         set_number(object, "private_bytes", most.private_bytes);
         set_number(object, "preferred_multiple", most.preferred_multiple);
         add_kernel_parts(add_list(object, "sizes"), row, BY_SIZE);
-        add_kernel_parts(add_list(object, "callers"), row, BY_SIZE | BY_STACK);
+        add_kernel_parts(add_list(object, "sites"), row, BY_SIZE | BY_STACK);
     }
 }
 

@@ -32,6 +32,8 @@ struct profile *profile_load(const json_t *saved, GError **error);
 
 /* [{function, file, line, module}], outermost first. */
 json_t *frames_json(const struct stack *stack);
+/* The reverse, which takes any value. */
+const struct stack *stack_from_json(const json_t *frames);
 /* ["ocean", "halo"]; empty for NULL. */
 json_t *region_json(const struct region *region);
 

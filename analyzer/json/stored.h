@@ -5,8 +5,8 @@
 #define IDENTITY_TEXTS(X) X(host) X(command) X(run_id) X(tracer_version) X(window) X(mpi_library)
 #define IDENTITY_NUMBERS(X)                                                                        \
     X(size)                                                                                        \
-    X(parent_pid) X(start_ns) X(start_unix_ns) X(stack_depth) X(host_only) X(overhead_permille)    \
-        X(cpu_count)
+    X(parent_pid)                                                                                  \
+    X(start_ns) X(start_unix_ns) X(stack_depth) X(host_only) X(overhead_permille) X(cpu_count)
 #define ROW_NUMBERS(X) FIGURE_SUMS(X) X(min_rate) X(max_rate) X(order)
 #define TIME_NUMBERS(X) X(count) X(sum_ns) X(min_ns) X(max_ns)
 #define FUNCTION_NUMBERS(X) X(count) X(errors) X(total_ns)

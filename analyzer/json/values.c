@@ -60,8 +60,26 @@ json_t *frames_json(const struct stack *stack) {
         json_object_set_new(row, "line", frame->line ? json_integer(frame->line) : json_null());
         set_text(row, "module", frame->module);
         if (frame->offset) set_number(row, "offset", frame->offset);
+        if (frame->in_library) json_object_set_new(row, "library", json_true());
     }
     return frames;
+}
+
+const struct stack *stack_from_json(const json_t *frames) {
+    const struct frame *interned[TRACE_MAX_FRAMES];
+    uint32_t depth = MIN(json_array_size(frames), TRACE_MAX_FRAMES);
+    for (uint32_t i = 0; i < depth; i++) {
+        const json_t *row = json_array_get(frames, i);
+        struct frame frame = {get_text(row, "function"),
+                              get_text(row, "file"),
+                              get_text(row, "module"),
+                              get_number(row, "offset"),
+                              .line = (uint32_t)get_number(row, "line"),
+                              .in_library = json_is_true(json_object_get(row, "library"))};
+        frame.is_script = frame.file && !frame.module;
+        interned[i] = intern(&frame, sizeof frame);
+    }
+    return intern_stack(interned, depth, false);
 }
 
 json_t *region_json(const struct region *region) {

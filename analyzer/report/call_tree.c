@@ -5,22 +5,21 @@
 
 enum { TREE_ROWS = 30, NAME_WIDTH = 52, MAX_INDENT = 20 };
 
-/* One row: a function, and the chain of functions that are all it calls. */
+/* One row: a function, and the chain below it that does not branch. */
 struct entry {
     const struct node *first, *last;
     unsigned depth;
 };
 
-static const struct node *only_function_below(const struct node *node) {
+static const struct node *next_in_chain(const struct node *node) {
     const struct node *child = node->children->len == 1 ? node->children->pdata[0] : NULL;
-    bool has_all = child && child->figures.count == node->figures.count;
-    return node->frame && has_all && child->frame ? child : NULL;
+    return node->frame && child && child->figures.count == node->figures.count ? child : NULL;
 }
 
 static void list_entries(GArray *entries, const struct node *parent, unsigned depth) {
     for (guint i = 0; i < parent->children->len; i++) {
         struct entry entry = {parent->children->pdata[i], parent->children->pdata[i], depth};
-        for (const struct node *next; (next = only_function_below(entry.last));) entry.last = next;
+        for (const struct node *next; (next = next_in_chain(entry.last));) entry.last = next;
         g_array_append_val(entries, entry);
         list_entries(entries, entry.last, depth + 1);
     }
@@ -39,29 +38,23 @@ static const char *node_text(const struct node *node, const struct node *next, b
     return has_line ? intern_printf("%s:%u", node->name, next->caller->line) : node->name;
 }
 
-/* The words of an entry, in which a run of unnamed frames keeps only one address. */
+/* The words of an entry, in which a run of unnamed frames keeps only its innermost address. */
 static GPtrArray *words_of(const struct entry *entry, bool bottom_up) {
     GPtrArray *words = g_ptr_array_new();
+    const struct frame *caller = entry->first->caller;
+    if (!bottom_up && caller && caller->line)
+        g_ptr_array_add(words, (void *)frame_position(caller));
     unsigned unnamed = 0;
     for (const struct node *node = entry->first, *next; node; node = next) {
-        next = only_function_below(node);
-        bool kept = !is_unnamed(node) || (bottom_up ? node == entry->first : !next);
+        next = next_in_chain(node);
+        bool innermost = bottom_up ? node == entry->first : !next || next->site;
+        bool kept = !is_unnamed(node) || innermost;
         unnamed += !kept;
-        const char *arrow = bottom_up ? "< " : "> ";
         if (unnamed && (kept || !next))
-            g_ptr_array_add(
-                words, (void *)intern_printf("%s(%u unnamed)", words->len ? arrow : "", unnamed));
+            g_ptr_array_add(words, (void *)intern_printf("(%u unnamed)", unnamed));
         if (!kept) continue;
         unnamed = 0;
-        g_ptr_array_add(words, (void *)intern_printf("%s%s", words->len ? arrow : "",
-                                                     node_text(node, next, bottom_up)));
-    }
-    const struct frame *caller = entry->first->caller;
-    if (!bottom_up && caller && caller->line) {
-        const char *at = intern_printf("%s at %s", (char *)words->pdata[0], frame_position(caller));
-        if (words->len > 1)
-            at = intern_printf("%s (at %s)", entry->first->name, frame_position(caller));
-        if (!is_unnamed(entry->first) || words->len == 1) words->pdata[0] = (void *)at;
+        g_ptr_array_add(words, (void *)node_text(node, next, bottom_up));
     }
     return words;
 }
@@ -73,12 +66,13 @@ static void name_cell(struct table *table, const struct entry *entry, bool botto
     g_autoptr(GString) line = g_string_new("");
     for (guint i = 0; i < words->len; i++) {
         const char *word = words->pdata[i];
-        if (line->len && indent + text_width(line->str) + 1 + text_width(word) > NAME_WIDTH) {
+        if (line->len && indent + text_width(line->str) + 3 + text_width(word) > NAME_WIDTH) {
             table_cellf(table, "%*s%s", indent, "", line->str);
             table_end_row(table);
             g_string_truncate(line, 0);
         }
-        g_string_append_printf(line, "%s%s", line->len ? " " : "", word);
+        if (i) g_string_append_printf(line, " %c ", bottom_up ? '<' : '>');
+        g_string_append(line, word);
     }
     table_cellf(table, "%*s%s", indent, "", line->str);
 }

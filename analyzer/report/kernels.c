@@ -1,7 +1,7 @@
-/* The kernel tables, and the lines that launch them. */
+/* The kernel tables. */
 #include "analyzer/report/sections.h"
 
-enum { TOP_KERNELS = 8, DETAIL_KERNELS = 20, TOP_SIZES = 3, DETAIL_SIZES = 6, TOP_LINES = 8 };
+enum { TOP_KERNELS = 8, DETAIL_KERNELS = 20, TOP_SIZES = 3, DETAIL_SIZES = 6 };
 
 static bool has_several_devices(const GPtrArray *kernels) {
     for (guint i = 1; i < kernels->len; i++)
@@ -104,25 +104,4 @@ void print_kernel_detail(const struct report *report) {
     for (guint i = 0; i < shown; i++)
         add_kernel_detail(table, report, kernels->pdata[i], with_device);
     table_print(table, report->out, kernels->len - shown);
-}
-
-void print_lines(const struct report *report) {
-    g_autoptr(GPtrArray) lines = report_groups(report, ROWS_WORK, BY_USER_LINE);
-    if (!lines->len) return;
-    struct figures all = rows_sum(report->profile->rows, ROWS_WORK);
-    text_heading(report->out, "LAUNCHED FROM: device time by host line");
-    struct table *table = table_new("<line|<through|total|share|count|<runs");
-    guint shown = report_shown(report, lines, TOP_LINES);
-    for (guint i = 0; i < shown; i++) {
-        const struct row *line = lines->pdata[i], *member = line->members->pdata[0];
-        const struct stack *key = line->site->stack;
-        g_autofree char *labels = labels_text(report->profile, line->members);
-        table_cell(table, stack_text(member->site->stack));
-        table_cell(table, key->depth > 1 ? frame_name(key->frames[1]) : "");
-        table_cell(table, TOTAL(&line->figures));
-        table_cell(table, SHARE(figures_total_ns(&line->figures), figures_total_ns(&all)));
-        table_cell(table, COUNT(line->figures.count));
-        table_cell(table, labels);
-    }
-    table_print(table, report->out, lines->len - shown);
 }
