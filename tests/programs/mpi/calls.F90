@@ -34,7 +34,7 @@ program calls
   word = merge(42, 0, rank == 0)
   call MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, half ERR)
   do i = 1, 3
-    call MPI_Barrier(half ERR) ! line: barrier
+    call MPI_Barrier(half ERR) ! @barrier
   end do
   do i = 1, 2
     call MPI_Allreduce(me, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD ERR)

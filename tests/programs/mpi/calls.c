@@ -7,7 +7,7 @@
 static int collectives(int rank, int size) {
     int sum = 0, most = 0, word = rank ? 0 : 42;
     int *all = calloc(size, sizeof *all), *swapped = calloc(size, sizeof *swapped);
-    for (int i = 0; i < 3; i++) MPI_Barrier(MPI_COMM_WORLD); /* line: barrier */
+    for (int i = 0; i < 3; i++) MPI_Barrier(MPI_COMM_WORLD); /* @barrier */
     for (int i = 0; i < 2; i++) MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Reduce(&rank, &most, 1, MPI_INT, MPI_MAX, 0, MPI_COMM_WORLD);
     MPI_Bcast(&word, 1, MPI_INT, 0, MPI_COMM_WORLD);

@@ -16,9 +16,9 @@ static void be_late(int who) {
 static void world(void) {
     for (int i = 0; i < ROUNDS; i++) {
         be_late(2);
-        MPI_Barrier(MPI_COMM_WORLD); /* line: first */
+        MPI_Barrier(MPI_COMM_WORLD); /* @first */
         be_late(1);
-        MPI_Barrier(MPI_COMM_WORLD); /* line: second */
+        MPI_Barrier(MPI_COMM_WORLD); /* @second */
     }
 }
 
@@ -28,7 +28,7 @@ static void split(void) {
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &half);
     for (int i = 0; i < ROUNDS + rank % 2; i++) {
         be_late(rank % 2 ? 1 : 2);
-        MPI_Barrier(half); /* line: half */
+        MPI_Barrier(half); /* @half */
     }
     MPI_Comm_free(&half);
 }
@@ -39,7 +39,7 @@ static void inter(void) {
     MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, rank < 2 ? 2 : 0, 7, &both);
     for (int i = 0; i < ROUNDS; i++) {
         be_late(3);
-        MPI_Barrier(both); /* line: inter */
+        MPI_Barrier(both); /* @inter */
     }
 }
 
@@ -52,9 +52,9 @@ static void copies(void) {
         MPI_Comm_dup(MPI_COMM_WORLD, &second);
         for (int done = 0; !done;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
         be_late(3);
-        MPI_Barrier(first); /* line: first copy */
+        MPI_Barrier(first); /* @first-copy */
         be_late(0);
-        MPI_Barrier(second); /* line: second copy */
+        MPI_Barrier(second); /* @second-copy */
         MPI_Comm_free(&first);
         MPI_Comm_free(&second);
     }
@@ -62,7 +62,7 @@ static void copies(void) {
 
 static void *side_thread(void *comm) {
     be_late(1);
-    MPI_Barrier(*(MPI_Comm *)comm); /* line: side thread */
+    MPI_Barrier(*(MPI_Comm *)comm); /* @side-thread */
     return NULL;
 }
 
@@ -74,7 +74,7 @@ static void threads(void) {
     pthread_t side;
     pthread_create(&side, NULL, side_thread, &first);
     be_late(2);
-    MPI_Barrier(second); /* line: main thread */
+    MPI_Barrier(second); /* @main-thread */
     pthread_join(side, NULL);
 }
 
@@ -94,7 +94,7 @@ static void end_early(void (*end)(void)) {
         sleep(1);
         end();
     }
-    MPI_Barrier(MPI_COMM_WORLD); /* line: never left */
+    MPI_Barrier(MPI_COMM_WORLD); /* @never-left */
 }
 
 static void call_abort(void) {

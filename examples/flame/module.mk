@@ -1,0 +1,9 @@
+# The MPI example, when analyzer/ranks/module.mk has found an MPI compiler.
+ifdef MPICC_STAMP
+FLAME := $(BUILD)/examples/flame
+$(FLAME): examples/flame/flame.c $(MPICC_STAMP)
+	@mkdir -p $(@D)
+	$(MPICC) $(WARNINGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -lOpenCL
+
+examples: $(FLAME)
+endif
