@@ -140,7 +140,7 @@ void clprof_name_buffer(const void *buffer, const char *name);
 #else
 
 /* Arguments are not evaluated, yet count as used. Queries give zeros. */
-#define CLPROF_IGNORE(a) (0 ? (void)(a) : (void)0)
+#define CLPROF_IGNORE(a) ((void)(0 && ((void)(a), 0)))
 #define CLPROF_IGNORE2(a, b) (CLPROF_IGNORE(a), CLPROF_IGNORE(b))
 
 static inline int clprof_zero(void *result, size_t size) {

@@ -236,11 +236,11 @@ void engine_counters_begin(struct timers *timers, struct node *node) {
         timers->hardware->set = PAPI_NULL;
     struct hardware *hardware = timers->hardware;
     node->markers = hardware ? timers->settings.markers : 0;
-    if (node->markers & CLPROF_NVTX) nvtx.PushA(node->text);
+    if (node->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
     if (node->markers & CLPROF_LIKWID) {
         if (!hardware->knows_likwid) likwid.ThreadInit();
         hardware->knows_likwid = true;
-        likwid.StartRegion(node->text);
+        likwid.StartRegion(node->name->text);
     }
     size_t wanted = hardware ? timers->settings.counter_count : 0;
     if (wanted && hardware->wanted != wanted) start_counting(hardware, wanted);
@@ -256,7 +256,7 @@ void engine_counters_end(struct timers *timers, struct node *node) {
     for (size_t i = 0; i < node->counted; i++)
         if (values[i] > node->counters_at_begin[i])
             ADD(node->counters[i], values[i] - node->counters_at_begin[i]);
-    if (node->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->text);
+    if (node->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
     if (node->markers & CLPROF_NVTX) nvtx.Pop();
     node->counted = node->markers = 0;
     errno = saved_errno;

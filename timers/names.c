@@ -79,6 +79,16 @@ bool engine_append(struct text *text, const char *data, size_t size) {
     return true;
 }
 
+struct string engine_full_name(struct timers *timers, struct string bare) {
+    struct text *text = &timers->full_name;
+    text->size = 0;
+    bool built = engine_append(text, timers->process_prefix.data, timers->process_prefix.size) &&
+                 engine_append(text, timers->prefix.data, timers->prefix.size) &&
+                 engine_append(text, bare.data, bare.size) &&
+                 engine_append(text, timers->suffix, strlen(timers->suffix));
+    return (struct string){built ? text->data : NULL, text->size};
+}
+
 size_t engine_print_name(FILE *stream, const char *text, size_t size) {
     const unsigned char *bytes = (const unsigned char *)text;
     size_t columns = 0;

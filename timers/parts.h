@@ -72,7 +72,7 @@ struct views {
 
 /* One path of one thread. The members that every visit needs come first. */
 struct node {
-    _Alignas(64) char key[KEY_SIZE]; /* the start of its name, with zeros after it */
+    _Alignas(64) char key[KEY_SIZE]; /* its bare name if that fits, with zeros after it */
     uint32_t key_mask;      /* a bit for each byte of the name and its terminator; 0 if too long */
     _Atomic uint32_t level; /* begins less ends */
     struct node *parent;
@@ -84,14 +84,14 @@ struct node {
     /* Since the thread's latest sync. The latest visit can still be extended, so it stays out of
      * the extremes until the next one. */
     _Atomic uint64_t latest_ticks, min_ticks, max_ticks;
-    const char *text;
-    size_t size;
+    /* Its name as it was last begun: without prefix and suffix, and what stands for those. */
+    const struct clprof_name *bare, *affix;
+    size_t bare_size;
     uint32_t spans;
 
     uint32_t depth;
     bool excludes;
     const struct clprof_name *name;
-    size_t bare_offset, bare_size; /* the name without prefix and suffix */
     uint32_t index;
     _Atomic uint32_t trace_id;
     _Atomic bool interval;
@@ -139,12 +139,14 @@ struct timers {
     /* Equal to engine_version while nothing but the plain path is needed. */
     uint64_t plain_version;
     struct node *current;
-    struct node **guess; /* where the next begin is predicted, and will be remembered */
+    struct node **guess;             /* where the next begin is predicted, and will be remembered */
+    const struct clprof_name *affix; /* stands for its prefixes and suffix; NULL without any */
     bool traced;
 
     uint64_t synced_version;
     struct settings settings; /* as of the latest sync; changed under the lock */
     struct text process_prefix, prefix, full_name;
+    char suffix[4];
     uint64_t ignored; /* summed over the expected ends */
     uint32_t unusual; /* open visits that are excluded, counted or marked */
     struct slot *slots;
@@ -189,6 +191,9 @@ uint64_t engine_hash(const char *text, size_t size);
 struct clprof_name *engine_intern(const char *text, size_t size); /* NULL when out of memory */
 bool engine_append(struct text *text, const char *data, size_t size);
 
+/* With the thread's prefixes and suffix, until its next call; no data when out of memory. */
+struct string engine_full_name(struct timers *timers, struct string bare);
+
 /* Writes a name with its control characters escaped. Returns the columns taken; with a NULL stream
  * only that. */
 size_t engine_print_name(FILE *stream, const char *text, size_t size);
@@ -204,6 +209,7 @@ struct node *engine_node(struct timers *timers, struct node *parent, struct stri
                          uint64_t hash);
 /* The same if it has been asked for before and the hash tells it, else NULL or another region. */
 struct node *engine_likely_node(const struct timers *timers, uint64_t hash);
+void engine_set_key(struct node *node, const struct clprof_name *bare);
 void engine_forget_guesses(struct timers *timers);
 struct expected_ends *engine_expected(struct timers *timers, struct string name, bool create);
 

@@ -67,12 +67,13 @@ static inline bool plain_is(const struct node *node, const char *name) {
 }
 
 static inline bool plain_is_n(const struct node *node, const char *name, size_t size) {
-    return node->size == size && plain_matches(node, name, node->key_mask >> 1);
+    return node->bare_size == size && plain_matches(node, name, node->key_mask >> 1);
 }
 
 /* Programs repeat themselves, so a begin is first compared with the one that came here before. */
 static inline struct node *plain_guess(const struct timers *timers) {
-    return LIKELY(plain(timers)) ? *timers->guess : NULL;
+    struct node *node = LIKELY(plain(timers)) ? *timers->guess : NULL;
+    return LIKELY(node && node->affix == timers->affix) ? node : NULL;
 }
 
 static inline struct node *plain_current(const struct timers *timers) {

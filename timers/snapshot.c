@@ -97,8 +97,8 @@ static struct engine_row read_row(const struct timers *timers, const struct node
     uint64_t open_ticks = now.running ? lower(now.open_ticks, figures[FIGURE_TOTAL_TICKS]) : 0;
     uint64_t ended_ticks = figures[FIGURE_TOTAL_TICKS] - open_ticks;
     struct engine_row row = {
-        .name = node->text,
-        .name_size = node->size,
+        .name = node->name->text,
+        .name_size = node->name->size,
         .parent = (int32_t)node->parent->index - 1,
         .depth = node->depth,
         .running = now.running,

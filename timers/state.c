@@ -80,7 +80,6 @@ static struct timers *take_timers(bool is_main) {
     memset(timers, 0, sizeof *timers);
     timers->current = timers->last = &timers->root;
     timers->guess = &timers->root.first;
-    timers->root.text = "";
     timers->is_main = is_main;
     timers->settings = engine_settings;
     *link = timers;
@@ -106,12 +105,23 @@ static struct timers *arrive(void) {
 void engine_update_plain(struct timers *timers) {
     const struct settings *settings = &timers->settings;
     const int *values = settings->values;
-    bool plain = may_be_plain && !timers->unusual && !values[ENGINE_DISABLED] &&
-                 values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] &&
-                 !values[ENGINE_DETAIL_SUFFIX] && !timers->process_prefix.size &&
-                 !timers->prefix.size && !timers->ignored && !settings->counter_count &&
+    bool plain = may_be_plain && !timers->unusual && !timers->ignored && !values[ENGINE_DISABLED] &&
+                 values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] && !settings->counter_count &&
                  !settings->markers;
     timers->plain_version = plain ? timers->synced_version : 0;
+}
+
+static void update_affix(struct timers *timers) {
+    const int *values = timers->settings.values;
+    memset(timers->suffix, 0, sizeof timers->suffix);
+    if (values[ENGINE_DETAIL_SUFFIX] && values[ENGINE_DETAIL] >= 0 && values[ENGINE_DETAIL] <= 99)
+        snprintf(timers->suffix, sizeof timers->suffix, "_%02d", values[ENGINE_DETAIL]);
+    timers->affix = NULL;
+    if (!timers->process_prefix.size && !timers->prefix.size && !timers->suffix[0]) return;
+    /* The mark tells where the prefixes end and the suffix starts. */
+    struct string text = engine_full_name(timers, (struct string){"", 1});
+    if (text.data) timers->affix = engine_intern(text.data, text.size);
+    if (!timers->affix) engine_out_of_memory();
 }
 
 static void synchronize(struct timers *timers) {
@@ -133,6 +143,7 @@ static void synchronize(struct timers *timers) {
     uint32_t trace_thread = tracer ? tracer->thread() : 0;
     PUT(timers->trace_thread, trace_thread);
     timers->traced = trace_thread && timers->settings.pauses % 2 == 0;
+    update_affix(timers);
     engine_update_plain(timers);
 }
 
@@ -179,5 +190,5 @@ void engine_set_thread_prefix(const char *prefix, size_t size) {
     struct timers *timers = engine_enter();
     if (timers) timers->prefix.size = 0;
     if (!timers || !engine_append(&timers->prefix, prefix, size)) engine_out_of_memory();
-    if (timers) engine_update_plain(timers);
+    if (timers) update_affix(timers);
 }

@@ -16,8 +16,8 @@ static uint32_t trace_id(struct node *node) {
     while (tracer && node->parent && !GET(node->trace_id)) {
         struct node *top = node;
         while (top->parent->parent && !GET(top->parent->trace_id)) top = top->parent;
-        uint32_t id =
-            tracer->region(GET(top->parent->trace_id), (struct string){top->text, top->size});
+        uint32_t id = tracer->region(GET(top->parent->trace_id),
+                                     (struct string){top->name->text, top->name->size});
         if (!id) break;
         PUT(top->trace_id, id);
     }

@@ -41,18 +41,21 @@ static bool make_room(struct timers *timers) {
     return true;
 }
 
+void engine_set_key(struct node *node, const struct clprof_name *bare) {
+    node->bare = bare;
+    node->bare_size = bare->size;
+    node->key_mask = bare->size < KEY_SIZE ? (uint32_t)((UINT64_C(2) << bare->size) - 1) : 0;
+    memset(node->key, 0, KEY_SIZE);
+    if (node->key_mask) memcpy(node->key, bare->text, bare->size);
+}
+
 static struct node *new_node(struct timers *timers, struct node *parent,
                              const struct clprof_name *name) {
     struct node *node = aligned_alloc(_Alignof(struct node), sizeof *node);
     if (!node) return NULL;
     memset(node, 0, sizeof *node);
     node->name = name;
-    node->text = name->text;
-    node->size = node->bare_size = name->size;
-    if (name->size < KEY_SIZE) {
-        memcpy(node->key, name->text, name->size);
-        node->key_mask = (uint32_t)((UINT64_C(2) << name->size) - 1);
-    }
+    engine_set_key(node, name);
     node->parent = parent;
     node->depth = parent->depth + 1;
     node->index = timers->last->index + 1;

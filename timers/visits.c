@@ -4,38 +4,23 @@
 #include <errno.h>
 #include <string.h>
 
-struct full_name {
-    struct string text;
-    size_t bare_offset, bare_size;
-};
+static bool is(const struct clprof_name *name, const char *text, size_t size) {
+    return name->size == size && memcmp(name->text, text, size) == 0;
+}
 
-static bool equal(const char *text, size_t size, struct string other) {
-    return size == other.size && memcmp(text, other.data, size) == 0;
+static bool has_bare_name(const struct node *node, const char *text, size_t size) {
+    return plain_is_n(node, text, size) || is(node->bare, text, size);
 }
 
 static struct string name_of(const struct node *node) {
-    return (struct string){node->text, node->size};
+    return (struct string){node->name->text, node->name->size};
 }
 
-/* The text lasts until the thread's next call. */
-static bool build_name(struct timers *timers, const char *name, size_t size,
-                       struct full_name *full) {
-    const int *values = timers->settings.values;
-    int detail = values[ENGINE_DETAIL];
-    bool suffixed = values[ENGINE_DETAIL_SUFFIX] && detail >= 0 && detail <= 99;
-    *full =
-        (struct full_name){{name, size}, timers->process_prefix.size + timers->prefix.size, size};
-    if (!full->bare_offset && !suffixed) return true;
-
-    char suffix[] = {'_', (char)('0' + detail / 10), (char)('0' + detail % 10)};
-    struct text *text = &timers->full_name;
-    text->size = 0;
-    bool built = engine_append(text, timers->process_prefix.data, timers->process_prefix.size) &&
-                 engine_append(text, timers->prefix.data, timers->prefix.size) &&
-                 engine_append(text, name, size) &&
-                 engine_append(text, suffix, suffixed ? sizeof suffix : 0);
-    full->text = (struct string){text->data, text->size};
-    return built;
+/* This thread's timers and the full name; NULL when out of memory. */
+static struct timers *enter(struct string bare, struct string *full) {
+    struct timers *timers = engine_enter();
+    *full = timers && timers->affix ? engine_full_name(timers, bare) : bare;
+    return !full->data && full->size ? NULL : timers;
 }
 
 static bool records_under(const struct timers *timers, const struct node *parent) {
@@ -66,20 +51,24 @@ static int ignore_begin(struct timers *timers, struct string name) {
 }
 
 __attribute__((noinline)) static int begin(const char *name, size_t size, bool excluded) {
-    struct timers *timers = engine_enter();
-    struct full_name full;
-    if (!timers || !build_name(timers, name, size, &full)) return engine_out_of_memory();
+    struct string bare = {name, size}, full;
+    struct timers *timers = enter(bare, &full);
+    if (!timers) return engine_out_of_memory();
     struct node *parent = timers->current;
-    if (!records_under(timers, parent)) return ignore_begin(timers, (struct string){name, size});
-    struct node *node = node_under(timers, parent, full.text);
+    if (!records_under(timers, parent)) return ignore_begin(timers, bare);
+    struct node *node = node_under(timers, parent, full);
     if (!node) return engine_out_of_memory();
     if (GET(node->level)) {
         ADD(node->level, 1);
         return 0;
     }
+    if (node->affix != timers->affix) {
+        const struct clprof_name *key = engine_intern(name, size);
+        if (!key) return engine_out_of_memory();
+        engine_set_key(node, key);
+        node->affix = timers->affix;
+    }
     *timers->guess = node;
-    node->bare_offset = full.bare_offset;
-    node->bare_size = full.bare_size;
     if (timers->settings.counter_count || timers->settings.markers)
         engine_counters_begin(timers, node);
     node->excludes = excluded && parent != &timers->root;
@@ -92,15 +81,11 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
     return 0;
 }
 
-static bool has_name(const struct node *node, const char *name, size_t size) {
-    return plain_is_n(node, name, size) || equal(name, size, name_of(node));
-}
-
 /* A wrong guess in a plain state needs only the hash table. */
 static int begin_unguessed(struct timers *timers, const char *name, size_t size, uint64_t hash) {
     struct node *node = plain(timers) ? engine_likely_node(timers, hash) : NULL;
-    if (!node || GET(node->level) || !has_name(node, name, size) ||
-        !records_under(timers, timers->current))
+    if (!node || GET(node->level) || node->affix != timers->affix ||
+        !has_bare_name(node, name, size) || !records_under(timers, timers->current))
         return begin(name, size, false);
     *timers->guess = node;
     plain_start(timers, node, plain_ticks);
@@ -110,8 +95,7 @@ static int begin_unguessed(struct timers *timers, const char *name, size_t size,
 int engine_begin(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (!node ||
-        (node->key_mask ? !plain_is_n(node, name, size) : !equal(name, size, name_of(node))))
+    if (!node || !(node->key_mask ? plain_is_n(node, name, size) : is(node->bare, name, size)))
         return begin_unguessed(timers, name, size, engine_hash(name, size));
     plain_start(timers, node, plain_ticks);
     return 0;
@@ -124,7 +108,7 @@ int engine_begin_excluded(const char *name, size_t size) {
 int engine_begin_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (UNLIKELY(!node || node->text != handle->text))
+    if (UNLIKELY(!node || node->bare != handle))
         return begin_unguessed(timers, handle->text, handle->size, handle->hash);
     plain_start(timers, node, plain_ticks);
     return 0;
@@ -191,11 +175,10 @@ static bool end_late(struct timers *timers, struct string name) {
 /* The open region that an end means. The current one also answers to its bare name, in case the
  * prefix or the detail level has changed since its begin. */
 static struct node *find_open(struct timers *timers, struct string full, struct string bare) {
-    struct node *current = timers->current;
-    for (struct node *node = current; node->parent; node = node->parent)
-        if (equal(node->text, node->size, full)) return node;
-    bool same = equal(current->text + current->bare_offset, current->bare_size, bare);
-    return current->parent && same ? current : NULL;
+    struct node *node = timers->current;
+    if (node->parent && is(node->bare, bare.data, bare.size)) return node;
+    while (node->parent && !is(node->name, full.data, full.size)) node = node->parent;
+    return node->parent ? node : NULL;
 }
 
 static bool end_ignored(struct timers *timers, struct string name, const struct node *open) {
@@ -210,16 +193,14 @@ static bool end_ignored(struct timers *timers, struct string name, const struct 
 }
 
 __attribute__((noinline)) static int end(const char *name, size_t size) {
-    struct timers *timers = engine_enter();
-    struct full_name full;
-    if (!timers || !build_name(timers, name, size, &full)) return engine_out_of_memory();
-    struct string bare = {name, size};
-    struct node *node = find_open(timers, full.text, bare);
+    struct string bare = {name, size}, full;
+    struct timers *timers = enter(bare, &full);
+    if (!timers) return engine_out_of_memory();
+    struct node *node = find_open(timers, full, bare);
     if (end_ignored(timers, bare, node)) return 0;
     if (!node) {
-        if (end_late(timers, full.text)) return 0;
-        engine_warn(full.text, "region \"%\" ended but was not open on this thread; ignored",
-                    &full.text);
+        if (end_late(timers, full)) return 0;
+        engine_warn(full, "region \"%\" ended but was not open on this thread; ignored", &full);
         return -ENOENT;
     }
     if (GET(node->level) > 1) {
@@ -234,7 +215,7 @@ __attribute__((noinline)) static int end(const char *name, size_t size) {
 int engine_end(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
-    if (UNLIKELY(!node || !has_name(node, name, size))) return end(name, size);
+    if (UNLIKELY(!node || !has_bare_name(node, name, size))) return end(name, size);
     plain_end(timers, node);
     return 0;
 }
@@ -242,7 +223,7 @@ int engine_end(const char *name, size_t size) {
 int engine_end_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
-    if (UNLIKELY(!node || node->text != handle->text)) return end(handle->text, handle->size);
+    if (UNLIKELY(!node || node->bare != handle)) return end(handle->text, handle->size);
     plain_end(timers, node);
     return 0;
 }
@@ -290,12 +271,12 @@ static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
 }
 
 static int add(struct string name, uint64_t ns, uint64_t calls, bool interval) {
-    struct timers *timers = engine_enter();
-    struct full_name full;
-    if (!timers || !build_name(timers, name.data, name.size, &full)) return engine_out_of_memory();
+    struct string full;
+    struct timers *timers = enter(name, &full);
+    if (!timers) return engine_out_of_memory();
     struct node *parent = interval ? &timers->root : timers->current;
     if (!records_under(timers, parent)) return 0;
-    struct node *node = node_under(timers, parent, full.text);
+    struct node *node = node_under(timers, parent, full);
     if (!node) return engine_out_of_memory();
     add_calls(node, ns, calls);
     if (!interval) return 0;

@@ -1,6 +1,6 @@
 /* Times begin/end pairs against two reads of the host's fastest clock, in the same rounds.
  *
- *     timer_pairs name|length|handle|shuffled REGIONS THREADS PAIRS
+ *     timer_pairs name|length|handle|shuffled|prefixed|wide REGIONS THREADS PAIRS
  *
  * Prints the median nanoseconds of two reads and of a pair, and the peak memory in KiB. */
 #include <clprof.h>
@@ -12,7 +12,7 @@
 
 enum { ROUNDS = 21, MAX_REGIONS = 1000, MAX_THREADS = 2, ORDER = 1 << 14 };
 
-static char names[MAX_REGIONS][24];
+static char names[MAX_REGIONS][64];
 static size_t lengths[MAX_REGIONS];
 static clprof_handle handles[MAX_REGIONS];
 static unsigned short order[ORDER];
@@ -101,8 +101,11 @@ int main(int count, char **arguments) {
     pairs = strtol(arguments[4], NULL, 10) / ROUNDS;
     if (region_count < 1 || region_count > MAX_REGIONS || threads < 1 || threads > MAX_THREADS)
         return 2;
+    const char *stem =
+        way[0] == 'w' ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
+    if (way[0] == 'p') clprof_set_prefix("o:");
     for (long i = 0; i < region_count; i++) {
-        lengths[i] = snprintf(names[i], sizeof names[i], "ocean:step_%d", (int)i);
+        lengths[i] = snprintf(names[i], sizeof names[i], "%s_%d", stem, (int)i);
         handles[i] = clprof_handle_of(names[i]);
     }
     unsigned seed = 1;
@@ -118,7 +121,9 @@ int main(int count, char **arguments) {
     uint64_t visits = 0;
     for (long i = 0; i < region_count; i++) {
         struct clprof_region region;
-        clprof_query(names[i], &region, sizeof region);
+        char name[sizeof names[i] + 2];
+        stpcpy(stpcpy(name, way[0] == 'p' ? "o:" : ""), names[i]);
+        clprof_query(name, &region, sizeof region);
         visits += region.count;
     }
     struct rusage usage;

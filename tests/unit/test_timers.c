@@ -181,6 +181,18 @@ START_TEST(prefixes_apply_to_the_process_and_the_thread) {
     ck_assert_str_eq(tree(), "x:2 p:x:1 | p:t:x:1 p:x:1");
 }
 
+START_TEST(a_name_is_the_same_however_the_prefix_splits_it) {
+    for (int i = 0; i < 3; i++) {
+        clprof_set_prefix("p:");
+        play("+x -x +x -x +x -x");
+        clprof_set_prefix("q:");
+        play("+x -x");
+        clprof_set_prefix("");
+        play("+p:x -p:x +x -x +x -x");
+    }
+    ck_assert_str_eq(tree(), "p:x:12 q:x:3 x:6");
+}
+
 START_TEST(detail_depth_and_disable_leave_regions_out) {
     warnings();
     play("+a +b +c -c -b -a");
@@ -313,7 +325,7 @@ SUITE_MAIN("timers", a_name_under_two_parents_has_two_rows, regions_may_nest_in_
            no_calls_extends_the_latest_one, intervals_overlap_and_stand_at_the_top,
            operations_and_bytes_go_to_the_current_region,
            prefixes_apply_to_the_process_and_the_thread, detail_depth_and_disable_leave_regions_out,
-           a_reset_keeps_open_regions_open, threads_can_be_read_while_they_run,
-           a_thread_ends_its_regions_and_hands_on_its_rows,
+           a_name_is_the_same_however_the_prefix_splits_it, a_reset_keeps_open_regions_open,
+           threads_can_be_read_while_they_run, a_thread_ends_its_regions_and_hands_on_its_rows,
            memory_keeps_its_peak_and_the_largest_sites, a_query_fills_the_size_that_it_is_given,
            the_report_is_a_tree_with_safe_names)
