@@ -37,8 +37,8 @@ static char *join(const json_t *array, const char *separator) {
     return g_string_free(text, FALSE);
 }
 
-static char *path_of(const json_t *site) {
-    const json_t *frames = json_object_get(site, "frames");
+static char *path_of(const json_t *row) {
+    const json_t *frames = json_object_get(row, "frames");
     GString *path = g_string_new("");
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
@@ -49,8 +49,8 @@ static char *path_of(const json_t *site) {
     return g_string_free(path, FALSE);
 }
 
-static char *lines_of(const json_t *site) {
-    const json_t *frames = json_object_get(site, "frames");
+static char *lines_of(const json_t *row) {
+    const json_t *frames = json_object_get(row, "frames");
     GString *lines = g_string_new("");
     for (size_t i = 0; i < json_array_size(frames); i++) {
         const json_t *frame = json_array_get(frames, i);
@@ -61,24 +61,59 @@ static char *lines_of(const json_t *site) {
     return g_string_free(lines, FALSE);
 }
 
-static char *size_of(const json_t *site, const char *which) {
-    return join(json_object_get(site, which), "x");
+/* ---- Kernels ---- */
+
+/* A row of a kernel's "callers". */
+struct caller {
+    const json_t *row;
+    char *global, *local, *path, *lines;
+    bool is_warm_up;
+};
+
+static void caller_clear(void *data) {
+    struct caller *caller = data;
+    g_free(caller->global);
+    g_free(caller->local);
+    g_free(caller->path);
+    g_free(caller->lines);
 }
 
-/* ---- Kernels ---- */
+static int in_source_order(const void *left, const void *right) {
+    const struct caller *a = left;
+    const struct caller *b = right;
+    return strverscmp(a->lines, b->lines) ?: strcmp(a->path, b->path) ?: strverscmp(b->global, a->global) ?: strverscmp(b->local, a->local);
+}
+
+/* In a profile without callers, the kernel's own row stands in for them. */
+static GArray *callers_of(const json_t *kernel) {
+    const json_t *rows = json_object_get(kernel, "callers");
+    GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct caller));
+    g_array_set_clear_func(callers, caller_clear);
+    for (size_t i = 0; i < MAX(1, json_array_size(rows)); i++) {
+        const json_t *row = json_array_get(rows, i) ?: kernel;
+        struct caller caller = {row,
+                                join(json_object_get(row, "global"), "x"),
+                                join(json_object_get(row, "local"), "x"),
+                                path_of(row),
+                                lines_of(row),
+                                false};
+        g_array_append_val(callers, caller);
+    }
+    g_array_sort(callers, in_source_order);
+    return callers;
+}
 
 /* Finds the kernel that a row continues. A label may hold a number that differs between runs, so a
  * shared stack counts for more; options may hold a temporary path, so the label counts too. */
 static struct kernel_figures *kernel_of(struct collector *collector, const json_t *row,
-                                        const json_t *sites) {
+                                        const GArray *callers) {
     const char *name = text_at(row, "name");
     const char *options = text_at(row, "options");
     const char *label = *text_at(row, "label") ? text_at(row, "label") : name;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        g_autofree char *path = path_of(json_array_get(sites, i));
-        g_autofree char *lines = lines_of(json_array_get(sites, i));
-        g_ptr_array_add(keys, g_strjoin("\n", name, options, path, lines, NULL));
+    for (guint i = 0; i < callers->len; i++) {
+        const struct caller *caller = &g_array_index(callers, struct caller, i);
+        g_ptr_array_add(keys, g_strjoin("\n", name, options, caller->path, caller->lines, NULL));
     }
     g_ptr_array_add(keys, g_strjoin("\n", name, label, NULL));
 
@@ -101,31 +136,26 @@ static struct kernel_figures *kernel_of(struct collector *collector, const json_
 }
 
 static struct launch_group *group_of(struct collector *collector, struct kernel_figures *kernel,
-                                     const json_t *site) {
-    g_autofree char *global = size_of(site, "global");
-    g_autofree char *local = size_of(site, "local");
-    g_autofree char *path = path_of(site);
-    g_autofree char *lines = lines_of(site);
-    g_autofree char *key =
-        g_strdup_printf("%p %s %s %s\n%s", (void *)kernel, global, local, lines, path);
+                                     const struct caller *caller) {
+    g_autofree char *key = g_strdup_printf("%p %s %s %s\n%s", (void *)kernel, caller->global,
+                                           caller->local, caller->lines, caller->path);
     struct launch_group *group = g_hash_table_lookup(collector->groups, key);
     if (group) return group;
 
     group = run_set_add_group(collector->set, kernel);
-    group->global = g_steal_pointer(&global);
-    group->local = g_steal_pointer(&local);
-    group->path = g_steal_pointer(&path);
-    group->lines = g_steal_pointer(&lines);
-    group->caller = g_strdup(text_at(site, "caller"));
+    group->global = g_strdup(caller->global);
+    group->local = g_strdup(caller->local);
+    group->path = g_strdup(caller->path);
+    group->lines = g_strdup(caller->lines);
+    group->caller = g_strdup(text_at(caller->row, "caller"));
     g_hash_table_insert(collector->groups, g_steal_pointer(&key), group);
     return group;
 }
 
-static void add_time(struct collector *collector, struct launch_group *group, const json_t *site) {
-    /* The row of a profile without "callers" stands in for them. */
-    const json_t *steady = json_object_get(site, "steady_ns");
-    if (!steady) steady = json_object_get(site, "median_ns");
-    double count = number_at(site, "count");
+static void add_time(struct collector *collector, struct launch_group *group, const json_t *row) {
+    const json_t *steady = json_object_get(row, "steady_ns");
+    if (!steady) steady = json_object_get(row, "median_ns");
+    double count = number_at(row, "count");
     if (!json_is_number(steady) || count == 0) return;
 
     size_t run = collector->run;
@@ -136,68 +166,38 @@ static void add_time(struct collector *collector, struct launch_group *group, co
         group->steady_ns[run] = 0;
     }
     double share = count / (*timed + count);
-    double error = number_at(site, "margin_ns") / fmax(1, number_at(site, "total_ns"));
+    double error = number_at(row, "margin_ns") / fmax(1, number_at(row, "total_ns"));
     *timed += count;
     group->steady_ns[run] += (fmax(0, json_number_value(steady)) - group->steady_ns[run]) * share;
     group->error[run] = hypot(group->error[run] * (1 - share), error * share);
 }
 
-struct opener {
-    char *lines;
-    bool loops;
-};
-
-static void opener_free(void *data) {
-    g_free(((struct opener *)data)->lines);
-    g_free(data);
-}
-
-/* Notes a site under a key, keeping the lines of the one that stands first in the source. */
-static struct opener *note_site(GHashTable *openers, const char *key, const char *lines,
-                                bool loops) {
-    struct opener *opener = g_hash_table_lookup(openers, key);
-    if (!opener) {
-        opener = g_new0(struct opener, 1);
-        g_hash_table_insert(openers, g_strdup(key), opener);
-    }
-    if (!opener->lines || strverscmp(lines, opener->lines) < 0) {
-        g_free(opener->lines);
-        opener->lines = g_strdup(lines);
-    }
-    opener->loops |= loops;
-    return opener;
-}
-
-/* A site's steady time leaves out its first launch, unless it has no other. Such a lone launch is a
- * warm-up if it opens its work size, and a loop goes on from there. A profile does not keep the
+/* A caller's steady time leaves out its first launch, unless it has no other. Such a lone launch is
+ * a warm-up if it opens its work size, and a loop goes on from there. A profile does not keep the
  * order of launches, so that of the source lines stands in for it. */
-static bool *find_warm_ups(const json_t *sites) {
-    size_t count = json_array_size(sites);
-    bool *warm_up = g_new0(bool, count + 1);
-    g_autoptr(GHashTable) openers =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, opener_free);
-    /* The first round only takes notes, so the second sees all sites. */
-    for (size_t i = 0; i < 2 * count; i++) {
-        const json_t *site = json_array_get(sites, i % count);
-        g_autofree char *size = size_of(site, "global");
-        g_autofree char *lines = lines_of(site);
-        bool loops = number_at(site, "count") > fmax(1, number_at(site, "first_count"));
-        const struct opener *opener = note_site(openers, size, lines, loops);
-        warm_up[i % count] = !loops && opener->loops && strcmp(lines, opener->lines) == 0;
+static void mark_warm_ups(GArray *callers) {
+    g_autoptr(GHashTable) openers = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < callers->len; i++) {
+        struct caller *caller = &g_array_index(callers, struct caller, i);
+        bool loops =
+            number_at(caller->row, "count") > fmax(1, number_at(caller->row, "first_count"));
+        void *opener = NULL;
+        if (!g_hash_table_lookup_extended(openers, caller->global, NULL, &opener))
+            g_hash_table_insert(openers, caller->global, loops ? NULL : caller);
+        else if (loops && opener)
+            ((struct caller *)opener)->is_warm_up = true;
     }
-    return warm_up;
 }
 
-static void collect_kernel(struct collector *collector, json_t *row) {
-    json_auto_t *sites = json_incref(json_object_get(row, "callers"));
-    if (!sites) sites = json_pack("[O]", row);
-    struct kernel_figures *kernel = kernel_of(collector, row, sites);
-    g_autofree bool *warm_up = find_warm_ups(sites);
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        const json_t *site = json_array_get(sites, i);
-        struct launch_group *group = group_of(collector, kernel, site);
-        group->count[collector->run] += number_at(site, "count");
-        if (!warm_up[i]) add_time(collector, group, site);
+static void collect_kernel(struct collector *collector, const json_t *row) {
+    g_autoptr(GArray) callers = callers_of(row);
+    struct kernel_figures *kernel = kernel_of(collector, row, callers);
+    mark_warm_ups(callers);
+    for (guint i = 0; i < callers->len; i++) {
+        const struct caller *caller = &g_array_index(callers, struct caller, i);
+        struct launch_group *group = group_of(collector, kernel, caller);
+        group->count[collector->run] += number_at(caller->row, "count");
+        if (!caller->is_warm_up) add_time(collector, group, caller->row);
     }
 }
 
@@ -336,8 +336,22 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
     return true;
 }
 
+static int kernels_by_label(const void *left, const void *right) {
+    return strcmp((*(struct kernel_figures *const *)left)->label,
+                  (*(struct kernel_figures *const *)right)->label);
+}
+
+static int series_by_name(const void *left, const void *right) {
+    const struct series *a = *(struct series *const *)left;
+    const struct series *b = *(struct series *const *)right;
+    return (int)a->metric - (int)b->metric ?: strcmp(a->name, b->name) ?: strcmp(a->caller, b->caller);
+}
+
 struct run_set *collect_end(struct collector *collector) {
     struct run_set *set = collector->set;
+    /* Profiles are in order of time, which would shuffle each new baseline. */
+    g_ptr_array_sort(set->kernels, kernels_by_label);
+    g_ptr_array_sort(set->series, series_by_name);
     /* Rounded here and not when a baseline is written, so that it holds the very same numbers. */
     for (guint k = 0; k < set->kernels->len; k++) {
         const struct kernel_figures *kernel = set->kernels->pdata[k];

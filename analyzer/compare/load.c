@@ -46,7 +46,8 @@ static void print_warnings(const json_t *profile) {
         const char *text = json_string_value(warning);
         if (!text || g_quark_try_string(text)) continue;
         g_quark_from_string(text);
-        text_line(stderr, "clprof-report: warning: %s", text);
+        g_autofree char *safe = text_safe(text);
+        fprintf(stderr, "clprof-report: warning: %s\n", safe);
     }
 }
 
@@ -89,28 +90,28 @@ static struct run_set *load_runs(char *const *paths, const struct options *optio
     return finish(collector, ok);
 }
 
-static struct run_set *load_baseline(json_t *document, const char *path, GError **error) {
-    struct run_set *set = baseline_read(document, error);
+static struct run_set *load_baseline(json_t *document, const char *path,
+                                     const struct options *options, GError **error) {
+    struct run_set *set = NULL;
+    if (options_filtered(options))
+        fail(error, "a baseline cannot be filtered: filter the runs when writing it");
+    else
+        set = baseline_read(document, error);
     if (!set) g_prefix_error(error, "%s: ", path);
-    json_decref(document);
     return set;
 }
 
 struct run_set *load_run_set(char *const *paths, const struct options *options, GError **error) {
     if (load_has_runs(paths)) return load_runs(paths, options, error);
 
-    json_t *document = NULL;
     if (!paths[1] && input_is_json(paths[0])) {
-        document = document_read(paths[0], error);
+        json_auto_t *document = document_read(paths[0], error);
         if (!document) return NULL;
-        if (baseline_is(document) && !options_filtered(options))
-            return load_baseline(document, paths[0], error);
-        /* A stored profile is taken as it stands, unless it must be filtered. */
-        if (options_filtered(options)) g_clear_pointer(&document, json_decref);
+        if (baseline_is(document)) return load_baseline(document, paths[0], options, error);
     }
-    if (!document) document = run_document(paths, options, error);
     struct collector *collector = collect_begin(1);
-    return finish(collector, add_run(collector, document, paths[0], error));
+    return finish(collector,
+                  add_run(collector, run_document(paths, options, error), paths[0], error));
 }
 
 int baseline_write(const struct options *options, FILE *out, GError **error) {

@@ -11,11 +11,11 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-struct spread stats_spread(struct sample sample) {
+struct range stats_range(struct sample sample) {
     size_t n = sample.count;
     g_autofree double *sorted = g_memdup2(sample.values, n * sizeof(double));
     qsort(sorted, n, sizeof(double), by_value);
-    return (struct spread){sorted[0], (sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[n - 1]};
+    return (struct range){sorted[0], (sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[n - 1]};
 }
 
 /* Ranks count from 1 and are doubled, so that the mean rank of tied values is a whole number. */

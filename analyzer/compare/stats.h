@@ -9,11 +9,11 @@ struct sample {
     size_t count;
 };
 
-struct spread {
+struct range {
     double min, median, max;
 };
 
-struct spread stats_spread(struct sample sample);
+struct range stats_range(struct sample sample);
 
 /* One-sided p-values of the Mann-Whitney U test. They are exact, also with ties, for up to
  * STATS_MAX_EXACT values in all; beyond that they come from the normal approximation. */

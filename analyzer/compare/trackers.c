@@ -121,8 +121,8 @@ static int write_tracks(const struct tracker *tracker, const struct options *opt
     return 1;
 }
 
-static struct spread spread_of(const struct track *track) {
-    return stats_spread((struct sample){track->values, track->count});
+static struct range range_of(const struct track *track) {
+    return stats_range((struct sample){track->values, track->count});
 }
 
 static void print_document(json_t *document, FILE *out) {
@@ -138,12 +138,12 @@ static void print_action(const struct run_set *set G_GNUC_UNUSED, const GPtrArra
     json_t *list = json_array();
     for (guint i = 0; i < tracks->len; i++) {
         const struct track *track = tracks->pdata[i];
-        struct spread spread = spread_of(track);
+        struct range range = range_of(track);
         json_t *entry = json_pack(
             "{so ss so so so}", "name",
             json_sprintf("%s %s", track->name, metric_names[track->metric]), "unit",
-            metrics[track->metric].unit, "value", baseline_number(spread.median), "range",
-            json_sprintf("± %.0f", (spread.max - spread.min) / 2), "extra",
+            metrics[track->metric].unit, "value", baseline_number(range.median), "range",
+            json_sprintf("± %.0f", (range.max - range.min) / 2), "extra",
             json_sprintf("median of %zu run%s%s", track->count, PLURAL(track->count),
                          track->estimated ? ", estimated from a sample of launches" : ""));
         json_array_append_new(list, entry);
@@ -168,13 +168,13 @@ static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArr
     json_t *benchmarks = json_object();
     for (guint i = 0; i < tracks->len; i++) {
         const struct track *track = tracks->pdata[i];
-        struct spread spread = spread_of(track);
+        struct range range = range_of(track);
         if (!json_object_get(benchmarks, track->name))
             json_object_set_new(benchmarks, track->name, json_object());
         json_object_set_new(json_object_get(benchmarks, track->name),
                             metrics[track->metric].measure,
-                            json_pack("{sf sf sf}", "value", spread.median, "lower_value",
-                                      spread.min, "upper_value", spread.max));
+                            json_pack("{sf sf sf}", "value", range.median, "lower_value", range.min,
+                                      "upper_value", range.max));
     }
     print_document(benchmarks, out);
 }

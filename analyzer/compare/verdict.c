@@ -41,9 +41,9 @@ struct evidence verdict_weigh(const struct sample samples[SIDES], const double e
     };
     for (enum side side = BASE; side < SIDES; side++) {
         if (samples[side].count == 0) continue;
-        struct spread spread = stats_spread(samples[side]);
-        evidence.median[side] = spread.median;
-        if (side == BASE) evidence.exact = counted && spread.min == spread.max;
+        struct range range = stats_range(samples[side]);
+        evidence.median[side] = range.median;
+        if (side == BASE) evidence.exact = counted && range.min == range.max;
     }
     if (samples[BASE].count == 0 || samples[NEW].count == 0) return evidence;
 
