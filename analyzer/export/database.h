@@ -1,0 +1,45 @@
+/* Fills the tables of sqlite_schema.h. The first failure is kept, and later calls do nothing. */
+#ifndef CLPROF_ANALYZER_EXPORT_DATABASE_H
+#define CLPROF_ANALYZER_EXPORT_DATABASE_H
+
+#include "analyzer/error.h"
+#include "analyzer/export/sqlite_schema.h"
+
+#include <stdint.h>
+
+enum database_table {
+#define X(name, columns) TABLE_##name,
+    SQLITE_TABLES(X)
+#undef X
+        TABLE_COUNT
+};
+
+/* All zero is NULL. */
+struct cell {
+    const char *text;
+    uint64_t number; /* stored as a signed one */
+    bool is_number;
+};
+
+#define TEXT(value) ((struct cell){.text = (value)})
+#define NUMBER_IF(condition, value) ((struct cell){.number = (value), .is_number = (condition)})
+#define NUMBER(value) NUMBER_IF(true, value)
+
+struct database;
+
+/* Works on a file beside `path`, so that a failure leaves what was there. */
+struct database *database_open(const char *path, GError **error);
+
+/* Frees the database, and with `keep` puts its file in place. False if it did not. */
+bool database_close(struct database *database, bool keep, GError **error);
+
+bool database_failed(const struct database *database);
+
+/* Adds a row, given the cells of all columns. */
+void database_insert(struct database *database, enum database_table table, const struct cell *cells,
+                     size_t count);
+#define INSERT(database, table, ...)                                                               \
+    database_insert(database, TABLE_##table, (const struct cell[]){__VA_ARGS__},                   \
+                    sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell))
+
+#endif

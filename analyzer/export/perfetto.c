@@ -1,0 +1,328 @@
+/* Trace Event JSON, one event a line. */
+#include "analyzer/export/timeline.h"
+#include "analyzer/json/json.h"
+#include "analyzer/text/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { FLUSH_BYTES = 64 * 1024, MAX_LANES = 256 };
+
+/* In the order in which a viewer shows them. */
+enum track_kind { TRACK_REGIONS, TRACK_CALLS, TRACK_POLLS, TRACK_QUEUE, TRACK_KINDS };
+
+/* Events of one `tid` must nest, so a track whose events overlap has several lanes. */
+struct lane {
+    uint64_t tid;
+    uint64_t start_ns, end_ns; /* of its latest event */
+};
+
+struct writer {
+    const struct profile *profile;
+    gzFile file;
+    bool failed;
+    GString *text;
+    GHashTable *names; /* interned text -> the same as a JSON string */
+    GHashTable *args;  /* site -> its arguments as JSON members */
+    uint64_t events, last_tid, last_flow;
+
+    /* Of the current process. */
+    struct timeline *timeline;
+    const struct trace *trace;
+    uint64_t pid;
+    GHashTable *tracks; /* kind and id -> GArray of struct lane */
+};
+
+/* ---- Text ---- */
+
+static void flush(struct writer *writer) {
+    if (writer->text->len > 0 && gzwrite(writer->file, writer->text->str, writer->text->len) <= 0)
+        writer->failed = true;
+    g_string_truncate(writer->text, 0);
+}
+
+static void put(struct writer *writer, const char *text) {
+    g_string_append(writer->text, text);
+}
+
+/* By hand, since printf would take most of the export's time. */
+static void put_number(struct writer *writer, const char *before, uint64_t value) {
+    char digits[20];
+    char *first = digits + sizeof digits;
+    do *--first = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    put(writer, before);
+    g_string_append_len(writer->text, first, digits + sizeof digits - first);
+}
+
+static void put_microseconds(struct writer *writer, const char *before, uint64_t ns) {
+    put_number(writer, before, ns / 1000);
+    put_number(writer, "", 1000 + ns % 1000);
+    writer->text->str[writer->text->len - 4] = '.';
+}
+
+static void put_name(struct writer *writer, const char *interned) {
+    char *quoted = g_hash_table_lookup(writer->names, interned);
+    if (!quoted) {
+        json_auto_t *string = json_string(interned);
+        quoted = json_dumps(string, JSON_ENCODE_ANY);
+        g_hash_table_insert(writer->names, (void *)interned, quoted);
+    }
+    put(writer, quoted);
+}
+
+/* Leaves the event open. `kind` is its first members, such as "ph". */
+static void begin_event(struct writer *writer, const char *kind, const char *name, uint64_t tid,
+                        uint64_t time_ns) {
+    if (writer->text->len >= FLUSH_BYTES) flush(writer);
+    put(writer, writer->events++ ? ",\n{" : "\n{");
+    put(writer, kind);
+    put(writer, ",\"name\":");
+    put_name(writer, name);
+    put_number(writer, ",\"pid\":", writer->pid);
+    put_number(writer, ",\"tid\":", tid);
+    put_microseconds(writer, ",\"ts\":", time_ns);
+}
+
+/* Leaves its arguments open, after at least one. */
+static void begin_slice(struct writer *writer, const char *kind, const char *name,
+                        const struct lane *slice) {
+    begin_event(writer, kind, name, slice->tid, slice->start_ns);
+    put_microseconds(writer, ",\"dur\":", slice->end_ns - slice->start_ns);
+    put(writer, ",\"args\":{");
+}
+
+static void put_metadata(struct writer *writer, const char *name, uint64_t tid, json_t *args) {
+    begin_event(writer, "\"ph\":\"M\",\"cat\":\"__metadata\"", name, tid, 0);
+    char *members = json_dumps(args, JSON_COMPACT);
+    g_string_append_printf(writer->text, ",\"args\":%s}", members);
+    free(members);
+    json_decref(args);
+}
+
+static void put_site(struct writer *writer, const struct site *site) {
+    char *members = g_hash_table_lookup(writer->args, site);
+    if (!members) {
+        json_auto_t *args = json_pack("{ss}", "call site", stack_text(site->stack));
+        const char *label = site_label(writer->profile, site);
+        if (site->kernel) set_text(args, "kernel", label);
+        if (site->dimensions) set_text(args, "global / local", size_text(site));
+        if (site->buffer) set_text(args, "buffer", buffer_text(site->buffer));
+        if (site->region) set_text(args, "region", region_text(site->region));
+        members = json_dumps(args, JSON_COMPACT | JSON_EMBED);
+        g_hash_table_insert(writer->args, (void *)site, members);
+    }
+    put(writer, members);
+}
+
+/* ---- Tracks ---- */
+
+static void name_lane(struct writer *writer, enum track_kind kind, uint32_t id, guint index,
+                      uint64_t tid) {
+    static const char *const suffixes[] = {" regions", "", " polling"};
+    g_autoptr(GString) name = g_string_new("");
+    if (kind == TRACK_QUEUE) {
+        const struct device *device = writer->trace->queues[id].device;
+        g_string_printf(name, "queue %u: %s", id, device->name);
+    } else {
+        const struct trace_thread *thread = &writer->trace->threads[id];
+        g_string_printf(name, "%s (%u)%s", thread->thread->name, thread->tid, suffixes[kind]);
+    }
+    if (index > 0) g_string_append_printf(name, ", lane %u", index + 1);
+    json_int_t order = kind == TRACK_QUEUE ? (1 << 24) + (json_int_t)id : id * TRACK_KINDS + kind;
+    put_metadata(writer, "thread_name", tid, json_pack("{ss}", "name", name->str));
+    put_metadata(writer, "thread_sort_index", tid, json_pack("{sI}", "sort_index", order));
+}
+
+static bool lane_takes(const struct writer *writer, enum track_kind kind, uint32_t id,
+                       const struct lane *lane, const struct lane *slice) {
+    if (kind == TRACK_REGIONS || kind == TRACK_CALLS) return true; /* they nest */
+    if (lane->end_ns <= slice->start_ns) return true;
+    /* A command of an in-order queue may be recorded after its successors, and overlaps none. */
+    return kind == TRACK_QUEUE && !writer->trace->queues[id].out_of_order &&
+           slice->end_ns <= lane->start_ns;
+}
+
+/* Finds room for an event. `id` is the queue's or the thread's. */
+static struct lane place(struct writer *writer, enum track_kind kind, uint32_t id,
+                         uint64_t start_ns, uint64_t end_ns) {
+    void *key = GUINT_TO_POINTER(id * TRACK_KINDS + kind);
+    GArray *lanes = g_hash_table_lookup(writer->tracks, key);
+    if (!lanes) {
+        lanes = g_array_new(FALSE, FALSE, sizeof(struct lane));
+        g_hash_table_insert(writer->tracks, key, lanes);
+    }
+    struct lane slice = {0, start_ns, MAX(start_ns, end_ns)};
+    guint index = 0;
+    while (index < MIN(lanes->len, MAX_LANES - 1) &&
+           !lane_takes(writer, kind, id, &g_array_index(lanes, struct lane, index), &slice))
+        index++;
+    if (index == lanes->len) {
+        slice.tid = ++writer->last_tid;
+        g_array_append_val(lanes, slice);
+        name_lane(writer, kind, id, index, slice.tid);
+    }
+    struct lane *lane = &g_array_index(lanes, struct lane, index);
+    slice.tid = lane->tid;
+    if (slice.end_ns >= lane->end_ns) *lane = slice;
+    return slice;
+}
+
+static struct lane place_on_host(struct writer *writer, enum track_kind kind, uint32_t thread,
+                                 uint64_t time_ns, uint64_t duration_ns) {
+    return place(writer, kind, thread, timeline_host_ns(writer->timeline, time_ns),
+                 timeline_host_ns(writer->timeline, time_ns + duration_ns));
+}
+
+/* ---- Events ---- */
+
+static void end_slice(struct writer *writer, uint64_t bytes, int32_t error) {
+    if (bytes > 0) put_number(writer, ",\"bytes\":", bytes);
+    if (error != 0) g_string_append_printf(writer->text, ",\"error\":%d", error);
+    put(writer, "}}");
+}
+
+static void put_arrow(struct writer *writer, const struct lane *from, const struct lane *to) {
+    writer->last_flow++;
+    begin_event(writer, "\"ph\":\"s\",\"cat\":\"flow\"", "enqueue", from->tid, from->start_ns);
+    put_number(writer, ",\"id\":", writer->last_flow);
+    put(writer, "}");
+    begin_event(writer, "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"flow\"", "enqueue", to->tid,
+                to->start_ns);
+    put_number(writer, ",\"id\":", writer->last_flow);
+    put(writer, "}");
+}
+
+static void put_command(struct writer *writer, const struct event *event) {
+    const struct command_record *command = &event->record.command;
+    const struct site *site = event->site;
+    struct lane call = place_on_host(writer, TRACK_CALLS, command->thread, command->enter_ns,
+                                     command->return_ns - command->enter_ns);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", site->function, &call);
+    put_site(writer, site);
+    if (!event->timed && command->state != COMMAND_REFUSED) put(writer, ",\"timed\":false");
+    end_slice(writer, command->bytes, command->error);
+    if (!event->timed) return;
+
+    struct stamps stamps = timeline_stamps(writer->timeline, event);
+    struct lane run = place(writer, TRACK_QUEUE, command->queue, stamps.start_ns, stamps.end_ns);
+    begin_slice(writer,
+                site->kernel ? "\"ph\":\"X\",\"cat\":\"kernel\""
+                             : "\"ph\":\"X\",\"cat\":\"command\"",
+                site_name(site), &run);
+    put_site(writer, site);
+    put_number(writer, ",\"device_ns\":", command->stamps.end_ns - command->stamps.start_ns);
+    put_number(writer, ",\"delay_ns\":", command->stamps.start_ns - command->stamps.queued_ns);
+    end_slice(writer, command->bytes, 0);
+    put_arrow(writer, &call, &run);
+}
+
+static void put_call(struct writer *writer, const struct event *event) {
+    const struct call_record *call = &event->record.call;
+    uint32_t op = event->site->op;
+    struct lane slice = place_on_host(writer, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS,
+                                      call->thread, call->enter_ns, call->duration_ns);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", event->site->function, &slice);
+    put_site(writer, event->site);
+    if (op == OP_POLL) put_number(writer, ",\"queries\":", call->value);
+    end_slice(writer, op == OP_ALLOCATE || op == OP_FREE ? call->value : 0, call->error);
+}
+
+static void put_region(struct writer *writer, const struct region_span_record *span) {
+    const struct region *region = writer->trace->regions[span->region];
+    if (!region) return;
+    struct lane slice =
+        place_on_host(writer, TRACK_REGIONS, span->thread, span->begin_ns, span->duration_ns);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"region\"", region->name, &slice);
+    end_slice(writer, 0, 0);
+}
+
+static void put_memory(struct writer *writer, const struct memory_record *memory) {
+    begin_event(writer, "\"ph\":\"C\",\"cat\":\"memory\"", "device memory", writer->pid,
+                timeline_host_ns(writer->timeline, memory->time_ns));
+    put_number(writer, ",\"args\":{\"bytes\":", memory->live_bytes);
+    put(writer, "}}");
+}
+
+/* Says why a stretch of the picture is empty. */
+static void put_state(struct writer *writer, const struct timeline_record *change) {
+    static const char *const names[] = {
+        [TIMELINE_ON] = "timeline resumes",
+        [TIMELINE_OVER_BUDGET] = "timeline stops: CLPROF_MAX_SIZE reached",
+        [TIMELINE_STALLED] = "timeline stops: writing stalled",
+        [TIMELINE_PAUSED] = "timeline stops: recording paused",
+    };
+    if (change->state >= G_N_ELEMENTS(names)) return;
+    begin_event(writer, "\"ph\":\"i\",\"s\":\"p\",\"cat\":\"clprof\"", names[change->state],
+                writer->pid, timeline_host_ns(writer->timeline, change->time_ns));
+    put(writer, "}");
+}
+
+static bool put_process(struct timeline *timeline, void *data, GError **error G_GNUC_UNUSED) {
+    struct writer *writer = data;
+    writer->timeline = timeline;
+    writer->trace = timeline_trace(timeline);
+    writer->pid++;
+    g_hash_table_remove_all(writer->tracks);
+
+    const struct identity *identity = &writer->trace->identity;
+    put_metadata(writer, "process_name", 0,
+                 json_pack("{so}", "name",
+                           json_sprintf("%s on %s: %s", process_text(identity), identity->host,
+                                        identity->command)));
+    put_metadata(writer, "process_sort_index", 0,
+                 json_pack("{sI}", "sort_index", (json_int_t)writer->pid));
+    const struct event *event = NULL;
+    while (!writer->failed && (event = timeline_next(writer->timeline))) {
+        switch (event->record.kind) {
+        case RECORD_COMMAND: put_command(writer, event); break;
+        case RECORD_CALL: put_call(writer, event); break;
+        case RECORD_REGION_SPAN: put_region(writer, &event->record.region_span); break;
+        case RECORD_MEMORY: put_memory(writer, &event->record.memory); break;
+        case RECORD_TIMELINE: put_state(writer, &event->record.timeline); break;
+        default: break;
+        }
+    }
+    return !writer->failed;
+}
+
+static bool write_perfetto(const struct report *report, GError **error) {
+    const char *path = report->options->output_path;
+    const char *shown = path ? path : "standard output";
+    g_autofree char *lower = g_ascii_strdown(shown, -1);
+    const char *mode = g_str_has_suffix(lower, ".gz") ? "we1" : "weT"; /* T: uncompressed */
+    gzFile file = path ? gzopen(path, mode) : gzdopen(dup(STDOUT_FILENO), mode);
+    if (!file) return fail(error, "%s: %s", shown, g_strerror(errno));
+
+    g_autoptr(GString) text = g_string_new("");
+    g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, free);
+    g_autoptr(GHashTable) args = g_hash_table_new_full(NULL, NULL, NULL, free);
+    g_autoptr(GHashTable) tracks =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    struct writer writer = {.profile = report->profile,
+                            .file = file,
+                            .text = text,
+                            .names = names,
+                            .args = args,
+                            .tracks = tracks};
+    /* The real ids may clash between hosts, so both kinds are counted up. Viewers take a tid that
+     * equals a pid for that process's main thread, so the two ranges stay apart. */
+    writer.last_tid = report->profile->processes->len;
+    put(&writer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    bool ok = timeline_each(report, put_process, &writer, error);
+    put(&writer, "\n]}\n");
+    flush(&writer);
+    writer.failed |= gzclose(file) != Z_OK;
+    if (writer.failed && !*error) return fail(error, "%s: %s", shown, g_strerror(errno));
+    return ok;
+}
+
+const struct output output_perfetto = {
+    .name = "perfetto",
+    .summary = "a timeline for Perfetto; gzip if -o ends in .gz",
+    .needs_traces = true,
+    .opens_file = true,
+    .write = write_perfetto,
+};

@@ -1,0 +1,231 @@
+/* A profile and its timeline as an SQLite database. */
+#include "analyzer/explain/explain.h"
+#include "analyzer/export/database.h"
+#include "analyzer/export/timeline.h"
+#include "analyzer/regions/regions.h"
+#include "analyzer/text/text.h"
+
+struct writer {
+    const struct profile *profile;
+    struct database *database;
+    GHashTable *devices, *stacks, *sites; /* interned thing -> its id */
+    uint64_t process_id;
+    uint64_t thread_base, queue_base; /* what to add to the current trace's ids */
+};
+
+/* Gives the thing its id, and tells whether that is new. */
+static bool number(GHashTable *ids, const void *thing, struct cell *id) {
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(ids, thing));
+    *id = NUMBER_IF(thing != NULL, known ? known : g_hash_table_size(ids) + 1);
+    if (known || !thing) return false;
+    return g_hash_table_insert(ids, (void *)thing, GUINT_TO_POINTER(id->number));
+}
+
+static struct cell device_id(struct writer *writer, const struct device *device) {
+    struct cell id;
+    if (number(writer->devices, device, &id))
+        INSERT(writer->database, devices, id, TEXT(device->name), TEXT(device->vendor),
+               TEXT(device->driver), TEXT(device->platform), NUMBER(device->compute_units));
+    return id;
+}
+
+static struct cell stack_id(struct writer *writer, const struct stack *stack) {
+    struct cell id;
+    if (!number(writer->stacks, stack, &id)) return id;
+    INSERT(writer->database, stacks, id, TEXT(stack_text(stack)), NUMBER(stack->cut));
+    for (uint32_t depth = 0; depth < stack->depth; depth++) {
+        const struct frame *frame = stack->frames[depth];
+        INSERT(writer->database, frames, id, NUMBER(depth), TEXT(frame->function),
+               TEXT(frame->file), NUMBER_IF(frame->line > 0, frame->line), TEXT(frame->module),
+               NUMBER_IF(frame->offset > 0, frame->offset));
+    }
+    return id;
+}
+
+static struct cell site_id(struct writer *writer, const struct site *site) {
+    struct cell id;
+    if (!number(writer->sites, site, &id)) return id;
+    uint64_t items = 1;
+    for (unsigned i = 0; i < MIN(site->dimensions, 3); i++) items *= site->global[i];
+    INSERT(writer->database, sites, id, TEXT(op_name(site->op)), TEXT(site_name(site)),
+           TEXT(site_label(writer->profile, site)), TEXT(site->function),
+           TEXT(stack_text(site->stack)), stack_id(writer, site->stack),
+           device_id(writer, site->device), TEXT(site->region ? region_text(site->region) : NULL),
+           TEXT(site->buffer ? buffer_text(site->buffer) : NULL),
+           TEXT(site->dimensions ? size_text(site) : NULL), NUMBER_IF(site->dimensions > 0, items),
+           NUMBER(site->blocking));
+    return id;
+}
+
+/* ---- The timeline ---- */
+
+static const char *state_of(const struct event *event) {
+    if (event->timed) return "timed";
+    switch (event->record.command.state) {
+    case COMMAND_UNTIMED: return "untimed";
+    case COMMAND_FAILED: return "failed";
+    case COMMAND_REFUSED: return "refused";
+    default: return "invalid";
+    }
+}
+
+/* Id 0 of a trace stands for none. */
+static struct cell own_id(uint64_t base, uint32_t id) {
+    return NUMBER_IF(id > 0, base + id);
+}
+
+static void add_command(struct writer *writer, struct timeline *timeline,
+                        const struct event *event) {
+    const struct command_record *command = &event->record.command;
+    bool timed = event->timed;
+    struct stamps stamps = timed ? timeline_stamps(timeline, event) : (struct stamps){0};
+    INSERT(writer->database, commands, site_id(writer, event->site),
+           own_id(writer->thread_base, command->thread), own_id(writer->queue_base, command->queue),
+           TEXT(state_of(event)), NUMBER(command->error), NUMBER(command->bytes),
+           NUMBER(timeline_host_ns(timeline, command->enter_ns)),
+           NUMBER(timeline_host_ns(timeline, command->return_ns)),
+           NUMBER_IF(timed, stamps.queued_ns), NUMBER_IF(timed, stamps.submit_ns),
+           NUMBER_IF(timed, stamps.start_ns), NUMBER_IF(timed, stamps.end_ns),
+           NUMBER_IF(timed, command->stamps.end_ns - command->stamps.start_ns));
+}
+
+static void add_event(struct writer *writer, struct timeline *timeline, const struct event *event) {
+    const struct record *record = &event->record;
+    if (record->kind == RECORD_COMMAND) {
+        add_command(writer, timeline, event);
+    } else if (record->kind == RECORD_CALL) {
+        const struct call_record *call = &record->call;
+        uint32_t op = event->site->op;
+        INSERT(writer->database, calls, site_id(writer, event->site),
+               own_id(writer->thread_base, call->thread), own_id(writer->queue_base, call->queue),
+               NUMBER(call->error), NUMBER_IF(op == OP_ALLOCATE || op == OP_FREE, call->value),
+               NUMBER(timeline_host_ns(timeline, call->enter_ns)), NUMBER(call->duration_ns));
+    } else if (record->kind == RECORD_REGION_SPAN) {
+        const struct region_span_record *span = &record->region_span;
+        INSERT(writer->database, region_visits,
+               TEXT(region_text(timeline_trace(timeline)->regions[span->region])),
+               own_id(writer->thread_base, span->thread),
+               NUMBER(timeline_host_ns(timeline, span->begin_ns)), NUMBER(span->duration_ns));
+    } else if (record->kind == RECORD_MEMORY) {
+        INSERT(writer->database, memory, NUMBER(writer->process_id),
+               NUMBER(timeline_host_ns(timeline, record->memory.time_ns)),
+               NUMBER(record->memory.live_bytes));
+    }
+}
+
+static bool add_process(struct timeline *timeline, void *data, GError **error G_GNUC_UNUSED) {
+    struct writer *writer = data;
+    const struct trace *trace = timeline_trace(timeline);
+    const struct process *process = writer->profile->processes->pdata[writer->process_id++];
+    const struct identity *identity = &process->identity;
+    struct cell id = NUMBER(writer->process_id);
+    INSERT(writer->database, processes, id, NUMBER(identity->pid),
+           NUMBER_IF(identity->rank != NO_RANK, identity->rank), TEXT(identity->host),
+           TEXT(identity->command), NUMBER(timeline_host_ns(timeline, identity->start_ns)),
+           NUMBER(process->wall_ns), NUMBER(process->complete), NUMBER(process->summed));
+    for (uint32_t i = 1; i < trace->thread_count; i++)
+        INSERT(writer->database, threads, own_id(writer->thread_base, i), id,
+               NUMBER(trace->threads[i].tid), TEXT(trace->threads[i].thread->name));
+    for (uint32_t i = 1; i < trace->queue_count; i++)
+        INSERT(writer->database, queues, own_id(writer->queue_base, i), id,
+               device_id(writer, trace->queues[i].device), NUMBER(trace->queues[i].out_of_order));
+
+    const struct event *event = NULL;
+    while (!database_failed(writer->database) && (event = timeline_next(timeline)))
+        add_event(writer, timeline, event);
+    writer->thread_base += trace->thread_count - 1;
+    writer->queue_base += trace->queue_count - 1;
+    return true;
+}
+
+/* ---- Totals ---- */
+
+static void add_totals(struct writer *writer) {
+    for (guint i = 0; i < writer->profile->rows->len; i++) {
+        const struct row *row = writer->profile->rows->pdata[i];
+        const struct figures *figures = &row->figures;
+        bool timed = figures->time.count > 0;
+        INSERT(writer->database, totals, site_id(writer, row->site), TEXT(row->thread->name),
+               NUMBER(figures->count), NUMBER(figures->errors), NUMBER(figures->untimed),
+               NUMBER(figures->bytes), NUMBER(figures->host_ns), NUMBER(figures_total_ns(figures)),
+               NUMBER(figures->estimated_ns), NUMBER_IF(timed, figures->time.min_ns),
+               NUMBER_IF(timed, total_median_ns(&figures->time)),
+               NUMBER_IF(timed, figures->time.max_ns));
+    }
+}
+
+static void add_lists(struct writer *writer) {
+    const struct profile *profile = writer->profile;
+    g_autoptr(GPtrArray) calls = profile_calls(profile);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct function_row *row = calls->pdata[i];
+        INSERT(writer->database, functions, TEXT(row->name), NUMBER(row->count),
+               NUMBER(row->errors), NUMBER(row->total_ns));
+    }
+    g_autoptr(GPtrArray) buffers = profile_buffers(profile);
+    for (guint i = 0; i < buffers->len; i++) {
+        const struct memory_row *row = buffers->pdata[i];
+        if (row->leaked_bytes > 0)
+            INSERT(writer->database, leaks, stack_id(writer, row->buffer->stack),
+                   NUMBER(row->leaked_bytes));
+    }
+    for (guint i = 0; i < profile->warnings->len; i++)
+        INSERT(writer->database, warnings, TEXT(profile->warnings->pdata[i]));
+}
+
+static int by_region(const void *left, const void *right, void *data G_GNUC_UNUSED) {
+    return region_compare((*(struct region_row *const *)left)->region,
+                          (*(struct region_row *const *)right)->region);
+}
+
+static void add_regions(struct writer *writer, GHashTable *regions) {
+    if (!regions) return;
+    g_autoptr(GPtrArray) rows = regions_in_order(regions, by_region, NULL);
+    for (guint i = 0; i < rows->len; i++) {
+        const struct region_row *row = rows->pdata[i];
+        INSERT(writer->database, regions, TEXT(region_text(row->region)), NUMBER(row->count),
+               NUMBER(row->wall_ns), NUMBER(row->self_ns), NUMBER(row->device_ns));
+    }
+}
+
+static void add_blame(struct writer *writer, const struct explanation *explanation) {
+    if (!explanation) return;
+    g_autoptr(GPtrArray) idle = idle_by_stack(explanation, NULL);
+    for (guint i = 0; i < idle->len; i++) {
+        const struct site_blame *row = idle->pdata[i];
+        INSERT(writer->database, idle, stack_id(writer, row->site->stack),
+               NUMBER(figures_idle_ns(&row->figures)));
+    }
+    g_autoptr(GPtrArray) waits = waits_by_stack(explanation, NULL);
+    for (guint i = 0; i < waits->len; i++) {
+        const struct wait_blame *row = waits->pdata[i];
+        INSERT(writer->database, waits, stack_id(writer, row->wait->stack),
+               TEXT(row->command ? site_name(row->command) : NULL), NUMBER(row->total_ns));
+    }
+}
+
+static bool write_sqlite(const struct report *report, GError **error) {
+    const char *path = report->options->output_path;
+    if (!path) return fail(error, "--format sqlite writes a file: name it with -o PATH");
+    struct database *database = database_open(path, error);
+    if (!database) return false;
+
+    g_autoptr(GHashTable) devices = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    struct writer writer = {report->profile, database, devices, stacks, sites, 0, 0, 0};
+    add_totals(&writer);
+    add_lists(&writer);
+    add_regions(&writer, profile_result(report->profile, &regions_analysis));
+    add_blame(&writer, explanation_of(report->profile));
+    bool ok = timeline_each(report, add_process, &writer, error);
+    return database_close(database, ok, error);
+}
+
+const struct output output_sqlite = {
+    .name = "sqlite",
+    .summary = "a database of every command and call; needs -o",
+    .needs_traces = true,
+    .opens_file = true,
+    .write = write_sqlite,
+};
