@@ -8,3 +8,5 @@ $(HEAT): $(call objects,examples/heat.c)
 .PHONY: examples
 examples: $(HEAT)
 CHECKS += $(HEAT)
+
+include $(wildcard examples/*/module.mk)
