@@ -63,7 +63,7 @@ static char *lines_of(const json_t *row) {
 
 /* ---- Kernels ---- */
 
-/* A row of a kernel's "callers". */
+/* A row of a kernel's "sites". */
 struct caller {
     const json_t *row;
     char *global, *local, *path, *lines;
@@ -84,9 +84,9 @@ static int in_source_order(const void *left, const void *right) {
     return strverscmp(a->lines, b->lines) ?: strcmp(a->path, b->path) ?: strverscmp(b->global, a->global) ?: strverscmp(b->local, a->local);
 }
 
-/* In a profile without callers, the kernel's own row stands in for them. */
+/* In a profile without sites, the kernel's own row stands in for them. */
 static GArray *callers_of(const json_t *kernel) {
-    const json_t *rows = json_object_get(kernel, "callers");
+    const json_t *rows = json_object_get(kernel, "sites");
     GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct caller));
     g_array_set_clear_func(callers, caller_clear);
     for (size_t i = 0; i < MAX(1, json_array_size(rows)); i++) {
@@ -99,7 +99,6 @@ static GArray *callers_of(const json_t *kernel) {
                                 false};
         g_array_append_val(callers, caller);
     }
-    g_array_sort(callers, in_source_order);
     return callers;
 }
 
@@ -166,21 +165,24 @@ static void add_time(struct collector *collector, struct launch_group *group, co
         group->steady_ns[run] = 0;
     }
     double share = count / (*timed + count);
-    double error = number_at(row, "margin_ns") / fmax(1, number_at(row, "total_ns"));
+    double error = number_at(row, "total_error_ns") / fmax(1, number_at(row, "total_ns"));
     *timed += count;
     group->steady_ns[run] += (fmax(0, json_number_value(steady)) - group->steady_ns[run]) * share;
     group->error[run] = hypot(group->error[run] * (1 - share), error * share);
 }
 
 /* A caller's steady time leaves out its first launch, unless it has no other. Such a lone launch is
- * a warm-up if it opens its work size, and a loop goes on from there. A profile does not keep the
- * order of launches, so that of the source lines stands in for it. */
+ * a warm-up if it opens the kernel or one of its work sizes, and a loop goes on from there. Callers
+ * are in order of first launch. */
 static void mark_warm_ups(GArray *callers) {
     g_autoptr(GHashTable) openers = g_hash_table_new(g_str_hash, g_str_equal);
+    struct caller *lone_first = NULL;
     for (guint i = 0; i < callers->len; i++) {
         struct caller *caller = &g_array_index(callers, struct caller, i);
         bool loops =
             number_at(caller->row, "count") > fmax(1, number_at(caller->row, "first_count"));
+        if (i == 0 && !loops) lone_first = caller;
+        if (loops && lone_first) lone_first->is_warm_up = true;
         void *opener = NULL;
         if (!g_hash_table_lookup_extended(openers, caller->global, NULL, &opener))
             g_hash_table_insert(openers, caller->global, loops ? NULL : caller);
@@ -191,8 +193,9 @@ static void mark_warm_ups(GArray *callers) {
 
 static void collect_kernel(struct collector *collector, const json_t *row) {
     g_autoptr(GArray) callers = callers_of(row);
-    struct kernel_figures *kernel = kernel_of(collector, row, callers);
     mark_warm_ups(callers);
+    g_array_sort(callers, in_source_order); /* threads launch in another order each time */
+    struct kernel_figures *kernel = kernel_of(collector, row, callers);
     for (guint i = 0; i < callers->len; i++) {
         const struct caller *caller = &g_array_index(callers, struct caller, i);
         struct launch_group *group = group_of(collector, kernel, caller);
