@@ -28,11 +28,11 @@ struct knot {
 struct clock_fit {
     struct bound least[SLICES], most[SLICES];
     uint64_t origin_ns;
-    unsigned slice_log;                                  /* 0 before the first command */
-    uint64_t last_end_ns, last_queued_ns, last_enter_ns; /* of the command that ends last */
+    unsigned slice_log; /* 0 before the first command */
+    struct stamps last; /* of the command that ends last */
+    uint64_t last_enter_ns;
     GArray *knots;
     guint recent; /* the knot that was last used */
-    double slope;
 };
 
 static int64_t distance(uint64_t from, uint64_t to) {
@@ -79,8 +79,13 @@ static inline size_t slice_at(struct clock_fit *fit, uint64_t host_ns) {
     return since_ns >> fit->slice_log;
 }
 
-static void add_most(struct clock_fit *fit, uint64_t device_ns, uint64_t host_ns) {
-    tighten(&fit->most[slice_at(fit, host_ns)], SIDE_MOST, device_ns, host_ns - device_ns);
+/* A command had ended by `return_ns`. That is ignored if no drift could make it true. */
+static void add_end(struct clock_fit *fit, uint64_t enter_ns, const struct stamps *stamps,
+                    uint64_t return_ns) {
+    uint64_t life_ns = stamps->end_ns - stamps->queued_ns;
+    if (return_ns - enter_ns < life_ns - life_ns / MAX_DRIFT_DIVISOR) return;
+    tighten(&fit->most[slice_at(fit, return_ns)], SIDE_MOST, stamps->end_ns,
+            return_ns - stamps->end_ns);
 }
 
 void clock_fit_add_command(struct clock_fit *fit, const struct command_record *command,
@@ -94,25 +99,21 @@ void clock_fit_add_command(struct clock_fit *fit, const struct command_record *c
     tighten(&fit->least[slice], SIDE_LEAST, stamps->queued_ns,
             command->enter_ns - stamps->queued_ns);
     if (blocking)
-        add_most(fit, stamps->end_ns, command->return_ns);
+        add_end(fit, command->enter_ns, stamps, command->return_ns);
     else
         tighten(&fit->most[slice], SIDE_MOST, stamps->queued_ns,
                 command->return_ns - stamps->queued_ns);
-    if (stamps->end_ns >= fit->last_end_ns) {
-        fit->last_end_ns = stamps->end_ns;
-        fit->last_queued_ns = stamps->queued_ns;
+    if (stamps->end_ns >= fit->last.end_ns) {
+        fit->last = *stamps;
         fit->last_enter_ns = command->enter_ns;
     }
 }
 
 /* A trace does not name a wait's events. It is taken to cover the command that was seen to end
- * last, unless no drift could put that end before its return. */
+ * last. */
 void clock_fit_add_wait(struct clock_fit *fit, const struct call_record *wait) {
     if (!fit->slice_log || wait->error || wait->enter_ns < fit->last_enter_ns) return;
-    uint64_t return_ns = wait->enter_ns + wait->duration_ns;
-    uint64_t life_ns = fit->last_end_ns - fit->last_queued_ns;
-    if (return_ns - fit->last_enter_ns >= life_ns - life_ns / MAX_DRIFT_DIVISOR)
-        add_most(fit, fit->last_end_ns, return_ns);
+    add_end(fit, fit->last_enter_ns, &fit->last, wait->enter_ns + wait->duration_ns);
 }
 
 /* ---- Fitting ---- */
@@ -123,12 +124,12 @@ static int by_device_time(const void *left, const void *right) {
     return (int)a->side - (int)b->side;
 }
 
-/* Limited, so that time runs forwards and no product overflows even for a clock that jumps. */
+/* A steep slope is a jump of the clock, which has kept its rate. */
 static double slope_between(const struct bound *from, const struct bound *to) {
     if (from->device_ns == to->device_ns) return 0;
     double slope = (double)distance(from->offset_ns, to->offset_ns) /
                    (double)(to->device_ns - from->device_ns);
-    return CLAMP(slope, -0.5, 0.5);
+    return ABS(slope) < 0.5 ? slope : 0;
 }
 
 /* How far the bound lies above the straight line between two others. */
@@ -160,7 +161,8 @@ static size_t worst_between(const struct bound *bounds, size_t from, size_t to) 
     for (size_t i = from + 1; i < to; i++) {
         if (!bounds[i].side) continue;
         double height_ns = height_over(&bounds[i], &bounds[from], &bounds[to]);
-        double broken_ns = bounds[i].side == SIDE_LEAST ? height_ns : -height_ns;
+        /* Rounding must not carry an end past its wait, so a near miss gets a knot too. */
+        double broken_ns = bounds[i].side == SIDE_LEAST ? height_ns : 1.5 - height_ns;
         if (broken_ns > worst_ns) {
             worst = i;
             worst_ns = broken_ns;
@@ -215,6 +217,20 @@ static inline uint64_t offset_at(const struct knot *knot, uint64_t device_ns) {
     return knot->offset_ns + (uint64_t)(int64_t)drift_ns;
 }
 
+/* Sets an end of the string on the trend, as far as the bounds nearest to that end allow. */
+static void tie_end(struct bound *end, int inwards, size_t count, const struct knot *trend) {
+    end->offset_ns = offset_at(trend, end->device_ns);
+    for (enum side side = SIDE_LEAST; side <= SIDE_MOST; side++) {
+        const struct bound *nearest = end + inwards;
+        for (size_t left = count; left > 1 && nearest->side != side; left--) nearest += inwards;
+        if (nearest->side != side) continue;
+        struct knot parallel = {nearest->device_ns, nearest->offset_ns, trend->slope};
+        int64_t beyond_ns = distance(end->offset_ns, offset_at(&parallel, end->device_ns));
+        if (side == SIDE_LEAST ? beyond_ns > 0 : beyond_ns < 0)
+            end->offset_ns += (uint64_t)beyond_ns;
+    }
+}
+
 void clock_fit_finish(struct clock_fit *fit) {
     if (!fit->slice_log || fit->knots->len) return;
     /* The first and the last place are for the ends of the string. */
@@ -228,11 +244,10 @@ void clock_fit_finish(struct clock_fit *fit) {
     drop_contradictions(bounds + 1, count);
 
     struct knot trend = longest_piece(bounds + 1, count);
-    fit->slope = trend.slope;
     bounds[0].device_ns = bounds[1].device_ns - 1;
-    bounds[count + 1].device_ns = MAX(fit->last_end_ns, fit->last_end_ns + 1);
-    bounds[0].offset_ns = offset_at(&trend, bounds[0].device_ns);
-    bounds[count + 1].offset_ns = offset_at(&trend, bounds[count + 1].device_ns);
+    bounds[count + 1].device_ns = MAX(fit->last.end_ns, fit->last.end_ns + 1);
+    tie_end(&bounds[0], 1, count, &trend);
+    tie_end(&bounds[count + 1], -1, count, &trend);
     pull_taut(bounds, 0, count + 1);
 
     for (size_t from = 0, to; from <= count; from = to) {
@@ -274,8 +289,4 @@ struct stamps clock_fit_place(struct clock_fit *fit, const struct command_record
     host.start_ns = MAX(start_ns, host.submit_ns);
     host.end_ns = MAX(end_ns, host.start_ns);
     return host;
-}
-
-double clock_fit_drift_ppm(const struct clock_fit *fit) {
-    return (1 / (1 + fit->slope) - 1) * 1e6;
 }

@@ -30,8 +30,4 @@ void clock_fit_finish(struct clock_fit *fit);
  * With drift, END less START differs a little from the duration that the device measured. */
 struct stamps clock_fit_place(struct clock_fit *fit, const struct command_record *command);
 
-/* By how many millionths the device's clock runs faster than the host's; 0 if the run is too short
- * to tell. */
-double clock_fit_drift_ppm(const struct clock_fit *fit);
-
 #endif

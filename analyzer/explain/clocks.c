@@ -63,7 +63,3 @@ struct stamps clocks_place(struct clocks *clocks, const struct command_record *c
     struct clock_fit *fit = id < clocks->count ? clocks->fits[id] : NULL;
     return clock_fit_place(fit ? fit : clocks->unfitted, command);
 }
-
-const struct clock_fit *clocks_of_device(const struct clocks *clocks, uint32_t device_id) {
-    return device_id < clocks->count ? clocks->fits[device_id] : NULL;
-}

@@ -19,7 +19,4 @@ void clocks_finish(struct clocks *clocks);
 /* A timed command's stamps as host times; see clock_fit_place(). */
 struct stamps clocks_place(struct clocks *clocks, const struct command_record *command);
 
-/* NULL for a device with no timed command. */
-const struct clock_fit *clocks_of_device(const struct clocks *clocks, uint32_t device_id);
-
 #endif

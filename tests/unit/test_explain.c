@@ -1,0 +1,331 @@
+#include "analyzer/explain/explain.h"
+#include "analyzer/explain/order.h"
+#include "analyzer/json/json.h"
+#include "analyzer/profile/reduce.h"
+#include "tests/support/builder.h"
+#include "tests/support/suite.h"
+
+#include <unistd.h>
+
+#define US UINT64_C(1000)
+#define MS UINT64_C(1000000)
+
+/* Each test runs in a process of its own. */
+static char *path;
+static struct builder *b;
+static struct profile *profile;
+static const struct explanation *found;
+
+static void begin(void) {
+    close(g_file_open_tmp("explain-XXXXXX", &path, NULL));
+    b = builder_open(path, NULL);
+    b->device_offset_ns = 3 * UINT64_C(86400000) * MS;
+}
+
+static void explain(void) {
+    static const struct options options;
+    builder_close(b, END_EXIT);
+    if (profile) profile_free(profile);
+    profile = profile_read((char *[]){path, NULL}, &options, NULL, NULL);
+    unlink(path);
+    g_free(path);
+    ck_assert_ptr_nonnull(profile);
+    found = explanation_of(profile);
+    ck_assert_uint_eq(parts_sum_ns(found->run.part_ns), profile_wall_ns(profile));
+}
+
+static uint32_t kernel(const char *name) {
+    return builder_kernel_site(b, name, builder_stack(b, "main app.c:1"));
+}
+
+static uint32_t call(const char *function, enum op op) {
+    return builder_site(b, function, (struct site_record){.op = op});
+}
+
+static const struct device_figures *device(void) {
+    ck_assert_uint_eq(found->devices->len, 1);
+    return &((const struct device_blame *)found->devices->pdata[0])->figures;
+}
+
+static struct site_figures blame(const char *name) {
+    struct site_blame sum = {0};
+    for (guint i = 0; i < found->sites->len; i++) {
+        const struct site_blame *site = found->sites->pdata[i];
+        if (strcmp(site_name(site->site), name) == 0) site_blame_add(&sum, site);
+    }
+    return sum.figures;
+}
+
+static uint64_t waited_ns(const char *name) {
+    uint64_t sum_ns = 0;
+    for (guint i = 0; i < found->waits->len; i++) {
+        const struct wait_blame *wait = found->waits->pdata[i];
+        if (strcmp(wait->command ? site_name(wait->command) : NO_COMMAND, name) == 0)
+            sum_ns += wait->total_ns;
+    }
+    return sum_ns;
+}
+
+START_TEST(a_gap_is_split_by_what_its_thread_did) {
+    begin();
+    builder_enqueue(b, kernel("first"), 100, 1 * MS);
+    builder_call(b, call("clFinish", OP_WAIT), 1 * MS + 30 * US, 0);
+    b->now_ns += 2 * MS;
+    builder_call(b, call("clBuildProgram", OP_BUILD), 3 * MS, 0);
+    uint32_t mpi = call("MPI_Recv", OP_MPI);
+    for (int i = 0; i < 1000; i++) builder_call(b, mpi, 4 * US, 0);
+    builder_call(b, call("clCreateBuffer", OP_ALLOCATE), 5 * MS, 0);
+    builder_enqueue(b, kernel("second"), 60 * US, 1 * MS);
+    builder_call(b, call("clFinish", OP_WAIT), 2 * MS, 0);
+    explain();
+
+    const uint64_t expected_ns[CAUSE_COUNT] = {
+        [CAUSE_WAIT] = 30 * US, [CAUSE_OWN] = 2 * MS,  [CAUSE_BUILD] = 3 * MS,
+        [CAUSE_MPI] = 4 * MS,   [CAUSE_CALL] = 5 * MS, [CAUSE_LAUNCH] = 60 * US};
+    struct site_figures second = blame("second");
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        ck_assert_uint_eq(second.idle_ns[cause], expected_ns[cause]);
+    ck_assert_uint_eq(blame("first").gaps, 0);
+    ck_assert_uint_eq(device()->busy_ns, 2 * MS);
+    ck_assert_uint_eq(device()->idle_ns, 14 * MS + 90 * US);
+    ck_assert_uint_eq(found->run.part_ns[PART_BUILD], 3 * MS);
+    ck_assert_uint_eq(found->phases.iterations, 1000); /* of the MPI call */
+}
+
+START_TEST(another_threads_calls_do_not_explain_a_gap) {
+    begin();
+    uint32_t tick = kernel("tick"), launcher = b->thread;
+    builder_run(b, tick, 1 * MS);
+    b->thread = BUILDER_ADD(b, THREAD, thread, .tid = 2, .name = string_of("other"));
+    builder_call(b, call("MPI_Recv", OP_MPI), 5 * MS, 0);
+    b->thread = launcher;
+    builder_run(b, tick, 1 * MS);
+    explain();
+    ck_assert_uint_eq(blame("tick").idle_ns[CAUSE_OWN], 5 * MS);
+}
+
+START_TEST(only_a_first_launch_on_a_free_device_stalls) {
+    begin();
+    uint32_t cold = kernel("cold"), queued = kernel("queued");
+    for (int i = 0; i < 2; i++) {
+        builder_enqueue(b, cold, 300 * MS, 10 * MS);
+        builder_enqueue(b, queued, 310 * MS - 100, 1 * MS);
+        b->now_ns += 320 * MS;
+    }
+    explain();
+    ck_assert_uint_eq(blame("cold").stall_ns, 300 * MS);
+    ck_assert_uint_eq(blame("cold").idle_ns[CAUSE_LAUNCH], 300 * MS);
+    ck_assert_uint_eq(blame("queued").stall_ns, 0);
+    ck_assert_uint_eq(found->run.part_ns[PART_STALL], 300 * MS);
+    ck_assert_uint_eq(rows_sum(profile->rows, ROWS_KERNELS).stall_ns, 300 * MS);
+    ck_assert_uint_eq(device_span_ns(device()), 631 * MS + 200);
+}
+
+START_TEST(a_wait_is_shared_among_the_commands_it_waited_for) {
+    begin();
+    builder_call(b, call("clFinish", OP_WAIT), 7 * US, 0);
+    uint32_t waited_queue = b->queue;
+    builder_enqueue(b, kernel("running"), 0, 4 * MS);
+    builder_enqueue(b, kernel("behind"), 4 * MS - 100, 2 * MS);
+    builder_enqueue(b, kernel("unfinished"), 6 * MS - 200, 50 * MS);
+    b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
+    builder_enqueue(b, kernel("elsewhere"), 100, 5 * MS);
+    b->queue = waited_queue;
+    b->now_ns += 1 * MS - 400;
+    builder_call(b, call("clGetEventInfo", OP_POLL), 5 * MS + 10 * US, 99);
+    b->now_ns += 60 * MS;
+    explain();
+    ck_assert_uint_eq(waited_ns(NO_COMMAND), 7 * US);
+    ck_assert_uint_eq(waited_ns("running"), 3 * MS);
+    ck_assert_uint_eq(waited_ns("behind"), 2 * MS + 10 * US);
+    ck_assert_uint_eq(waited_ns("unfinished") + waited_ns("elsewhere"), 0);
+}
+
+START_TEST(phases_are_told_apart) {
+    begin();
+    uint32_t load = kernel("load"), step = kernel("step"), plane = kernel("plane");
+    uint32_t residual = kernel("residual");
+    for (int i = 0; i < 500; i++) builder_run(b, load, 100 * US - 100);
+    for (int i = 0; i < 100; i++) {
+        builder_run(b, step, 4 * MS);
+        builder_enqueue(b, plane, i ? 100 : 200 * MS + 100, 2 * MS);
+        b->now_ns += i ? 2 * MS : 202 * MS;
+        builder_run(b, plane, 2 * MS);
+        if (i % 10 == 5)
+            builder_run(b, residual, 2 * MS - 400);
+        else
+            b->now_ns += 2 * MS - 300;
+    }
+    b->now_ns += 70 * MS;
+    explain();
+    ck_assert_uint_eq(found->phases.iterations, 99); /* the first one compiles */
+    ck_assert_uint_eq(found->phases.iteration_ns, 10 * MS);
+    ck_assert_uint_eq(found->phases.startup_ns, 260 * MS + 100);
+    ck_assert_uint_eq(found->phases.teardown_ns, 72 * MS - 300);
+    ck_assert_str_eq(phases_text(found),
+                     "99 iterations of 3 commands, 10.0 ms each, device 82% busy");
+}
+
+START_TEST(a_run_with_no_repeating_phase_says_so) {
+    begin();
+    for (int i = 0; i < 10; i++) builder_run(b, kernel("once"), 1 * MS);
+    explain();
+    ck_assert_ptr_nonnull(strstr(phases_text(found), "no repeating phase"));
+}
+
+static guint caveat_count(void) {
+    g_autoptr(GPtrArray) caveats = account_caveats(found);
+    return caveats->len;
+}
+
+START_TEST(what_was_not_timed_is_not_called_idle) {
+    begin();
+    uint32_t tick = kernel("tick");
+    builder_run(b, tick, 1 * MS);
+    BUILDER_ADD(b, COMMAND, command, .site = tick, .thread = 1, .queue = 1,
+                .state = COMMAND_UNTIMED, .enter_ns = b->now_ns, .return_ns = b->now_ns);
+    b->now_ns += 5 * MS;
+    builder_run(b, tick, 1 * MS);
+    builder_run(b, tick, 1 * MS);
+    BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_STALLED);
+    b->now_ns += 9 * MS;
+    BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_ON);
+    builder_run(b, tick, 1 * MS);
+    explain();
+    ck_assert_uint_eq(device()->unknown_ns, 5 * MS + 100);
+    ck_assert_uint_eq(device()->idle_ns, 100);
+    ck_assert_uint_eq(found->run.part_ns[PART_UNRECORDED], 9 * MS);
+    ck_assert_uint_eq(caveat_count(), 2);
+}
+
+START_TEST(a_clock_that_jumps_leaves_no_gap_of_days) {
+    begin();
+    uint32_t tick = kernel("tick");
+    for (int i = 0; i < 30; i++) {
+        if (i % 10 == 9) b->device_offset_ns += (i == 9 ? -1 : 1) * INT64_C(86400000) * MS;
+        builder_run(b, tick, 1 * MS);
+    }
+    explain();
+    ck_assert_uint_eq(device()->busy_ns, 30 * MS);
+    ck_assert_uint_lt(device()->idle_ns, 100 * US);
+    ck_assert_uint_eq(found->run.off_clock, 3);
+}
+
+/* ---- Against a count that sorts everything ---- */
+
+struct interval {
+    struct command_record command;
+    uint64_t written_ns;
+};
+
+static int by_writing(const void *left, const void *right) {
+    return COMPARE(((const struct interval *)left)->written_ns,
+                   ((const struct interval *)right)->written_ns);
+}
+
+static int by_start(const void *left, const void *right) {
+    return COMPARE(((const struct interval *)left)->command.stamps.start_ns,
+                   ((const struct interval *)right)->command.stamps.start_ns);
+}
+
+static uint64_t drifted(uint64_t host_ns) {
+    return b->device_offset_ns + host_ns + host_ns / 5000;
+}
+
+START_TEST(busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late) {
+    enum { QUEUES = 5, COUNT = 20000 };
+    static struct interval all[COUNT];
+    for (guint32 seed = 0; seed < 10; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        begin();
+        uint32_t tick = kernel("tick");
+        for (int i = 1; i < QUEUES; i++)
+            BUILDER_ADD(b, QUEUE, queue, .device = 1, .out_of_order = 1);
+        for (int i = 0; i < COUNT; i++) {
+            uint32_t queue = g_rand_int_range(random, 1, QUEUES + 1);
+            uint64_t start_ns = b->now_ns + g_rand_int_range(random, 1000, 200000);
+            uint64_t end_ns = start_ns + g_rand_int_range(random, 0, i % 500 ? 30000 : 9000000);
+            uint64_t queued_ns = drifted(b->now_ns + g_rand_int_range(random, 100, 900));
+            /* Each round of the collector writes ring by ring. */
+            all[i] = (struct interval){
+                {tick, 1, queue, .enter_ns = b->now_ns, .return_ns = b->now_ns + 1000,
+                 .stamps = {queued_ns, queued_ns, drifted(start_ns), drifted(end_ns)}},
+                (end_ns / (50 * MS) * 8 + queue) * 50 * MS + end_ns % (50 * MS)};
+            b->now_ns += g_rand_int_range(random, 1000, 60000);
+        }
+        qsort(all, COUNT, sizeof *all, by_writing);
+        for (int i = 0; i < COUNT; i++)
+            builder_add(b, (struct record){.kind = RECORD_COMMAND, .command = all[i].command});
+        b->now_ns += 10 * MS;
+        explain();
+
+        qsort(all, COUNT, sizeof *all, by_start);
+        uint64_t first_ns = all[0].command.stamps.start_ns, free_ns = first_ns, idle_ns = 0;
+        for (int i = 0; i < COUNT; i++) {
+            idle_ns += MAX(all[i].command.stamps.start_ns, free_ns) - free_ns;
+            free_ns = MAX(free_ns, all[i].command.stamps.end_ns);
+        }
+        struct site_figures figures = blame("tick");
+        ck_assert_uint_eq(device()->idle_ns, idle_ns);
+        ck_assert_uint_eq(figures_idle_ns(&figures), idle_ns);
+        ck_assert_uint_eq(device()->busy_ns + idle_ns, free_ns - first_ns);
+        ck_assert_uint_eq(caveat_count(), 0);
+    }
+}
+
+/* The first command is written after more commands than the window holds. */
+static void explain_straggler(uint64_t duration_ns) {
+    begin();
+    uint32_t tick = kernel("tick"), straggler = kernel("straggler");
+    uint64_t start_ns = b->now_ns;
+    b->now_ns += 1 * MS;
+    for (int i = 0; i < ORDER_WINDOW + 1000; i++) builder_run(b, tick, 900);
+    b->now_ns = start_ns;
+    b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
+    builder_enqueue(b, straggler, 0, duration_ns);
+    b->now_ns += 1000 * MS;
+    explain();
+}
+
+START_TEST(a_long_command_covers_all_that_ran_beside_it) {
+    explain_straggler(900 * MS);
+    ck_assert_uint_eq(device()->busy_ns, 900 * MS);
+    ck_assert_uint_eq(device()->idle_ns, 0);
+    ck_assert_uint_eq(caveat_count(), 0);
+}
+
+START_TEST(disorder_past_the_window_is_reported) {
+    explain_straggler(1 * US);
+    ck_assert_uint_eq(found->run.late, 1);
+    ck_assert_uint_eq(caveat_count(), 1);
+}
+
+START_TEST(an_explanation_survives_saving) {
+    begin();
+    uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT);
+    for (int i = 0; i < 10; i++) {
+        builder_enqueue(b, tick, 1 * MS, 1 * MS);
+        builder_call(b, finish, 3 * MS, 0);
+    }
+    explain();
+    json_t *saved = profile_save(profile), *before = json_object(), *after = json_object();
+    struct profile *loaded = profile_load(saved, NULL);
+    profile_sort(loaded);
+    explain_json(found, profile, before);
+    explain_json(explanation_of(loaded), loaded, after);
+    ck_assert_uint_gt(json_array_size(json_object_get(before, "advice")), 0);
+    ck_assert(json_equal(before, after));
+    json_decref(saved);
+    json_decref(before);
+    json_decref(after);
+    profile_free(loaded);
+}
+
+SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
+           another_threads_calls_do_not_explain_a_gap, only_a_first_launch_on_a_free_device_stalls,
+           a_wait_is_shared_among_the_commands_it_waited_for, phases_are_told_apart,
+           a_run_with_no_repeating_phase_says_so, what_was_not_timed_is_not_called_idle,
+           a_clock_that_jumps_leaves_no_gap_of_days,
+           busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
+           a_long_command_covers_all_that_ran_beside_it, disorder_past_the_window_is_reported,
+           an_explanation_survives_saving)
