@@ -13,25 +13,10 @@ static const char *or_empty(const char *text) {
     return text ? text : "";
 }
 
-static bool is_long_name_of(const struct node *node, const char *name) {
-    return node && !node->key_mask && name && strcmp(name, node->bare->text) == 0;
-}
-
-/* These two stand apart so that the plain path needs no stack frame. */
-__attribute__((noinline)) static void begin_otherwise(struct node *guess, const char *name) {
-    if (is_long_name_of(guess, name)) {
-        plain_start(engine_self, guess, plain_ticks);
-    } else {
-        engine->begin(or_empty(name), length_of(name));
-    }
-}
-
-__attribute__((noinline)) static void end_otherwise(struct node *current, const char *name) {
-    if (is_long_name_of(current, name)) {
-        plain_end(engine_self, current);
-    } else {
-        engine->end(or_empty(name), length_of(name));
-    }
+/* Stands apart so that the plain path needs no stack frame. */
+__attribute__((noinline)) static void by_length(int (*call)(const char *, size_t),
+                                                const char *name) {
+    call(or_empty(name), length_of(name));
 }
 
 void clprof_begin(const char *name) {
@@ -40,7 +25,7 @@ void clprof_begin(const char *name) {
     if (LIKELY(node && plain_is(node, name))) {
         plain_start(timers, node, plain_ticks);
     } else {
-        begin_otherwise(node, name);
+        by_length(engine->begin, name);
     }
 }
 
@@ -50,7 +35,7 @@ void clprof_end(const char *name) {
     if (LIKELY(node && plain_is(node, name))) {
         plain_end(timers, node);
     } else {
-        end_otherwise(node, name);
+        by_length(engine->end, name);
     }
 }
 

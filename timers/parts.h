@@ -72,8 +72,9 @@ struct views {
 
 /* One path of one thread. The members that every visit needs come first. */
 struct node {
-    _Alignas(64) char key[KEY_SIZE]; /* its bare name if that fits, with zeros after it */
-    uint32_t key_mask;      /* a bit for each byte of the name and its terminator; 0 if too long */
+    /* Its bare name in two halves, and a bit for each of their bytes up to the terminator. */
+    _Alignas(64) char key[KEY_SIZE];
+    uint32_t key_mask;
     _Atomic uint32_t level; /* begins less ends */
     struct node *parent;
     struct node *first, *following; /* begun last time after its begin, and after its end */
@@ -88,6 +89,8 @@ struct node {
     const struct clprof_name *bare, *affix;
     size_t bare_size;
     uint32_t spans;
+    uint32_t tail_mask; /* 0 for a name that is too long */
+    _Alignas(16) char tail[KEY_SIZE];
 
     uint32_t depth;
     bool excludes;

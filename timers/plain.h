@@ -33,18 +33,26 @@ static inline uint64_t plain_ticks(void) {
     return __builtin_ia32_rdtsc();
 }
 
-/* Whether the bytes of `mask` are equal. It reads KEY_SIZE bytes whatever the name's length, as
- * strcmp() does, so a name near the edge of a page (and NULL) gets false, like a mask of 0. */
-static inline bool plain_matches(const struct node *node, const char *name, uint32_t mask) {
-    enum { PAGE = 4096 };
-    if (UNLIKELY(((uintptr_t)name - 1) % PAGE >= PAGE - KEY_SIZE || !mask)) return false;
+/* Whether KEY_SIZE bytes are equal where the mask has bits. */
+static inline bool plain_equal(const char *aligned_key, const char *name, uint32_t mask) {
     __m128i low, high;
-    /* Hidden from the compiler and its sanitizers, for which this is out of bounds. */
+    /* Hidden from the compiler and its sanitizers, for which this may be out of bounds. */
     __asm__("movdqu (%2), %0; movdqu 16(%2), %1" : "=&x"(low), "=x"(high) : "r"(name) : "memory");
-    const __m128i *key = (const __m128i *)node->key;
+    const __m128i *key = (const __m128i *)aligned_key;
     uint32_t same = (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(low, key[0])) |
                     (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(high, key[1])) << 16;
     return (same & mask) == mask;
+}
+
+/* Like strcmp() it reads past the end of a name, so one near the edge of a page (and NULL) gets
+ * false. `shift` is 1 to leave out the terminator. */
+static inline bool plain_matches(const struct node *node, const char *name, int shift) {
+    enum { PAGE = 4096 };
+    if (UNLIKELY(((uintptr_t)name - 1) % PAGE >= PAGE - 2 * KEY_SIZE)) return false;
+    if (LIKELY(node->bare_size < KEY_SIZE))
+        return plain_equal(node->key, name, node->key_mask >> shift);
+    return node->tail_mask && plain_equal(node->key, name, UINT32_MAX) &&
+           plain_equal(node->tail, name + KEY_SIZE, node->tail_mask >> shift);
 }
 #else
 static inline bool plain_clock_works(void) {
@@ -55,19 +63,19 @@ static inline uint64_t plain_ticks(void) {
     return clock_ticks();
 }
 
-static inline bool plain_matches(const struct node *node, const char *name, uint32_t mask) {
-    (void)node, (void)name, (void)mask;
+static inline bool plain_matches(const struct node *node, const char *name, int shift) {
+    (void)node, (void)name, (void)shift;
     return false;
 }
 #endif
 
 /* These two may say no to a name that is equal. */
 static inline bool plain_is(const struct node *node, const char *name) {
-    return plain_matches(node, name, node->key_mask);
+    return plain_matches(node, name, 0);
 }
 
 static inline bool plain_is_n(const struct node *node, const char *name, size_t size) {
-    return node->bare_size == size && plain_matches(node, name, node->key_mask >> 1);
+    return node->bare_size == size && plain_matches(node, name, 1);
 }
 
 /* Programs repeat themselves, so a begin is first compared with the one that came here before. */

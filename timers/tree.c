@@ -44,9 +44,14 @@ static bool make_room(struct timers *timers) {
 void engine_set_key(struct node *node, const struct clprof_name *bare) {
     node->bare = bare;
     node->bare_size = bare->size;
-    node->key_mask = bare->size < KEY_SIZE ? (uint32_t)((UINT64_C(2) << bare->size) - 1) : 0;
-    memset(node->key, 0, KEY_SIZE);
-    if (node->key_mask) memcpy(node->key, bare->text, bare->size);
+    char both[2 * KEY_SIZE] = "";
+    bool fits = bare->size < sizeof both;
+    if (fits) memcpy(both, bare->text, bare->size);
+    memcpy(node->key, both, KEY_SIZE);
+    memcpy(node->tail, both + KEY_SIZE, KEY_SIZE);
+    uint64_t mask = fits ? (UINT64_C(2) << bare->size) - 1 : UINT32_MAX;
+    node->key_mask = (uint32_t)mask;
+    node->tail_mask = (uint32_t)(mask >> KEY_SIZE);
 }
 
 static struct node *new_node(struct timers *timers, struct node *parent,

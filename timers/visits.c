@@ -9,7 +9,7 @@ static bool is(const struct clprof_name *name, const char *text, size_t size) {
 }
 
 static bool has_bare_name(const struct node *node, const char *text, size_t size) {
-    return plain_is_n(node, text, size) || is(node->bare, text, size);
+    return node->bare_size == size && (plain_is_n(node, text, size) || is(node->bare, text, size));
 }
 
 static struct string name_of(const struct node *node) {
@@ -95,7 +95,7 @@ static int begin_unguessed(struct timers *timers, const char *name, size_t size,
 int engine_begin(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (!node || !(node->key_mask ? plain_is_n(node, name, size) : is(node->bare, name, size)))
+    if (!node || !has_bare_name(node, name, size))
         return begin_unguessed(timers, name, size, engine_hash(name, size));
     plain_start(timers, node, plain_ticks);
     return 0;

@@ -18,6 +18,7 @@ void *opencl_below(const char *function) __attribute__((weak));
 static uint32_t this_thread(void) {
     tracer_prepare();
     tracer_start();
+    gate_is_open(false); /* a window may keep the trace paused from its first region */
     struct thread *thread = tracer.off ? NULL : thread_self();
     return thread ? thread_id(thread) : 0;
 }

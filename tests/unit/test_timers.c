@@ -84,8 +84,8 @@ START_TEST(a_name_may_end_where_memory_ends) {
     size_t page = (size_t)getpagesize();
     char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ck_assert_int_eq(mprotect(pages + page, page, PROT_NONE), 0);
-    for (size_t back = 3; back < 43; back++) visit(memcpy(pages + page - back, "ab", 3), 0);
-    ck_assert_str_eq(tree(), "ab:40");
+    for (size_t back = 3; back < 103; back++) visit(memcpy(pages + page - back, "ab", 3), 0);
+    ck_assert_str_eq(tree(), "ab:100");
 }
 
 START_TEST(there_is_no_limit_on_regions_or_depth) {
