@@ -25,10 +25,12 @@ program climate
    end do
    call clprof_end('run')
 
+   call clprof_freed(8*(size(ocean, kind=int64) + size(ice, kind=int64)))
+   deallocate (ocean, ice)
+
    call clprof_report()
    call clprof_query('halo', halo)
    print '(/,i0,a,f8.3,a)', halo%count, ' halo exchanges took', halo%total_ns/1e6_real64, ' ms'
-   deallocate (ocean, ice)
 
 contains
 
