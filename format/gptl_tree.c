@@ -16,7 +16,8 @@ struct thread_rows {
 /* Runs a statement for each row of a thread, parents before their children. */
 #define EACH_ROW(row, thread)                                                                      \
     for (struct timer_row **top = (thread).begin; top != (thread).end; top++)                      \
-        for (struct timer_row *row = *top; row != (*top)->next_sibling; row = timer_row_next(row))
+        for (struct timer_row *row = *top; row && row != (*top)->next_sibling;                     \
+             row = timer_row_next(row))
 
 void gptl_write_process_banner(FILE *file, int rank, int world_rank) {
     fprintf(file, "\n************ PROCESS %6d (%6d) ************\n", rank, world_rank);

@@ -119,7 +119,8 @@ int timer_table_flatten(struct timer_table *from, struct timer_table *into) {
         row->all_operations = row->figures.operations;
         row->all_bytes = row->figures.bytes;
         next = timer_row_next(row);
-        for (struct timer_row *stop = next ? next->parent : NULL; row != stop; row = row->parent)
+        for (struct timer_row *stop = next ? next->parent : NULL; row && row != stop;
+             row = row->parent)
             close_row(row);
     }
     return 0;

@@ -35,7 +35,8 @@ def profile(path):
         "before", "", "  *** Code Profile Information",
         "Symbol Name" + " " * 59 + "Average Time  TotalTime     Num Calls", "after"]
     number = r"   (\d\.\d{5}E[-+]\d\d)"
-    rows = [re.fullmatch(rf"(.{{68,}}){number}{number}  ([ \d]{{9}})", line) for line in lines[4:-1]]
+    layout = rf"(.{{68,}}){number}{number}  ([ \d]{{9}})"
+    rows = [re.fullmatch(layout, line) for line in lines[4:-1]]
     return [(row[1].rstrip(), float(row[2]), float(row[3]), int(row[4])) for row in rows]
 
 

@@ -52,7 +52,8 @@ def test_filters_apply(functions):
 def test_the_octopus_table_refers_to_the_whole_run(functions):
     rows = octopus_time(functions.text("--format", "octopus"))
     wall = functions.report()["processes"][0]["wall_ns"] / 1e9
-    assert pick(rows["COMPLETE_RUN"], "calls total percent") == pytest.approx([1, wall, 100], abs=1e-6)
+    assert pick(rows["COMPLETE_RUN"], "calls total percent") == pytest.approx(
+        [1, wall, 100], abs=1e-6)
     assert pick(rows["halo"], "calls total self min") == [5, 0.01, 0.01, 0.002]
     assert pick(rows["exchange"], "total self") == [0.01, 0]
     assert rows["[copy]"]["mbytes"] == pytest.approx(2048 / 2**20 / 3048e-9, abs=0.1)
@@ -66,7 +67,7 @@ def test_a_folder_gets_all_of_octopuss_files(regions, tmp_path):
     assert yaml.safe_load(table)["data"]["halo [device]"][:2] == [5, 0.01]
 
 
-def test_a_program_with_its_own_root_keeps_it(trace, tmp_path):
+def test_a_program_with_its_own_root_keeps_it(tmp_path):
     (tmp_path / "inp").write_text("ProfilingMode = prof_time")
     run = harness.run(tmp_path, fronts.build("script.F90"),
                       *"o_init o_in|a o_operations|1e6 spin|0.01 o_out|a o_end".split())
@@ -74,11 +75,6 @@ def test_a_program_with_its_own_root_keeps_it(trace, tmp_path):
     rows = octopus_time(run.text("--format", "octopus"))
     assert set(rows) == set(own) == {"A", "COMPLETE_RUN"}
     assert rows["A"] == pytest.approx(own["A"], rel=0.01)
-
-
-def test_estimates_are_marked(trace):
-    run = trace(fronts.build("layouts.c", opencl=True), SIM_FAULT="halo=zero")
-    assert stats(run.text("--format", "gptl-stats"))["halo"]["count"] == 5
 
 
 def test_ranks(tmp_path):

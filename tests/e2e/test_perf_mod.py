@@ -110,8 +110,8 @@ def test_long_names_stay_apart_and_nesting_has_no_limit(tmp_path):
 
 
 def test_any_name_leaves_the_files_readable(tmp_path):
-    names = ['say "hi"', "a\\b", "x\nname", " lead", "*star", "\x1b[2J", "Größe", "Stats for thread",
-             "GLOBAL STATISTICS", "name", "\udcff"]
+    names = ['say "hi"', "a\\b", "x\nname", " lead", "*star", "\x1b[2J", "Größe",
+             "Stats for thread", "GLOBAL STATISTICS", "name", "\udcff"]
     script(tmp_path, ["init|nl", *(f"val|{name}" for name in names), "prf"])
     shown = ["say %22hi%22", "a%5Cb", "x%0Aname", "%20lead", "%2Astar", "%1B[2J", "Größe",
              "Stats for thread", "GLOBAL STATISTICS", "name", "%FF", "t_prf"]
@@ -148,7 +148,8 @@ def test_t_prf_repeats_and_replaces(tmp_path):
 def test_states_and_stamps(tmp_path):
     before = time.time()
     done = perf(tmp_path, "state stamp init_quiet|nl state stamp spin|0.02 stamp detail|2 state "
-                          "stamp finalize", "profile_barrier=T profile_single_file=T profile_timer=1")
+                          "stamp finalize",
+                "profile_barrier=T profile_single_file=T profile_timer=1")
     assert re.findall("state (.*)", done.stdout) == ["F F F", "T T T", "F T T"]
     none, first, second, off = [[float(n) for n in line.split()]
                                 for line in re.findall("stamp(.*)", done.stdout)]

@@ -35,7 +35,7 @@ bool settings_load(const char *path, char **text) {
     const char *fault = to ? copy_text(from, to) : strerror(errno);
     if (to) fclose(to);
     if (from) fclose(from);
-    if (!fault) {
+    if (to && !fault) {
         mend_line_ends(*text);
         return true;
     }

@@ -34,14 +34,14 @@ static int trimmed(const char *text, int length) {
     return length;
 }
 
-static void release(char **text) {
-    free(*text);
-}
-
-/* Declares a terminated copy of a string, which lasts to the end of the function. */
-#define TERMINATED(copy, text, length)                                                             \
-    __attribute__((cleanup(release))) char *(copy) = strndup(text, trimmed(text, length));         \
-    if (!(copy)) return front_failure()
+/* The result of a call that takes the string as `terminated`. */
+#define WITH_TERMINATED(text, length, call)                                                        \
+    ({                                                                                             \
+        char *terminated = strndup(text, trimmed(text, length));                                   \
+        int result = terminated ? (call) : front_failure();                                        \
+        free(terminated);                                                                          \
+        result;                                                                                    \
+    })
 
 PLAIN_ENTRY(initialize, INITIALIZE)
 PLAIN_ENTRY(finalize, FINALIZE)
@@ -94,13 +94,11 @@ ENTRY(stamp, STAMP, (double *wall, double *usr, double *sys)) {
 }
 
 ENTRY(event_name_to_code, EVENT_NAME_TO_CODE, (const char *name, int *code, int length)) {
-    TERMINATED(event, name, length);
-    return GPTLevent_name_to_code(event, code);
+    return WITH_TERMINATED(name, length, GPTLevent_name_to_code(terminated, code));
 }
 
 ENTRY(pr_file, PR_FILE, (const char *name, int length)) {
-    TERMINATED(path, name, length);
-    return GPTLpr_file(path);
+    return WITH_TERMINATED(name, length, GPTLpr_file(terminated));
 }
 
 static mpi_handle communicator(const int *comm) {
@@ -112,11 +110,9 @@ ENTRY(pr_summary, PR_SUMMARY, (const int *comm)) {
 }
 
 ENTRY(pr_summary_file, PR_SUMMARY_FILE, (const int *comm, const char *name, int length)) {
-    TERMINATED(path, name, length);
-    return GPTLpr_summary_file(communicator(comm), path);
+    return WITH_TERMINATED(name, length, GPTLpr_summary_file(communicator(comm), terminated));
 }
 
 ENTRY(barrier, BARRIER, (const int *comm, const char *name, int length)) {
-    TERMINATED(timer, name, length);
-    return GPTLbarrier(communicator(comm), timer);
+    return WITH_TERMINATED(name, length, GPTLbarrier(communicator(comm), terminated));
 }

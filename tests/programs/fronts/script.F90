@@ -148,7 +148,8 @@ contains
                            exclude=field(c, 3) == 'exclude')
       case ('o_object_out'); call profiling_out(objects(nint(number(c, 1))))
       case ('o_state')
-         print '(a,i3,3l2)', 'state', prof_vars%mode, (profile_is_initialized(objects(i)), i=1, 2), &
+         print '(a,i3,3l2)', 'state', prof_vars%mode, &
+            (profile_is_initialized(objects(i)), i=1, 2), &
             profile_is_initialized(C_PROFILING_COMPLETE_RUN)
       case ('o_operations')
          call profiling_count_operations(nint(number(c, 1)))
