@@ -17,8 +17,16 @@ $(REPORT_MPI): $(call objects,$(REPORT_MPI_SOURCE)) $(ANALYZER_LIB) $(FORMAT_LIB
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 
-ALL += $(if $(wildcard analyzer/command.c),$(REPORT_MPI))
+ALL += $(REPORT_MPI)
 INSTALLS += install-report-mpi
 install-report-mpi:
 	install -D -m 755 $(REPORT_MPI) "$(DEST)/bin/clprof-report-mpi"
 endif
+
+# The tests run it on each of Debian's MPIs that is installed.
+TESTED_MPIS := $(foreach mpi,openmpi mpich,$(if $(shell command -v mpicc.$(mpi)),$(mpi)))
+$(BUILD)/tests/%/clprof-report-mpi: $(REPORT_MPI_SOURCE) $(ANALYZER_LIB) $(FORMAT_LIB)
+	@mkdir -p $(@D)
+	mpicc.$* $(BASE_CPPFLAGS) $(BASE_CFLAGS) $(CFLAGS) $(ANALYZER_CFLAGS) $(LDFLAGS) -o $@ $^ \
+	    $(ANALYZER_LDLIBS)
+CHECKS += $(TESTED_MPIS:%=$(BUILD)/tests/%/clprof-report-mpi)

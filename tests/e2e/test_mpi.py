@@ -1,0 +1,274 @@
+"""The tracer in real jobs of Open MPI and MPICH."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+import harness
+from harness import line_of, total
+from mpi_harness import MPIS, SETTINGS, build, mpirun
+
+# What each rank of calls.c and calls.F90 makes.
+CALLS = {"Init": 1, "Barrier": 3, "Allreduce": 2, "Reduce": 1, "Bcast": 1, "Allgather": 1,
+         "Alltoall": 1, "Send": 2, "Recv": 1, "Sendrecv": 1, "Wait": 1, "Waitall": 1, "Finalize": 1}
+RESULT = "result 53\n"
+LATE_NS = 120_000_000
+BINDINGS = ["mpif.h", "use mpi", "use mpi_f08"]
+
+each_mpi = pytest.mark.parametrize("mpi", MPIS)
+
+
+@pytest.fixture
+def job(trace):
+    def run(mpi, ranks, *command, **options):
+        return trace(*mpirun(mpi, ranks), *command, **{**SETTINGS, **options})
+
+    return run
+
+
+@pytest.fixture
+def scene(job):
+    def run(mpi, name, **options):
+        return job(mpi, 4, build(mpi, "mpi/scenes.c"), name, **options)
+
+    return run
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def rank_files(ranks, suffix=""):
+    return [f"trace.{rank}.bin{suffix}" for rank in ranks]
+
+
+def assert_calls(report, source, **more):
+    counted = {row["name"][4:]: row["count"] for row in report["calls"]
+               if row["name"].startswith("MPI_")}
+    assert counted == {name: 2 * count for name, count in {**CALLS, **more}.items()}
+    [barrier] = report["barriers"]
+    assert (barrier["count"], barrier["matched"], barrier["members"]) == (6, 6, "0-1")
+    assert line_of(source, "barrier") in [frame["line"] for frame in barrier["frames"]]
+
+
+def barriers_at(report, marker):
+    line = line_of("mpi/scenes.c", marker)
+    return {row["members"]: row for row in report["barriers"] if row["frames"][-1]["line"] == line}
+
+
+def last_ranks(report, marker):
+    return {members: row["last_rank"] for members, row in barriers_at(report, marker).items()}
+
+
+@each_mpi
+def test_c_calls_count_once_and_only_ranks_write(job, mpi):
+    run = job(mpi, 2, build(mpi, "mpi/calls.c"))
+    assert (run.stdout, run.stderr) == (RESULT, "")
+    assert names(run.folder) == rank_files(range(2))
+    report = run.report()
+    assert_calls(report, "mpi/calls.c")
+    assert [(p["rank"], p["host"], p["complete"]) for p in report["processes"]] == [
+        (rank, os.uname().nodename, True) for rank in range(2)]
+    assert report["mpi"]["size"] == 2
+    assert report["mpi"]["library"].startswith({"openmpi": "Open MPI", "mpich": "MPICH"}[mpi])
+
+
+@each_mpi
+@pytest.mark.parametrize("binding", BINDINGS)
+def test_fortran_calls_count_once(job, mpi, binding):
+    run = job(mpi, 2, build(mpi, "mpi/calls.F90", f"-DBINDING={BINDINGS.index(binding) + 1}", "-w"))
+    assert run.stdout == RESULT
+    report = run.report()
+    assert_calls(report, "mpi/calls.F90", Comm_split=1)
+    assert report["barriers"][0]["frames"][-1]["file"].endswith("calls.F90")
+
+
+@each_mpi
+def test_mpi_in_a_plugin(job, mpi):
+    host = harness.build("mpi/plugin_host.c", opencl=False)
+    run = job(mpi, 2, host, build(mpi, "mpi/calls.c", shared=True))
+    assert run.stdout == RESULT
+    assert_calls(run.report(), "mpi/calls.c")
+
+
+def test_mpi4py(job):
+    harness.need_module("mpi4py")
+    run = job("openmpi", 2, harness.PYTHON, harness.PROGRAMS / "mpi/scene.py")
+    [barrier] = run.report()["barriers"]
+    assert (barrier["count"], barrier["last_rank"]) == (6, 1)
+    assert ("scene.py", line_of("mpi/scene.py", "barrier")) in [
+        (os.path.basename(frame["file"] or ""), frame["line"]) for frame in barrier["frames"]]
+
+
+@each_mpi
+@pytest.mark.parametrize("place", ["after", "before", "linked"])
+def test_beside_another_tool(job, mpi, place):
+    tool = build(mpi, "mpi/other_tool.c", shared=True)
+    linked = [harness.PROGRAMS / "mpi/other_tool.c"] if place == "linked" else []
+    preload = {"after": f"{harness.TRACER}:{tool}", "before": f"{tool}:{harness.TRACER}",
+               "linked": harness.TRACER}[place]
+    program = build(mpi, "mpi/calls.c", *linked)
+    run = job(mpi, 2, "env", f"LD_PRELOAD={preload}", program, via="bare")
+    assert sorted(run.stdout.splitlines(True)) == [RESULT, "tool saw 3 barriers, 1 broadcasts\n"]
+    assert_calls(run.report(), "mpi/calls.c")
+
+
+def test_no_message_is_added(job, tmp_path):
+    """Open MPI's own monitor counts all traffic, that inside collectives too."""
+    def traffic(via):
+        job("openmpi", 4, build("openmpi", "mpi/scenes.c"), "split", via=via,
+            OMPI_MCA_pml="ob1,monitoring", OMPI_MCA_pml_monitoring_enable=1,
+            OMPI_MCA_pml_monitoring_enable_output=3,
+            OMPI_MCA_pml_monitoring_filename=tmp_path / via)
+        return [line for path in sorted(tmp_path.glob(f"{via}.*.prof"))
+                for line in path.read_text().splitlines() if line.startswith(("E\t", "I\t"))]
+
+    bare = traffic("bare")
+    assert bare and traffic("preload") == bare
+
+
+@each_mpi
+def test_late_rank_of_each_barrier(scene, mpi):
+    run = scene(mpi, "world")
+    report = run.report()
+    assert last_ranks(report, "first") == {"0-3": 2}
+    assert last_ranks(report, "second") == {"0-3": 1}
+    barrier = barriers_at(report, "first")["0-3"]
+    assert barrier["count"] == 12 and barrier["wait_ns"] > 3 * LATE_NS
+    assert barrier["did_more"][0]["kind"] == "host"
+    assert barrier["did_more"][0]["own_ns"] >= LATE_NS
+    assert [rank["clock_offset_ns"] for rank in report["ranks"]] == [0] * 4
+    assert "rank 2 took longer" in run.text()
+
+
+@each_mpi
+@pytest.mark.parametrize("name, expected", [
+    ("split", {"half": {"0,2": 2, "1,3": 1}}),
+    ("inter", {"inter": {"0-1 with 2-3": 3}}),
+    ("copies", {"first-copy": {"0-3": 3}, "second-copy": {"0-3": 0}}),
+    ("threads", {"side-thread": {"0-3": 1}, "main-thread": {"0-3": 2}}),
+])
+def test_communicators_are_matched(scene, mpi, name, expected):
+    report = scene(mpi, name).report()
+    assert {marker: last_ranks(report, marker) for marker in expected} == expected
+    assert all(row["matched"] == row["count"] and not row["partial"] for row in report["barriers"])
+
+
+@each_mpi
+def test_a_refused_barrier_returns_its_error(scene, mpi):
+    run = scene(mpi, "refused")
+    report = run.report()
+    assert run.stdout == "MPI_ERR_COMM\n"
+    assert total(report["calls"], "errors", name="MPI_Barrier") == 4
+    assert total(report["barriers"]) == 4
+
+
+@each_mpi
+@pytest.mark.parametrize("ending", ["abort", "killed"])
+def test_a_job_that_ends_early_is_reported(scene, mpi, ending):
+    run = scene(mpi, ending, status=9 if ending == "abort" else None)
+    report = run.report()
+    assert run.returncode != 0
+    assert [process["rank"] for process in report["processes"]] == [0, 1, 2, 3]
+    assert not any(process["complete"] for process in report["processes"][:3])
+    assert last_ranks(report, "first") == {"0-3": 2}
+    assert f"scenes.c:{line_of('mpi/scenes.c', 'never-left')}" in run.text()
+
+
+@each_mpi
+def test_chosen_ranks(scene, mpi):
+    run = scene(mpi, "world", CLPROF_RANKS="0,2")
+    assert names(run.folder) == rank_files([0, 2])
+    assert "No trace of ranks 1,3" in harness.clprof_report(run.folder).stderr
+    barrier = barriers_at(run.report(), "first")["0-3"]
+    assert (barrier["last_rank"], barrier["partial"]) == (2, 6)
+
+
+def test_totals_only(scene):
+    run = scene("openmpi", "split", CLPROF_MAX_SIZE=0)
+    barrier = barriers_at(run.report(), "half")["1,3"]
+    assert (barrier["count"], barrier["last_rank"], barrier["by_rank"]["min_rank"]) == (8, None, 1)
+    assert "rank 1?" in run.text()
+
+
+@pytest.mark.parametrize("settings, told", [({}, True), ({"CLPROF_MAX_SIZE": "0"}, False)])
+def test_a_large_job_is_told_about_totals(job, settings, told):
+    preload = f"{harness.TRACER}:{harness.build('mpi/large_world.c', shared=True, opencl=False)}"
+    run = job("mpich", 1, "env", f"LD_PRELOAD={preload}", build("mpich", "mpi/scenes.c"),
+              via="bare", **settings)
+    assert ("CLPROF_MAX_SIZE=0" in run.stderr) == told
+
+
+@each_mpi
+def test_clocks_hours_apart(job, mpi):
+    shifted = ["unshare", "--time", "--monotonic"]
+    if subprocess.run([*shifted, "1", "true"], capture_output=True).returncode:
+        pytest.skip("time namespaces need privileges")  # tests/unit/test_ranks.c needs none
+    program = [build(mpi, "mpi/scenes.c"), "world"]
+    report = job(mpi, 2, *program, ":", "-n", 1, *shifted, 7200, *program,
+                 ":", "-n", 1, *shifted, 36000, *program).report()
+    assert last_ranks(report, "first") == {"0-3": 2}
+    assert last_ranks(report, "second") == {"0-3": 1}
+    assert [round(rank["clock_offset_ns"] / 1e8) for rank in report["ranks"]] == [
+        0, 0, -72000, -360000]
+
+
+@each_mpi
+def test_two_jobs_at_once_in_one_folder(tmp_path, mpi):
+    command = [*mpirun(mpi, 4), build(mpi, "mpi/scenes.c"), "copies"]
+    env = harness.environment(**SETTINGS)
+    for started in [harness.start(command, tmp_path, env) for _ in range(2)]:
+        harness.finish(started)
+    files = sorted(tmp_path.iterdir())
+    assert len({harness.report(path)["processes"][0]["pid"] for path in files}) == 8
+    warnings = harness.clprof_report(*files).stderr
+    assert "different runs" in warnings and "No trace" not in warnings
+    assert total(harness.report(*files)["barriers"], "matched") == 24
+
+
+@each_mpi
+def test_a_smaller_rerun_and_a_stray_trace(tmp_path, mpi):
+    for ranks in 3, 2:
+        harness.run(tmp_path, *mpirun(mpi, ranks), build(mpi, "mpi/calls.c"), **SETTINGS)
+    assert names(tmp_path) == sorted(rank_files(range(2)) + rank_files(range(3), ".old"))
+    shutil.copy(tmp_path / "trace.2.bin.old", tmp_path / "trace.2.bin")
+    shutil.copy(tmp_path / "trace.1.bin", tmp_path / "copy.bin")
+    warnings = harness.clprof_report(tmp_path).stderr
+    assert "trace.2.bin" in warnings and "different runs" in warnings and "duplicate" in warnings
+    assert_calls(harness.report(tmp_path), "mpi/calls.c")
+
+
+@each_mpi
+def test_output_pattern(job, mpi):
+    run = job(mpi, 2, build(mpi, "mpi/calls.c"), CLPROF_OUTPUT="%h/%j.%r.bin", SLURM_JOB_ID=77)
+    [folder] = run.folder.iterdir()
+    assert (folder.name, names(folder)) == (os.uname().nodename, ["77.0.bin", "77.1.bin"])
+    assert_calls(harness.report(folder), "mpi/calls.c")
+
+
+@each_mpi
+@pytest.mark.parametrize("order", ["outside", "inside"])
+def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
+    starter, launcher = mpirun(mpi, 2), [harness.LAUNCHER]
+    words = launcher + starter if order == "outside" else starter + launcher
+    run = trace(*words, build(mpi, "mpi/calls.c"), via="bare", **SETTINGS)
+    assert run.stdout == RESULT
+    assert names(run.folder) == rank_files(range(2))
+    assert_calls(run.report(), "mpi/calls.c")
+    assert run.stderr.count("RANKS: 2 of 2") == run.stderr.count("\nRANKS:") <= 1
+    assert order == "inside" or "RANKS:" in run.stderr
+
+
+def test_the_example_has_an_imbalance_to_find(job):
+    flame = build("openmpi", str(harness.ROOT / "examples/flame/flame.c"), opencl=True)
+    plain, balanced = (job("openmpi", 4, flame, *how, driver="pocl") for how in ([], ["balanced"]))
+    assert plain.stdout == balanced.stdout != ""
+    assert names(plain.folder) == rank_files(range(4))
+    report = plain.report()
+    [react] = [row for row in report["over_ranks"] if row["name"] == "react"]
+    assert (react["count"], react["max_rank"]) == (4 * 60, 2)
+    [barrier] = report["barriers"]
+    assert barrier["last_rank"] == 2
+    assert "react" in [excess["name"] for excess in barrier["did_more"]]

@@ -1,0 +1,93 @@
+"""clprof-report on many ranks, and clprof-report-mpi against it."""
+
+import os
+
+import pytest
+
+import harness
+from mpi_harness import MPIS, SETTINGS, make_job, mpirun
+
+RANKS = 37
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return make_job(tmp_path_factory.mktemp("job") / "a b\udcff", RANKS, 1000)
+
+
+def program(mpi):
+    harness.need_command(f"mpicc.{mpi}")
+    return harness.BUILD / f"tests/{mpi}/clprof-report-mpi"
+
+
+def shared_out(mpi, ranks, *arguments, status=0):
+    return harness.execute([*mpirun(mpi, ranks), program(mpi), *arguments],
+                           env=harness.environment("bare", **SETTINGS), status=status)
+
+
+def test_the_slow_rank_is_found_across_hosts(folder):
+    report = harness.report(folder)
+    by_members = {row["members"]: row for row in report["barriers"]}
+    assert sorted(by_members) == ["0-15", "0-36", "16-31", "32-36"]
+    for members in "0-36", "0-15":
+        barrier = by_members[members]
+        assert (barrier["last_rank"], barrier["last_count"]) == (5, barrier["count"])
+        assert barrier["did_more"][0]["name"] == "kernel0"
+    for rank in report["ranks"]:
+        assert abs(rank["clock_offset_ns"] + rank["rank"] // 16 * 3600 * 10**9) < 5000
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("ranks, options", [
+    (3, ["--format", "json"]), (4, ["--all"]), (2, ["--kernel", "kernel1"]), (1, ["--format=csv"])])
+def test_same_bytes_as_the_serial_report(folder, tmp_path, mpi, ranks, options):
+    harness.clprof_report(*options, "-o", tmp_path / "serial", folder)
+    shared_out(mpi, ranks, *options, "-o", tmp_path / "parallel", folder)
+    assert (tmp_path / "parallel").read_bytes() == (tmp_path / "serial").read_bytes() != b""
+
+
+def test_threads_do_not_change_the_bytes(folder):
+    one, many = (harness.clprof_report("--format=json", "--jobs", n, folder).stdout for n in (1, 7))
+    assert one == many
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_more_ranks_than_traces(folder, mpi):
+    files = [folder / "trace.0.bin", folder / "trace.5.bin"]
+    serial, parallel = harness.clprof_report(*files), shared_out(mpi, 4, *files)
+    assert (parallel.stdout, parallel.stderr) == (serial.stdout, serial.stderr)
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_a_bad_file_is_named_once(folder, tmp_path, mpi):
+    (tmp_path / "z.bin").write_text("this is no trace, but it is long enough to be one")
+    done = shared_out(mpi, 3, folder, tmp_path / "z.bin", status=2)
+    assert done.stderr.count("z.bin") == 1 and "BARRIERS" not in done.stdout
+
+
+def test_help_is_printed_once():
+    assert shared_out("mpich", 2, "--help").stdout.count("--format") == (
+        harness.clprof_report("--help").stdout.count("--format"))
+
+
+def test_a_stored_profile_keeps_the_ranks(folder, tmp_path):
+    def sections(path):
+        text = harness.clprof_report(path).stdout
+        return text[text.index("RANKS:"):text.index("OVER RANKS") + 400]
+
+    harness.clprof_report("--format=json", "-o", tmp_path / "profile.json", folder)
+    assert sections(tmp_path / "profile.json") == sections(folder)
+
+
+def test_a_large_job_gets_the_hint(folder, tmp_path):
+    assert "CLPROF_MAX_SIZE=0" not in harness.clprof_report(folder).stdout
+    assert "CLPROF_MAX_SIZE=0" in harness.clprof_report(make_job(tmp_path, 256, 50)).stdout
+
+
+def test_a_trace_cut_short_leaves_partial_barriers(tmp_path):
+    make_job(tmp_path, 3, 20000)
+    os.truncate(tmp_path / "trace.1.bin", 100000)
+    barriers = harness.report(tmp_path)["barriers"]
+    assert len(barriers) == 2
+    for barrier in barriers:
+        assert 0 < barrier["partial"] < barrier["matched"] == barrier["count"] < 600
