@@ -30,5 +30,5 @@ include $(wildcard tests/*/module.mk tests/unit/test_*.mk)
 LINT_INCLUDES = $(shell pkg-config --cflags check mpich python3)
 .PHONY: lint-flags
 lint-flags:
-	@echo -I. -Itimers -Itests/programs -D_GNU_SOURCE '-DCLPROF_VERSION="$(VERSION)"' -std=gnu11 \
+	@echo -I. -Itimers -Itimers/gptl -Itests/programs -D_GNU_SOURCE '-DCLPROF_VERSION="$(VERSION)"' -std=gnu11 \
 	    $(ANALYZER_CFLAGS) $(patsubst -I%,-isystem %,$(LINT_INCLUDES))
