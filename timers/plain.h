@@ -44,14 +44,16 @@ static inline bool plain_equal(const char *aligned_key, const char *name, uint32
     return (same & mask) == mask;
 }
 
-/* Like strcmp() it reads past the end of a name, so one near the edge of a page (and NULL) gets
+/* Like strcmp() this reads past the end of a name, so the last bytes of a page need care. NULL gets
  * false. `shift` is 1 to leave out the terminator. */
 static inline bool plain_matches(const struct node *node, const char *name, int shift) {
     enum { PAGE = 4096 };
-    if (UNLIKELY(((uintptr_t)name - 1) % PAGE >= PAGE - 2 * KEY_SIZE)) return false;
+    size_t offset = (uintptr_t)name % PAGE;
+    if (UNLIKELY(!name || offset > PAGE - KEY_SIZE)) return false;
     if (LIKELY(node->bare_size < KEY_SIZE))
         return plain_equal(node->key, name, node->key_mask >> shift);
-    return node->tail_mask && plain_equal(node->key, name, UINT32_MAX) &&
+    return node->tail_mask && offset <= PAGE - 2 * KEY_SIZE &&
+           plain_equal(node->key, name, UINT32_MAX) &&
            plain_equal(node->tail, name + KEY_SIZE, node->tail_mask >> shift);
 }
 #else

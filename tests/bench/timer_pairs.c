@@ -12,7 +12,8 @@
 
 enum { ROUNDS = 21, MAX_REGIONS = 1000, MAX_THREADS = 2, ORDER = 1 << 14 };
 
-static char names[MAX_REGIONS][64];
+/* At every offset in a page, but in the same places from build to build. */
+static _Alignas(4096) char names[MAX_REGIONS][51];
 static size_t lengths[MAX_REGIONS];
 static clprof_handle handles[MAX_REGIONS];
 static unsigned short order[ORDER];
