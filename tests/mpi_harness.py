@@ -38,7 +38,7 @@ def job_maker():
     return harness.build("mpi/make_job.c", f"-I{harness.ROOT}", *sources, opencl=False)
 
 
-def make_job(folder, ranks, commands):
+def make_job(folder, ranks, steps, launches=50):
     folder.mkdir(exist_ok=True)
-    harness.execute([job_maker(), folder, ranks, commands])
+    harness.execute([job_maker(), folder, ranks, steps, launches])
     return folder

@@ -44,7 +44,7 @@ static unsigned fit_stretch(const struct visit *visits, unsigned count, int64_t 
 /* On one host the offset is known without a fit, unless the barriers contradict it. */
 static bool fit_host(const struct visit *visits, unsigned count, const struct participant *own,
                      const struct participant *anchor, int64_t *offset_ns) {
-    if (!own || !anchor || own->host != anchor->host) return false;
+    if (!anchor || own->host != anchor->host) return false;
     *offset_ns = calendar_offset_ns(own->epoch_ns, anchor->epoch_ns, true);
     struct bounds bounds = unbounded;
     for (unsigned i = 0; i < count; i++) bounds = narrowed(bounds, &visits[i]);

@@ -35,6 +35,8 @@ void findings_free(void *result) {
     g_hash_table_unref(findings->tallies);
     g_hash_table_unref(findings->meetings);
     g_array_unref(findings->links);
+    for (unsigned i = 0; i < findings->participants->len; i++)
+        notes_free(g_array_index(findings->participants, struct participant, i).notes);
     g_array_unref(findings->participants);
     g_free(findings);
 }
@@ -130,6 +132,7 @@ void findings_merge(void *into, void *from) {
         meetings_merge(meetings_of(all, communicator), meetings);
     g_array_append_vals(all->links, part->links->data, part->links->len);
     g_array_append_vals(all->participants, part->participants->data, part->participants->len);
+    g_array_set_size(part->participants, 0); /* their notes have moved */
     findings_free(part);
 }
 

@@ -9,6 +9,7 @@
 #ifndef CLPROF_ANALYZER_RANKS_FINDINGS_H
 #define CLPROF_ANALYZER_RANKS_FINDINGS_H
 
+#include "analyzer/ranks/notes.h"
 #include "analyzer/ranks/tally.h"
 
 /* One barrier of one communicator. Part of it is known after pass 1, the rest after pass 2. */
@@ -40,7 +41,8 @@ struct participant {
     const char *path, *host;
     uint64_t epoch_ns; /* the calendar's clock less the rank's own */
     uint64_t trace_bytes, device_ns, mpi_ns, barrier_ns;
-    uint64_t visits; /* barriers in its timeline */
+    uint64_t visits;     /* barriers in its timeline */
+    struct notes *notes; /* owned; or NULL, and always so once it has been saved and loaded */
 };
 
 struct findings {

@@ -11,8 +11,7 @@ struct scan {
     const struct trace *trace;
     const struct communicator **communicators;
     struct sum *barriers, *regions; /* by site and by region id */
-    struct findings *findings;
-    uint64_t visits;
+    struct notes *notes;
 };
 
 void *totals_begin(const struct trace *trace) {
@@ -22,7 +21,7 @@ void *totals_begin(const struct trace *trace) {
     scan->communicators = communicators_of(trace);
     scan->barriers = g_new0(struct sum, trace->site_count);
     scan->regions = g_new0(struct sum, trace->region_count);
-    scan->findings = findings_new();
+    scan->notes = notes_new();
     return scan;
 }
 
@@ -31,26 +30,12 @@ static void add(struct sum *sum, uint64_t count, uint64_t ns) {
     sum->ns += ns;
 }
 
-static void add_barrier(struct scan *scan, const struct event *event) {
-    const struct call_record *call = &event->record.call;
-    if (event->selected && !call->error) add(&scan->barriers[call->site], 1, call->duration_ns);
-    const struct communicator *communicator = barrier_of(event, scan->trace, scan->communicators);
-    if (!communicator || communicator->size < 2) return;
-    scan->visits++;
-    findings_add_meeting(scan->findings, communicator,
-                         (struct meeting){.sequence = call->value,
-                                          .enter_ns = call->enter_ns,
-                                          .exit_ns = call->enter_ns + call->duration_ns,
-                                          .anchor = scan->trace->identity.rank,
-                                          .recorded = 1});
-}
-
 void totals_event(void *state, const struct event *event) {
     struct scan *scan = state;
     const struct record *record = &event->record;
-    if (record->kind == RECORD_CALL && event->site->op == OP_MPI_BARRIER) {
-        add_barrier(scan, event);
-    } else if (record->kind == RECORD_SITE_TOTAL) {
+    if (record->kind == RECORD_COMMAND) return;
+    notes_add(scan->notes, event);
+    if (record->kind == RECORD_SITE_TOTAL) {
         const struct site_total_record *total = &record->site_total;
         if (event->selected && event->site->op == OP_MPI_BARRIER)
             add(&scan->barriers[total->site], total->calls - MIN(total->errors, total->calls),
@@ -93,6 +78,27 @@ static void add_rows(const struct profile *profile, GHashTable *tallies, struct 
     }
 }
 
+/* Returns how many of them other ranks may have met. */
+static uint64_t add_barriers(struct scan *scan, struct findings *findings) {
+    const GArray *calls = scan->notes->barriers;
+    uint64_t visits = 0;
+    for (unsigned i = 0; i < calls->len; i++) {
+        const struct noted_barrier *call = &g_array_index(calls, struct noted_barrier, i);
+        if (call->selected) add(&scan->barriers[call->site], 1, call->exit_ns - call->enter_ns);
+        const struct communicator *communicator =
+            scan->communicators[scan->trace->sites[call->site].communicator_id];
+        if (!communicator || communicator->size < 2) continue;
+        visits++;
+        findings_add_meeting(findings, communicator,
+                             (struct meeting){.sequence = call->sequence,
+                                              .enter_ns = call->enter_ns,
+                                              .exit_ns = call->exit_ns,
+                                              .anchor = scan->trace->identity.rank,
+                                              .recorded = 1});
+    }
+    return visits;
+}
+
 static void add_sums(const struct scan *scan, GHashTable *tallies) {
     const struct trace *trace = scan->trace;
     for (uint32_t id = 0; id < trace->region_count; id++)
@@ -112,14 +118,15 @@ static void add_sums(const struct scan *scan, GHashTable *tallies) {
 
 void *totals_end(void *state, struct profile *profile) {
     struct scan *scan = state;
-    struct findings *findings = scan->findings;
+    struct findings *findings = findings_new();
     const struct identity *identity = &scan->trace->identity;
     struct participant participant = {.rank = identity->rank,
                                       .path = identity->path,
                                       .host = identity->host,
                                       .epoch_ns = identity->start_unix_ns - identity->start_ns,
                                       .trace_bytes = scan->trace->size_bytes,
-                                      .visits = scan->visits};
+                                      .visits = add_barriers(scan, findings)};
+    participant.notes = notes_keep(scan->notes);
     add_rows(profile, findings->tallies, &participant);
     add_sums(scan, findings->tallies);
     g_array_append_val(findings->participants, participant);

@@ -41,10 +41,6 @@ const struct communicator **communicators_of(const struct trace *trace) {
     return by_id;
 }
 
-bool site_starts_mpi(const struct site *site) {
-    return site->op == OP_MPI && g_str_has_prefix(site->function, "MPI_Init");
-}
-
 const struct activity *site_activity(const struct site *site) {
     if (site->op == OP_KERNEL) return activity_of(ACTIVITY_KERNEL, site_name(site));
     if (op_is_transfer(site->op)) return activity_of(ACTIVITY_TRANSFER, site_name(site));
@@ -61,38 +57,28 @@ static int by_time(const void *a, const void *b) {
     return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void note_start(const struct event *event, GArray *starts) {
-    const struct record *record = &event->record;
-    if (record->kind == RECORD_TIMELINE && record->timeline.state == TIMELINE_ON)
-        g_array_append_vals(starts, &record->timeline.time_ns, 1);
-    if (record->kind == RECORD_CALL && site_starts_mpi(event->site))
-        g_array_append_vals(starts, &(uint64_t){record->call.enter_ns + record->call.duration_ns},
-                            1);
-}
-
 GArray *visits_read(const struct trace *trace, const struct findings *known, GArray *starts) {
-    GArray *visits = g_array_new(false, false, sizeof(struct visit));
+    const struct participant *own = findings_participant(known, trace->identity.rank);
+    struct notes *read = own->notes ? NULL : notes_read(trace);
+    const struct notes *notes = own->notes ?: read;
     g_autofree const struct communicator **by_id = communicators_of(trace);
-    struct stream *stream = stream_open(trace);
-    for (const struct event *event; (event = stream_next(stream));) {
-        if (event->record.kind == RECORD_COMMAND) continue;
-        if (starts) note_start(event, starts);
-        const struct communicator *communicator = barrier_of(event, trace, by_id);
-        if (!communicator) continue;
-        const struct call_record *call = &event->record.call;
-        const struct meeting *meeting = findings_meeting(known, communicator, call->value);
+    GArray *visits = g_array_sized_new(false, false, sizeof(struct visit), notes->barriers->len);
+    for (unsigned i = 0; i < notes->barriers->len; i++) {
+        const struct noted_barrier *call = &g_array_index(notes->barriers, struct noted_barrier, i);
+        /* The file has been opened again since the notes were taken. */
+        if (call->site >= trace->site_count || !trace->sites[call->site].site) continue;
+        const struct communicator *communicator = by_id[trace->sites[call->site].communicator_id];
+        const struct meeting *meeting = findings_meeting(known, communicator, call->sequence);
         if (!meeting || meeting->recorded < 2) continue;
-        struct visit visit = {.communicator = communicator,
-                              .meeting = meeting,
-                              .enter_ns = call->enter_ns,
-                              .exit_ns = call->enter_ns + call->duration_ns,
-                              .site = call->site,
-                              .thread = call->thread,
-                              .selected = event->selected};
+        struct visit visit = {communicator, meeting,      call->enter_ns, call->exit_ns,
+                              call->site,   call->thread, call->selected};
         g_array_append_val(visits, visit);
     }
-    stream_close(stream);
     g_array_sort(visits, by_entry);
-    if (starts) g_array_sort(starts, by_time);
+    if (starts) {
+        g_array_append_vals(starts, notes->starts->data, notes->starts->len);
+        g_array_sort(starts, by_time);
+    }
+    notes_free(read);
     return visits;
 }

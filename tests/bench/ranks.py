@@ -12,6 +12,7 @@ import harness
 from mpi_harness import make_job
 
 SMALL, LARGE, COMMANDS = 400, 4096, 10_000
+STEPS = 200  # each ends with a barrier
 MAX_SECONDS, MAX_MB = 10, 500
 NOISE = 1.15  # allowed on top of linear growth
 
@@ -29,8 +30,9 @@ def report_once(folder):
 
 
 def measure(ranks, commands):
-    folder = make_job(Path(tempfile.mkdtemp(prefix="clprof-ranks-")), ranks, commands)
+    folder = Path(tempfile.mkdtemp(prefix="clprof-ranks-"))
     try:
+        make_job(folder, ranks, STEPS, commands // STEPS)
         best = min(report_once(folder) for _ in range(3))
     finally:
         shutil.rmtree(folder)

@@ -12,7 +12,7 @@ RANKS = 37
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return make_job(tmp_path_factory.mktemp("job") / "a b\udcff", RANKS, 1000)
+    return make_job(tmp_path_factory.mktemp("job") / "a b\udcff", RANKS, 20)
 
 
 def program(mpi):
@@ -81,11 +81,11 @@ def test_a_stored_profile_keeps_the_ranks(folder, tmp_path):
 
 def test_a_large_job_gets_the_hint(folder, tmp_path):
     assert "CLPROF_MAX_SIZE=0" not in harness.clprof_report(folder).stdout
-    assert "CLPROF_MAX_SIZE=0" in harness.clprof_report(make_job(tmp_path, 256, 50)).stdout
+    assert "CLPROF_MAX_SIZE=0" in harness.clprof_report(make_job(tmp_path, 256, 1)).stdout
 
 
 def test_a_trace_cut_short_leaves_partial_barriers(tmp_path):
-    make_job(tmp_path, 3, 20000)
+    make_job(tmp_path, 3, 400)
     os.truncate(tmp_path / "trace.1.bin", 100000)
     barriers = harness.report(tmp_path)["barriers"]
     assert len(barriers) == 2
