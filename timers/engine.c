@@ -30,6 +30,7 @@ static const struct engine own = {
     .set_prefix = engine_set_prefix,
     .set_thread_prefix = engine_set_thread_prefix,
     .snapshot = engine_snapshot,
+    .sum = engine_sum,
     .reset = engine_reset,
     .allocated = engine_allocated,
     .freed = engine_freed,

@@ -46,6 +46,11 @@ struct engine_snapshot {
     const char *counter_names[ENGINE_MAX_COUNTERS];
 };
 
+struct engine_sum {
+    struct clprof_region region;
+    int64_t counter;
+};
+
 /* Its strings live as long as the process. */
 struct engine_memory {
     struct clprof_memory totals;
@@ -101,6 +106,10 @@ struct engine {
 
     /* One block for the caller to free(), or NULL when out of memory. */
     struct engine_snapshot *(*snapshot)(void);
+
+    /* Adds up a path on all threads; with a depth of 0, all paths that end in path[0]. `event`
+     * names a counter, or is NULL. Returns 0 or -ENOENT. */
+    int (*sum)(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
 
     /* Sets all figures to zero. Snapshots leave out paths that have been idle since. */
     void (*reset)(void);

@@ -184,8 +184,8 @@ static bool is_used(const struct account *account) {
 
 int engine_query_events(const char *text, struct clprof_events *events) {
     poll_all();
-    const struct clprof_name *name = engine_intern(text, strlen(text));
     engine_lock();
+    const struct clprof_name *name = engine_known_name(text, strlen(text));
     bool known = name && name->account && is_used(name->account);
     if (known) *events = name->account->figures;
     engine_unlock();

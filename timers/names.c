@@ -42,12 +42,22 @@ static void grow(void) {
     bucket_count = count;
 }
 
+static struct clprof_name *find(const char *text, size_t size, uint64_t hash) {
+    struct clprof_name *name = bucket_count ? buckets[hash % bucket_count] : NULL;
+    while (name && (name->size != size || memcmp(name->text, text, size) != 0)) name = name->next;
+    return name;
+}
+
+struct clprof_name *engine_known_name(const char *text, size_t size) {
+    return find(text, size, engine_hash(text, size));
+}
+
 static struct clprof_name *intern(const char *text, size_t size, uint64_t hash) {
+    struct clprof_name *name = find(text, size, hash);
+    if (name) return name;
     if (name_count >= bucket_count) grow();
     if (!bucket_count) return NULL;
-    struct clprof_name **bucket = &buckets[hash % bucket_count], *name;
-    for (name = *bucket; name; name = name->next)
-        if (name->size == size && memcmp(name->text, text, size) == 0) return name;
+    struct clprof_name **bucket = &buckets[hash % bucket_count];
     name = calloc(1, sizeof *name + size + 1);
     if (!name) return NULL;
     name->hash = hash;

@@ -25,6 +25,7 @@ struct clprof_name {
     size_t size;
     struct clprof_name *next; /* in its bucket */
     struct account *account;  /* of events.c */
+    struct node *nodes;       /* of this name, on all threads */
     bool warned;
     char text[];
 };
@@ -95,6 +96,8 @@ struct node {
     uint32_t depth;
     bool excludes;
     const struct clprof_name *name;
+    const struct timers *timers;
+    struct node *namesake;
     uint32_t index;
     _Atomic uint32_t trace_id;
     _Atomic bool interval;
@@ -157,9 +160,9 @@ struct timers {
     struct node *last;
     _Atomic uint32_t trace_thread;
     struct hardware *hardware; /* of counters.c */
-    bool is_main, in_use;
+    bool is_main, in_use, uncollected;
     int omp_number;
-    size_t rows_to_read; /* of the snapshot in progress: the thread may add more meanwhile */
+
     struct timers *_Atomic next;
     struct node root;
 };
@@ -191,7 +194,8 @@ void engine_set_thread_prefix(const char *prefix, size_t size);
 /* ---- names.c ---- */
 
 uint64_t engine_hash(const char *text, size_t size);
-struct clprof_name *engine_intern(const char *text, size_t size); /* NULL when out of memory */
+struct clprof_name *engine_intern(const char *text, size_t size);     /* NULL when out of memory */
+struct clprof_name *engine_known_name(const char *text, size_t size); /* under the lock */
 bool engine_append(struct text *text, const char *data, size_t size);
 
 /* With the thread's prefixes and suffix, until its next call; no data when out of memory. */
@@ -228,7 +232,7 @@ int engine_add_interval(const char *name, size_t size, double start);
 void engine_count(uint64_t operations, uint64_t bytes);
 void engine_end_all(void);
 
-/* ---- snapshot.c: all but the last two under the lock ---- */
+/* ---- snapshot.c: all but the last three under the lock ---- */
 
 struct reading engine_read(const struct node *node);
 void engine_add_recent(struct extremes *extremes, const struct node *node);
@@ -236,6 +240,7 @@ void engine_extremes_ns(const struct extremes *extremes, double ns_per_tick, uin
                         uint64_t *max_ns);
 void engine_settle_extremes(struct timers *timers);
 struct engine_snapshot *engine_snapshot(void);
+int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
 void engine_reset(void);
 
 /* ---- traced.c ---- */

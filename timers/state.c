@@ -36,8 +36,10 @@ static void in_child(void) {
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
         if (timers == engine_self) continue;
         timers->is_main = false;
-        for (struct node *node = timers->root.next; node; node = node->next)
-            node->level = node->total.since = node->self.since = 0;
+        for (struct node *node = timers->root.next; node; node = node->next) {
+            node->level = 0;
+            node->total.since = node->self.since = 0;
+        }
     }
     if (engine_self) engine_self->is_main = true;
     engine_forget_counters(engine_self);
@@ -52,6 +54,7 @@ static void leave(void *argument) {
     engine_self = NULL;
     engine_lock();
     timers->in_use = timers->is_main;
+    timers->uncollected = GET(timers->trace_thread) != 0;
     engine_unlock();
 }
 
@@ -70,11 +73,17 @@ void engine_lock(void) {
     pthread_mutex_lock(&lock);
 }
 
-/* Reuse keeps memory bounded in a program that makes a thread for each task. */
+/* Reuse keeps memory bounded in a program that makes a thread for each task. Timers whose figures
+ * the tracer has yet to collect are passed over, up to a point, since it would give them to the new
+ * thread. */
 static struct timers *take_timers(bool is_main) {
+    enum { MAX_UNCOLLECTED = 64 };
     struct timers *_Atomic *link = &engine_threads;
-    for (; *link; link = &(*link)->next)
-        if (!is_main && !(*link)->in_use) return *link;
+    for (int uncollected = 0; *link; link = &(*link)->next) {
+        struct timers *idle = *link;
+        if (is_main || idle->in_use) continue;
+        if (!idle->uncollected || ++uncollected == MAX_UNCOLLECTED) return idle;
+    }
     struct timers *timers = aligned_alloc(_Alignof(struct timers), sizeof *timers);
     if (!timers) return NULL;
     memset(timers, 0, sizeof *timers);

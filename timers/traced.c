@@ -110,6 +110,9 @@ void engine_collect(void (*emit)(const struct record *)) {
     if (!engine_threads) return;
     double ns_per_tick = clock_ns_per_tick();
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        engine_lock();
+        bool ended = !timers->in_use;
+        engine_unlock();
         for (struct node *node = timers->root.next; node; node = node->next) {
             struct record record = {.kind = RECORD_REGION_TOTAL};
             engine_lock();
@@ -118,6 +121,9 @@ void engine_collect(void (*emit)(const struct record *)) {
             if (changed) record.region_total.region = trace_id(node);
             if (record.region_total.region) emit(&record);
         }
+        engine_lock();
+        if (ended) timers->uncollected = false;
+        engine_unlock();
     }
 }
 

@@ -54,8 +54,7 @@ void engine_set_key(struct node *node, const struct clprof_name *bare) {
     node->tail_mask = (uint32_t)(mask >> KEY_SIZE);
 }
 
-static struct node *new_node(struct timers *timers, struct node *parent,
-                             const struct clprof_name *name) {
+static struct node *new_node(struct timers *timers, struct node *parent, struct clprof_name *name) {
     struct node *node = aligned_alloc(_Alignof(struct node), sizeof *node);
     if (!node) return NULL;
     memset(node, 0, sizeof *node);
@@ -65,18 +64,24 @@ static struct node *new_node(struct timers *timers, struct node *parent,
     node->depth = parent->depth + 1;
     node->index = timers->last->index + 1;
     node->latest_ticks = node->min_ticks = node->latest_ns = node->min_ns = NO_VISIT;
-    PUT(timers->last->next, node);
-    return timers->last = node;
+    node->timers = timers;
+    engine_lock();
+    node->namesake = name->nodes;
+    name->nodes = node;
+    timers->last->next = node;
+    timers->last = node;
+    engine_unlock();
+    return node;
 }
 
 struct node *engine_node(struct timers *timers, struct node *parent, struct string text,
                          uint64_t hash) {
     struct node *node = find(timers, parent, text, hash);
     if (node) return node;
-    const struct clprof_name *name = engine_intern(text.data, text.size);
+    struct clprof_name *name = engine_intern(text.data, text.size);
     if (!name || !make_room(timers)) return NULL;
-    for (node = parent; node && node->name != name;) node = node->parent;
-    if (!node) node = new_node(timers, parent, name);
+    for (node = parent; node->parent && node->name != name;) node = node->parent;
+    if (!node->parent) node = new_node(timers, parent, name);
     if (node) insert(timers, (struct slot){parent, hash, name, node});
     return node;
 }

@@ -71,8 +71,8 @@ static void print_rates(FILE *out, GPtrArray *rows) {
         if (!table) table = table_new("<COUNTED IN|operations|Mop/s|bytes|rate");
         double per_ns = row->wall_ns ? (double)row->operations / (double)row->wall_ns : 0;
         table_cell(table, region_text(row->region));
-        table_cell(table, row->operations ? COUNT(row->operations) : "");
-        table_cellf(table, row->operations ? "%.1f" : "", 1e3 * per_ns);
+        table_cell(table, COUNT(row->operations));
+        table_cellf(table, "%.1f", 1e3 * per_ns);
         table_cell(table, row->bytes ? BYTES(row->bytes) : "");
         table_cell(table, row->bytes ? RATE(row->bytes, row->wall_ns) : "");
     }

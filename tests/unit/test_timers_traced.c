@@ -7,7 +7,9 @@ static uint32_t parents[128], spans[128];
 static unsigned records;
 
 static uint32_t thread(void) {
-    return 7;
+    static _Thread_local uint32_t id;
+    static uint32_t next = 7;
+    return id ? id : (id = next++);
 }
 
 static uint32_t define_region(uint32_t parent, struct string name) {
@@ -108,6 +110,22 @@ START_TEST(a_new_trace_starts_from_nothing) {
     ck_assert(sums['a'].open == 1 && sums['t'].count == 1 && sums['t'].max_ns == 1000 * MS);
 }
 
-SUITE_MAIN("timers traced", a_late_tracer_gets_earlier_and_open_regions,
-           spans_stop_for_a_busy_path_and_totals_go_on, a_pause_is_left_out_of_the_trace_alone,
-           a_reset_does_not_reach_the_trace, a_new_trace_starts_from_nothing)
+static void *task(void *name) {
+    visit(name, 0);
+    return NULL;
+}
+
+START_TEST(a_thread_that_has_ended_keeps_its_totals) {
+    attach();
+    on_a_thread(task, "a");
+    on_a_thread(task, "b");
+    engine->collect(add);
+    ck_assert(sums['a'].thread == 7 && sums['b'].thread == 8);
+    on_a_thread(task, "c");
+    ck_assert_str_eq(tree(), "a:1 c:1 | b:1");
+}
+
+SUITE_MAIN("timers traced", a_thread_that_has_ended_keeps_its_totals,
+           a_late_tracer_gets_earlier_and_open_regions, spans_stop_for_a_busy_path_and_totals_go_on,
+           a_pause_is_left_out_of_the_trace_alone, a_reset_does_not_reach_the_trace,
+           a_new_trace_starts_from_nothing)
