@@ -3,6 +3,7 @@
 
 struct scan {
     struct clocks *clocks;
+    struct horizon horizon;
     struct order *order;
     struct sweep *sweep;
 };
@@ -11,12 +12,11 @@ static void *begin(const struct trace *trace) {
     struct scan *scan = g_new(struct scan, 1);
     scan->clocks = clocks_new(trace);
     scan->sweep = sweep_new(trace);
-    scan->order = order_new(trace, scan->clocks, sweep_take, scan->sweep);
+    horizon_init(&scan->horizon);
     return scan;
 }
 
-static void survey(void *state, const struct event *event) {
-    struct scan *scan = state;
+G_GNUC_NO_INLINE static void survey_any(struct scan *scan, const struct event *event) {
     struct sweep *sweep = scan->sweep;
     const struct command_record *command = &event->record.command;
     const struct call_record *call = &event->record.call;
@@ -35,14 +35,31 @@ static void survey(void *state, const struct event *event) {
     }
     sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, host_ns);
     clocks_survey(scan->clocks, event);
-    order_survey(scan->order, event);
+    horizon_add(&scan->horizon, event);
+}
+
+/* The same for what nearly every event is. */
+static void survey(void *state, const struct event *event) {
+    struct scan *scan = state;
+    const struct command_record *command = &event->record.command;
+    if (!event->timed || event->site->blocking || event->site->op == OP_MARKER) {
+        survey_any(scan, event);
+        return;
+    }
+    struct sweep *sweep = scan->sweep;
+    loop_survey(&sweep->loop, command->site, command->enter_ns,
+                command->stamps.end_ns - command->stamps.start_ns);
+    sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, command->return_ns);
+    clock_fit_add_command(clocks_of_site(scan->clocks, command->site), command, false);
+    horizon_add_timed(&scan->horizon, event);
 }
 
 static void surveyed(void *state) {
     struct scan *scan = state;
     clocks_finish(scan->clocks);
     loop_choose_marker(&scan->sweep->loop, scan->sweep->trace);
-    order_surveyed(scan->order);
+    horizon_finish(&scan->horizon);
+    scan->order = order_new(scan->clocks, &scan->horizon, sweep_take, scan->sweep);
 }
 
 static void take_event(void *state, const struct event *event) {
@@ -55,6 +72,7 @@ static void *end(void *state, struct profile *profile) {
     order_finish(scan->order);
     struct explanation *explanation = sweep_finish(scan->sweep, profile);
     order_free(scan->order);
+    horizon_clear(&scan->horizon);
     clocks_free(scan->clocks);
     return explanation;
 }

@@ -1,38 +1,12 @@
 #include "analyzer/explain/clock_fit.h"
 
-#include <glib.h>
 #include <stdlib.h>
 
 enum {
-    SLICES = 512,         /* of the run; each keeps its tightest bound of either side */
     FIRST_SLICE_LOG = 14, /* slices double in length as the run goes on */
     /* The kernel slews the host's clock by up to 500 ppm, and the device's has its own error. */
     MAX_DRIFT_DIVISOR = 1024,
     LEAST_DRIFT_BASE_NS = 10000000, /* over less, a slope is the jitter of the enqueue calls */
-};
-
-/* At this time of the device, the host's clock was ahead by at least, or at most, the offset.
- * Offsets wrap, and are compared by their difference. */
-struct bound {
-    uint64_t device_ns, offset_ns;
-    enum side { SIDE_NONE, SIDE_LEAST, SIDE_MOST } side;
-    bool is_knot;
-};
-
-/* The fit is straight from one knot to the next. */
-struct knot {
-    uint64_t device_ns, offset_ns;
-    double slope;
-};
-
-struct clock_fit {
-    struct bound least[SLICES], most[SLICES];
-    uint64_t origin_ns;
-    unsigned slice_log; /* 0 before the first command */
-    struct stamps last; /* of the command that ends last */
-    uint64_t last_enter_ns;
-    GArray *knots;
-    guint recent; /* the knot that was last used */
 };
 
 static int64_t distance(uint64_t from, uint64_t to) {
@@ -61,7 +35,7 @@ static inline void tighten(struct bound *kept, enum side side, uint64_t device_n
 }
 
 static void halve(struct bound *slices) {
-    for (size_t i = 1; i < SLICES; i++) {
+    for (size_t i = 1; i < CLOCK_SLICES; i++) {
         struct bound moved = slices[i];
         slices[i].side = SIDE_NONE;
         if (moved.side) tighten(&slices[i / 2], moved.side, moved.device_ns, moved.offset_ns);
@@ -71,49 +45,46 @@ static void halve(struct bound *slices) {
 /* Slices are of host time, so that one wild stamp does not stretch them. */
 static inline size_t slice_at(struct clock_fit *fit, uint64_t host_ns) {
     uint64_t since_ns = host_ns > fit->origin_ns ? host_ns - fit->origin_ns : 0;
-    while (since_ns >> fit->slice_log >= SLICES) {
+    while (since_ns >> fit->slice_log >= CLOCK_SLICES) {
         halve(fit->least);
         halve(fit->most);
         fit->slice_log++;
+        fit->slice_length_ns = 0;
     }
     return since_ns >> fit->slice_log;
 }
 
 /* A command had ended by `return_ns`. That is ignored if no drift could make it true. */
-static void add_end(struct clock_fit *fit, uint64_t enter_ns, const struct stamps *stamps,
+static void add_end(struct clock_fit *fit, uint64_t enter_ns, uint64_t queued_ns, uint64_t end_ns,
                     uint64_t return_ns) {
-    uint64_t life_ns = stamps->end_ns - stamps->queued_ns;
+    uint64_t life_ns = end_ns - queued_ns;
     if (return_ns - enter_ns < life_ns - life_ns / MAX_DRIFT_DIVISOR) return;
-    tighten(&fit->most[slice_at(fit, return_ns)], SIDE_MOST, stamps->end_ns,
-            return_ns - stamps->end_ns);
+    tighten(&fit->most[slice_at(fit, return_ns)], SIDE_MOST, end_ns, return_ns - end_ns);
 }
 
-void clock_fit_add_command(struct clock_fit *fit, const struct command_record *command,
-                           bool blocking) {
-    const struct stamps *stamps = &command->stamps;
+void clock_fit_tighten(struct clock_fit *fit, const struct command_record *command, bool blocking) {
+    uint64_t queued_ns = command->stamps.queued_ns;
     if (!fit->slice_log) {
         fit->origin_ns = command->enter_ns;
         fit->slice_log = FIRST_SLICE_LOG;
     }
-    size_t slice = slice_at(fit, command->enter_ns);
-    tighten(&fit->least[slice], SIDE_LEAST, stamps->queued_ns,
-            command->enter_ns - stamps->queued_ns);
     if (blocking)
-        add_end(fit, command->enter_ns, stamps, command->return_ns);
-    else
-        tighten(&fit->most[slice], SIDE_MOST, stamps->queued_ns,
-                command->return_ns - stamps->queued_ns);
-    if (stamps->end_ns >= fit->last.end_ns) {
-        fit->last = *stamps;
-        fit->last_enter_ns = command->enter_ns;
-    }
+        add_end(fit, command->enter_ns, queued_ns, command->stamps.end_ns, command->return_ns);
+    size_t slice = slice_at(fit, command->enter_ns);
+    tighten(&fit->least[slice], SIDE_LEAST, queued_ns, command->enter_ns - queued_ns);
+    tighten(&fit->most[slice], SIDE_MOST, queued_ns, command->return_ns - queued_ns);
+    fit->slice_from_ns = fit->origin_ns + ((uint64_t)slice << fit->slice_log);
+    fit->slice_length_ns = UINT64_C(1) << fit->slice_log;
+    fit->least_ns = fit->least[slice].offset_ns;
+    fit->most_ns = fit->most[slice].offset_ns;
 }
 
 /* A trace does not name a wait's events. It is taken to cover the command that was seen to end
  * last. */
 void clock_fit_add_wait(struct clock_fit *fit, const struct call_record *wait) {
     if (!fit->slice_log || wait->error || wait->enter_ns < fit->last_enter_ns) return;
-    add_end(fit, fit->last_enter_ns, &fit->last, wait->enter_ns + wait->duration_ns);
+    add_end(fit, fit->last_enter_ns, fit->last_queued_ns, fit->last_end_ns,
+            wait->enter_ns + wait->duration_ns);
 }
 
 /* ---- Fitting ---- */
@@ -212,20 +183,15 @@ static struct knot longest_piece(struct bound *bounds, size_t count) {
     return (struct knot){start->device_ns, start->offset_ns, slope};
 }
 
-static inline uint64_t offset_at(const struct knot *knot, uint64_t device_ns) {
-    double drift_ns = knot->slope * (double)distance(knot->device_ns, device_ns);
-    return knot->offset_ns + (uint64_t)(int64_t)drift_ns;
-}
-
 /* Sets an end of the string on the trend, as far as the bounds nearest to that end allow. */
 static void tie_end(struct bound *end, int inwards, size_t count, const struct knot *trend) {
-    end->offset_ns = offset_at(trend, end->device_ns);
+    end->offset_ns = knot_offset_ns(trend, end->device_ns);
     for (enum side side = SIDE_LEAST; side <= SIDE_MOST; side++) {
         const struct bound *nearest = end + inwards;
         for (size_t left = count; left > 1 && nearest->side != side; left--) nearest += inwards;
         if (nearest->side != side) continue;
         struct knot parallel = {nearest->device_ns, nearest->offset_ns, trend->slope};
-        int64_t beyond_ns = distance(end->offset_ns, offset_at(&parallel, end->device_ns));
+        int64_t beyond_ns = distance(end->offset_ns, knot_offset_ns(&parallel, end->device_ns));
         if (side == SIDE_LEAST ? beyond_ns > 0 : beyond_ns < 0)
             end->offset_ns += (uint64_t)beyond_ns;
     }
@@ -234,9 +200,9 @@ static void tie_end(struct bound *end, int inwards, size_t count, const struct k
 void clock_fit_finish(struct clock_fit *fit) {
     if (!fit->slice_log || fit->knots->len) return;
     /* The first and the last place are for the ends of the string. */
-    g_autofree struct bound *bounds = g_new0(struct bound, 2 * SLICES + 2);
+    g_autofree struct bound *bounds = g_new0(struct bound, 2 * CLOCK_SLICES + 2);
     size_t count = 0;
-    for (size_t i = 0; i < SLICES; i++) {
+    for (size_t i = 0; i < CLOCK_SLICES; i++) {
         if (fit->least[i].side) bounds[++count] = fit->least[i];
         if (fit->most[i].side) bounds[++count] = fit->most[i];
     }
@@ -245,7 +211,7 @@ void clock_fit_finish(struct clock_fit *fit) {
 
     struct knot trend = longest_piece(bounds + 1, count);
     bounds[0].device_ns = bounds[1].device_ns - 1;
-    bounds[count + 1].device_ns = MAX(fit->last.end_ns, fit->last.end_ns + 1);
+    bounds[count + 1].device_ns = MAX(fit->last_end_ns, fit->last_end_ns + 1);
     tie_end(&bounds[0], 1, count, &trend);
     tie_end(&bounds[count + 1], -1, count, &trend);
     pull_taut(bounds, 0, count + 1);
@@ -266,7 +232,10 @@ static inline uint64_t host_time(struct clock_fit *fit, uint64_t device_ns) {
     while (at > 0 && device_ns < knots[at].device_ns) at--;
     while (at + 1 < fit->knots->len && device_ns >= knots[at + 1].device_ns) at++;
     fit->recent = at;
-    return device_ns + offset_at(&knots[at], device_ns);
+    fit->piece = knots[at];
+    fit->piece_length_ns =
+        (at + 1 < fit->knots->len ? knots[at + 1].device_ns : UINT64_MAX) - knots[at].device_ns;
+    return device_ns + knot_offset_ns(&knots[at], device_ns);
 }
 
 struct stamps clock_fit_place(struct clock_fit *fit, const struct command_record *command) {

@@ -5,7 +5,14 @@
 #include "analyzer/explain/clock_fit.h"
 #include "analyzer/trace/trace.h"
 
-struct clocks;
+/* A fit takes 25 KB. Commands of further devices are placed by their own enqueue call alone. */
+enum { MAX_FITS = 256 };
+
+struct clocks {
+    const struct trace *trace;
+    uint32_t count;
+    struct clock_fit *fits[MAX_FITS + 1]; /* by device id; [count] serves all further devices */
+};
 
 /* Reads the trace once. It must outlive the result. */
 struct clocks *clocks_fit(const struct trace *trace);
@@ -18,5 +25,10 @@ void clocks_finish(struct clocks *clocks);
 
 /* A timed command's stamps as host times; see clock_fit_place(). */
 struct stamps clocks_place(struct clocks *clocks, const struct command_record *command);
+
+/* For callers that have no time for the functions above. */
+static inline struct clock_fit *clocks_of_site(const struct clocks *clocks, uint32_t site) {
+    return clocks->fits[MIN(clocks->trace->sites[site].device_id, clocks->count)];
+}
 
 #endif

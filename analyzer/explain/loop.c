@@ -81,6 +81,7 @@ void loop_mark(struct loop *loop, const struct ledger *ledger) {
         (loop->warming_up && mark->iteration <= loop->sites[loop->marker].count / 2))
         loop->first = *mark;
     loop->warming_up = false;
+    loop->is_running = mark->iteration < loop->sites[loop->marker].count;
 }
 
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,

@@ -24,6 +24,7 @@ struct loop {
     uint32_t marker;         /* a site, or 0 when nothing repeats */
     uint64_t commands;       /* so far: the caller counts them */
     bool warming_up;         /* set by the caller when something is compiled for the first time */
+    bool is_running;         /* the marker has started, and has starts still to come */
     struct loop_mark first, last;
 };
 
@@ -39,11 +40,6 @@ void loop_choose_marker(struct loop *loop, const struct trace *trace);
 
 /* The marker starts now. */
 void loop_mark(struct loop *loop, const struct ledger *ledger);
-
-/* Whether the marker has started, and has starts still to come. */
-static inline bool loop_is_running(const struct loop *loop) {
-    return loop->last.iteration && loop->last.iteration < loop->sites[loop->marker].count;
-}
 
 /* `work_end_ns` is the end of the last command or MPI call. */
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,

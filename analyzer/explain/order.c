@@ -1,18 +1,6 @@
 #include "analyzer/explain/order.h"
 
-enum {
-    FIRST_BLOCK_LOG = 7, /* a block of events doubles whenever there are too many */
-    MAX_BLOCKS = 1 << 16,
-    FIRST_LONG_NS = 1000000, /* so does what counts as long */
-    MAX_LONG = 4096,
-    LANES = 64,
-    FIT_SLACK_NS = 50000, /* a command's start moves a little when its clock is fitted */
-};
-
-struct long_event {
-    uint64_t ordinal, earliest_ns, length_ns;
-    struct event event;
-};
+enum { LANES = 64 };
 
 /* Steps of one queue or thread mostly come in order. They are linked into sorted runs, and only the
  * runs' heads are in a heap. Node 0 stands for none. */
@@ -32,128 +20,25 @@ struct queue_start {
 
 struct order {
     struct clocks *clocks;
+    const struct horizon *horizon;
     step_function *take;
     void *context;
 
-    uint64_t ordinal; /* of the next event */
-    GArray *earliest; /* by block: the earliest start in it, and once surveyed in later ones too */
-    unsigned block_log;
-    GArray *longs; /* struct long_event, by ordinal */
-    uint64_t long_ns, next_long_ordinal;
+    uint64_t ordinal;   /* of the next event */
+    uint64_t next_stop; /* the next ordinal that starts a block, or is of a long event */
     guint longs_passed;
 
     struct queue_start *queues; /* each one's latest */
     struct node *nodes;
     struct head *heap;
-    uint32_t capacity, used, held, free_node, heap_size;
+    uint32_t capacity, used, free_node, heap_size;
     uint32_t tails[2 * LANES];
 };
 
-struct order *order_new(const struct trace *trace, struct clocks *clocks, step_function *take,
-                        void *context) {
-    struct order *order = g_new(struct order, 1);
-    *order = (struct order){
-        .clocks = clocks,
-        .take = take,
-        .context = context,
-        .earliest = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
-        .block_log = FIRST_BLOCK_LOG,
-        .longs = g_array_new(FALSE, FALSE, sizeof(struct long_event)),
-        .long_ns = FIRST_LONG_NS,
-        .queues = g_new0(struct queue_start, trace->queue_count),
-    };
-    return order;
-}
-
-void order_free(struct order *order) {
-    g_array_unref(order->earliest);
-    g_array_unref(order->longs);
-    g_free(order->queues);
-    g_free(order->nodes);
-    g_free(order->heap);
-    g_free(order);
-}
-
-static inline bool starts_block(const struct order *order) {
-    return (order->ordinal & ((UINT64_C(1) << order->block_log) - 1)) == 0;
-}
-
-/* ---- The first pass ---- */
-
-static inline void note_start(struct order *order, uint64_t ordinal, uint64_t start_ns) {
-    uint64_t *earliest = &g_array_index(order->earliest, uint64_t, ordinal >> order->block_log);
-    if (start_ns < *earliest) *earliest = start_ns;
-}
-
-static void add_block(struct order *order) {
-    if (order->earliest->len == MAX_BLOCKS) {
-        uint64_t *earliest = &g_array_index(order->earliest, uint64_t, 0);
-        for (size_t i = 0; i < MAX_BLOCKS / 2; i++)
-            earliest[i] = MIN(earliest[2 * i], earliest[2 * i + 1]);
-        g_array_set_size(order->earliest, MAX_BLOCKS / 2);
-        order->block_log++;
-    }
-    uint64_t never_ns = UINT64_MAX;
-    g_array_append_val(order->earliest, never_ns);
-}
-
-static void keep_long(struct order *order, const struct long_event *event) {
-    g_array_append_vals(order->longs, event, 1);
-    while (order->longs->len == MAX_LONG) {
-        order->long_ns = order->long_ns * 2 + 1; /* ends at UINT64_MAX, which nothing exceeds */
-        struct long_event *longs = &g_array_index(order->longs, struct long_event, 0);
-        guint kept = 0;
-        for (guint i = 0; i < MAX_LONG; i++) {
-            if (longs[i].length_ns > order->long_ns)
-                longs[kept++] = longs[i];
-            else
-                note_start(order, longs[i].ordinal, longs[i].earliest_ns);
-        }
-        g_array_set_size(order->longs, kept);
-    }
-}
-
-void order_survey(struct order *order, const struct event *event) {
-    const struct record *record = &event->record;
-    uint64_t start_ns = UINT64_MAX, length_ns = 0;
-    if (record->kind == RECORD_COMMAND) {
-        const struct command_record *command = &record->command;
-        start_ns = command->enter_ns;
-        if (event->site->blocking) {
-            length_ns = command->return_ns - command->enter_ns;
-        } else if (event->timed) {
-            uint64_t delay_ns = command->stamps.start_ns - command->stamps.queued_ns;
-            delay_ns -= delay_ns / 512; /* for drift */
-            start_ns += MAX(delay_ns, FIT_SLACK_NS) - FIT_SLACK_NS;
-            length_ns = command->stamps.end_ns - command->stamps.start_ns;
-        }
-    } else if (record->kind == RECORD_CALL) {
-        start_ns = record->call.enter_ns;
-        length_ns = record->call.duration_ns;
-    } else if (record->kind == RECORD_TIMELINE) {
-        start_ns = record->timeline.time_ns;
-    }
-    if (starts_block(order)) add_block(order);
-    if (length_ns > order->long_ns)
-        keep_long(order, &(struct long_event){order->ordinal, start_ns, length_ns, *event});
-    else
-        note_start(order, order->ordinal, start_ns);
-    order->ordinal++;
-}
-
 /* ---- The runs and their heap ---- */
 
-static inline void release_first(struct order *order) {
+static void sift_down(struct order *order, struct head moved) {
     struct head *heap = order->heap;
-    uint32_t first = heap[0].node;
-    struct node *node = &order->nodes[first];
-    struct head moved;
-    if (node->next) {
-        moved = (struct head){order->nodes[node->next].step.start_ns, node->next};
-    } else {
-        if (order->tails[node->lane] == first) order->tails[node->lane] = 0;
-        moved = heap[--order->heap_size];
-    }
     uint32_t at = 0;
     for (uint32_t child; (child = 2 * at + 1) < order->heap_size; at = child) {
         if (child + 1 < order->heap_size && heap[child + 1].start_ns < heap[child].start_ns)
@@ -162,20 +47,34 @@ static inline void release_first(struct order *order) {
         heap[at] = heap[child];
     }
     heap[at] = moved;
+}
 
-    order->take(order->context, &node->step);
-    node->next = order->free_node;
+/* Hands on the earliest step, and those of its run that follow it up to `until_ns`. */
+static void release_run(struct order *order, uint64_t until_ns) {
+    for (uint32_t child = 1; child < MIN(order->heap_size, 3); child++)
+        until_ns = MIN(until_ns, order->heap[child].start_ns);
+    struct node *nodes = order->nodes;
+    uint32_t first = order->heap[0].node, last, next = first;
+    do {
+        last = next;
+        next = nodes[last].next;
+        order->take(order->context, &nodes[last].step);
+    } while (next && nodes[next].step.start_ns <= until_ns);
+    nodes[last].next = order->free_node;
     order->free_node = first;
-    order->held--;
+
+    if (!next && order->tails[nodes[last].lane] == last) order->tails[nodes[last].lane] = 0;
+    sift_down(order, next ? (struct head){nodes[next].step.start_ns, next}
+                          : order->heap[--order->heap_size]);
 }
 
 static void release_until(struct order *order, uint64_t time_ns) {
-    while (order->heap_size && order->heap[0].start_ns <= time_ns) release_first(order);
+    while (order->heap_size && order->heap[0].start_ns <= time_ns) release_run(order, time_ns);
 }
 
-static void make_free_node(struct order *order) {
-    if (order->held == ORDER_WINDOW - 1) {
-        release_first(order);
+G_GNUC_NO_INLINE static void make_free_node(struct order *order) {
+    if (order->used == ORDER_WINDOW - 1) {
+        release_run(order, 0);
         return;
     }
     if (++order->used >= order->capacity) {
@@ -187,7 +86,7 @@ static void make_free_node(struct order *order) {
     order->nodes[order->used].next = 0;
 }
 
-static void start_run(struct order *order, struct head head) {
+G_GNUC_NO_INLINE static void start_run(struct order *order, struct head head) {
     uint32_t at = order->heap_size++;
     for (; at && order->heap[(at - 1) / 2].start_ns > head.start_ns; at = (at - 1) / 2)
         order->heap[at] = order->heap[(at - 1) / 2];
@@ -207,32 +106,32 @@ static inline struct step *hold(struct order *order, uint32_t lane, uint64_t sta
     else
         start_run(order, (struct head){start_ns, index});
     order->tails[lane] = index;
-    order->held++;
     return &node->step;
 }
 
-/* ---- The second pass ---- */
+/* ---- From events to steps ---- */
 
 static inline void hold_host_step(struct order *order, struct step step) {
     step.end_ns = MAX(step.start_ns, step.end_ns);
     *hold(order, LANES + step.thread % LANES, step.start_ns) = step;
 }
 
-static inline void hold_timed(struct order *order, const struct event *event) {
+static void hold_timed(struct order *order, const struct event *event) {
     const struct command_record *command = &event->record.command;
     const struct stamps *device = &command->stamps;
-    struct stamps host = clocks_place(order->clocks, command);
+    uint64_t start_ns, end_ns;
+    clock_fit_place_run(clocks_of_site(order->clocks, command->site), command, &start_ns, &end_ns);
 
     /* Busy time is summed on the device's clock, so a queue keeps that clock's order even where
      * its stamps do not fit the host's. */
     struct queue_start *latest = &order->queues[command->queue];
-    if (device->start_ns >= latest->device_ns && host.start_ns < latest->host_ns)
-        host.start_ns = latest->host_ns;
-    *latest = (struct queue_start){device->start_ns, host.start_ns};
+    if (device->start_ns >= latest->device_ns && start_ns < latest->host_ns)
+        start_ns = latest->host_ns;
+    *latest = (struct queue_start){device->start_ns, start_ns};
 
-    *hold(order, command->queue % LANES, host.start_ns) = (struct step){
-        .start_ns = host.start_ns,
-        .end_ns = MAX(host.start_ns, host.end_ns),
+    *hold(order, command->queue % LANES, start_ns) = (struct step){
+        .start_ns = start_ns,
+        .end_ns = MAX(start_ns, end_ns),
         .site = command->site,
         .thread = command->thread,
         .queue = command->queue,
@@ -277,35 +176,54 @@ static void hold_event(struct order *order, const struct event *event) {
                                             .kind = STEP_TIMELINE});
 }
 
-static void find_next_long(struct order *order) {
-    order->next_long_ordinal =
-        order->longs_passed < order->longs->len
-            ? g_array_index(order->longs, struct long_event, order->longs_passed).ordinal
-            : UINT64_MAX;
+/* Returns whether the next event is a long one, which has been held from the start. */
+G_GNUC_NO_INLINE static bool pass_stop(struct order *order) {
+    const struct horizon *horizon = order->horizon;
+    const struct long_event *longs = (const struct long_event *)horizon->longs->data;
+    uint64_t block = order->ordinal >> horizon->block_log;
+    if (block < horizon->earliest->len)
+        release_until(order, g_array_index(horizon->earliest, uint64_t, block));
+    bool is_long = order->longs_passed < horizon->longs->len &&
+                   longs[order->longs_passed].ordinal == order->ordinal;
+    order->longs_passed += is_long;
+    order->next_stop = (block + 1) << horizon->block_log;
+    if (order->longs_passed < horizon->longs->len)
+        order->next_stop = MIN(order->next_stop, longs[order->longs_passed].ordinal);
+    return is_long;
 }
 
-void order_surveyed(struct order *order) {
-    for (guint i = order->earliest->len; i > 1; i--)
-        note_start(order, (uint64_t)(i - 2) << order->block_log,
-                   g_array_index(order->earliest, uint64_t, i - 1));
-    for (guint i = 0; i < order->longs->len; i++)
-        hold_event(order, &g_array_index(order->longs, struct long_event, i).event);
-    order->ordinal = 0;
-    find_next_long(order);
+G_GNUC_NO_INLINE static void add_any(struct order *order, const struct event *event) {
+    if (order->ordinal != order->next_stop || !pass_stop(order)) hold_event(order, event);
+    order->ordinal++;
 }
 
 void order_add(struct order *order, const struct event *event) {
-    uint64_t block = order->ordinal >> order->block_log;
-    if (starts_block(order) && block < order->earliest->len)
-        release_until(order, g_array_index(order->earliest, uint64_t, block));
-    if (order->ordinal++ != order->next_long_ordinal) {
-        hold_event(order, event);
+    if (order->ordinal == order->next_stop || !event->timed || event->site->blocking ||
+        event->site->op == OP_MARKER) {
+        add_any(order, event);
         return;
     }
-    order->longs_passed++;
-    find_next_long(order);
+    order->ordinal++;
+    hold_timed(order, event);
 }
 
 void order_finish(struct order *order) {
     release_until(order, UINT64_MAX);
+}
+
+struct order *order_new(struct clocks *clocks, const struct horizon *horizon, step_function *take,
+                        void *context) {
+    struct order *order = g_new(struct order, 1);
+    *order = (struct order){clocks, horizon, take, context,
+                            .queues = g_new0(struct queue_start, clocks->trace->queue_count)};
+    for (guint i = 0; i < horizon->longs->len; i++)
+        hold_event(order, &g_array_index(horizon->longs, struct long_event, i).event);
+    return order;
+}
+
+void order_free(struct order *order) {
+    g_free(order->queues);
+    g_free(order->nodes);
+    g_free(order->heap);
+    g_free(order);
 }

@@ -1,12 +1,12 @@
 /* Puts a trace's commands and calls in the order of their start, in bounded memory.
  *
- * A record is written when its subject has ended, and ring by ring. A first pass notes how early
- * anything still to come can start, and keeps the longest events, which come latest. The second
- * then holds back just what a later record could precede. Both passes must see the same events. */
+ * A record is written when its subject has ended, and ring by ring. This holds back just what a
+ * later record could precede, which the horizon of an earlier pass over the same events tells. */
 #ifndef CLPROF_ANALYZER_EXPLAIN_ORDER_H
 #define CLPROF_ANALYZER_EXPLAIN_ORDER_H
 
 #include "analyzer/explain/clocks.h"
+#include "analyzer/explain/horizon.h"
 
 /* Steps held back at once. With more, the earliest go on, and later ones may come out of order. */
 enum { ORDER_WINDOW = 1 << 18 };
@@ -32,13 +32,11 @@ typedef void step_function(void *context, const struct step *step);
 
 struct order;
 
-/* `clocks` must be finished before order_surveyed(). */
-struct order *order_new(const struct trace *trace, struct clocks *clocks, step_function *take,
+/* The clocks and the horizon must be finished, and outlive it. */
+struct order *order_new(struct clocks *clocks, const struct horizon *horizon, step_function *take,
                         void *context);
 void order_free(struct order *order);
 
-void order_survey(struct order *order, const struct event *event);
-void order_surveyed(struct order *order);
 void order_add(struct order *order, const struct event *event);
 void order_finish(struct order *order);
 

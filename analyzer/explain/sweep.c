@@ -12,6 +12,11 @@ struct sweep *sweep_new(const struct trace *trace) {
     sweep->threads = g_new0(struct sweep_thread, trace->thread_count);
     sweep->loop.sites = g_new0(struct loop_site, trace->site_count);
     sweep->ledger.now_ns = sweep->ledger.end_ns = trace->identity.start_ns;
+    for (uint32_t id = 1; id < trace->site_count; id++) {
+        if (!trace->sites[id].site) continue;
+        sweep->sites[id].site = trace->sites[id].site;
+        sweep->sites[id].device = &sweep->devices[trace->sites[id].device_id];
+    }
     sweep->builds = g_hash_table_new(NULL, NULL);
     sweep->launched = g_hash_table_new(NULL, NULL);
     return sweep;
@@ -29,42 +34,13 @@ static void sweep_free(struct sweep *sweep) {
     g_free(sweep);
 }
 
-static inline void count_in_loop(struct sweep *sweep, const struct step *step) {
-    if (step->site == sweep->loop.marker) loop_mark(&sweep->loop, &sweep->ledger);
-    sweep->sites[step->site].figures.steady_count +=
-        step->selected && loop_is_running(&sweep->loop);
-}
-
-static inline void note_running(struct sweep_device *device, uint64_t now_ns,
-                                const struct running *command) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < device->running_count; i++)
-        if (device->running[i].end_ns > now_ns) device->running[kept++] = device->running[i];
-    device->running_count = MIN(kept + 1, MAX_RUNNING);
-    device->running[device->running_count - 1] = *command;
-}
-
-static inline void take_command(struct sweep *sweep, const struct step *step) {
-    const struct trace_site *site = &sweep->trace->sites[step->site];
-    struct sweep_device *device = &sweep->devices[site->device_id];
-    if (step->kind == STEP_COMMAND) {
-        struct running running = {step->end_ns, step->enter_ns, step->site, step->queue};
-        gaps_command(sweep, step, site->site, device);
-        ledger_claim(&sweep->ledger, site->site->op == OP_KERNEL ? PART_KERNELS : PART_TRANSFERS,
-                     step->end_ns);
-        note_running(device, step->start_ns, &running);
-        if (sweep->wait_count) waits_command(sweep, &running);
-    } else {
-        device->has_untimed = true;
-        device->untimed_ns = step->start_ns;
-        sweep->explanation->run.untimed++;
-    }
-    count_in_loop(sweep, step);
-    sweep->loop.commands++;
-    sweep->queues[step->queue].last_site = step->site;
-    sweep->queues[step->queue].unwaited++;
-    sweep->last_queue = step->queue;
+static void take_untimed(struct sweep *sweep, const struct step *step) {
+    struct sweep_device *device = sweep->sites[step->site].device;
+    device->has_untimed = true;
+    device->untimed_ns = step->start_ns;
+    sweep->explanation->run.untimed++;
     sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);
+    sweep_count_command(sweep, step);
 }
 
 static void take_call(struct sweep *sweep, const struct step *step) {
@@ -90,7 +66,7 @@ static void take_call(struct sweep *sweep, const struct step *step) {
     }
     gaps_call(sweep, step, cause);
     ledger_claim(&sweep->ledger, part, step->end_ns);
-    if (!op_is_command(site->op)) count_in_loop(sweep, step);
+    if (!op_is_command(site->op)) sweep_count_in_loop(sweep, step);
 }
 
 static void take_timeline(struct sweep *sweep, enum timeline_state state) {
@@ -102,20 +78,14 @@ static void take_timeline(struct sweep *sweep, enum timeline_state state) {
     sweep->interruptions++;
 }
 
-void sweep_take(void *context, const struct step *step) {
-    struct sweep *sweep = context;
-    if (step->start_ns < sweep->now_ns)
-        sweep->explanation->run.late++;
-    else
-        sweep->now_ns = step->start_ns;
-    ledger_advance(&sweep->ledger, step->start_ns);
-    if (sweep->wait_count) waits_close_until(sweep, step->start_ns);
+void sweep_take_host_step(struct sweep *sweep, const struct step *step) {
+    sweep_advance(sweep, step->start_ns);
     if (step->kind == STEP_CALL)
         take_call(sweep, step);
     else if (step->kind == STEP_TIMELINE)
         take_timeline(sweep, step->site);
     else
-        take_command(sweep, step);
+        take_untimed(sweep, step);
 }
 
 static void report_sites(struct sweep *sweep, struct profile *profile) {
@@ -147,8 +117,9 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
     struct ledger *ledger = &sweep->ledger;
     ledger->end_ns = MAX(ledger->now_ns, trace->identity.start_ns + process->wall_ns);
     ledger_advance(ledger, ledger->end_ns);
-    explanation->phases =
-        loop_phases(&sweep->loop, trace->identity.start_ns, sweep->work_end_ns, ledger->end_ns);
+    uint64_t work_end_ns = MAX(ledger->until_ns[PART_KERNELS], ledger->until_ns[PART_TRANSFERS]);
+    explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,
+                                      MAX(work_end_ns, sweep->work_end_ns), ledger->end_ns);
     explanation->run.processes = 1;
     memcpy(explanation->run.part_ns, ledger->part_ns, sizeof ledger->part_ns);
     memcpy(explanation->run.steady_part_ns, explanation->phases.part_ns, sizeof ledger->part_ns);

@@ -6,12 +6,15 @@
 #include "analyzer/explain/order.h"
 
 enum {
+    CLOCK_JUMP_NS = 100000000, /* a device and the host that disagree by more have a fault */
     MAX_RUNNING = 16,          /* commands of a device that a wait can find already at work */
     MAX_OPEN_WAITS = 256,      /* a further one goes wholly to its queue's last command */
     MAX_FOLLOWED_DEVICES = 65, /* for further ones, only a gap's last call is told from own code */
 };
 
 struct sweep_site {
+    const struct site *site;
+    struct sweep_device *device;
     struct site_figures figures;
     const struct site *download;
     uint32_t stall_thread;
@@ -56,12 +59,14 @@ struct spent {
 struct sweep_thread {
     uint64_t enter_ns, return_ns; /* of its latest call */
     enum cause cause;
+    uint64_t booked_ns;  /* the end of the calls in `spent` */
     struct spent *spent; /* by device */
 };
 
 struct open_wait {
     struct step step;
-    uint64_t charged_ns; /* up to this time */
+    const struct site *site; /* NULL when it does not pass the filters */
+    uint64_t charged_ns;     /* up to this time */
     uint32_t last_site, last_queue;
 };
 
@@ -74,7 +79,8 @@ struct sweep {
     struct sweep_thread *threads;
     struct ledger ledger;
     struct loop loop;
-    uint64_t now_ns, work_end_ns;
+    uint64_t now_ns;
+    uint64_t work_end_ns;   /* of the last MPI call or untimed command */
     uint64_t interruptions; /* times that the timeline went off */
 
     uint64_t build_count;
@@ -82,18 +88,28 @@ struct sweep {
 
     struct open_wait waits[MAX_OPEN_WAITS];
     uint32_t wait_count, last_queue;
+    uint64_t next_return_ns; /* of the open waits */
 };
 
 /* sweep.c */
 struct sweep *sweep_new(const struct trace *trace);
-void sweep_take(void *sweep, const struct step *step);
+void sweep_take_host_step(struct sweep *sweep, const struct step *step);
 /* Frees the sweep, and adds the stalls to the profile's rows. */
 struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile);
 
+/* commands.c */
+void sweep_take(void *sweep, const struct step *step);
+
 /* gaps.c */
+struct gap {
+    uint64_t idle_ns, stall_ns;
+};
+/* The gap before a command, whose stall and busy time it adds to the device's figures. */
+struct gap gaps_measure(struct sweep *sweep, const struct step *step);
 void gaps_call(struct sweep *sweep, const struct step *step, enum cause cause);
-void gaps_command(struct sweep *sweep, const struct step *step, const struct site *site,
-                  struct sweep_device *device);
+/* Fills in what the command's thread spent of the gap in calls, and returns the sum. */
+uint64_t gaps_split(const struct sweep *sweep, const struct step *step, struct gap gap,
+                    uint64_t launch_ns, uint64_t cause_ns[CAUSE_LAUNCH]);
 
 /* compiles.c */
 void compiles_build(struct sweep *sweep, const struct step *step, const struct site *site);
@@ -102,7 +118,48 @@ bool compiles_is_first_launch(struct sweep *sweep, const struct site *site);
 
 /* waits.c */
 void waits_open(struct sweep *sweep, const struct step *step);
-void waits_command(struct sweep *sweep, const struct running *command);
+void waits_charge(struct sweep *sweep, const struct open_wait *wait, uint64_t length_ns);
 void waits_close_until(struct sweep *sweep, uint64_t time_ns);
+
+/* Charges the command, if the wait is for it. */
+static inline void waits_offer(struct sweep *sweep, struct open_wait *wait,
+                               const struct running *command) {
+    if ((wait->step.queue != command->queue && wait->step.queue) ||
+        command->enter_ns > wait->step.start_ns || command->end_ns > wait->step.end_ns ||
+        command->end_ns < wait->charged_ns)
+        return;
+    uint64_t length_ns = command->end_ns - wait->charged_ns;
+    wait->last_site = command->site;
+    wait->last_queue = command->queue;
+    wait->charged_ns = command->end_ns;
+    struct wait_blame *recent = sweep->sites[command->site].waited;
+    if (recent && recent->wait == wait->site)
+        recent->total_ns += length_ns;
+    else
+        waits_charge(sweep, wait, length_ns);
+}
+
+static inline void sweep_advance(struct sweep *sweep, uint64_t time_ns) {
+    if (time_ns < sweep->now_ns)
+        sweep->explanation->run.late++;
+    else
+        sweep->now_ns = time_ns;
+    ledger_advance(&sweep->ledger, time_ns);
+    if (time_ns >= sweep->next_return_ns) waits_close_until(sweep, time_ns);
+}
+
+static inline void sweep_count_in_loop(struct sweep *sweep, const struct step *step) {
+    if (step->site == sweep->loop.marker) loop_mark(&sweep->loop, &sweep->ledger);
+    sweep->sites[step->site].figures.steady_count += step->selected & sweep->loop.is_running;
+}
+
+/* What timed and untimed commands have in common. */
+static inline void sweep_count_command(struct sweep *sweep, const struct step *step) {
+    sweep_count_in_loop(sweep, step);
+    sweep->loop.commands++;
+    sweep->queues[step->queue].last_site = step->site;
+    sweep->queues[step->queue].unwaited++;
+    sweep->last_queue = step->queue;
+}
 
 #endif

@@ -3,34 +3,16 @@
  * that the host took to wake. */
 #include "analyzer/explain/sweep.h"
 
-static void charge(struct sweep *sweep, struct open_wait *wait, uint64_t until_ns) {
-    uint64_t length_ns = until_ns - wait->charged_ns;
-    wait->charged_ns = until_ns;
-    if (!wait->step.selected || !length_ns) return;
-    struct wait_blame blame = {sweep->trace->sites[wait->step.site].site,
-                               sweep->trace->sites[wait->last_site].site, length_ns};
-    struct wait_blame **recent = &sweep->sites[wait->last_site].waited;
-    if (*recent && (*recent)->wait == blame.wait) {
-        (*recent)->total_ns += length_ns;
+void waits_charge(struct sweep *sweep, const struct open_wait *wait, uint64_t length_ns) {
+    struct sweep_site *command = &sweep->sites[wait->last_site];
+    if (!wait->site || !length_ns) return;
+    if (command->waited && command->waited->wait == wait->site) {
+        command->waited->total_ns += length_ns;
         return;
     }
+    struct wait_blame blame = {wait->site, command->site, length_ns};
     explanation_add_wait(sweep->explanation, &blame);
-    *recent = g_hash_table_lookup(sweep->explanation->wait_index, &blame);
-}
-
-static inline void offer(struct sweep *sweep, struct open_wait *wait,
-                         const struct running *command) {
-    if ((wait->step.queue && wait->step.queue != command->queue) ||
-        command->enter_ns > wait->step.start_ns || command->end_ns > wait->step.end_ns ||
-        command->end_ns < wait->charged_ns)
-        return;
-    wait->last_site = command->site;
-    wait->last_queue = command->queue;
-    charge(sweep, wait, command->end_ns);
-}
-
-void waits_command(struct sweep *sweep, const struct running *command) {
-    for (uint32_t i = 0; i < sweep->wait_count; i++) offer(sweep, &sweep->waits[i], command);
+    command->waited = g_hash_table_lookup(sweep->explanation->wait_index, &blame);
 }
 
 static void close_wait(struct sweep *sweep, struct open_wait *wait) {
@@ -38,7 +20,7 @@ static void close_wait(struct sweep *sweep, struct open_wait *wait) {
         wait->last_queue = wait->step.queue ?: sweep->last_queue;
         wait->last_site = sweep->queues[wait->last_queue].last_site;
     }
-    charge(sweep, wait, wait->step.end_ns);
+    waits_charge(sweep, wait, wait->step.end_ns - wait->charged_ns);
 
     struct sweep_queue *queue = &sweep->queues[wait->last_queue];
     const struct trace_site *last = &sweep->trace->sites[wait->last_site];
@@ -53,11 +35,14 @@ static void close_wait(struct sweep *sweep, struct open_wait *wait) {
 
 static void offer_running(struct sweep *sweep, struct open_wait *wait, uint32_t device_id) {
     const struct sweep_device *device = &sweep->devices[device_id];
-    for (uint32_t i = 0; i < device->running_count; i++) offer(sweep, wait, &device->running[i]);
+    for (uint32_t i = 0; i < device->running_count; i++)
+        waits_offer(sweep, wait, &device->running[i]);
 }
 
 void waits_open(struct sweep *sweep, const struct step *step) {
     struct open_wait wait = {.step = *step, .charged_ns = step->start_ns};
+    if (step->selected) wait.site = sweep->sites[step->site].site;
+    sweep->next_return_ns = MIN(sweep->next_return_ns, step->end_ns);
     if (step->queue)
         offer_running(sweep, &wait, sweep->trace->queues[step->queue].device_id);
     else
@@ -70,9 +55,10 @@ void waits_open(struct sweep *sweep, const struct step *step) {
 }
 
 void waits_close_until(struct sweep *sweep, uint64_t time_ns) {
+    sweep->next_return_ns = UINT64_MAX;
     for (uint32_t i = 0; i < sweep->wait_count;) {
         if (sweep->waits[i].step.end_ns > time_ns) {
-            i++;
+            sweep->next_return_ns = MIN(sweep->next_return_ns, sweep->waits[i++].step.end_ns);
             continue;
         }
         close_wait(sweep, &sweep->waits[i]);

@@ -1,0 +1,127 @@
+/* The sweep's step for a timed command. It runs for nearly every record of a trace, so whatever is
+ * unusual about a command is tested for here and handled elsewhere. */
+#include "analyzer/explain/sweep.h"
+
+enum { LOOP_OVERHEAD_NS = 50000 }; /* host time after a wait that is a loop's own, and not work */
+
+struct idle {
+    uint64_t own_ns, launch_ns, wait_ns;
+};
+
+/* As gaps_measure(), which it needs only for a command that overlaps or is the first of a kind. */
+static inline struct gap measure(struct sweep *sweep, const struct step *step,
+                                 const struct sweep_site *found, struct sweep_device *device) {
+    uint64_t gap_ns = step->device_start_ns - device->device_free_ns;
+    if (G_UNLIKELY(gap_ns >= CLOCK_JUMP_NS || step->start_ns - device->free_ns >= CLOCK_JUMP_NS ||
+                   found->builds_seen != sweep->build_count + 1 || device->has_untimed ||
+                   device->interruptions != sweep->interruptions))
+        return gaps_measure(sweep, step);
+    device->figures.busy_ns += step->duration_ns;
+    device->device_free_ns = step->device_start_ns + step->duration_ns;
+    return (struct gap){gap_ns, 0};
+}
+
+static inline struct idle blame_gap(struct sweep *sweep, const struct step *step,
+                                    struct sweep_site *found, struct gap gap) {
+    const struct sweep_thread *thread = &sweep->threads[step->thread];
+    struct sweep_device *device = found->device;
+    struct site_figures *figures = &found->figures;
+    struct idle idle = {.own_ns = gap.idle_ns};
+    bool enqueued_in_gap = step->enter_ns > device->free_ns;
+    uint64_t launch_ns = gap.idle_ns;
+    if (enqueued_in_gap)
+        launch_ns = overlap_ns(step->enter_ns, UINT64_MAX, 0, step->start_ns - gap.stall_ns);
+
+    if (thread->booked_ns > device->free_ns ||
+        (thread->return_ns > device->free_ns && (enqueued_in_gap || thread->cause != CAUSE_WAIT))) {
+        uint64_t cause_ns[CAUSE_LAUNCH];
+        idle.own_ns -= gaps_split(sweep, step, gap, launch_ns, cause_ns);
+        idle.wait_ns = cause_ns[CAUSE_WAIT];
+        for (int cause = 0; cause < CAUSE_LAUNCH && step->selected; cause++)
+            figures->idle_ns[cause] += cause_ns[cause];
+    }
+    idle.launch_ns = take_ns(&idle.own_ns, launch_ns);
+    device->figures.idle_ns += gap.idle_ns;
+    if (!step->selected) return idle;
+
+    figures->gaps++;
+    figures->idle_ns[CAUSE_LAUNCH] += idle.launch_ns;
+    figures->idle_ns[CAUSE_OWN] += idle.own_ns;
+    figures->longest_own_ns = MAX(figures->longest_own_ns, idle.own_ns);
+    if (device->lone_wait) {
+        uint64_t hidden_ns = MIN(device->last_duration_ns, LOOP_OVERHEAD_NS);
+        sweep->sites[device->lone_wait].figures.lone_wait_ns +=
+            idle.wait_ns + idle.launch_ns + MIN(idle.own_ns, hidden_ns);
+    }
+    return idle;
+}
+
+/* Notes the sequences of transfers that the advice looks for. */
+static void follow_transfer(const struct step *step, struct sweep_site *found, struct idle idle) {
+    const struct site *site = found->site;
+    struct sweep_device *device = found->device;
+    if (step->selected && site->op == device->last_op) {
+        found->figures.chained++;
+        found->figures.chained_ns += step->duration_ns + idle.wait_ns + idle.launch_ns;
+    }
+    if ((site->op == OP_READ || site->op == OP_MAP) && device->has_computed) {
+        if (!device->download) {
+            device->download = site;
+            device->download_ns = 0;
+        }
+        device->download_ns += step->duration_ns;
+    } else if ((site->op == OP_WRITE || site->op == OP_UNMAP) && device->download) {
+        if (step->selected) {
+            found->download = device->download;
+            found->figures.round_trips++;
+            found->figures.round_trip_own_ns += idle.own_ns;
+            found->figures.round_trip_transfer_ns += device->download_ns + step->duration_ns;
+        }
+        device->download = NULL;
+    }
+}
+
+static inline const struct running *note_running(struct sweep_device *device,
+                                                 const struct step *step) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; device->free_ns > step->start_ns && i < device->running_count; i++)
+        if (device->running[i].end_ns > step->start_ns && kept + 1 < MAX_RUNNING)
+            device->running[kept++] = device->running[i];
+    device->running_count = kept + 1;
+    device->running[kept] = (struct running){step->end_ns, step->enter_ns, step->site, step->queue};
+    device->free_ns = MAX(device->free_ns, step->end_ns);
+    return &device->running[kept];
+}
+
+static void take_command(struct sweep *sweep, const struct step *step) {
+    struct sweep_site *found = &sweep->sites[step->site];
+    struct sweep_device *device = found->device;
+    sweep_advance(sweep, step->start_ns);
+    struct gap gap = measure(sweep, step, found, device);
+    struct idle idle = gap.idle_ns ? blame_gap(sweep, step, found, gap) : (struct idle){0};
+    ledger_start_command(&sweep->ledger, idle.launch_ns, gap.stall_ns);
+
+    if (found->site->op == OP_KERNEL) {
+        ledger_claim(&sweep->ledger, PART_KERNELS, step->end_ns);
+        device->has_computed = true;
+        device->download = NULL;
+    } else {
+        ledger_claim(&sweep->ledger, PART_TRANSFERS, step->end_ns);
+        follow_transfer(step, found, idle);
+    }
+    device->commands++;
+    device->last_op = found->site->op;
+    device->last_duration_ns = step->duration_ns;
+    device->lone_wait = 0;
+
+    const struct running *running = note_running(device, step);
+    for (uint32_t i = 0; i < sweep->wait_count; i++) waits_offer(sweep, &sweep->waits[i], running);
+    sweep_count_command(sweep, step);
+}
+
+void sweep_take(void *sweep, const struct step *step) {
+    if (step->kind == STEP_COMMAND)
+        take_command(sweep, step);
+    else
+        sweep_take_host_step(sweep, step);
+}

@@ -1,0 +1,54 @@
+/* What a first pass knows of the order of a trace's events: how early anything that is still to
+ * come can start. The longest events, which are written latest, are kept whole instead, so that
+ * they do not hold back all that happened beside them. Memory is bounded. */
+#ifndef CLPROF_ANALYZER_EXPLAIN_HORIZON_H
+#define CLPROF_ANALYZER_EXPLAIN_HORIZON_H
+
+#include "analyzer/trace/trace.h"
+
+struct long_event {
+    uint64_t ordinal, start_ns, length_ns;
+    struct event event;
+};
+
+struct horizon {
+    /* For each block of events, the earliest start in it or, once finished, in any later one. */
+    GArray *earliest;
+    unsigned block_log;
+    GArray *longs; /* struct long_event, by ordinal */
+    uint64_t long_ns;
+
+    uint64_t ordinal, block_end; /* of the next event; where the next block starts */
+    uint64_t *block_ns;          /* this block's entry of `earliest` */
+};
+
+void horizon_init(struct horizon *horizon);
+void horizon_clear(struct horizon *horizon);
+
+/* Every event must be added, by one of these two. */
+void horizon_add(struct horizon *horizon, const struct event *event);
+
+/* The earliest that a clock fit will have this timed command start. */
+static inline uint64_t earliest_start_ns(const struct command_record *command) {
+    const uint64_t slack_ns = 50000;
+    uint64_t delay_ns = command->stamps.start_ns - command->stamps.queued_ns;
+    delay_ns -= delay_ns / 512; /* for drift */
+    return command->enter_ns + MAX(delay_ns, slack_ns) - slack_ns;
+}
+
+/* Only for a timed command that does not block. */
+static inline void horizon_add_timed(struct horizon *horizon, const struct event *event) {
+    const struct command_record *command = &event->record.command;
+    if (horizon->ordinal == horizon->block_end ||
+        command->stamps.end_ns - command->stamps.start_ns > horizon->long_ns) {
+        horizon_add(horizon, event);
+        return;
+    }
+    if (command->enter_ns < *horizon->block_ns)
+        *horizon->block_ns = MIN(*horizon->block_ns, earliest_start_ns(command));
+    horizon->ordinal++;
+}
+
+void horizon_finish(struct horizon *horizon);
+
+#endif
