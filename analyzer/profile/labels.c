@@ -42,6 +42,21 @@ static GPtrArray *marks_of(const struct kernel *kernel, const GPtrArray *rows) {
     return marks;
 }
 
+bool site_has_label(const struct site *site, const char *label) {
+    size_t length = strlen(site->kernel->name);
+    if (strncmp(label, site->kernel->name, length) != 0 || !g_str_has_prefix(label + length, " ["))
+        return false;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    struct row row = {.site = site};
+    g_ptr_array_add(rows, &row);
+    g_autoptr(GPtrArray) marks = marks_of(site->kernel, rows);
+    for (guint i = 0; i < marks->len; i++) {
+        g_autofree char *rest = g_strdup_printf(" [%s]", (const char *)marks->pdata[i]);
+        if (strcmp(label + length, rest) == 0) return true;
+    }
+    return false;
+}
+
 struct namesake {
     const struct kernel *kernel;
     GPtrArray *rows, *marks;
@@ -59,9 +74,9 @@ static void label_namesakes(struct profile *profile, struct namesake *kernels, g
     for (struct namesake *at = kernels; at < kernels + count; at++) {
         at->marks = marks_of(at->kernel, at->rows);
         for (guint i = 0; i < at->marks->len; i++) {
-            void *owner = at;
-            g_hash_table_lookup_extended(owners, at->marks->pdata[i], NULL, &owner);
-            g_hash_table_insert(owners, at->marks->pdata[i], owner == at ? at : NULL);
+            void *mark = at->marks->pdata[i], *owner;
+            bool shared = g_hash_table_lookup_extended(owners, mark, NULL, &owner) && owner != at;
+            g_hash_table_insert(owners, mark, shared ? NULL : at);
         }
     }
     for (struct namesake *at = kernels; at < kernels + count; at++) {

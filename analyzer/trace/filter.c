@@ -30,11 +30,18 @@ static bool device_matches(const struct device *device, char *const *patterns) {
     return false;
 }
 
+static bool kernel_matches(const struct site *site, char *const *patterns) {
+    if (!site->kernel || !patterns) return false;
+    for (char *const *label = patterns; *label; label++)
+        if (site_has_label(site, *label)) return true;
+    return patterns_match(patterns, site->kernel->name);
+}
+
 bool site_selected(const struct site *site, const struct filters *filters) {
     if (filters->devices && !(site->device && device_matches(site->device, filters->devices)))
         return false;
     if (!filters->kernels && !filters->buffers) return true;
-    return (site->kernel && patterns_match(filters->kernels, site->kernel->name)) ||
+    return kernel_matches(site, filters->kernels) ||
            buffer_matches(site->buffer, filters->buffers) ||
            buffer_matches(site->source_buffer, filters->buffers);
 }

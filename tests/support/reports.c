@@ -1,0 +1,60 @@
+#include "tests/support/reports.h"
+
+#include "analyzer/profile/reduce.h"
+
+#include <check.h>
+
+static const struct options defaults;
+static char *folder;
+
+static void remove_folder(void) {
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        remove(scratch_path(name));
+    remove(folder);
+}
+
+const char *scratch_path(const char *name) {
+    if (!folder) {
+        folder = g_dir_make_tmp("clprof-XXXXXX", NULL);
+        ck_assert_ptr_nonnull(folder);
+        atexit(remove_folder);
+    }
+    return intern_printf("%s/%s", folder, name);
+}
+
+struct profile *profile_of(const char *path, const struct options *options) {
+    GError *error = NULL;
+    struct profile *profile =
+        profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, NULL, &error);
+    if (!profile) ck_abort_msg("%s", error->message);
+    return profile;
+}
+
+const char *output_of(const struct output *output, const char *path,
+                      const struct options *options) {
+    g_autoptr(scoped_profile) profile = profile_of(path, options);
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    ck_assert(output->write(&(struct report){profile, options ?: &defaults, out}, NULL));
+    fclose(out);
+    return intern(text, size);
+}
+
+const char *refusal_of(const char *path, const struct options *options) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(
+        profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, NULL, &error));
+    return intern_text(error->message);
+}
+
+void assert_says(const char *text, const char *part) {
+    g_autoptr(GString) plain = g_string_new("");
+    for (const char *at = text; *at; at++)
+        if (!g_ascii_isspace(*at) || !g_ascii_isspace(at[1]))
+            g_string_append_c(plain, g_ascii_isspace(*at) ? ' ' : *at);
+    if (strstr(plain->str, part)) return;
+    fputs(text, stderr);
+    ck_abort_msg("the text above lacks \"%s\"", part);
+}
