@@ -146,6 +146,7 @@ static void keep_worthwhile(GArray *kept, GArray *found, const struct explanatio
 }
 
 GArray *advice_find(const struct profile *profile, const struct explanation *explanation) {
+    if (explanation->stored_advice) return g_array_copy(explanation->stored_advice);
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct finding));
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && profile->processes->len; i++) {
         g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct finding));

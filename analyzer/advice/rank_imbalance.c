@@ -1,8 +1,17 @@
-/* The same rank keeps coming last to a barrier, and the others wait for it. */
+/* One rank keeps coming last, and the others wait for it. */
 #include "analyzer/advice/rule.h"
 #include "analyzer/ranks/ranks.h"
 
-static void check(struct advisor *advisor, const struct barrier_site *barrier) {
+static uint64_t other_calls_ns(const struct rank_summary *rank) {
+    return rank->mpi_ns - MIN(rank->mpi_ns, rank->barrier_ns);
+}
+
+static void spread_over_iterations(const struct advisor *advisor, struct finding *finding) {
+    uint64_t iterations = advisor->explanation->phases.iterations;
+    if (iterations) finding->per_iteration_ns = finding->saving_ns / iterations;
+}
+
+static void check_barrier(struct advisor *advisor, const struct barrier_site *barrier) {
     const struct spread *wait = &barrier->wait;
     if (barrier->last_rank == NO_RANK || wait->ranks < 2 ||
         barrier->last_count < barrier->matched / 2)
@@ -20,13 +29,44 @@ static void check(struct advisor *advisor, const struct barrier_site *barrier) {
                   g_strdup_printf("it came last %s of the time, and the others waited %s each%s",
                                   SHARE(barrier->last_count, barrier->matched),
                                   DURATION(excess_ns / (wait->ranks - 1)), cause));
-    uint64_t iterations = advisor->explanation->phases.iterations;
-    if (iterations && wait->count / wait->ranks >= LEAST_REPEATS)
-        finding->per_iteration_ns = finding->saving_ns / iterations;
+    if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
+}
+
+/* Other calls are not matched between ranks, but the late rank is the one that waits least. */
+static void check_other_calls(struct advisor *advisor, const struct job *job) {
+    const struct rank_summary *ranks = (const struct rank_summary *)job->ranks->data, *late = ranks;
+    uint64_t all_ns = 0;
+    for (guint i = 0; i < job->ranks->len; i++) {
+        all_ns += other_calls_ns(&ranks[i]);
+        if (other_calls_ns(&ranks[i]) < other_calls_ns(late)) late = &ranks[i];
+    }
+    /* Where even that rank is in MPI half as long as the others, the time is communication. */
+    if (job->ranks->len < 2 || other_calls_ns(late) >= all_ns / job->ranks->len / 2) return;
+
+    g_autoptr(GPtrArray) calls =
+        rows_group(advisor->profile->rows, ROWS_OTHER_CALLS, BY_OP | BY_FUNCTION | BY_STACK);
+    for (guint i = 0; i < calls->len; i++) {
+        const struct row *call = calls->pdata[i];
+        if (call->site->op != OP_MPI || call->figures.count / job->ranks->len < LEAST_REPEATS)
+            continue;
+        uint64_t excess_ns = all_ns - other_calls_ns(late) * job->ranks->len;
+        struct finding *finding = advise_at(
+            advisor, call->site->stack, excess_ns,
+            g_strdup_printf("Give rank %" G_GINT64_FORMAT
+                            " less work: the others wait for it in %s.",
+                            late->rank, call->site->function),
+            g_strdup_printf("it spent %s in MPI calls, and the others %s each",
+                            DURATION(other_calls_ns(late)),
+                            DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1))));
+        spread_over_iterations(advisor, finding);
+        return;
+    }
 }
 
 void advise_rank_imbalance(struct advisor *advisor) {
     const struct job *job = profile_job(advisor->profile);
-    for (guint i = 0; job && i < job->barriers->len; i++)
-        check(advisor, &g_array_index(job->barriers, struct barrier_site, i));
+    if (!job) return;
+    for (guint i = 0; i < job->barriers->len; i++)
+        check_barrier(advisor, &g_array_index(job->barriers, struct barrier_site, i));
+    check_other_calls(advisor, job);
 }

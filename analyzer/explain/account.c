@@ -107,10 +107,11 @@ GPtrArray *account_caveats(const struct explanation *explanation) {
                    : sentence("%s event%s stood too far from their time in the trace to be put in "
                               "order: busy time may be too low, and idle time too high.",
                               COUNT(run->late), PLURAL(run->late)),
-        !run->off_clock ? NULL
-                        : sentence("A device's clock jumped %s time%s: the gaps there are measured "
-                                   "by the host's clock.",
-                                   COUNT(run->off_clock), PLURAL(run->off_clock)),
+        !run->clock_jumps
+            ? NULL
+            : sentence("A device's clock jumped %s time%s: the gaps there are measured "
+                       "by the host's clock.",
+                       COUNT(run->clock_jumps), PLURAL(run->clock_jumps)),
     };
     GPtrArray *found = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++)

@@ -94,6 +94,7 @@ const struct analysis explain_analysis = {
     .free = explanation_free,
     .save = explanation_save,
     .load = explanation_load,
+    .from_document = explain_from_document,
     .conclude = conclude,
     .sections = explain_sections,
     .json = explain_json,

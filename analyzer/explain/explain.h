@@ -84,7 +84,7 @@ struct run_figures {
     uint64_t steady_part_ns[PART_COUNT]; /* of that, in the measured iterations */
     uint64_t untimed;                    /* commands in the timeline with no usable times */
     uint64_t late;                       /* events that could not be put in order */
-    uint64_t off_clock;                  /* times that a device's clock jumped against the host's */
+    uint64_t clock_jumps;                /* times that a device's clock jumped against the host's */
 };
 
 /* Of one process: the one whose repeating phase is longest. All 0 when none has one. */
@@ -99,13 +99,14 @@ struct explanation {
     struct run_figures run;
     struct phases phases;
     /* Once concluded, these are in order of most idle time, wait time, and device_compare(). */
-    GPtrArray *sites;   /* struct site_blame: only what passed the filters */
-    GPtrArray *waits;   /* struct wait_blame: the same */
-    GPtrArray *devices; /* struct device_blame */
+    GPtrArray *sites;      /* struct site_blame: only what passed the filters */
+    GPtrArray *waits;      /* struct wait_blame: the same */
+    GPtrArray *devices;    /* struct device_blame */
+    GArray *stored_advice; /* from a JSON profile, which lacks what the rules need; else NULL */
     GHashTable *site_index, *wait_index, *device_index;
 };
 
-/* NULL when the profile has none, as when it comes from JSON. */
+/* NULL when the profile has none, as when it comes from several JSON profiles. */
 const struct explanation *explanation_of(const struct profile *profile);
 
 struct explanation *explanation_new(void);
@@ -148,8 +149,10 @@ GArray *account_lines(const struct profile *profile, const struct explanation *e
 const char *phases_text(const struct explanation *explanation);
 GPtrArray *account_caveats(const struct explanation *explanation);
 
-/* The parts of explain_analysis that write. */
+/* The parts of explain_analysis that write, and read what was written. */
 extern const struct section explain_sections[];
 void explain_json(const void *explanation, const struct profile *profile, json_t *document);
+
+void *explain_from_document(const json_t *document, const struct profile *profile);
 
 #endif

@@ -63,7 +63,7 @@ static void follow_clock(struct sweep *sweep, const struct step *step,
     uint64_t allowed_ns = CLOCK_JUMP_NS + ((int64_t)host_gap_ns > 0 ? host_gap_ns / 64 : 0);
     if (jump_ns + allowed_ns <= 2 * allowed_ns) return;
     device->device_free_ns += jump_ns;
-    sweep->explanation->run.off_clock++;
+    sweep->explanation->run.clock_jumps++;
 }
 
 static uint64_t stall_of(struct sweep *sweep, const struct step *step, const struct site *site,

@@ -1,102 +1,212 @@
-/* The explanation's keys in the JSON document. */
+/* The explanation's keys in the JSON document, written and read back. */
 #include "analyzer/advice/advice.h"
 #include "analyzer/json/json.h"
 
-static json_t *row_at(json_t *rows, const struct stack *stack) {
-    json_t *row = json_pack("{so}", "frames", frames_json(stack));
-    json_array_append_new(rows, row);
+#include <stddef.h>
+
+/* A key, and where its number is in a struct. Lists end with an empty one. */
+struct field {
+    const char *key;
+    size_t offset;
+};
+
+#define FIELD(type, member)                                                                        \
+    { #member, offsetof(struct type, member) }
+
+#define X(name, key) {key, PART_##name * sizeof(uint64_t)},
+static const struct field part_fields[] = {PARTS(X){0}};
+#undef X
+
+#define X(name, key) {key, offsetof(struct site_figures, idle_ns[CAUSE_##name])},
+static const struct field idle_fields[] = {FIELD(site_figures, gaps), CAUSES(X){0}};
+#undef X
+
+static const struct field run_fields[] = {FIELD(run_figures, processes),
+                                          FIELD(run_figures, untimed),
+                                          FIELD(run_figures, late),
+                                          FIELD(run_figures, clock_jumps),
+                                          {0}};
+
+static const struct field phase_fields[] = {FIELD(phases, iterations),
+                                            FIELD(phases, iteration_ns),
+                                            FIELD(phases, startup_ns),
+                                            FIELD(phases, steady_ns),
+                                            FIELD(phases, teardown_ns),
+                                            FIELD(phases, commands),
+                                            {0}};
+
+static const struct field device_fields[] = {FIELD(device_figures, busy_ns),
+                                             FIELD(device_figures, idle_ns),
+                                             FIELD(device_figures, stall_ns),
+                                             FIELD(device_figures, unknown_ns),
+                                             {0}};
+
+static const struct field finding_fields[] = {
+    FIELD(finding, saving_ns), FIELD(finding, per_iteration_ns), {0}};
+
+/* ---- Writing ---- */
+
+static void set_fields(json_t *object, const struct field *fields, const void *figures) {
+    for (; fields->key; fields++)
+        set_number(object, fields->key, G_STRUCT_MEMBER(const uint64_t, figures, fields->offset));
+}
+
+static json_t *add_row_at(json_t *rows, const struct stack *stack) {
+    json_t *row = add_row(rows);
+    json_object_set_new(row, "frames", frames_json(stack));
     return row;
 }
 
-static json_t *idle_json(const struct explanation *explanation) {
-    g_autoptr(GPtrArray) stacks = idle_by_stack(explanation, NULL);
-    json_t *rows = json_array();
-    for (guint i = 0; i < stacks->len; i++) {
-        const struct site_blame *blame = stacks->pdata[i];
-        json_t *row = row_at(rows, blame->site->stack);
-        set_number(row, "total_ns", figures_idle_ns(&blame->figures));
-        set_number(row, "count", blame->figures.gaps);
-#define X(name, key) set_number(row, key, blame->figures.idle_ns[CAUSE_##name]);
-        CAUSES(X)
-#undef X
-    }
-    return rows;
+static void add_account(json_t *account, const struct explanation *explanation) {
+    set_fields(account, part_fields, explanation->run.part_ns);
+    set_fields(add_object(account, "steady"), part_fields, explanation->run.steady_part_ns);
+    set_fields(account, run_fields, &explanation->run);
+    json_t *caveats = add_list(account, "caveats");
+    g_autoptr(GPtrArray) sentences = account_caveats(explanation);
+    for (guint i = 0; i < sentences->len; i++)
+        json_array_append_new(caveats, json_string(sentences->pdata[i]));
 }
 
-static json_t *waits_json(const struct explanation *explanation, const struct profile *profile) {
+static void add_phases(json_t *document, const struct phases *phases) {
+    if (!phases->iterations) {
+        json_object_set_new(document, "phases", json_null());
+        return;
+    }
+    json_t *object = add_object(document, "phases");
+    set_fields(object, phase_fields, phases);
+    set_fields(add_object(object, "account"), part_fields, phases->part_ns);
+}
+
+static void add_busy(json_t *rows, const struct explanation *explanation,
+                     const struct profile *profile) {
+    for (guint i = 0; i < explanation->devices->len; i++) {
+        const struct device_blame *blame = explanation->devices->pdata[i];
+        json_t *row = add_row(rows);
+        set_text(row, "device", device_label(profile, blame->device));
+        set_number(row, "span_ns", device_span_ns(&blame->figures));
+        set_fields(row, device_fields, &blame->figures);
+    }
+}
+
+static void add_idle(json_t *rows, const struct explanation *explanation) {
+    g_autoptr(GPtrArray) stacks = idle_by_stack(explanation, NULL);
+    for (guint i = 0; i < stacks->len; i++) {
+        const struct site_blame *blame = stacks->pdata[i];
+        json_t *row = add_row_at(rows, blame->site->stack);
+        set_number(row, "total_ns", figures_idle_ns(&blame->figures));
+        set_fields(row, idle_fields, &blame->figures);
+    }
+}
+
+static void add_waits(json_t *rows, const struct explanation *explanation,
+                      const struct profile *profile) {
     g_autoptr(GPtrArray) stacks = waits_by_stack(explanation, NULL);
-    json_t *rows = json_array();
     for (guint i = 0; i < stacks->len; i++) {
         const struct wait_blame *blame = stacks->pdata[i];
-        json_t *row = row_at(rows, blame->wait->stack);
+        json_t *row = add_row_at(rows, blame->wait->stack);
         set_text(row, "name", blame->command ? site_name(blame->command) : NO_COMMAND);
         set_text(row, "label", blame->command ? site_label(profile, blame->command) : NO_COMMAND);
         set_text(row, "call", blame->wait->function);
         set_number(row, "total_ns", blame->total_ns);
     }
-    return rows;
 }
 
-static json_t *advice_json(const struct explanation *explanation, const struct profile *profile) {
+static void add_advice(json_t *rows, const struct explanation *explanation,
+                       const struct profile *profile) {
     g_autoptr(GArray) findings = advice_find(profile, explanation);
-    json_t *rows = json_array();
     for (guint i = 0; i < findings->len; i++) {
         const struct finding *finding = &g_array_index(findings, struct finding, i);
-        json_t *row = row_at(rows, finding->stack);
+        json_t *row = add_row_at(rows, finding->stack);
         set_text(row, "rule", finding->rule);
-        set_number(row, "saving_ns", finding->saving_ns);
-        set_number(row, "per_iteration_ns", finding->per_iteration_ns);
+        set_fields(row, finding_fields, finding);
         set_text(row, "text", finding->text);
         set_text(row, "evidence", finding->evidence);
     }
-    return rows;
-}
-
-static json_t *devices_json(const struct explanation *explanation, const struct profile *profile) {
-    json_t *rows = json_array();
-    for (guint i = 0; i < explanation->devices->len; i++) {
-        const struct device_blame *blame = explanation->devices->pdata[i];
-        json_t *row = json_object();
-        set_text(row, "device", device_label(profile, blame->device));
-        set_number(row, "span_ns", device_span_ns(&blame->figures));
-        set_number(row, "busy_ns", blame->figures.busy_ns);
-        set_number(row, "idle_ns", blame->figures.idle_ns);
-        set_number(row, "stall_ns", blame->figures.stall_ns);
-        set_number(row, "unknown_ns", blame->figures.unknown_ns);
-        json_array_append_new(rows, row);
-    }
-    return rows;
-}
-
-static json_t *account_json(const struct explanation *explanation) {
-    json_t *account = json_object(), *caveats = json_array();
-#define X(name, key) set_number(account, key, explanation->run.part_ns[PART_##name]);
-    PARTS(X)
-#undef X
-    g_autoptr(GPtrArray) sentences = account_caveats(explanation);
-    for (guint i = 0; i < sentences->len; i++)
-        json_array_append_new(caveats, json_string(sentences->pdata[i]));
-    json_object_set_new(account, "caveats", caveats);
-    return account;
-}
-
-static json_t *phases_json(const struct phases *phases) {
-    if (!phases->iterations) return json_null();
-    json_t *object = json_object();
-    set_number(object, "iterations", phases->iterations);
-    set_number(object, "iteration_ns", phases->iteration_ns);
-    set_number(object, "startup_ns", phases->startup_ns);
-    set_number(object, "steady_ns", phases->steady_ns);
-    set_number(object, "teardown_ns", phases->teardown_ns);
-    return object;
 }
 
 void explain_json(const void *result, const struct profile *profile, json_t *document) {
     const struct explanation *explanation = result;
-    json_object_set_new(document, "account", account_json(explanation));
-    json_object_set_new(document, "phases", phases_json(&explanation->phases));
-    json_object_set_new(document, "busy", devices_json(explanation, profile));
-    json_object_set_new(document, "idle", idle_json(explanation));
-    json_object_set_new(document, "waits", waits_json(explanation, profile));
-    json_object_set_new(document, "advice", advice_json(explanation, profile));
+    add_account(add_object(document, "account"), explanation);
+    add_phases(document, &explanation->phases);
+    add_busy(add_list(document, "busy"), explanation, profile);
+    add_idle(add_list(document, "idle"), explanation);
+    add_waits(add_list(document, "waits"), explanation, profile);
+    add_advice(add_list(document, "advice"), explanation, profile);
+}
+
+/* ---- Reading ---- */
+
+static void get_fields(const json_t *object, const struct field *fields, void *figures) {
+    for (; fields->key; fields++)
+        G_STRUCT_MEMBER(uint64_t, figures, fields->offset) = get_number(object, fields->key);
+}
+
+static const char *text_at(const json_t *row, const char *key) {
+    return get_text(row, key) ?: intern_text("");
+}
+
+/* Stands for a call or command by its name and frames. */
+static const struct site *site_from(const json_t *row, const char *name_key) {
+    return INTERN(struct site, .function = text_at(row, name_key),
+                  .stack = stack_from_json(json_object_get(row, "frames")));
+}
+
+static void read_busy(struct explanation *explanation, const json_t *rows) {
+    size_t i;
+    json_t *row;
+    json_array_foreach(rows, i, row) {
+        const char *none = intern_text("");
+        struct device_blame blame = {.device = INTERN(struct device, text_at(row, "device"), none,
+                                                      none, none, none, .ordinal = (uint32_t)i)};
+        get_fields(row, device_fields, &blame.figures);
+        explanation_add_device(explanation, &blame);
+    }
+}
+
+static void read_blame(struct explanation *explanation, const json_t *document) {
+    size_t i;
+    json_t *row;
+    json_array_foreach(json_object_get(document, "idle"), i, row) {
+        struct site_blame blame = {.site = site_from(row, "call")};
+        get_fields(row, idle_fields, &blame.figures);
+        explanation_add_site(explanation, &blame);
+    }
+    json_array_foreach(json_object_get(document, "waits"), i, row) {
+        explanation_add_wait(explanation,
+                             &(struct wait_blame){site_from(row, "call"), site_from(row, "label"),
+                                                  get_number(row, "total_ns")});
+    }
+}
+
+static GArray *read_advice(const json_t *rows) {
+    GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
+    size_t i;
+    json_t *row;
+    json_array_foreach(rows, i, row) {
+        struct finding finding = {.rule = text_at(row, "rule"),
+                                  .stack = stack_from_json(json_object_get(row, "frames")),
+                                  .text = text_at(row, "text"),
+                                  .evidence = text_at(row, "evidence")};
+        get_fields(row, finding_fields, &finding);
+        finding.not_about_time = !finding.saving_ns;
+        g_array_append_val(findings, finding);
+    }
+    return findings;
+}
+
+void *explain_from_document(const json_t *document, G_GNUC_UNUSED const struct profile *profile) {
+    const json_t *account = json_object_get(document, "account");
+    const json_t *phases = json_object_get(document, "phases");
+    if (!json_is_object(account)) return NULL;
+    struct explanation *explanation = explanation_new();
+    get_fields(account, part_fields, explanation->run.part_ns);
+    get_fields(json_object_get(account, "steady"), part_fields, explanation->run.steady_part_ns);
+    get_fields(account, run_fields, &explanation->run);
+    get_fields(phases, phase_fields, &explanation->phases);
+    get_fields(json_object_get(phases, "account"), part_fields, explanation->phases.part_ns);
+    read_busy(explanation, json_object_get(document, "busy"));
+    read_blame(explanation, document);
+    explanation->stored_advice = read_advice(json_object_get(document, "advice"));
+    explanation_sort(explanation);
+    return explanation;
 }
