@@ -101,8 +101,8 @@ const struct output *const *all_outputs(void);
 #define OPTIONAL __attribute__((weak))
 
 /* They run in this order. */
-extern const struct analysis regions_analysis OPTIONAL, explain_analysis OPTIONAL,
-    ranks_analysis OPTIONAL;
+extern const struct analysis regions_analysis OPTIONAL, ranks_analysis OPTIONAL,
+    explain_analysis OPTIONAL;
 
 extern const struct output output_text, output_json, output_csv, output_commands;
 extern const struct output output_gptl OPTIONAL, output_gptl_stats OPTIONAL,

@@ -1,8 +1,8 @@
 /* The tables of analyses and output formats. */
 #include "analyzer/extension.h"
 
-static const struct analysis *analyses[MAX_ANALYSES + 1] = {&regions_analysis, &explain_analysis,
-                                                            &ranks_analysis};
+static const struct analysis *analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
+                                                            &explain_analysis};
 
 static const struct output *outputs[] = {
     &output_text,     &output_json,     &output_csv,

@@ -205,6 +205,9 @@ json_t *profile_document(const struct profile *profile, const struct options *op
     add_call_paths(add_list(document, "call_paths"), profile);
     add_builds(add_list(document, "builds"), profile);
     add_memory(add_object(document, "memory"), profile);
+    /* A run with no regions or no MPI gives their analyses no result. */
+    if (!profile->from_json) add_list(document, "regions");
+    if (!profile->from_json) add_list(document, "barriers");
     const struct analysis *const *analyses = all_analyses();
     for (size_t i = 0; analyses[i]; i++)
         if (profile->results[i] && analyses[i]->json)

@@ -1,7 +1,7 @@
 /* The opening lines: what ran, and every reason why the figures below may not be whole. */
 #include "analyzer/report/sections.h"
 
-enum { MAX_DEVICES = 8, UNFINISHED_ROWS = 10, MAX_PROGRAM_WIDTH = 40 };
+enum { MAX_DEVICES = 8, MAX_PROGRAM_WIDTH = 40 };
 
 static void add_count(GString *text, uint64_t count, const char *one, const char *many) {
     if (count) g_string_append_printf(text, ", %s %s", COUNT(count), count == 1 ? one : many);
@@ -140,47 +140,6 @@ void print_header(const struct report *report) {
         text_line(report->out,
                   "%s untimed command%s no timed one at the same site, and add%s no time.",
                   COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
-}
-
-struct stuck {
-    const struct process *process;
-    const struct unfinished *row;
-};
-
-static int by_age(const void *left, const void *right) {
-    const struct stuck *a = left, *b = right;
-    return COMPARE(b->row->age_ns, a->row->age_ns);
-}
-
-void print_unfinished(const struct report *report) {
-    const GPtrArray *processes = report->profile->processes;
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct stuck));
-    for (guint i = 0; i < processes->len; i++) {
-        const struct process *process = processes->pdata[i];
-        for (guint k = 0; k < process->unfinished->len; k++) {
-            struct stuck row = {process, &g_array_index(process->unfinished, struct unfinished, k)};
-            g_array_append_val(rows, row);
-        }
-    }
-    if (!rows->len) return;
-    g_array_sort(rows, by_age);
-    text_heading(report->out, "UNFINISHED when the trace ends");
-    struct table *table = table_new("<process|<thread|<state|<what|for|<at");
-    guint shown = MIN(rows->len, options_row_limit(report->options, UNFINISHED_ROWS));
-    for (guint i = 0; i < shown; i++) {
-        const struct stuck *stuck = &g_array_index(rows, struct stuck, i);
-        const struct unfinished *row = stuck->row;
-        table_cell(table, processes->len > 1 ? process_text(&stuck->process->identity) : "");
-        table_cell(table, row->thread->name);
-        if (row->count)
-            table_cellf(table, "%s pending", COUNT(row->count));
-        else
-            table_cell(table, "blocked in");
-        table_cell(table, site_label(report->profile, row->site));
-        table_cell(table, DURATION(row->age_ns));
-        table_cell(table, stack_text(row->site->stack));
-    }
-    table_print(table, report->out, rows->len - shown);
 }
 
 void print_summary(const struct report *report) {

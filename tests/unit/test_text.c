@@ -74,6 +74,16 @@ START_TEST(a_killed_run_shows_what_was_pending_and_blocked) {
     assert_says(text, "leaks unknown");
 }
 
+START_TEST(ranks_that_are_stuck_alike_share_a_row) {
+    for (uint32_t rank = 0; rank < 5; rank++)
+        sample_write(scratch_path(intern_printf("%u", rank)), rank, 5,
+                     rank == 3 ? END_EXIT : END_NOT_YET);
+    const char *text = output_of(&output_text, scratch_path(""), NULL);
+    assert_says(text, "did not end in order in rank 0 and 3 more");
+    assert_says(text, "ranks 0-4 app 15 pending");
+    assert_says(text, "ranks 0-2,4 app blocked in clFinish");
+}
+
 START_TEST(the_tables_hold_the_samples_figures) {
     sample_write(scratch_path("t"), 0, 0, END_EXIT);
     const char *text = output_of(&output_text, scratch_path("t"), NULL);
@@ -124,5 +134,6 @@ START_TEST(dense_launches_on_a_gpu_name_the_setting) {
 
 SUITE_MAIN("text", units_suit_the_size, symbols_are_made_readable,
            any_name_stays_text_and_fits_the_line, a_killed_run_shows_what_was_pending_and_blocked,
-           the_tables_hold_the_samples_figures, paused_and_stalled_time_is_stated,
-           a_launch_helper_gives_way_to_its_callers, dense_launches_on_a_gpu_name_the_setting)
+           ranks_that_are_stuck_alike_share_a_row, the_tables_hold_the_samples_figures,
+           paused_and_stalled_time_is_stated, a_launch_helper_gives_way_to_its_callers,
+           dense_launches_on_a_gpu_name_the_setting)
