@@ -83,7 +83,7 @@ G_GNUC_NO_INLINE static void make_free_node(struct order *order) {
         order->heap = g_renew(struct head, order->heap, order->capacity);
     }
     order->free_node = order->used;
-    order->nodes[order->used].next = 0;
+    order->nodes[order->used] = (struct node){0};
 }
 
 G_GNUC_NO_INLINE static void start_run(struct order *order, struct head head) {

@@ -119,16 +119,17 @@ bool show_kernel(const struct report *report, GError **error) {
     g_ptr_array_sort(kernels, by_program);
     for (guint i = 0; i < kernels->len; i++) {
         const struct kernel *kernel = kernels->pdata[i];
-        const struct kernel *next = i + 1 < kernels->len ? kernels->pdata[i + 1] : NULL;
+        bool is_last = i + 1 == kernels->len;
+        const struct kernel *next = kernels->pdata[is_last ? i : i + 1];
         const char *position = kernel_position(kernel);
         text_line(report->out, "KERNEL %s%s%s", kernel_label(report->profile, kernel),
                   position ? ", at " : "", position ?: "");
-        if (next && next->program == kernel->program) continue;
+        if (!is_last && next->program == kernel->program) continue;
         if (kernel->program)
             print_program(report, kernel->program, logs);
         else
             text_heading(report->out, "SOURCE: none, the tracer did not see the program made");
-        if (next) fputc('\n', report->out);
+        if (!is_last) fputc('\n', report->out);
     }
     return true;
 }

@@ -58,7 +58,8 @@ void waits_close_until(struct sweep *sweep, uint64_t time_ns) {
     sweep->next_return_ns = UINT64_MAX;
     for (uint32_t i = 0; i < sweep->wait_count;) {
         if (sweep->waits[i].step.end_ns > time_ns) {
-            sweep->next_return_ns = MIN(sweep->next_return_ns, sweep->waits[i++].step.end_ns);
+            sweep->next_return_ns = MIN(sweep->next_return_ns, sweep->waits[i].step.end_ns);
+            i++;
             continue;
         }
         close_wait(sweep, &sweep->waits[i]);

@@ -141,6 +141,25 @@ START_TEST(a_wait_is_shared_among_the_commands_it_waited_for) {
     ck_assert_uint_eq(waited_ns("unfinished") + waited_ns("elsewhere"), 0);
 }
 
+START_TEST(waits_of_several_threads_end_each_in_its_time) {
+    begin();
+    const char *const names[] = {"a", "b", "c"};
+    const uint64_t lengths_ns[] = {9 * MS, 2 * MS, 5 * MS};
+    uint32_t finish = call("clFinish", OP_WAIT);
+    for (int i = 0; i < 3; i++) {
+        b->thread = BUILDER_ADD(b, THREAD, thread, .tid = 2 + i, .name = string_of("worker"));
+        b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
+        b->now_ns = BUILDER_START_NS;
+        uint32_t site = kernel(names[i]);
+        for (int round = 0; round < 10; round++) {
+            builder_enqueue(b, site, 200, lengths_ns[i] - 200);
+            builder_call(b, finish, lengths_ns[i], 0);
+        }
+    }
+    explain();
+    for (int i = 0; i < 3; i++) ck_assert_uint_eq(waited_ns(names[i]), 10 * lengths_ns[i]);
+}
+
 START_TEST(phases_are_told_apart) {
     begin();
     uint32_t load = kernel("load"), step = kernel("step"), plane = kernel("plane");
@@ -208,7 +227,7 @@ START_TEST(a_clock_that_jumps_leaves_no_gap_of_days) {
     explain();
     ck_assert_uint_eq(device()->busy_ns, 30 * MS);
     ck_assert_uint_lt(device()->idle_ns, 100 * US);
-    ck_assert_uint_eq(found->run.off_clock, 3);
+    ck_assert_uint_eq(found->run.clock_jumps, 3);
 }
 
 /* ---- Against a count that sorts everything ---- */
@@ -323,7 +342,8 @@ START_TEST(an_explanation_survives_saving) {
 
 SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            another_threads_calls_do_not_explain_a_gap, only_a_first_launch_on_a_free_device_stalls,
-           a_wait_is_shared_among_the_commands_it_waited_for, phases_are_told_apart,
+           a_wait_is_shared_among_the_commands_it_waited_for,
+           waits_of_several_threads_end_each_in_its_time, phases_are_told_apart,
            a_run_with_no_repeating_phase_says_so, what_was_not_timed_is_not_called_idle,
            a_clock_that_jumps_leaves_no_gap_of_days,
            busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
