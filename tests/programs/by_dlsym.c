@@ -9,7 +9,8 @@
 #ifdef AT_LOAD
 __attribute__((constructor))
 #endif
-static int run(int argc, char **argv) {
+static int
+run(int argc, char **argv) {
     void *library = dlopen(argc > 1 ? argv[1] : "libOpenCL.so.1", RTLD_NOW);
     const char *source = TICK_SOURCE;
     cl_platform_id platform;
