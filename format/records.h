@@ -197,7 +197,7 @@ struct region_record {
     struct string name;
 };
 
-/* Members are (first world rank, count, stride) triples in the communicator's own order. Ranks
+/* Members are (first world rank, count, stride) triples, in rising order. Ranks
  * mean the same communicator when its members and ordinal are equal. */
 struct communicator_record {
     uint32_t id;
@@ -282,6 +282,7 @@ struct region_total_record {
     uint64_t min_ns, max_ns;    /* 0 when count is */
     uint64_t operations, bytes; /* counted in the region itself, not in its children */
     int64_t open; /* change in the number of visits under way; their time so far is in total_ns */
+    uint32_t interval; /* named only at its end, so no site has it: spans tell its commands */
 };
 
 /* Calls of a function that have no record of their own. */

@@ -51,7 +51,7 @@ FIELDS(region_span, F(region_span.region), F(region_span.thread), TIME(region_sp
 FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_total.count),
        F(region_total.recursions), F(region_total.total_ns), F(region_total.self_ns),
        F(region_total.min_ns), F(region_total.max_ns), F(region_total.operations),
-       F(region_total.bytes), F(region_total.open));
+       F(region_total.bytes), F(region_total.open), F(region_total.interval));
 FIELDS(function_total, F(function_total.function), F(function_total.count),
        F(function_total.errors), F(function_total.total_ns));
 FIELDS(site_total, F(site_total.site), F(site_total.thread), F(site_total.sampled),

@@ -26,7 +26,7 @@ uint32_t buffers_add(const struct new_buffer *buffer);
 
 struct buffer_facts buffers_find(const void *memory);
 
-/* The allocation that holds this address. */
+/* The same, or the allocation that holds this address. Takes a lock. */
 struct buffer_facts buffers_find_address(const void *address);
 
 void buffers_retain(const void *memory);

@@ -1,0 +1,20 @@
+/* Which run a trace belongs to and which rank a process is, as the tracer and the launcher must
+ * agree on them. */
+#ifndef CLPROF_FORMAT_IDENTITY_H
+#define CLPROF_FORMAT_IDENTITY_H
+
+#include "format/chunk.h"
+
+/* Enough of a trace's start to hold the PROCESS record of its first chunk. */
+enum { IDENTITY_START_SIZE = TRACE_HEADER_SIZE + 2 * TRACE_MAX_STRING };
+
+bool trace_is_of_run(const uint8_t *start, size_t size, const char *run_id);
+
+/* What the job's starter says, before MPI can be asked; -1 when nothing. */
+int rank_from_environment(void);
+
+/* The value of the first of these variables that is not empty, or NULL. */
+#define FIRST_SET(...) environment_first((const char *const[]){__VA_ARGS__, NULL})
+const char *environment_first(const char *const *names);
+
+#endif

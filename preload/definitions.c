@@ -1,0 +1,142 @@
+#include "preload/definitions.h"
+
+#include "format/hash.h"
+#include "preload/intern.h"
+#include "preload/tracer.h"
+
+#include <stdlib.h>
+
+/* Kept in its encoding, which is compact and owns its strings. */
+struct definition {
+    struct interned entry;
+    struct definition *next_queued, *next_kept;
+    uint32_t id; /* of one that is kept, whose bytes have 0 in its place */
+    uint8_t bytes[];
+};
+
+struct known_text {
+    struct interned entry;
+    uint32_t id;
+    uint64_t hash;
+};
+
+/* All under tracer.tables. */
+static struct intern_table table;
+static struct definition *queued, **queue_end = &queued, *kept, **kept_end = &kept;
+static struct intern_table texts;
+
+static _Atomic uint32_t last_ids[RECORD_FIRST_EVENT];
+
+uint32_t definitions_new_id(enum record_kind kind) {
+    uint32_t id = last_ids[kind];
+    while (id < TRACE_MAX_ID - 1)
+        if (atomic_compare_exchange_weak(&last_ids[kind], &id, id + 1)) return id + 1;
+    tracer_lose();
+    return 0;
+}
+
+static struct definition *encode(const struct record *record, struct intern_key *key) {
+    uint8_t *bytes = malloc(record_max_size(record));
+    struct definition *definition = NULL;
+    if (bytes) {
+        size_t size = record_encode(bytes, &(struct codec_state){0}, record) - bytes;
+        *key = (struct intern_key){bytes, size, offsetof(struct definition, bytes),
+                                   (uint32_t)hash_bytes(0, bytes, size)};
+        definition = intern_new(key);
+        key->data = definition ? definition->bytes : NULL;
+    }
+    free(bytes);
+    if (!definition) tracer_lose();
+    return definition;
+}
+
+static void enqueue(struct definition *definition) {
+    definition->next_queued = NULL;
+    *queue_end = definition;
+    queue_end = &definition->next_queued;
+}
+
+uint32_t define(const struct record *record) {
+    struct intern_key key;
+    struct definition *fresh = encode(record, &key);
+    if (!fresh) return 0;
+    lock_take(&tracer.tables);
+    struct definition *found = intern_find(&table, &key);
+    if (!found && (fresh->id = definitions_new_id(record->kind))) {
+        intern_publish(&table, &fresh->entry);
+        enqueue(fresh);
+        *kept_end = found = fresh;
+        kept_end = &fresh->next_kept;
+    }
+    lock_drop(&tracer.tables);
+    if (found != fresh) free(fresh);
+    return found ? found->id : 0;
+}
+
+uint32_t define_function(const char *name) {
+    return define(&(struct record){.kind = RECORD_FUNCTION, .function.name = string_of(name)});
+}
+
+void definitions_add(const struct record *record) {
+    struct intern_key key;
+    struct definition *definition = encode(record, &key);
+    if (!definition) return;
+    lock_take(&tracer.tables);
+    enqueue(definition);
+    lock_drop(&tracer.tables);
+}
+
+uint32_t define_text(const char *text, size_t size) {
+    if (size == 0 || size > TRACE_MAX_TEXT) return 0;
+    uint64_t hash = hash_bytes(0, text, size);
+    struct intern_key key = {&hash, sizeof hash, offsetof(struct known_text, hash), (uint32_t)hash};
+    lock_take(&tracer.tables);
+    struct known_text *known = intern_find(&texts, &key), *fresh = known ? NULL : intern_new(&key);
+    if (fresh) {
+        fresh->id = definitions_new_id(RECORD_TEXT);
+        intern_publish(&texts, &fresh->entry);
+    }
+    lock_drop(&tracer.tables);
+    if (!fresh) return known ? known->id : 0;
+
+    for (size_t at = 0; fresh->id && at < size; at += TRACE_MAX_LIST) {
+        struct list piece = {(const uint8_t *)text + at,
+                             size - at < TRACE_MAX_LIST ? size - at : TRACE_MAX_LIST};
+        definitions_add(
+            &(struct record){.kind = RECORD_TEXT, .text = {fresh->id, size, at, piece}});
+    }
+    return fresh->id;
+}
+
+/* Texts are not kept in memory, so a forked child's trace lacks those that its parent stored. */
+static uint32_t inherited_texts;
+
+void definitions_take(void (*emit)(const struct record *record)) {
+    lock_take(&tracer.tables);
+    struct definition *definition = queued;
+    queued = NULL;
+    queue_end = &queued;
+    lock_drop(&tracer.tables);
+
+    for (struct definition *next; definition; definition = next) {
+        next = definition->next_queued;
+        struct cursor in = cursor_over(definition->bytes, definition->entry.key_size);
+        struct record record;
+        record_decode(&in, &(struct codec_state){0}, &record);
+        if (definition->id) record.id = definition->id;
+        if (record.kind == RECORD_PROGRAM && record.program.source <= inherited_texts)
+            record.program.source = 0;
+        if (record.kind != RECORD_BUILD_LOG || record.build_log.log > inherited_texts)
+            emit(&record);
+        if (!definition->id) free(definition);
+    }
+}
+
+void definitions_restart(void) {
+    queued = NULL;
+    queue_end = &queued;
+    for (struct definition *definition = kept; definition; definition = definition->next_kept)
+        enqueue(definition);
+    if (inherited_texts != last_ids[RECORD_TEXT]) memset(&texts, 0, sizeof texts);
+    inherited_texts = last_ids[RECORD_TEXT];
+}

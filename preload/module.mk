@@ -1,0 +1,25 @@
+TRACER := $(BUILD)/lib/libclprof.so
+STANDIN := $(BUILD)/lib/clprof/libOpenCL.so.1
+TRACER_OBJECTS := $(call objects,$(wildcard preload/*.c preload/*/*.c))
+ALL += $(TRACER) $(STANDIN)
+INSTALLS += install-tracer
+
+$(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt
+
+# Never unloaded, since it has threads. Bound at load, since lazy binding is not safe on a small
+# stack or in a signal handler.
+$(TRACER): $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) $(FORMAT_LIB) preload/libclprof.map
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script=$(filter %.map,$^) \
+	    $(if $(SANITIZE),,-z defs) $(filter-out %.map,$^) -ldl -o $@
+
+$(STANDIN): preload/standin/libOpenCL.map | $(TRACER)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(@F),--version-script=$<,-rpath,'$$ORIGIN/..',--no-as-needed \
+	    $(TRACER) -o $@
+	ln -sf $(@F) $(@D)/libOpenCL.so
+
+install-tracer:
+	install -D -m 755 -t "$(DEST)/lib" $(TRACER)
+	install -D -m 755 -t "$(DEST)/lib/clprof" $(STANDIN)
+	ln -sf libOpenCL.so.1 "$(DEST)/lib/clprof/libOpenCL.so"

@@ -1,0 +1,56 @@
+/* From the driver's handles to what the tracer knows of them. A driver reuses a handle once its
+ * object has gone, so each creation replaces the entry. Look-ups take no lock. */
+#ifndef CLPROF_PRELOAD_OPENCL_HANDLES_H
+#define CLPROF_PRELOAD_OPENCL_HANDLES_H
+
+#include "preload/tracer.h"
+
+enum handle_kind {
+    HANDLE_QUEUE,
+    HANDLE_PROGRAM,
+    HANDLE_KERNEL,
+    HANDLE_MEMORY,
+    HANDLE_MAPPING,
+    HANDLE_COMMAND_BUFFER,
+};
+
+enum { HANDLE_BUCKET_BITS = 16 };
+
+/* Is never freed and never leaves its chain, so a reader cannot be led astray. */
+struct handle_node {
+    struct handle_node *next;
+    enum handle_kind kind;
+    const void *_Atomic handle; /* NULL: free for another of its kind */
+    void *_Atomic object;
+};
+
+INTERNAL struct handle_node *_Atomic handle_buckets[1 << HANDLE_BUCKET_BITS];
+
+static inline struct handle_node *_Atomic *handle_bucket(const void *handle) {
+    return &handle_buckets[((uintptr_t)handle * 0x9e3779b97f4a7c15U) >> (64 - HANDLE_BUCKET_BITS)];
+}
+
+/* The object is safe to use for as long as the program may use the handle. */
+static inline void *handles_find(enum handle_kind kind, const void *handle) {
+    for (struct handle_node *node = *handle_bucket(handle); node; node = node->next)
+        if (node->handle == handle && node->kind == kind) return handle ? node->object : NULL;
+    return NULL;
+}
+
+/* Under tracer.tables. A NULL object removes the entry. Returns the object that was replaced; or,
+ * out of memory, the one that was given. */
+void *handles_set(enum handle_kind kind, const void *handle, void *object);
+
+/* Starts an object that lives until the program's last release. */
+struct counted {
+    _Atomic uint32_t references;
+};
+
+/* Takes over an object from malloc(), with one reference. False when out of memory. */
+bool handles_add(enum handle_kind kind, const void *handle, struct counted *object);
+void handles_retain(enum handle_kind kind, const void *handle);
+
+/* Before the driver's release, after which another thread may get the same handle. */
+void handles_release(enum handle_kind kind, const void *handle);
+
+#endif

@@ -1,0 +1,254 @@
+#include "preload/opencl/pending.h"
+
+#include "preload/opencl/api.h"
+#include "preload/opencl/queues.h"
+#include "preload/opencl/sampling.h"
+
+#include <stdlib.h>
+
+/* Room is counted in commands, for the whole process. Each pins an event in the driver too, of some
+ * hundred bytes. Every queue gets MIN_ROOM. */
+enum { MIN_ROOM = 8, KEPT_ROOM = 256, MUCH_ROOM = 4096, MAX_ROOM = 96 * 1024 };
+enum { BATCH = 16, LIST_ROWS = 64 };
+
+/* The thread that is reading may wait, in the driver, for a lock that this one holds. */
+#define READER_PATIENCE_NS MILLISECONDS(100)
+
+static _Atomic uint32_t process_room;
+
+static inline uint32_t peek(const _Atomic uint32_t *value) {
+    return atomic_load_explicit(value, memory_order_relaxed);
+}
+
+static inline void set(_Atomic uint32_t *value, uint32_t to) {
+    atomic_store_explicit(value, to, memory_order_relaxed);
+}
+
+static inline struct command *at(const struct pending *pending, uint32_t index) {
+    return &pending->commands[(pending->first + index) & (peek(&pending->capacity) - 1)];
+}
+
+static bool resize(struct pending *pending, uint32_t capacity) {
+    struct command *commands = malloc(capacity * sizeof *commands);
+    if (!commands) return false;
+    for (uint32_t i = 0; i < peek(&pending->count); i++) commands[i] = *at(pending, i);
+    free(pending->commands);
+    process_room += capacity - pending->capacity;
+    pending->commands = commands;
+    pending->capacity = capacity;
+    pending->first = 0;
+    return true;
+}
+
+static bool grow(struct pending *pending) {
+    return resize(pending, pending->capacity ? 2 * pending->capacity : MIN_ROOM);
+}
+
+bool pending_make_room(struct queue *queue) {
+    struct pending *pending = &queue->pending;
+    if (process_room >= MUCH_ROOM) pending_read(queue, READ_FOR_ROOM);
+    if (pending_has_room(pending)) return true;
+    if (pending->capacity && process_room + pending->capacity > MAX_ROOM) return false;
+    lock_take(&pending->lock);
+    bool has_room = pending_has_room(pending) || grow(pending);
+    lock_drop(&pending->lock);
+    return has_room;
+}
+
+bool pending_add(struct pending *pending, const struct command *command) {
+    lock_take(&pending->lock);
+    /* Another thread may have taken the room. At the limit, that must not double the list. */
+    bool has_room =
+        pending_has_room(pending) ||
+        ((pending->capacity < MUCH_ROOM || process_room + pending->capacity <= MAX_ROOM) &&
+         grow(pending));
+    if (has_room) {
+        uint32_t count = peek(&pending->count);
+        *at(pending, count) = *command;
+        set(&pending->count, count + 1);
+    }
+    lock_drop(&pending->lock);
+    return has_room;
+}
+
+void pending_trim(struct pending *pending) {
+    uint32_t kept = process_room > MUCH_ROOM ? MIN_ROOM : KEPT_ROOM;
+    if (pending->count || pending->capacity <= kept || !lock_try(&pending->lock)) return;
+    if (!pending->count) resize(pending, kept);
+    lock_drop(&pending->lock);
+}
+
+void command_record(const struct command *command, uint32_t queue, cl_int error,
+                    const struct stamps *stamps) {
+    struct thread *thread = thread_self();
+    if (!thread) {
+        tracer_lose();
+        return;
+    }
+    struct event *event = thread_reserve(thread);
+    event->kind = RECORD_COMMAND;
+    event->command = (struct command_record){.site = command->site->id,
+                                             .thread = command->thread,
+                                             .queue = queue,
+                                             .state = command->state,
+                                             .error = error,
+                                             .enter_ns = command->enter_ticks,
+                                             .return_ns = command->return_ticks,
+                                             .bytes = command->bytes,
+                                             .stamps = stamps ? *stamps : (struct stamps){0}};
+    thread_commit(thread);
+}
+
+static inline uint64_t stamp(const struct opencl_route *route, cl_event event,
+                             cl_profiling_info name) {
+    return QUERY_VALUE(cl_ulong, route, clGetEventProfilingInfo, event, name);
+}
+
+/* Returns the execution status. An END shows that the command is complete, and saves asking; but
+ * some drivers answer with 0 before that, and others have none for a complete one. */
+static inline cl_int probe(const struct opencl_route *route, cl_event event,
+                           struct stamps *stamps) {
+    if (!(stamps->end_ns = stamp(route, event, CL_PROFILING_COMMAND_END))) {
+        cl_int status = CL_QUEUED;
+        cl_int error = NEXT(route, clGetEventInfo)(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                   sizeof status, &status, NULL);
+        if (error || status != CL_COMPLETE) return error ? error : status;
+        stamps->end_ns = stamp(route, event, CL_PROFILING_COMMAND_END);
+    }
+    stamps->start_ns = stamp(route, event, CL_PROFILING_COMMAND_START);
+    stamps->submit_ns = stamp(route, event, CL_PROFILING_COMMAND_SUBMIT);
+    stamps->queued_ns = stamp(route, event, CL_PROFILING_COMMAND_QUEUED);
+    return CL_COMPLETE;
+}
+
+struct batch {
+    uint32_t count;
+    struct probed {
+        struct command command;
+        cl_int status;
+        struct stamps stamps;
+    } items[BATCH];
+};
+
+/* Takes out the batch, which is the front of the list; what is unfinished goes to the back. Then
+ * copies out the next `wanted`. */
+static void exchange(struct pending *pending, const struct batch *done, struct batch *next,
+                     uint32_t wanted) {
+    lock_take(&pending->lock);
+    uint32_t count = peek(&pending->count) - done->count;
+    pending->first += done->count;
+    for (uint32_t i = 0; i < done->count; i++)
+        if (done->items[i].status > CL_COMPLETE) *at(pending, count++) = done->items[i].command;
+    set(&pending->count, count);
+    next->count = count < wanted ? count : wanted;
+    for (uint32_t i = 0; i < next->count; i++) next->items[i].command = *at(pending, i);
+    lock_drop(&pending->lock);
+}
+
+/* The driver may call back into the program, whose calls are to be recorded as any other. Returns
+ * the number of unfinished commands met. On an in-order queue the batch ends before the first. */
+static uint32_t probe_batch(const struct queue *queue, struct batch *batch, bool in_order) {
+    uint32_t unfinished = 0;
+    tracer_set_inside(false);
+    for (uint32_t i = 0; i < batch->count; i++) {
+        struct probed *item = &batch->items[i];
+        item->status = probe(queue->route, item->command.event, &item->stamps);
+        if (item->status <= CL_COMPLETE) continue;
+        unfinished++;
+        if (in_order) batch->count = i;
+    }
+    tracer_set_inside(true);
+    return unfinished;
+}
+
+static void retire_batch(struct queue *queue, struct batch *batch, bool release) {
+    uint32_t id = queue_id(queue);
+    for (struct probed *item = batch->items; item < batch->items + batch->count; item++) {
+        if (item->status > CL_COMPLETE) continue;
+        if (item->status < 0) item->command.state = COMMAND_FAILED;
+        command_record(&item->command, id, item->status, item->status ? NULL : &item->stamps);
+        if (tracer.settings.overhead_permille && !item->status)
+            sampling_note_duration(item->command.site, &item->stamps);
+    }
+    tracer_set_inside(false);
+    for (uint32_t i = 0; release && i < batch->count; i++)
+        if (batch->items[i].status <= CL_COMPLETE)
+            NEXT(queue->route, clReleaseEvent)(batch->items[i].command.event);
+    tracer_set_inside(true);
+}
+
+static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
+    /* How many unfinished commands to pass on an out-of-order queue. */
+    static const uint32_t max_passed[] = {[READ_AFTER_FINISH] = 4 * BATCH,
+                                          [READ_AFTER_WAIT] = 4 * BATCH,
+                                          [READ_FOR_ROOM] = 1,
+                                          [READ_ON_TICK] = UINT32_MAX,
+                                          [READ_LAST] = UINT32_MAX};
+    bool in_order = !atomic_load_explicit(&queue->out_of_order, memory_order_relaxed);
+    uint32_t left = peek(&queue->pending.count), unfinished = 0, read = 0;
+    if (reason == READ_FOR_ROOM && left > 4 * BATCH) left = 4 * BATCH;
+    struct batch batches[2];
+    struct batch *batch = &batches[0], *next = &batches[1];
+    batch->count = 0;
+    do {
+        bool enough = unfinished >= (in_order ? 1 : max_passed[reason]);
+        exchange(&queue->pending, batch, next, enough ? 0 : left < BATCH ? left : BATCH);
+        if (batch->count) retire_batch(queue, batch, reason != READ_LAST);
+        read += batch->count;
+        left -= next->count;
+        if (next->count) unfinished += probe_batch(queue, next, in_order);
+        struct batch *spent = batch;
+        batch = next;
+        next = spent;
+    } while (batch->count);
+    return read;
+}
+
+void pending_read(struct queue *queue, enum read_reason reason) {
+    struct pending *pending = &queue->pending;
+    if (pending_is_idle(pending)) return;
+    if (!lock_try(&pending->reading)) {
+        /* After a wait, what another thread is reading must be in its ring before we return. */
+        bool must = reason != READ_FOR_ROOM && reason != READ_ON_TICK && pending->reader != &local;
+        if (!must || !lock_take_within(&pending->reading, READER_PATIENCE_NS)) return;
+    }
+    atomic_store_explicit(&pending->reader, &local, memory_order_relaxed);
+    /* At the end of a process, the list's lock may be held below a signal handler for ever. */
+    bool from_collector = reason == READ_ON_TICK || reason == READ_LAST;
+    if (!from_collector || lock_take_within(&pending->lock, READER_PATIENCE_NS)) {
+        if (from_collector) lock_drop(&pending->lock);
+        uint64_t start_ticks = tracer.settings.overhead_permille ? clock_ticks() : 0;
+        uint32_t read = read_locked(queue, reason);
+        if (start_ticks && read) sampling_note_read(queue, (clock_ticks() - start_ticks) / read);
+    }
+    atomic_store_explicit(&pending->reader, NULL, memory_order_relaxed);
+    lock_drop(&pending->reading);
+}
+
+void pending_list(struct pending *pending, uint32_t queue,
+                  void (*list)(const struct pending_record *row)) {
+    if (!pending->count || !lock_take_within(&pending->lock, READER_PATIENCE_NS)) return;
+    struct pending_record rows[LIST_ROWS] = {0};
+    for (uint32_t i = 0; i < peek(&pending->count); i++) {
+        const struct command *command = at(pending, i);
+        struct pending_record *row = &rows[(command->site->id + command->thread * 7) % LIST_ROWS];
+        if (row->site != command->site->id || row->thread != command->thread) {
+            if (row->count) list(row);
+            *row = (struct pending_record){command->site->id, command->thread, queue,
+                                           .oldest_enter_ns = UINT64_MAX};
+        }
+        row->count++;
+        row->bytes += command->bytes;
+        row->host_ns += command->return_ticks - command->enter_ticks;
+        if (command->enter_ticks < row->oldest_enter_ns)
+            row->oldest_enter_ns = command->enter_ticks;
+    }
+    for (size_t i = 0; i < LIST_ROWS; i++)
+        if (rows[i].count) list(&rows[i]);
+    lock_drop(&pending->lock);
+}
+
+void pending_forget(struct pending *pending) {
+    memset(pending, 0, sizeof *pending);
+    process_room = 0;
+}

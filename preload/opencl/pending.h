@@ -1,0 +1,67 @@
+/* A queue's commands whose events have yet to be read. They belong to the queue and not to a
+ * thread, since any thread may wait for them. The tracer owns one reference to each event. */
+#ifndef CLPROF_PRELOAD_OPENCL_PENDING_H
+#define CLPROF_PRELOAD_OPENCL_PENDING_H
+
+#include "preload/opencl/route.h"
+#include "preload/site.h"
+
+struct queue;
+
+struct command {
+    cl_event event;
+    struct site *site;
+    uint64_t enter_ticks, return_ticks, bytes;
+    uint32_t thread;
+    uint32_t state; /* to record once it is done: COMMAND_DONE or COMMAND_SAMPLED */
+};
+
+/* All zero is empty. */
+struct pending {
+    _Alignas(CACHE_LINE) struct lock lock; /* for the list; never held while calling the driver */
+    struct command *commands;              /* circular */
+    uint32_t first;
+    _Atomic uint32_t count, capacity; /* anyone may peek */
+
+    struct lock reading; /* held by the one thread that asks the driver and takes commands out */
+    struct thread_local *_Atomic reader;
+};
+
+enum read_reason {
+    READ_AFTER_FINISH, /* all are likely to have finished */
+    READ_AFTER_WAIT,   /* some have */
+    READ_FOR_ROOM,
+    READ_ON_TICK,
+    READ_LAST, /* releases nothing */
+};
+
+/* Records the commands that have finished. Adds no flush and no wait for the device. */
+void pending_read(struct queue *queue, enum read_reason reason);
+
+bool pending_make_room(struct queue *queue);
+
+/* Ask before giving a command an event. False when the process holds too many already. */
+static inline bool pending_has_room(const struct pending *pending) {
+    return atomic_load_explicit(&pending->count, memory_order_relaxed) <
+           atomic_load_explicit(&pending->capacity, memory_order_relaxed);
+}
+
+/* False when out of memory. */
+bool pending_add(struct pending *pending, const struct command *command);
+
+/* Puts a command in the calling thread's ring. `stamps` is NULL when it has none. */
+void command_record(const struct command *command, uint32_t queue, cl_int error,
+                    const struct stamps *stamps);
+
+static inline bool pending_is_idle(const struct pending *pending) {
+    return !pending->count && !pending->reading.taken;
+}
+
+/* Gives back the room of a list that is empty. */
+void pending_trim(struct pending *pending);
+
+void pending_list(struct pending *pending, uint32_t queue,
+                  void (*list)(const struct pending_record *row));
+void pending_forget(struct pending *pending); /* in a forked child */
+
+#endif

@@ -1,0 +1,123 @@
+#include "preload/opencl/sampling.h"
+
+#include "format/hash.h"
+#include "format/stamps.h"
+#include "timers/clock.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_TIMED = 8, /* durations read before a site's launches are left to chance */
+    MEMORY = 1024,   /* of the running means, in commands: longer than a program's usual patterns */
+    MAX_ODDS = 512,
+    /* On an accelerator, part of an event's cost is hidden from the host's calls. This is what one
+     * costs in all with NVIDIA's driver. */
+    ACCELERATOR_EVENT_NS = 8300,
+};
+
+/* The rest of the budget is for the tracer's other work, and a margin. */
+#define SHARE_FOR_EVENTS 0.5
+
+/* Threads that share a site may lose each other's updates, which only makes a mean a little older.
+ */
+struct mean {
+    _Atomic double value;
+    _Atomic uint32_t count;
+};
+
+struct site_costs {
+    struct mean duration_ns, timed_ticks, untimed_ticks;
+};
+
+#define RELAXED_LOAD(object) atomic_load_explicit(&(object), memory_order_relaxed)
+
+static double ns_per_tick(void) {
+    static _Atomic double known;
+    if (RELAXED_LOAD(known) == 0) known = clock_ns_per_tick();
+    return RELAXED_LOAD(known);
+}
+
+static double toward(double mean, double value, uint64_t count) {
+    return mean + (value - mean) / (double)(count < MEMORY ? count : MEMORY);
+}
+
+/* A site's first value is left out: a driver may compile in a first launch. */
+static void mean_add(struct mean *mean, double value) {
+    uint32_t count = RELAXED_LOAD(mean->count);
+    if (count <= MEMORY) atomic_store_explicit(&mean->count, count + 1, memory_order_relaxed);
+    if (count)
+        atomic_store_explicit(&mean->value, toward(RELAXED_LOAD(mean->value), value, count),
+                              memory_order_relaxed);
+}
+
+static struct site_costs *costs_of(struct site *site) {
+    struct site_costs *costs = site->costs, *fresh = costs ? NULL : calloc(1, sizeof *fresh);
+    if (!fresh) return costs;
+    if (atomic_compare_exchange_strong(&site->costs, &costs, fresh)) return fresh;
+    free(fresh);
+    return costs;
+}
+
+void sampling_note_duration(struct site *site, const struct stamps *stamps) {
+    struct site_costs *costs = costs_of(site);
+    if (costs && stamps_valid(stamps))
+        mean_add(&costs->duration_ns, (double)(stamps->end_ns - stamps->start_ns));
+}
+
+void sampling_note_read(struct queue *queue, uint64_t ticks) {
+    uint64_t mean = counter_read(&queue->read_ticks);
+    counter_set(&queue->read_ticks,
+                mean ? (mean * 15 + (ticks < 4 * mean ? ticks : 4 * mean)) / 16 : ticks);
+}
+
+void sampling_note_enqueue(struct thread *thread, const struct command *command) {
+    struct site_costs *costs = costs_of(command->site);
+    if (costs)
+        mean_add(command->state == COMMAND_UNTIMED ? &costs->untimed_ticks : &costs->timed_ticks,
+                 (double)(command->return_ticks - command->enter_ticks));
+
+    /* One long pause, such as a build, must not pay for events long after it. */
+    struct pace *pace = &thread->pace;
+    double interval = (double)(command->enter_ticks - pace->last_ticks);
+    double longest = 100 * ACCELERATOR_EVENT_NS / ns_per_tick();
+    if (pace->last_ticks) {
+        pace->commands++;
+        pace->interval_ticks =
+            toward(pace->interval_ticks, interval < longest ? interval : longest, pace->commands);
+        pace->certain_share =
+            toward(pace->certain_share, command->state == COMMAND_DONE, pace->commands);
+    }
+    pace->last_ticks = command->enter_ticks;
+}
+
+static double event_cost_ns(const struct queue *queue, const struct site_costs *costs) {
+    double extra =
+        RELAXED_LOAD(costs->timed_ticks.value) - RELAXED_LOAD(costs->untimed_ticks.value);
+    double ticks = (extra > 0 ? extra : 0) + (double)counter_read(&queue->read_ticks);
+    double measured_ns = ticks * ns_per_tick();
+    return queue->on_cpu || measured_ns > ACCELERATOR_EVENT_NS ? measured_ns : ACCELERATOR_EVENT_NS;
+}
+
+/* From 0 up to 1. */
+static double draw(struct pace *pace) {
+    if (!pace->random) pace->random = clock_ticks();
+    pace->random += 0x9e3779b97f4a7c15U;
+    return (double)(hash_word(hash_word(0, pace->random), 0) >> 11) * 0x1p-53;
+}
+
+enum command_state sampling_choose(struct thread *thread, const struct queue *queue,
+                                   const struct site *site) {
+    const struct site_costs *costs = site ? site->costs : NULL;
+    if (!costs || RELAXED_LOAD(costs->duration_ns.count) < FIRST_TIMED) return COMMAND_DONE;
+    double budget = tracer.settings.overhead_permille / 1000.0;
+    double cost_ns = event_cost_ns(queue, costs);
+    if (cost_ns <= budget * RELAXED_LOAD(costs->duration_ns.value)) return COMMAND_DONE;
+
+    /* The share of this thread's commands that can have an event, less those that always do. */
+    struct pace *pace = &thread->pace;
+    double affordable = SHARE_FOR_EVENTS * budget * pace->interval_ticks * ns_per_tick() / cost_ns;
+    if (affordable >= 1) return COMMAND_DONE;
+    double chance = affordable - pace->certain_share;
+    if (chance < affordable / 4) chance = affordable / 4;
+    return draw(pace) < chance + 1.0 / MAX_ODDS ? COMMAND_SAMPLED : COMMAND_UNTIMED;
+}

@@ -1,0 +1,135 @@
+#include "preload/output/file.h"
+
+#include "preload/output/naming.h"
+#include "preload/output/run.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+enum { CLOSE_AND_UNSHARE = 2, OUT_OF_THE_WAY = 768 };
+
+static struct {
+    bool is_open;
+    bool shares_table; /* the program can see the descriptor, and close it */
+    int fd;
+    struct stat identity;
+    uint32_t sequence;
+    struct trace_name name;
+    char path[PATH_MAX];
+} file;
+
+static bool fd_is_ours(void) {
+    struct stat now;
+    return fstat(file.fd, &now) == 0 && now.st_dev == file.identity.st_dev &&
+           now.st_ino == file.identity.st_ino;
+}
+
+static int open_path(int flags) {
+    file.fd = open(file.path, flags | O_WRONLY | O_APPEND | O_CLOEXEC, 0666);
+    if (file.fd < 0) return -errno;
+    int high = file.shares_table ? fcntl(file.fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY) : -1;
+    if (high >= 0) {
+        close(file.fd);
+        file.fd = high;
+    }
+    /* Not every file system has locks. Without one, another run may rename the trace. */
+    flock(file.fd, LOCK_EX | LOCK_NB);
+    return 0;
+}
+
+static int write_all(const uint8_t *bytes, size_t size) {
+    if (file.shares_table && !fd_is_ours()) {
+        int error = open_path(0);
+        if (error || !fd_is_ours()) return error ? error : -ESTALE;
+    }
+    while (size) {
+        ssize_t written = write(file.fd, bytes, size);
+        if (written < 0 && errno == EINTR) continue;
+        if (written <= 0) return written ? -errno : -EIO;
+        bytes += written;
+        size -= (size_t)written;
+    }
+    return 0;
+}
+
+int file_append(struct chunk *chunk, enum chunk_kind kind) {
+    chunk_seal(chunk, kind, file.sequence++);
+    return write_all(chunk->bytes, chunk->size);
+}
+
+static int begin(int flags) {
+    static struct chunk first;
+    uint8_t header[TRACE_HEADER_SIZE];
+    int error = open_path(flags);
+    if (error) return error;
+    fstat(file.fd, &file.identity);
+    file.is_open = true;
+    trace_header_write(header);
+    chunk_reset(&first);
+    chunk_add(&first, &run.process);
+    error = write_all(header, sizeof header);
+    return error ? error : file_append(&first, CHUNK_DEFINITIONS);
+}
+
+static int choose_name(void) {
+    int error = naming_choose(&file.name);
+    if (!error && file.name.folder_varies) {
+        char folder[PATH_MAX];
+        snprintf(folder, sizeof folder, "%.*s", (int)file.name.folder_size, file.name.path);
+        mkdir(folder, 0777);
+    }
+    return error;
+}
+
+/* Under a name of its own until it is locked and says which run it belongs to. */
+static int create_regular(void) {
+    snprintf(file.path, sizeof file.path, "%.*s.clprof-%016" PRIx64, (int)file.name.folder_size,
+             file.name.path, run.process.process.nonce);
+    int error = begin(O_CREAT | O_EXCL);
+    if (!error) error = naming_claim(&file.name, file.path);
+    if (error) {
+        file_remove();
+        memcpy(file.path, file.name.path, sizeof file.path);
+    }
+    return error;
+}
+
+int file_create(void) {
+    /* From Linux 5.9 this gives the thread an empty table of descriptors, which the program cannot
+     * reach and its children do not inherit. */
+    file.shares_table = syscall(SYS_close_range, 0, ~0U, CLOSE_AND_UNSHARE) != 0;
+    int error = choose_name();
+    memcpy(file.path, file.name.path, sizeof file.path);
+    if (error) return error;
+    struct stat target;
+    return stat(file.path, &target) == 0 && !S_ISREG(target.st_mode) ? begin(0) : create_regular();
+}
+
+int file_rename(void) {
+    if (!S_ISREG(file.identity.st_mode)) return 0;
+    int error = choose_name();
+    return error ? error : naming_claim(&file.name, file.path);
+}
+
+void file_remove(void) {
+    if (file.is_open && S_ISREG(file.identity.st_mode)) unlink(file.path);
+}
+
+const char *file_path(void) {
+    return file.path;
+}
+
+void file_forget(void) {
+    if (file.is_open && file.shares_table && fd_is_ours()) close(file.fd);
+    file.is_open = false;
+    file.sequence = 0;
+}

@@ -1,0 +1,22 @@
+/* The trace's file. For the writer's thread. Functions return 0 or a negative errno value. */
+#ifndef CLPROF_PRELOAD_OUTPUT_FILE_H
+#define CLPROF_PRELOAD_OUTPUT_FILE_H
+
+#include "format/chunk.h"
+
+/* Makes it, with the PROCESS record in its first chunk. */
+int file_create(void);
+
+/* Seals the chunk and appends it. */
+int file_append(struct chunk *chunk, enum chunk_kind kind);
+
+/* For when the rank has become known. */
+int file_rename(void);
+void file_remove(void);
+
+/* Its path, or the one that it was to have. */
+const char *file_path(void);
+
+void file_forget(void); /* in a forked child, on any thread */
+
+#endif

@@ -1,0 +1,24 @@
+/* Gives a trace its name without overwriting another. For the writer's thread. */
+#ifndef CLPROF_PRELOAD_OUTPUT_NAMING_H
+#define CLPROF_PRELOAD_OUTPUT_NAMING_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct trace_name {
+    char path[PATH_MAX];      /* absolute, with everything filled in */
+    size_t folder_size;       /* with its slash */
+    size_t rank_at, rank_end; /* what differs between the ranks' file names; can be empty */
+    bool has_pid;
+    bool folder_varies; /* has a % in it, so that the user cannot have made it beforehand */
+};
+
+/* The name that this process should have, from CLPROF_OUTPUT. Returns 0 or -ENAMETOOLONG. */
+int naming_choose(struct trace_name *name);
+
+/* Moves the locked trace at `path` to that name, or beside it when a live process or one of this
+ * run has it, and updates `path`. What an earlier run left becomes NAME.old. 0 or -errno. */
+int naming_claim(const struct trace_name *name, char path[PATH_MAX]);
+
+#endif

@@ -1,0 +1,132 @@
+#include "preload/output/run.h"
+
+#include "format/hash.h"
+#include "format/identity.h"
+#include "preload/definitions.h"
+#include "preload/tracer.h"
+#include "timers/clock.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAX_ANCESTORS = 8 };
+
+struct run run = {.rank = -1};
+
+void run_set_rank(int rank) {
+    run.rank = rank;
+}
+
+/* A file of /proc/PID as one string, with blanks for its NULs. */
+static void read_process_file(int pid, const char *name, char *text, size_t room) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : read(fd, text, room - 1);
+    if (fd >= 0) close(fd);
+    while (size > 0 && !text[size - 1]) size--;
+    for (ssize_t i = 0; i < size; i++)
+        if (!text[i]) text[i] = ' ';
+    text[size > 0 ? size : 0] = '\0';
+}
+
+/* MPICH's mpirun puts no name for the job in the environment, but gives the same address to its
+ * proxy on every host. */
+static bool find_hydra_job(char *scratch, size_t room) {
+    static const char flag[] = "--control-port ";
+    int pid = getppid();
+    for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
+        read_process_file(pid, "cmdline", scratch, room);
+        const char *address = strstr(scratch, "hydra_pmi_proxy") ? strstr(scratch, flag) : NULL;
+        if (address) {
+            address += sizeof flag - 1;
+            snprintf(run.id, sizeof run.id, "hydra-%.*s", (int)strcspn(address, " "), address);
+            return true;
+        }
+        read_process_file(pid, "status", scratch, room);
+        const char *parent = strstr(scratch, "\nPPid:");
+        pid = parent ? (int)strtol(parent + strlen("\nPPid:"), NULL, 10) : 0;
+    }
+    return false;
+}
+
+/* Programs that a batch script starts one after the other are separate runs. */
+static void choose_id(char *scratch, size_t room) {
+    const char *given = FIRST_SET("CLPROF_RUN_ID");
+    const char *secret = FIRST_SET("OMPI_MCA_orte_precondition_transports");
+    const char *space = FIRST_SET("PMIX_NAMESPACE"), *step = FIRST_SET("SLURM_STEP_ID");
+    if (given)
+        snprintf(run.id, sizeof run.id, "%s", given);
+    else if (run.rank < 0)
+        snprintf(run.id, sizeof run.id, "%016" PRIx64, run.process.process.nonce);
+    else if (secret)
+        snprintf(run.id, sizeof run.id, "ompi-%016" PRIx64, hash_bytes(0, secret, strlen(secret)));
+    else if (space)
+        snprintf(run.id, sizeof run.id, "pmix-%s", space);
+    else if (find_hydra_job(scratch, room))
+        return;
+    else if (*run.job)
+        snprintf(run.id, sizeof run.id, "job-%s.%.16s", run.job, step ? step : "0");
+    else
+        snprintf(run.id, sizeof run.id, "parent-%s-%d", run.host, getppid());
+}
+
+/* setenv() may free the array that another thread is reading; a new one beside it harms nobody. */
+static void pass_on(const char *name, const char *value) {
+    if (getenv(name)) return;
+    size_t count = 0;
+    char **old = environ;
+    while (old && old[count]) count++;
+    char **grown = calloc(count + 2, sizeof *grown);
+    if (!grown || asprintf(&grown[count], "%s=%s", name, value) < 0) {
+        free(grown);
+        return;
+    }
+    if (count) memcpy(grown, old, count * sizeof *grown);
+    __atomic_store_n(&environ, grown, __ATOMIC_RELEASE);
+}
+
+static uint32_t cpu_count(void) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return (uint32_t)CPU_COUNT(&allowed);
+    return (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+void run_begin(void) {
+    static char command[4096];
+    const char *job = FIRST_SET("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID");
+    const char *folder = FIRST_SET("CLPROF_RUN_FOLDER");
+    gethostname(run.host, sizeof run.host - 1);
+    snprintf(run.job, sizeof run.job, "%s", job ? job : "");
+    snprintf(run.folder, sizeof run.folder, "%s", folder ? folder : tracer.start_folder);
+    if (run.rank < 0) run.rank = rank_from_environment();
+
+    uint64_t nonce = hash_bytes(clock_read_ns(CLOCK_REALTIME), run.host, strlen(run.host));
+    run.process.process.nonce = nonce = hash_word(nonce, (uint64_t)getpid());
+    choose_id(command, sizeof command);
+    pass_on("CLPROF_RUN_ID", run.id);
+    pass_on("CLPROF_RUN_FOLDER", run.folder);
+
+    read_process_file(getpid(), "cmdline", command, sizeof command);
+    run.process =
+        (struct record){.kind = RECORD_PROCESS,
+                        .process = {.nonce = nonce,
+                                    .pid = (uint32_t)getpid(),
+                                    .parent_pid = (uint32_t)getppid(),
+                                    .start_ns = tracer.start_ns,
+                                    .start_unix_ns = tracer.start_unix_ns,
+                                    .host = string_of(run.host),
+                                    .command = string_of(command),
+                                    .run_id = string_of(run.id),
+                                    .tracer_version = string_of(CLPROF_VERSION),
+                                    .stack_depth = tracer.settings.stack_depth,
+                                    .host_only = !tracer.settings.device,
+                                    .overhead_permille = tracer.settings.overhead_permille,
+                                    .cpu_count = cpu_count(),
+                                    .window = string_of(tracer.settings.window.text)}};
+    definitions_add(&run.process);
+}

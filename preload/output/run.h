@@ -1,0 +1,25 @@
+/* Who this process is: its run, its rank, and the record that says so. */
+#ifndef CLPROF_PRELOAD_OUTPUT_RUN_H
+#define CLPROF_PRELOAD_OUTPUT_RUN_H
+
+#include "format/records.h"
+
+#include <limits.h>
+#include <stdatomic.h>
+
+/* Constant after run_begin(), but for the rank. */
+struct run {
+    struct record process;
+    char id[128], host[HOST_NAME_MAX + 1], job[64];
+    char folder[PATH_MAX]; /* that a relative CLPROF_OUTPUT counts from */
+    _Atomic int rank;      /* -1 outside MPI */
+};
+
+extern struct run run;
+
+void run_set_rank(int rank);
+
+/* Fills in `run`, queues the PROCESS record, and passes the run on to child processes. */
+void run_begin(void);
+
+#endif

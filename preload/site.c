@@ -1,0 +1,112 @@
+#include "preload/site.h"
+
+#include "preload/definitions.h"
+
+/* A program can launch with ever new work sizes. Once this many sites differ from an earlier one in
+ * their sizes alone, further sizes are not kept apart. */
+enum { MAX_SIZE_VARIANTS = 16384, FAMILY_BITS = 1 << 22 };
+
+_Static_assert(sizeof(struct site_key) == 88, "a key has no padding");
+
+static struct intern_table sites;
+
+/* Under tracer.tables. */
+static uint8_t families_seen[FAMILY_BITS / 8]; /* by the hash of a key without its sizes */
+static uint32_t site_count, size_variants;
+
+static inline uint64_t pair(uint32_t high, uint32_t low) {
+    return (uint64_t)high << 32 | low;
+}
+
+/* Independent products, so that the processor works on all at once. */
+static inline uint64_t family_hash(const struct site_key *key) {
+    return pair(key->function, key->stack) * 0x9e3779b97f4a7c15U +
+           pair(key->region, key->kernel) * 0xc2b2ae3d27d4eb4fU +
+           pair(key->source_buffer, key->buffer) * 0xd6e8feb86659fd93U +
+           pair(key->device, key->program + key->communicator) * 0xff51afd7ed558ccdU;
+}
+
+static inline struct intern_key lookup_key(const struct site_key *key) {
+    uint64_t global = key->global[0] + (key->global[1] << 21) + (key->global[2] << 42);
+    uint64_t local = key->local[0] + (key->local[1] << 21) + (key->local[2] << 42);
+    uint64_t hash = family_hash(key) + global * 0xc4ceb9fe1a85ec53U + local * 0xbf58476d1ce4e5b9U;
+    return (struct intern_key){key, sizeof *key, offsetof(struct site, key),
+                               (uint32_t)(hash >> 32)};
+}
+
+struct site *site_find(const struct site_key *key) {
+    struct intern_key lookup = lookup_key(key);
+    return intern_find(&sites, &lookup);
+}
+
+static bool may_keep_sizes(const struct site_key *key) {
+    uint32_t bit = (family_hash(key) >> 32) % FAMILY_BITS;
+    lock_take(&tracer.tables);
+    bool is_variant = families_seen[bit / 8] & 1U << bit % 8;
+    bool may = !is_variant || size_variants < MAX_SIZE_VARIANTS;
+    families_seen[bit / 8] |= 1U << bit % 8;
+    size_variants += is_variant && may;
+    lock_drop(&tracer.tables);
+    return may;
+}
+
+static struct site_record record_of(const struct site_key *key) {
+    struct site_record record = {.function = key->function,
+                                 .op = key->op,
+                                 .stack = key->stack,
+                                 .region = key->region,
+                                 .device = key->device,
+                                 .kernel = key->kernel,
+                                 .buffer = key->buffer,
+                                 .source_buffer = key->source_buffer,
+                                 .program = key->program,
+                                 .communicator = key->communicator,
+                                 .blocking = key->blocking,
+                                 .dimensions = key->dimensions};
+    memcpy(record.global, key->global, sizeof record.global);
+    memcpy(record.local, key->local, sizeof record.local);
+    return record;
+}
+
+__attribute__((noinline)) static struct site *
+add(struct site_key key, void (*describe)(struct site_record *, void *), void *context) {
+    if (key.dimensions && !may_keep_sizes(&key)) {
+        key.dimensions = 0;
+        memset(key.global, 0, sizeof key.global);
+        memset(key.local, 0, sizeof key.local);
+    }
+    struct intern_key lookup = lookup_key(&key);
+    struct site *site = intern_find(&sites, &lookup);
+    if (site) return site;
+
+    /* The definition must be queued before another thread can use the id. Two threads that race
+     * define the site twice, and one of the ids stays unused. */
+    struct record record = {.kind = RECORD_SITE, .site = record_of(&key)};
+    if (describe) describe(&record.site, context);
+    if (!(record.id = definitions_new_id(RECORD_SITE))) return NULL;
+    definitions_add(&record);
+
+    lock_take(&tracer.tables);
+    site = intern_find(&sites, &lookup);
+    if (!site && (site = intern_new(&lookup))) {
+        site->id = record.id;
+        site_count++;
+        intern_publish(&sites, &site->entry);
+    }
+    lock_drop(&tracer.tables);
+    if (!site) tracer_lose();
+    return site;
+}
+
+struct site *site_get(const struct site_key *key,
+                      void (*describe)(struct site_record *record, void *context), void *context) {
+    struct site *site = site_find(key);
+    return site ? site : add(*key, describe, context);
+}
+
+void sites_forget(void) {
+    if (!site_count) return;
+    memset(&sites, 0, sizeof sites);
+    memset(families_seen, 0, sizeof families_seen);
+    site_count = size_variants = 0;
+}

@@ -1,0 +1,25 @@
+/* Reads from .eh_frame how to step from one x86-64 frame to its caller's, for the few kinds of
+ * frame that compilers make. Any thread may call. */
+#ifndef CLPROF_PRELOAD_STACK_CFI_H
+#define CLPROF_PRELOAD_STACK_CFI_H
+
+#include <stdint.h>
+
+/* Where the frame's top, the CFA, is. The return address lies just below it. */
+enum frame_shape {
+    SHAPE_OTHER,     /* a signal frame, code with no table, anything else: ask libunwind */
+    SHAPE_FIXED,     /* at rsp + cfa_offset */
+    SHAPE_POINTER,   /* at rbp + cfa_offset */
+    SHAPE_REALIGNED, /* in the word at rbp + cfa_offset; the caller's rbp is in the word at rbp */
+    SHAPE_OUTERMOST,
+};
+
+struct frame_rule {
+    int32_t cfa_offset;
+    int16_t rbp_offset; /* of the caller's rbp from the CFA; 0 when the frame leaves rbp alone */
+    uint8_t shape;
+};
+
+struct frame_rule cfi_rule(uintptr_t return_address);
+
+#endif

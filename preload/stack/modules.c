@@ -1,0 +1,207 @@
+#include "preload/stack/modules.h"
+
+#include "preload/definitions.h"
+#include "preload/python/python.h"
+#include "timers/clock.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum { MAX_CACHED = 256, MAX_LOADERS = 8 };
+
+_Atomic uint32_t modules_known_epoch, modules_in_doubt;
+static _Atomic uint32_t listing, forking;
+
+/* Under tracer.tables. */
+static struct module cached[MAX_CACHED];
+static uint32_t cached_count, cached_epoch;
+static uintptr_t loaders[MAX_LOADERS];
+static uint32_t loader_count;
+
+/* Bounded, because the other side may itself wait for a lock that this thread holds. */
+static void wait_for_zero(_Atomic uint32_t *count) {
+    struct bell silent = {0};
+    for (int i = 0; i < 1000 && atomic_load(count); i++) bell_wait(&silent, 0, 100000);
+}
+
+void modules_enter(void) {
+    atomic_fetch_add(&listing, 1);
+    if (!atomic_load(&forking)) return;
+    atomic_fetch_sub(&listing, 1);
+    wait_for_zero(&forking);
+    atomic_fetch_add(&listing, 1);
+}
+
+void modules_leave(void) {
+    atomic_fetch_sub(&listing, 1);
+}
+
+void modules_before_fork(void) {
+    atomic_fetch_add(&forking, 1);
+    wait_for_zero(&listing);
+}
+
+void modules_after_fork(bool in_child) {
+    if (in_child) {
+        listing = 0;
+        forking = 0;
+    } else {
+        atomic_fetch_sub(&forking, 1);
+    }
+}
+
+static void list_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context) {
+    modules_enter();
+    dl_iterate_phdr(visit, context);
+    modules_leave();
+}
+
+/* Stores under the C library's lock, so that an old count cannot replace a newer one. */
+static int note_epoch(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size, (void)context;
+    if (modules_known_epoch != (uint32_t)info->dlpi_subs)
+        modules_known_epoch = (uint32_t)info->dlpi_subs;
+    return 1;
+}
+
+uint32_t modules_refresh_epoch(void) {
+    list_modules(note_epoch, NULL);
+    return modules_known_epoch;
+}
+
+static int close_library(void *handle) {
+    static int (*_Atomic next)(void *);
+    if (!next) next = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    atomic_fetch_add(&modules_in_doubt, 1);
+    int result = next(handle), saved_errno = errno;
+    modules_refresh_epoch();
+    atomic_fetch_sub(&modules_in_doubt, 1);
+    errno = saved_errno;
+    return result;
+}
+
+EXPORT int dlclose(void *handle) __attribute__((alias("close_library")));
+
+void modules_prepare(void) {
+    /* Loaded as a layer only, the tracer hears of no dlclose() and has to ask each time. */
+    if (dlsym(RTLD_DEFAULT, "dlclose") != (void *)close_library) modules_in_doubt++;
+    modules_refresh_epoch();
+}
+
+struct search {
+    uintptr_t address;
+    bool found;
+    struct dl_phdr_info info; /* stays valid, as the module has code on the caller's stack */
+    struct module module;
+};
+
+static int match(struct dl_phdr_info *info, size_t size, void *context) {
+    (void)size;
+    struct search *search = context;
+    struct module module = {.start = UINTPTR_MAX, .load_bias = info->dlpi_addr};
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
+        if (part->p_type != PT_LOAD || !(part->p_flags & PF_X)) continue;
+        module.start = info->dlpi_addr + part->p_vaddr;
+        module.end = module.start + part->p_memsz;
+        if (search->address - module.start >= part->p_memsz) continue;
+        *search = (struct search){search->address, true, *info, module};
+        return 1;
+    }
+    return 0;
+}
+
+const uint8_t *modules_unwind_table(uintptr_t address) {
+    struct search search = {.address = address};
+    list_modules(match, &search);
+    for (size_t i = 0; i < search.info.dlpi_phnum; i++)
+        if (search.info.dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            return (const uint8_t *)(search.info.dlpi_addr + search.info.dlpi_phdr[i].p_vaddr);
+    return NULL;
+}
+
+static struct string build_id_of(const struct dl_phdr_info *info) {
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
+        if (part->p_type != PT_NOTE) continue;
+        const char *notes = (const char *)(info->dlpi_addr + part->p_vaddr);
+        size_t pad = part->p_align == 8 ? 7 : 3;
+        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
+            const ElfW(Nhdr) *note = (const void *)(notes + at);
+            size_t data_at = (at + sizeof *note + note->n_namesz + pad) & ~pad;
+            if (data_at + note->n_descsz > part->p_memsz) break;
+            if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+                memcmp(note + 1, "GNU", 4) == 0)
+                return (struct string){notes + data_at, note->n_descsz};
+            at = (data_at + note->n_descsz + pad) & ~pad;
+        }
+    }
+    return (struct string){0};
+}
+
+static uint32_t define_module(const struct dl_phdr_info *info) {
+    const char *name = *info->dlpi_name ? info->dlpi_name : "/proc/thread-self/exe";
+    char *resolved = *info->dlpi_name == '/' ? NULL : realpath(name, NULL);
+    const char *path = resolved ? resolved : *info->dlpi_name ? name : program_invocation_name;
+    struct stat file = {0};
+    stat(name, &file);
+    struct record record = {.kind = RECORD_MODULE,
+                            .module = {.path = string_of(path),
+                                       .build_id = build_id_of(info),
+                                       .load_bias = info->dlpi_addr,
+                                       .file_size = (uint64_t)file.st_size,
+                                       .file_mtime_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
+                                                        (uint64_t)file.st_mtim.tv_nsec}};
+    uint32_t id = define(&record);
+    free(resolved);
+    return id;
+}
+
+static bool holds(const struct module *module, uintptr_t address) {
+    return address >= module->start && address < module->end;
+}
+
+static bool find_cached(uintptr_t address, uint32_t epoch, struct module *module) {
+    bool found = false;
+    lock_take(&tracer.tables);
+    for (uint32_t i = 0; !found && cached_epoch == epoch && i < cached_count; i++) {
+        found = holds(&cached[i], address);
+        if (found) *module = cached[i];
+    }
+    lock_drop(&tracer.tables);
+    return found;
+}
+
+bool modules_find(uintptr_t address, struct module *module) {
+    uint32_t epoch = modules_epoch();
+    if (find_cached(address, epoch, module)) return true;
+    struct search search = {.address = address};
+    list_modules(match, &search);
+    if (!search.found) return false;
+
+    *module = search.module;
+    module->id = define_module(&search.info);
+    module->hidden = holds(module, (uintptr_t)modules_find);
+    python_start(); /* a program can load the interpreter at any time */
+    lock_take(&tracer.tables);
+    for (uint32_t i = 0; i < loader_count; i++) module->hidden |= holds(module, loaders[i]);
+    if (cached_epoch != epoch || cached_count == MAX_CACHED) cached_count = 0;
+    cached_epoch = epoch;
+    cached[cached_count++] = *module;
+    lock_drop(&tracer.tables);
+    return true;
+}
+
+void modules_add_loader(const void *address) {
+    struct search search = {.address = (uintptr_t)address};
+    list_modules(match, &search);
+    if (!search.found || !*search.info.dlpi_name) return; /* linked into the program itself */
+    if (!dlopen(search.info.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) dlerror();
+    lock_take(&tracer.tables);
+    if (loader_count < MAX_LOADERS) loaders[loader_count++] = search.address;
+    cached_count = 0;
+    lock_drop(&tracer.tables);
+}

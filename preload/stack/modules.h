@@ -1,0 +1,43 @@
+/* The program and libraries that are loaded, and noticing when one goes. Any thread may call. */
+#ifndef CLPROF_PRELOAD_STACK_MODULES_H
+#define CLPROF_PRELOAD_STACK_MODULES_H
+
+#include "preload/tracer.h"
+
+struct module {
+    uintptr_t start, end, load_bias;
+    uint32_t id;
+    bool hidden; /* clprof itself, or an ICD loader */
+};
+
+/* False for an address in no module. Defines the module when it is new. */
+bool modules_find(uintptr_t address, struct module *module);
+
+/* The .eh_frame_hdr of the module at this address, or NULL. */
+const uint8_t *modules_unwind_table(uintptr_t address);
+
+/* Marks the module at this address as an ICD loader, and keeps it loaded. */
+void modules_add_loader(const void *address);
+
+INTERNAL _Atomic uint32_t modules_known_epoch, modules_in_doubt;
+uint32_t modules_refresh_epoch(void);
+
+/* Changes whenever a library has been unloaded, after which nothing known about an address holds.
+ */
+static inline uint32_t modules_epoch(void) {
+    /* Pairs with the end of dlclose(), which stores the epoch before it lifts the doubt. */
+    if (atomic_load_explicit(&modules_in_doubt, memory_order_acquire))
+        return modules_refresh_epoch();
+    return atomic_load_explicit(&modules_known_epoch, memory_order_relaxed);
+}
+
+/* The C library's list of modules has a lock that fork() does not reset. These bracket code that
+ * takes it, so that no child is made meanwhile. */
+void modules_enter(void);
+void modules_leave(void);
+
+void modules_prepare(void);
+void modules_before_fork(void);
+void modules_after_fork(bool in_child);
+
+#endif

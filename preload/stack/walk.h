@@ -1,0 +1,57 @@
+/* The shortcut in unwinding, for x86-64: steps through frames by cached rules, and remembers which
+ * words of the stack each answer came from. The answer depends on nothing else, so it still holds
+ * when those words are the same. A walk belongs to one thread. */
+#ifndef CLPROF_PRELOAD_STACK_WALK_H
+#define CLPROF_PRELOAD_STACK_WALK_H
+
+#include "preload/stack/cfi.h"
+#include "preload/stack/stack.h"
+
+enum { WALK_MEMO_BITS = 6, WALK_MEMO_WORDS = 128, WALK_RULE_BITS = 13 };
+
+struct memo {
+    const char *frame; /* of the function that the program called; NULL: unused */
+    struct stack *stack;
+    uint32_t count;
+    uint32_t offsets[WALK_MEMO_WORDS]; /* from `frame`, in the order that they were read */
+    uintptr_t values[WALK_MEMO_WORDS];
+};
+
+/* All zero before walk_start(). */
+struct walk {
+    uintptr_t stack_low, stack_high;
+    uint32_t rule_count;
+    struct memo memos[1 << WALK_MEMO_BITS];
+    struct cached_rule {
+        uintptr_t address;
+        struct frame_rule rule;
+    } rules[1 << WALK_RULE_BITS];
+};
+
+/* Ties the walk to the calling thread's stack. */
+void walk_start(struct walk *walk);
+
+/* For when a library has gone. */
+void walk_forget(struct walk *walk);
+
+static inline struct memo *walk_memo(struct walk *walk, const struct caller *caller) {
+    uint64_t mixed = ((uintptr_t)caller->frame ^ (uintptr_t)caller->address) * 0x9e3779b97f4a7c15U;
+    return &walk->memos[mixed >> (64 - WALK_MEMO_BITS)];
+}
+
+/* Stops at the first difference, so it reads no word that a real walk would not. */
+__attribute__((no_sanitize("address"))) static inline bool memo_holds(const struct memo *memo,
+                                                                      const struct caller *caller) {
+    const char *frame = caller->frame;
+    if (memo->frame != frame) return false;
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < memo->count; i++)
+        if (*(const uintptr_t *)(frame + memo->offsets[i]) != memo->values[i]) return false;
+    return true;
+}
+
+/* Stores up to `limit` return addresses and returns their number, or 0 for a stack that takes
+ * libunwind. Rewrites the caller's memo, whose `stack` is then to be set. */
+size_t walk_run(struct walk *walk, const struct caller *caller, uintptr_t *addresses, size_t limit);
+
+#endif
