@@ -96,8 +96,8 @@ void clocks_align(const struct findings *findings, struct job *job) {
     struct rank_summary *all = (struct rank_summary *)job->ranks->data;
     const struct participant *participants = (struct participant *)findings->participants->data;
     g_autoptr(GArray) edges = edges_of(findings->links);
-    g_autofree unsigned *first_edges = g_new(unsigned, (size_t)count + 1);
-    g_autofree bool *placed = g_new0(bool, count);
+    unsigned *first_edges = g_new(unsigned, (size_t)count + 1);
+    bool *placed = g_new0(bool, count);
     for (unsigned i = 0, at = 0; i < count; i++) {
         while (at < edges->len && g_array_index(edges, struct edge, at).from < all[i].rank) at++;
         first_edges[i] = at;
@@ -110,6 +110,8 @@ void clocks_align(const struct findings *findings, struct job *job) {
                                               participants[i].host == participants[0].host);
         spread_from(&(struct walk){job, edges, first_edges, placed}, &all[i]);
     }
+    g_free(first_edges);
+    g_free(placed);
 }
 
 struct rank_summary process_clock(const struct profile *profile, const struct identity *identity) {

@@ -40,7 +40,8 @@ struct notes *notes_keep(struct notes *notes) {
     /* An array's space is a power of two, so it is counted as twice its contents. */
     notes->kept_bytes = 2 * (notes->barriers->len * sizeof(struct noted_barrier) +
                              notes->starts->len * sizeof(uint64_t));
-    if ((all_kept_bytes += notes->kept_bytes) <= BUDGET_BYTES) return notes;
+    all_kept_bytes += notes->kept_bytes;
+    if (atomic_load(&all_kept_bytes) <= BUDGET_BYTES) return notes;
     notes_free(notes);
     return NULL;
 }

@@ -143,22 +143,24 @@ bool select_traces(GPtrArray *paths, struct profile *warnings, GError **error) {
     (void)error;
     if (paths->len < 2) return true;
     g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(struct input));
-    g_autofree bool *keep = g_new0(bool, paths->len);
+    bool *keep = g_new0(bool, paths->len);
     for (unsigned i = 0; i < paths->len; i++) {
         struct input input = {.path = paths->pdata[i], .index = i};
         /* What is no trace stays, for the reader to take or to refuse. */
         keep[i] = !trace_identify(input.path, &input.identity, NULL) || !input.identity.nonce;
         if (!keep[i]) g_array_append_val(inputs, input);
     }
-    if (!inputs->len) return true;
-    drop_copies(inputs, warnings);
-    g_autoptr(GArray) parties = parties_of(inputs);
-    keep_one_job(parties, warnings);
+    if (inputs->len) {
+        drop_copies(inputs, warnings);
+        g_autoptr(GArray) parties = parties_of(inputs);
+        keep_one_job(parties, warnings);
+    }
     for (unsigned i = 0; i < inputs->len; i++) {
         const struct input *input = &g_array_index(inputs, struct input, i);
         keep[input->index] = !input->dropped;
     }
     for (unsigned i = paths->len; i-- > 0;)
         if (!keep[i]) g_ptr_array_remove_index(paths, i);
+    g_free(keep);
     return true;
 }

@@ -61,7 +61,7 @@ GArray *visits_read(const struct trace *trace, const struct findings *known, GAr
     const struct participant *own = findings_participant(known, trace->identity.rank);
     struct notes *read = own->notes ? NULL : notes_read(trace);
     const struct notes *notes = own->notes ?: read;
-    g_autofree const struct communicator **by_id = communicators_of(trace);
+    const struct communicator **by_id = communicators_of(trace);
     GArray *visits = g_array_sized_new(false, false, sizeof(struct visit), notes->barriers->len);
     for (unsigned i = 0; i < notes->barriers->len; i++) {
         const struct noted_barrier *call = &g_array_index(notes->barriers, struct noted_barrier, i);
@@ -80,5 +80,6 @@ GArray *visits_read(const struct trace *trace, const struct findings *known, GAr
         g_array_sort(starts, by_time);
     }
     notes_free(read);
+    g_free(by_id);
     return visits;
 }

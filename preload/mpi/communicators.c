@@ -104,14 +104,14 @@ static bool pack_members(mpi_handle comm, bool remote, uint8_t *space, struct li
     return true;
 }
 
-static struct series *series_for(const struct intern_key *key, struct record *record,
+static struct series *series_for(const struct intern_key *key, struct record record,
                                  mpi_handle comm) {
     struct series *series = intern_find(&all_series, key);
     if (series) return series;
     char name[MPI_ABI_NAME_SIZE];
     mpi_abi_name(comm, name);
-    record->communicator.name = string_of(name);
-    uint32_t id = define(record);
+    record.communicator.name = string_of(name);
+    uint32_t id = define(&record);
 
     lock_take(&tracer.tables);
     series = intern_find(&all_series, key);
@@ -136,7 +136,7 @@ static struct series *describe(mpi_handle comm, uint32_t ordinal) {
         size_t size = sizeof ordinal + own->size + remote->size;
         struct intern_key key = {bytes, size, offsetof(struct series, key),
                                  (uint32_t)hash_bytes(own->size, bytes, size)};
-        series = series_for(&key, &record, comm);
+        series = series_for(&key, record, comm);
     }
     free(bytes);
     return series;
