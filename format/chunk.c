@@ -57,17 +57,22 @@ void chunk_seal(struct chunk *chunk, enum chunk_kind kind, uint32_t sequence) {
     put_le(chunk->bytes + AT_CHECKSUM, checksum(chunk->bytes, chunk->size), 8);
 }
 
-int chunk_open(const uint8_t *data, size_t size, struct chunk_view *view) {
+int chunk_reopen(const uint8_t *data, size_t size, struct chunk_view *view) {
     if (size && memcmp(data, CHUNK_SYNC, size < CHUNK_SYNC_SIZE ? size : CHUNK_SYNC_SIZE) != 0)
         return -EBADMSG;
     if (size < CHUNK_HEADER_SIZE) return -ENODATA;
     size_t length = get_le(data + AT_LENGTH, 2), whole = CHUNK_HEADER_SIZE + length;
     if (whole > CHUNK_MAX_SIZE) return -EBADMSG;
     if (whole > size) return -ENODATA;
-    if (get_le(data + AT_CHECKSUM, 8) != checksum(data, whole)) return -EBADMSG;
     *view = (struct chunk_view){.kind = (unsigned)get_le(data + AT_KIND, 2),
                                 .sequence = (uint32_t)get_le(data + AT_SEQUENCE, 4),
                                 .size = whole,
                                 .records = cursor_over(data + CHUNK_HEADER_SIZE, length)};
     return 0;
+}
+
+int chunk_open(const uint8_t *data, size_t size, struct chunk_view *view) {
+    int status = chunk_reopen(data, size, view);
+    if (status < 0) return status;
+    return get_le(data + AT_CHECKSUM, 8) == checksum(data, view->size) ? 0 : -EBADMSG;
 }

@@ -53,4 +53,7 @@ struct chunk_view {
  * -EBADMSG when there is no intact chunk here. */
 int chunk_open(const uint8_t *data, size_t size, struct chunk_view *view);
 
+/* The same without the checksum, for bytes that have passed it before. */
+int chunk_reopen(const uint8_t *data, size_t size, struct chunk_view *view);
+
 #endif

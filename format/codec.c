@@ -43,34 +43,64 @@ static inline uint32_t get_u32(struct cursor *in) {
     return (uint32_t)value;
 }
 
-static int command_decode(struct cursor *from, uint8_t tag, struct codec_state *state,
-                          struct command_record *command) {
-    struct cursor in = *from; /* a local copy stays in registers */
-    if ((tag & TAG_RESERVED) || (tag & TAG_STATE) > COMMAND_REFUSED) return -EBADMSG;
-    if (tag & TAG_CONTEXT) {
-        state->thread = get_u32(&in);
-        state->queue = get_u32(&in);
+/* A varint with no test for the end of the input. It reads at most VARINT_MAX_SIZE bytes. */
+static inline __attribute__((always_inline)) uint64_t take(struct cursor *in) {
+    const uint8_t *at = in->at;
+    uint64_t value = 0;
+#pragma GCC unroll 10
+    for (unsigned i = 0; i < VARINT_MAX_SIZE; i++) {
+        uint64_t byte = at[i];
+        if (byte < 0x80) {
+            in->at = at + i + 1;
+            return value | byte << 7 * i;
+        }
+        value |= (byte - 0x80) << 7 * i;
     }
-    command->state = tag & TAG_STATE;
-    command->thread = state->thread;
-    command->queue = state->queue;
-    command->site = get_u32(&in);
-    command->enter_ns = state->host_ns += unzigzag(varint_get(&in));
-    command->return_ns = command->enter_ns + varint_get(&in);
-    command->bytes = tag & TAG_BYTES ? varint_get(&in) : 0;
-    command->error = command->state >= COMMAND_FAILED ? (int32_t)unzigzag(varint_get(&in)) : 0;
+    in->bad = true;
+    return 0;
+}
 
-    struct stamps stamps = {0};
-    if (command->state <= COMMAND_SAMPLED) {
-        state->offset_ns += unzigzag(varint_get(&in));
-        stamps.queued_ns = command->enter_ns + state->offset_ns;
-        stamps.submit_ns = stamps.queued_ns + varint_get(&in);
-        stamps.start_ns = stamps.submit_ns + varint_get(&in);
-        stamps.end_ns = stamps.start_ns + varint_get(&in);
+/* Needs COMMAND_MAX_SIZE bytes at `at`, the tag first. Returns the end, or NULL for bad bytes. */
+static const uint8_t *command_decode(const uint8_t *at, struct codec_state *state,
+                                     struct command_record *command) {
+    uint8_t tag = *at;
+    struct cursor in = {.at = at + 1};
+    uint64_t thread = state->thread, queue = state->queue;
+    if ((tag & TAG_RESERVED) || (tag & TAG_STATE) > COMMAND_REFUSED) return NULL;
+    if (tag & TAG_CONTEXT) {
+        state->thread = thread = take(&in);
+        state->queue = queue = take(&in);
     }
-    command->stamps = stamps;
-    *from = in;
-    return in.bad ? -EBADMSG : 1;
+    uint64_t site = take(&in), enter_ns = state->host_ns += unzigzag(take(&in));
+    command->site = site;
+    command->thread = thread;
+    command->queue = queue;
+    command->state = tag & TAG_STATE;
+    command->enter_ns = enter_ns;
+    command->return_ns = enter_ns + take(&in);
+    command->bytes = tag & TAG_BYTES ? take(&in) : 0;
+    command->error = 0;
+    if ((tag & TAG_STATE) <= COMMAND_SAMPLED) {
+        uint64_t stamp_ns = enter_ns + (state->offset_ns += unzigzag(take(&in)));
+        command->stamps.queued_ns = stamp_ns;
+        command->stamps.submit_ns = stamp_ns += take(&in);
+        command->stamps.start_ns = stamp_ns += take(&in);
+        command->stamps.end_ns = stamp_ns + take(&in);
+    } else {
+        command->stamps = (struct stamps){0};
+        if ((tag & TAG_STATE) != COMMAND_UNTIMED) command->error = (int32_t)unzigzag(take(&in));
+    }
+    return in.bad || (site | thread | queue) > UINT32_MAX ? NULL : in.at;
+}
+
+/* Near the end of the input, a command is decoded from a padded copy. */
+static __attribute__((noinline)) const uint8_t *
+last_command_decode(const struct cursor *in, struct codec_state *state,
+                    struct command_record *command) {
+    uint8_t padded[COMMAND_MAX_SIZE] = {0};
+    memcpy(padded, in->at, in->end - in->at);
+    const uint8_t *end = command_decode(padded, state, command);
+    return end && end - padded <= in->end - in->at ? in->at + (end - padded) : NULL;
 }
 
 /* The bytes of a string or list field that go into the trace; none for a number. */
@@ -149,25 +179,37 @@ static void field_decode(struct cursor *in, const struct codec_state *state,
     }
 }
 
+/* Returns 1, 0 for a kind that is not known, or -EBADMSG. */
+static __attribute__((noinline)) int fields_decode(struct cursor *in, struct codec_state *state,
+                                                   struct record *record) {
+    uint8_t tag = *in->at++;
+    struct list bytes = get_bytes(in, SIZE_MAX);
+    if (in->bad) return -EBADMSG;
+    const struct field *field = schema_fields(tag);
+    if (!field) return 0;
+
+    memset(record, 0, sizeof *record);
+    record->kind = tag;
+    struct cursor body = cursor_over(bytes.data, bytes.size);
+    for (; field->type && body.at < body.end; field++)
+        field_decode(&body, state, field, (char *)record + field->offset);
+    if (tag == RECORD_CALL) state->host_ns = record->call.enter_ns;
+    return body.bad ? -EBADMSG : 1;
+}
+
 int record_decode(struct cursor *in, struct codec_state *state, struct record *record) {
     while (in->at < in->end) {
-        uint8_t tag = *in->at++;
-        if (tag & RECORD_COMMAND) {
+        if (*in->at & RECORD_COMMAND) {
             record->kind = RECORD_COMMAND;
-            return command_decode(in, tag, state, &record->command);
+            const uint8_t *end = in->end - in->at >= COMMAND_MAX_SIZE
+                                     ? command_decode(in->at, state, &record->command)
+                                     : last_command_decode(in, state, &record->command);
+            if (!end) return -EBADMSG;
+            in->at = end;
+            return 1;
         }
-        struct list bytes = get_bytes(in, SIZE_MAX);
-        if (in->bad) return -EBADMSG;
-        const struct field *field = schema_fields(tag);
-        if (!field) continue;
-
-        memset(record, 0, sizeof *record);
-        record->kind = tag;
-        struct cursor body = cursor_over(bytes.data, bytes.size);
-        for (; field->type && body.at < body.end; field++)
-            field_decode(&body, state, field, (char *)record + field->offset);
-        if (tag == RECORD_CALL) state->host_ns = record->call.enter_ns;
-        return body.bad ? -EBADMSG : 1;
+        int status = fields_decode(in, state, record);
+        if (status) return status;
     }
     return 0;
 }

@@ -20,8 +20,9 @@ uint64_t total_bucket_ns(const struct total *total, uint32_t index) {
     return ns > total->max_ns ? total->max_ns : ns;
 }
 
+/* An odd factor scatters the indexes, yet neighbours, which most are, never share a slot. */
 static struct total_bucket *slot_for(const struct total *total, uint32_t index) {
-    uint32_t mask = total->capacity - 1, at = ((index * 0x9e3779b1U) >> 16) & mask;
+    uint32_t mask = total->capacity - 1, at = (index * 0x9e3779b1U) & mask;
     while (total->slots[at].count && total->slots[at].index != index) at = (at + 1) & mask;
     return &total->slots[at];
 }
