@@ -56,7 +56,7 @@ static struct ranking rank(struct sample before, struct sample after) {
 static struct p_values exact_p(const struct ranking *ranking) {
     size_t picks = ranking->after_count;
     size_t width = 2 * ranking->count * picks + 1;
-    g_autofree double *ways = g_new0(double, (picks + 1) * width);
+    double *ways = g_new0(double, (picks + 1) * width);
     ways[0] = 1;
     for (size_t i = 0; i < ranking->count; i++) {
         size_t step = ranking->ranks[i];
@@ -73,6 +73,7 @@ static struct p_values exact_p(const struct ranking *ranking) {
         if (sum >= ranking->after_sum) tails.larger += these;
         if (sum <= ranking->after_sum) tails.smaller += these;
     }
+    g_free(ways);
     return (struct p_values){tails.larger / all, tails.smaller / all};
 }
 
