@@ -32,8 +32,13 @@ def build(source, *extra, mpi=None, opencl=False):
     libraries = flags("clprof" if is_c else "clprof-fortran")
     compiler = mpi and f"{'mpicc' if is_c else 'mpif90'}.{mpi}"
     extra += ("-DWITH_MPI",) if mpi else ()
-    return harness.build(harness.PROGRAMS / "fronts" / source, "-fopenmp", *extra, *libraries,
-                         compiler=compiler, opencl=opencl)
+    return harness.build(harness.PROGRAMS / "fronts" / source, "-fopenmp", "-rdynamic", *extra,
+                         *libraries, compiler=compiler, opencl=opencl)
+
+
+def stand_in():
+    """A library to preload in place of PAPI and LIKWID. Event Xn counts n for each unit of work."""
+    return harness.build("regions_stand_in.c", shared=True, opencl=False)
 
 
 def run(folder, command, mpi=None, ranks=3, status=0, **settings):

@@ -39,6 +39,11 @@ def test_each_failure_is_one_line_and_may_end_the_program(tmp_path):
     assert "cannot write /dev/full: No space left on device" in done.stderr
 
 
+def test_an_event_code_is_an_option(tmp_path):
+    fronts.run(tmp_path, [fronts.build("gptl_calls.c"), "X4"], LD_PRELOAD=fronts.stand_in())
+    assert fronts.further((tmp_path / "timing.0").read_text(), "Self time")["counted"][2] == 40
+
+
 def test_numbers_have_a_decimal_point_in_any_locale(tmp_path):
     harness.execute([harness.need_command("localedef"), "-i", "de_DE", "-f", "ISO-8859-1",
                      tmp_path / "comma"])

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from fronts import MPIS, further, octopus_time, octopus_tree, script, stats
+from fronts import MPIS, further, octopus_time, octopus_tree, script, stand_in, stats
 
 MEBIBYTE = 2 ** 20
 
@@ -119,6 +119,12 @@ def test_a_misused_region_draws_one_warning(tmp_path, commands):
     warning, = octopus(tmp_path, commands).stderr.splitlines()
     assert re.search(r"\bA\b", warning)
     assert octopus_time(read(tmp_path, "time.000000"))["COMPLETE_RUN"]["calls"] == 1
+
+
+def test_likwid_markers(tmp_path):
+    done = octopus(tmp_path, "o_in|a o_out|a", "ProfilingMode = likwid", LD_PRELOAD=stand_in())
+    calls = [call for call in re.findall("likwid (.*)", done.stdout) if call != "thread"]
+    assert calls == ["init", "+COMPLETE_RUN", "+A", "-A", "-COMPLETE_RUN", "close"]
 
 
 def test_memory_summary_and_log(tmp_path):

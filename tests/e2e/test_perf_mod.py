@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from fronts import MPIS, further, pick, script, stats, trees
+from fronts import MPIS, further, pick, script, stand_in, stats, trees
 
 
 def perf(folder, commands, namelist="", **options):
@@ -182,6 +182,21 @@ def test_a_counter_that_is_missing_is_said_once_and_timing_goes_on(tmp_path):
     done = script(tmp_path, "init|nl start|a stop|a start|a stop|a prf")
     assert len(done.stderr.splitlines()) == 1 and "timing goes on" in done.stderr
     assert trees((tmp_path / "timing.0").read_text())[0]["a"]["called"] == 2
+
+
+def test_counters_follow_the_tables(tmp_path):
+    perf(tmp_path, "init|nl parallel start|a work|10 @2|work|5 stop|a join prf",
+         "profile_papi_enable=T / &papi_inparm papi_ctr1_str='PAPI_NO_CTR', PAPI_CTR3_STR=\"X2 \" "
+         "papi_ctr4_str=X3", LD_PRELOAD=stand_in())
+    text = (tmp_path / "timing.0").read_text()
+    assert len(trees(text)) == 3 and further(text, "Self time on thread 2")["a"][2:] == [30, 45]
+    text = (tmp_path / "timing_stats").read_text()
+    assert "a" in stats(text) and further(text, "Counter X3")["a"] == [105, 45, 0, 2, 30, 0, 0]
+
+
+def test_without_named_counters_flops_are_asked_for(tmp_path):
+    done = perf(tmp_path, "init|nl finalize", "profile_papi_enable=T", LD_PRELOAD=stand_in())
+    assert "cannot count PAPI_FP_OPS" in done.stderr
 
 
 def test_openmp_threads_have_their_own_timers_and_prefixes(tmp_path):

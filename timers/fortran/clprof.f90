@@ -65,12 +65,12 @@ contains
 
    subroutine begin_name(name)
       character(*), intent(in) :: name
-      call c_begin_n(name, len_trim(name, c_size_t))
+      call c_begin_n(name, trimmed(name))
    end subroutine begin_name
 
    subroutine end_name(name)
       character(*), intent(in) :: name
-      call c_end_n(name, len_trim(name, c_size_t))
+      call c_end_n(name, trimmed(name))
    end subroutine end_name
 
    type(clprof_handle) function clprof_handle_of(name) result(handle)

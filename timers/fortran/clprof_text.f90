@@ -4,7 +4,7 @@ module clprof_text
    use, intrinsic :: iso_fortran_env, only: output_unit
    implicit none
    private
-   public :: c_string, text_t, text_open, text_write
+   public :: c_string, trimmed, text_t, text_open, text_write
 
    ! A C stream whose contents end up on a Fortran unit. A variable of this type needs TARGET.
    type :: text_t
@@ -30,6 +30,14 @@ module clprof_text
    end interface
 
 contains
+
+   ! LEN_TRIM, without its call into the run-time library for a name that has no padding.
+   pure integer(c_size_t) function trimmed(text)
+      character(*), intent(in) :: text
+      trimmed = len(text, c_size_t)
+      if (trimmed == 0) return
+      if (ichar(text(trimmed:trimmed)) == ichar(' ')) trimmed = len_trim(text, c_size_t)
+   end function trimmed
 
    ! The length is not deferred, because gfortran keeps a deferred one where all threads share it.
    pure function c_string(text)

@@ -42,6 +42,11 @@ int clprof_f_octopus_initialize(void);
 void clprof_f_octopus_output(void);
 void clprof_f_octopus_finalize(FILE *log);
 
+/* These take a label in any letter case, without a terminator. */
+void clprof_f_octopus_begin(const char *label, size_t size, bool excluded);
+void clprof_f_octopus_end(const char *label, size_t size);
+const void *clprof_f_octopus_handle(const char *label, size_t size);
+
 /* Returns false, after saying so, when the memory limit has been passed. */
 bool clprof_f_octopus_memory(const char *variable, const char *file, int line, int64_t bytes,
                              bool frees);
@@ -56,6 +61,9 @@ struct v3fit_row {
     double total_seconds;
     char name[V3FIT_NAME_SIZE]; /* cut, or padded with blanks */
 };
+
+/* clprof_add_interval() for a name without a terminator. */
+void clprof_f_v3fit_add(const char *name, size_t size, double start);
 
 /* The names by falling average time. Fills at most `capacity` rows; returns how many there are. */
 size_t clprof_f_v3fit_rows(struct v3fit_row *rows, size_t capacity);

@@ -157,7 +157,7 @@ contains
       integer, optional :: handle
       integer :: status
       if (present(handle)) continue
-      if (timing) status = c_startf(event, len_trim(event))
+      if (timing) status = c_startf(event, int(trimmed(event)))
    end subroutine t_startf
 
    subroutine t_stopf(event, handle)
@@ -165,7 +165,7 @@ contains
       integer, optional :: handle
       integer :: status
       if (present(handle)) continue
-      if (timing) status = c_stopf(event, len_trim(event))
+      if (timing) status = c_stopf(event, int(trimmed(event)))
    end subroutine t_stopf
 
    subroutine t_startstop_valsf(event, walltime, callcount, handle)
@@ -181,7 +181,7 @@ contains
       if (present(walltime)) seconds = walltime
       calls = 1
       if (present(callcount)) calls = callcount
-      if (timing) status = c_startstop_valsf(event, len_trim(event), seconds, calls)
+      if (timing) status = c_startstop_valsf(event, int(trimmed(event)), seconds, calls)
    end subroutine t_startstop_valsf
 
    subroutine t_set_prefixf(prefix_string)

@@ -6,7 +6,7 @@ module profiler
    use, intrinsic :: iso_c_binding
    use, intrinsic :: iso_fortran_env, only: int64
 #ifdef PROFILE_ON
-   use clprof, only: clprof_now, clprof_add_interval
+   use clprof, only: clprof_now
    use clprof_text
 #endif
    implicit none
@@ -39,6 +39,13 @@ module profiler
    end type row_t
 
    interface
+      subroutine c_add(name, length, start) bind(c, name='clprof_f_v3fit_add')
+         import
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_size_t), value :: length
+         real(c_double), value :: start
+      end subroutine c_add
+
       integer(c_size_t) function c_rows(rows, capacity) bind(c, name='clprof_f_v3fit_rows')
          import
          type(row_t), intent(out) :: rows(*)
@@ -73,7 +80,7 @@ contains
       character(*), intent(in) :: symbol_name
       real(rprec), intent(in) :: start_time
 #ifdef PROFILE_ON
-      call clprof_add_interval(symbol_name, start_time)
+      call c_add(symbol_name, trimmed(symbol_name), start_time)
 #endif
    end subroutine profiler_set_stop_time
 

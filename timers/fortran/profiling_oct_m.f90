@@ -5,7 +5,7 @@ module profiling_oct_m
    use, intrinsic :: iso_c_binding
    use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
    use clprof
-   use clprof_c, only: c_handle_of, c_begin_handle, c_end_handle
+   use clprof_c, only: c_begin_handle, c_end_handle
    use clprof_text
    implicit none
    private
@@ -66,6 +66,25 @@ module profiling_oct_m
          type(c_ptr), value :: log
       end subroutine c_finalize
 
+      subroutine c_begin(label, length, excluded) bind(c, name='clprof_f_octopus_begin')
+         import
+         character(kind=c_char), intent(in) :: label(*)
+         integer(c_size_t), value :: length
+         logical(c_bool), value :: excluded
+      end subroutine c_begin
+
+      subroutine c_end(label, length) bind(c, name='clprof_f_octopus_end')
+         import
+         character(kind=c_char), intent(in) :: label(*)
+         integer(c_size_t), value :: length
+      end subroutine c_end
+
+      type(c_ptr) function c_handle(label, length) bind(c, name='clprof_f_octopus_handle')
+         import
+         character(kind=c_char), intent(in) :: label(*)
+         integer(c_size_t), value :: length
+      end function c_handle
+
       logical(c_bool) function c_memory(variable, file, line, bytes, frees) &
          bind(c, name='clprof_f_octopus_memory')
          import
@@ -86,12 +105,13 @@ contains
 
    subroutine profiling_init(namespace)
       class(*), optional, intent(in) :: namespace
+      character(*), parameter :: root = 'COMPLETE_RUN'
       if (present(namespace)) continue
       if (prof_vars%mode /= 0) return
       prof_vars%mode = c_initialize()
       if (prof_vars%mode < 0) stop 1
       if (prof_vars%mode == 0) return
-      C_PROFILING_COMPLETE_RUN = profile_t(c_handle_of(c_string('COMPLETE_RUN')))
+      C_PROFILING_COMPLETE_RUN = profile_t(c_handle(root, trimmed(root)))
    end subroutine profiling_init
 
    subroutine profiling_end(namespace)
@@ -111,18 +131,7 @@ contains
       if (prof_vars%mode /= 0) call c_output()
    end subroutine profiling_output
 
-   pure function upper_case(label)
-      character(*), intent(in) :: label
-      character(len(label)) :: upper_case
-      integer :: i, code
-      do i = 1, len(label)
-         code = ichar(label(i:i))
-         if (code >= iachar('a') .and. code <= iachar('z')) code = code - iachar('a') + iachar('A')
-         upper_case(i:i) = char(code)
-      end do
-   end function upper_case
-
-   pure logical function is_set(flag)
+   pure logical(c_bool) function is_set(flag)
       logical, optional, intent(in) :: flag
       is_set = .false.
       if (present(flag)) is_set = flag
@@ -131,17 +140,12 @@ contains
    subroutine in_by_label(label, exclude)
       character(*), intent(in) :: label
       logical, optional, intent(in) :: exclude
-      if (prof_vars%mode == 0) return
-      if (is_set(exclude)) then
-         call clprof_begin_excluded(upper_case(label))
-      else
-         call clprof_begin(upper_case(label))
-      end if
+      if (prof_vars%mode /= 0) call c_begin(label, trimmed(label), is_set(exclude))
    end subroutine in_by_label
 
    subroutine out_by_label(label)
       character(*), intent(in) :: label
-      if (prof_vars%mode /= 0) call clprof_end(upper_case(label))
+      if (prof_vars%mode /= 0) call c_end(label, trimmed(label))
    end subroutine out_by_label
 
    ! An object keeps its first label. Threads may share one, since all would store the same handle.
@@ -151,7 +155,7 @@ contains
       logical, optional, intent(in) :: exclude
       if (prof_vars%mode == 0) return
       if (is_set(exclude) .or. .not. c_associated(this%handle)) &
-         this%handle = c_handle_of(c_string(upper_case(label)))
+         this%handle = c_handle(label, trimmed(label))
       if (is_set(exclude)) then
          call in_by_label(label, exclude)
       else

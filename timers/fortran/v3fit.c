@@ -1,11 +1,16 @@
 /* The table of V3FIT's profiler module: the intervals of all threads, by name. */
 #include "format/cells.h"
+#include "timers/engine.h"
 #include "timers/fortran/glue.h"
 #include "timers/gptl/output.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+void clprof_f_v3fit_add(const char *name, size_t size, double start) {
+    clprof_engine_v1()->add_interval(name, size, start);
+}
 
 static double average_seconds(const struct timer_row *row) {
     const struct timer_figures *figures = &row->figures;

@@ -81,12 +81,15 @@ static void errors(void) {
     puts("went on");
 }
 
+_Thread_local long long work_done; /* what the stand-in for PAPI counts */
+
 static void counter(const char *event) {
     int code = 0;
     OK(GPTLevent_name_to_code(event, &code));
     OK(GPTLsetoption(code, 1));
     OK(GPTLinitialize());
     OK(GPTLstart("counted"));
+    work_done += 10;
     OK(GPTLstop("counted"));
     OK(GPTLpr(0));
 }

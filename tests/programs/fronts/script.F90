@@ -14,6 +14,7 @@ module octopus_types
 end module octopus_types
 
 module commands
+   use, intrinsic :: iso_c_binding, only: c_long_long
    use, intrinsic :: iso_fortran_env
 #ifdef WITH_MPI
    use mpi
@@ -27,6 +28,8 @@ module commands
    integer :: rank = 0, comm = 0
    type(profile_t) :: objects(2)
    real(real64) :: starts(2)
+   integer(c_long_long), bind(c) :: work_done = 0 ! what the stand-in for PAPI counts
+   !$omp threadprivate(work_done)
 
 contains
 
@@ -123,6 +126,7 @@ contains
          call t_prf(field(c, 1), single_file=.true., global_stats=number(c, 3) > 0, &
                     output_thispe=rank == nint(number(c, 2)))
       case ('spin'); call spin(number(c, 1))
+      case ('work'); work_done = work_done + nint(number(c, 1))
       case ('die'); error stop 3
 #ifdef WITH_MPI
       case ('split'); call MPI_Comm_split(MPI_COMM_WORLD, mod(rank, 2), rank, comm, handle)
