@@ -269,6 +269,12 @@ def test_rank_numbers_are_padded(tmp_path):
     assert files(tmp_path) == ["timing.00", "timing.10"]
 
 
+def test_after_mpi_finalize_ranks_do_not_overwrite_each_other(tmp_path):
+    done = perf(tmp_path, "init_shared|nl end_mpi prf", "profile_outpe_num=-1", mpi="mpich")
+    assert files(tmp_path) == ["timing.0", "timing.1", "timing.2"]
+    assert done.stderr.count("after MPI_Finalize") == 1
+
+
 def test_a_bad_namelist_ends_every_rank(tmp_path):
     done = perf(tmp_path, "init_shared|nl prf", "profile_barrier=3", mpi="mpich", status=None)
     assert done.returncode != 0 and done.stderr.count("nl:1: profile_barrier") == 1

@@ -22,7 +22,7 @@ _Static_assert((int)ENGINE_LARGEST_SITES == (int)OCTOPUS_LARGEST, "the summary l
 
 typedef char file_path[64];
 
-/* Only profiling_init and profiling_end change these, outside parallel regions. */
+/* Only the collective routines change these, outside parallel regions. */
 static struct octopus_settings settings;
 static struct group world;
 static uint64_t start_ns;
@@ -76,6 +76,7 @@ static void write_statistics(struct timer_table *table, int error) {
 
 void clprof_f_octopus_output(void) {
     struct timer_table table = {0};
+    if (!world.parallel) world = group_of_fortran(NULL); /* MPI may have started since */
     int error = output_snapshot(&table, OUTPUT_SO_FAR);
     write_statistics(&table, error);
     if (world.rank == 0 || settings.all_nodes) write_rank_files(&table, error);

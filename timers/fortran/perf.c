@@ -116,8 +116,7 @@ void clprof_f_perf_adjust_detail(int change) {
 
 void clprof_f_perf_barrier(const char *event, const int *comm) {
     if (!settings.barrier || front_in_parallel() || !clprof_f_perf_enabled()) return;
-    /* Looking for MPI is slow where there is none, and t_initf has looked. */
-    struct group group = world.parallel ? group_of_fortran(comm) : world;
+    struct group group = group_of_fortran(comm);
     if (event) GPTLstart(event);
     if (group.parallel) mpi_abi_barrier(group.comm);
     if (event) GPTLstop(event);
@@ -129,7 +128,7 @@ struct printing {
     struct group group;
     struct timer_table table;
     int error; /* of the snapshot */
-    bool stats, tree;
+    bool stats, tree, single_file;
 };
 
 static int chosen(int argument, int setting) {
@@ -197,15 +196,25 @@ static void write_single_file(const char *path, struct printing *printing) {
     free(text);
 }
 
+/* After MPI_Finalize, when every rank would take itself for rank 0 and write the same files. */
+static void keep_ranks_apart(struct printing *printing) {
+    if (world.rank == 0)
+        output_warn("t_prf came after MPI_Finalize; there are only the ranks' own call trees");
+    printing->group = world;
+    printing->stats = printing->single_file = false;
+}
+
 void clprof_f_perf_print(const struct perf_request *request) {
     GPTLstart("t_prf");
     struct printing printing = {.group = group_of_fortran(request->comm),
-                                .stats = chosen(request->global_stats, settings.global_stats)};
+                                .stats = chosen(request->global_stats, settings.global_stats),
+                                .single_file = chosen(request->single_file, settings.single_file)};
+    if (world.size > 1 && !mpi_abi_running()) keep_ranks_apart(&printing);
     int count = request->outpe_num ? *request->outpe_num : settings.outpe_num;
     int stride = request->outpe_stride ? *request->outpe_stride : settings.outpe_stride;
     printing.tree = chosen(request->this_rank, is_output_rank(printing.group.rank, count, stride));
     printing.error = output_snapshot(&printing.table, OUTPUT_FINISHED);
-    if (chosen(request->single_file, settings.single_file))
+    if (printing.single_file)
         write_single_file(request->path ?: "timing_all", &printing);
     else
         write_separate_files(request->path ?: "timing", &printing);

@@ -129,6 +129,7 @@ contains
       case ('work'); work_done = work_done + nint(number(c, 1))
       case ('die'); error stop 3
 #ifdef WITH_MPI
+      case ('end_mpi'); call MPI_Finalize(handle)
       case ('split'); call MPI_Comm_split(MPI_COMM_WORLD, mod(rank, 2), rank, comm, handle)
 #endif
       case default; error stop 'unknown command'
@@ -257,7 +258,7 @@ program script
       i = i + 1
    end do
 #ifdef WITH_MPI
-   call MPI_Finalize(j)
+   if (all(lines /= 'end_mpi')) call MPI_Finalize(j)
 #endif
    deallocate (lines)
 end program script
