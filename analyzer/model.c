@@ -153,6 +153,14 @@ const struct frame *stack_entry_frame(const struct stack *stack) {
     return next < stack->depth ? stack->frames[next] : NULL;
 }
 
+const struct stack *stack_user_line(const struct stack *stack) {
+    const struct frame *frames[] = {stack_user_frame(stack), stack_entry_frame(stack)};
+    if (frames[1] && frames[1]->function)
+        frames[1] = INTERN(struct frame, frames[1]->function, .module = frames[1]->module,
+                           .is_script = frames[1]->is_script, .in_library = 1);
+    return intern_stack(frames, (frames[0] != NULL) + (frames[1] != NULL), false);
+}
+
 static bool frame_matches(const struct frame *frame, char *const *patterns) {
     g_autofree char *stem = g_strdup(frame->module);
     if (stem) stem[strcspn(stem, ".")] = '\0';

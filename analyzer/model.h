@@ -120,6 +120,9 @@ const struct frame *stack_user_frame(const struct stack *stack);
 /* The library function that this line called (cv::add), or NULL when it called OpenCL itself. */
 const struct frame *stack_entry_frame(const struct stack *stack);
 
+/* A stack of those two, at whichever line of the second: what tables by line are keyed on. */
+const struct stack *stack_user_line(const struct stack *stack);
+
 /* How many outer frames only start the process or thread (_start, start_thread). */
 uint32_t stack_runtime_depth(const struct stack *stack);
 

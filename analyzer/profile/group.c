@@ -8,15 +8,6 @@ enum row_set op_row_set(uint32_t op) {
     return op == OP_BUILD ? ROWS_BUILDS : ROWS_OTHER_CALLS;
 }
 
-/* The user's frame, and the function that it calls, at whichever line of that function. */
-static const struct stack *user_line_of(const struct stack *stack) {
-    const struct frame *frames[] = {stack_user_frame(stack), stack_entry_frame(stack)};
-    if (frames[1] && frames[1]->function)
-        frames[1] = INTERN(struct frame, frames[1]->function, .module = frames[1]->module,
-                           .is_script = frames[1]->is_script, .in_library = 1);
-    return intern_stack(frames, (frames[0] != NULL) + (frames[1] != NULL), false);
-}
-
 static const struct buffer *buffer_key(const struct buffer *buffer) {
     if (!buffer || !*buffer->name) return buffer;
     return INTERN(struct buffer, buffer->name, intern_text(""), intern_stack(NULL, 0, false), 0);
@@ -35,7 +26,7 @@ static const struct site *site_key(const struct site *site, unsigned keys) {
         memcpy(key.global, site->global, sizeof key.global);
         memcpy(key.local, site->local, sizeof key.local);
     }
-    if ((keys & BY_USER_LINE) && site->stack) key.stack = user_line_of(site->stack);
+    if ((keys & BY_USER_LINE) && site->stack) key.stack = stack_user_line(site->stack);
     if (keys & BY_STACK) key.stack = site->stack;
     if (keys & BY_REGION) key.region = site->region;
     if (keys & BY_BUFFER) key.buffer = buffer_key(site->buffer);

@@ -1,5 +1,4 @@
-/* make_traces FOLDER TRACES COMMANDS: writes traces of a time-stepping program, as ranks of one job
- * if there are several. */
+/* make_trace PATH COMMANDS: writes the trace of a time-stepping program. */
 #include "format/hash.h"
 #include "tests/support/builder.h"
 
@@ -8,9 +7,8 @@
 
 enum { KERNELS = 20, TRANSFER_BYTES = 1 << 20 };
 
-static void write_trace(const char *path, uint32_t rank, uint32_t size, uint64_t commands) {
-    struct builder *builder = builder_open(path, &(struct process_record){.pid = 1000 + rank});
-    if (size > 1) BUILDER_ADD(builder, RANK, rank, .rank = rank, .size = size);
+static void write_trace(const char *path, uint64_t commands) {
+    struct builder *builder = builder_open(path, NULL);
     uint32_t sites[KERNELS];
     char name[32], frames[96];
     for (unsigned i = 0; i < KERNELS; i++) {
@@ -27,7 +25,7 @@ static void write_trace(const char *path, uint32_t rank, uint32_t size, uint64_t
     uint64_t backlog_ns = 0; /* from now until the device is free */
     for (uint64_t i = 0; i < commands; i++) {
         unsigned step = i % (KERNELS + 1);
-        uint64_t duration_ns = 5000 * (step + 1) + hash_word(rank, i) % (1000 * (step + 1));
+        uint64_t duration_ns = 5000 * (step + 1) + hash_word(0, i) % (1000 * (step + 1));
         builder->bytes = step == KERNELS ? TRANSFER_BYTES : 0;
         builder_enqueue(builder, step == KERNELS ? read : sites[step], backlog_ns + 200,
                         duration_ns);
@@ -41,12 +39,7 @@ static void write_trace(const char *path, uint32_t rank, uint32_t size, uint64_t
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4) errx(2, "usage: make_traces FOLDER TRACES COMMANDS");
-    uint32_t size = (uint32_t)strtoul(argv[2], NULL, 10);
-    for (uint32_t rank = 0; rank < size; rank++) {
-        char path[4096];
-        snprintf(path, sizeof path, "%s/trace.%u.bin", argv[1], rank);
-        write_trace(path, rank, size, strtoull(argv[3], NULL, 10));
-    }
+    if (argc != 3) errx(2, "usage: make_trace PATH COMMANDS");
+    write_trace(argv[1], strtoull(argv[2], NULL, 10));
     return 0;
 }

@@ -1,0 +1,92 @@
+"""The command line of clprof-report, on a trace and a profile that version 1 stored."""
+
+import csv
+import json
+import shutil
+
+import pytest
+from harness import ROOT, clprof_report, report, total
+
+TRACE, PROFILE = ROOT / "tests/data/version1.bin", ROOT / "tests/data/version1.json"
+RELEASED = ("schema", "lost", "devices", "kernels", "transfers", "buffers", "calls", "call_paths",
+            "builds", "memory")
+
+
+def contains(now, stored):
+    """Keys may be added to what was released, but nothing may change."""
+    if isinstance(stored, dict):
+        return all(key in now and contains(now[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(now) == len(stored) and all(map(contains, now, stored))
+    return now == stored
+
+
+@pytest.mark.parametrize("arguments", [[TRACE], [PROFILE], ["--hide", "nothing", PROFILE]])
+def test_stored_files_give_what_they_always_gave(arguments):
+    now, stored = report(*arguments), json.loads(PROFILE.read_text())
+    assert total(now["kernels"], "total_ns", label="KF [OP_ADD]") == 8025
+    assert [key for key in RELEASED if not contains(now[key], stored[key])] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_profile_that_was_saved_elsewhere_reads_the_same(tmp_path, encoding):
+    text = json.dumps(json.loads(PROFILE.read_text(), parse_int=float), indent=4, sort_keys=True)
+    (tmp_path / "my profile.JSON").write_text(text, encoding=encoding, newline="\r\n")
+    assert clprof_report(tmp_path / "my profile.JSON").stdout == clprof_report(PROFILE).stdout
+
+
+def test_trace_bin_is_the_default_and_the_report_can_go_to_a_file(tmp_path):
+    shutil.copy(TRACE, tmp_path / "trace.bin")
+    assert clprof_report("--format= JSON", "-o", "out", cwd=tmp_path).stdout == ""
+    assert json.loads((tmp_path / "out").read_text())["schema"] == 1
+
+
+def test_the_csv_formats_add_up_to_the_json():
+    kernels = report(TRACE)["kernels"]
+    rows = csv.DictReader(clprof_report("--format", "csv", TRACE).stdout.splitlines())
+    assert sum(int(row["total_ns"]) for row in rows if row["kind"] == "kernel") == total(
+        kernels, "total_ns")
+    text = clprof_report("--format", "commands", "--kernel", "KF [OP_ADD]", TRACE).stdout
+    rows = list(csv.DictReader(text.splitlines()))
+    assert [int(row["duration_ns"]) for row in rows] == list(range(1000, 1006))
+    assert {(row["global"], row["region"], row["line"]) for row in rows} == {
+        ("320x240", "ocean/halo", "5")}
+
+
+@pytest.mark.parametrize("window", [["--from", "70.5us", "--to", "0.0000706"],
+                                    ["--from=70500 NS", "--to=70.6µs"]])
+def test_a_time_window_takes_units(window):
+    assert [row["name"] for row in report(*window, TRACE)["call_paths"]] == ["write"]
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ([], "trace.bin: No such file"),
+    (["--frobnicate"], "--frobnicate"),
+    (["--format", "xml", TRACE], "'xml' is not one of text, json"),
+    (["--sort", "size", TRACE], "--sort: 'size'"),
+    (["--from", "1,5s", TRACE], "--from: '1,5s' is not a time"),
+    (["--from", "2s", "--to", "1s", TRACE], "--to: 1s is not after"),
+    (["--top", "0", TRACE], "--top"),
+    (["--sysroot", "nowhere", TRACE], "nowhere is not a folder"),
+    (["-o", "nowhere/out", TRACE], "nowhere/out: No such file"),
+    (["-o", "/dev/full", TRACE], "No space left"),
+    (["--format", "commands", PROFILE], "needs traces"),
+    (["."], "no traces in this folder"),
+    (["\x1b[2J"], "\\x1b[2J: No such file"),
+])
+def test_wrong_usage_ends_with_status_2_and_the_cause(tmp_path, arguments, message):
+    done = clprof_report(*arguments, cwd=tmp_path, status=2)
+    assert message in done.stderr and done.stdout == ""
+
+
+def test_the_output_never_replaces_a_trace_or_an_input(tmp_path):
+    for source in TRACE, PROFILE:
+        copy = shutil.copy(source, tmp_path)
+        assert "-o names the report" in clprof_report("-o", copy, copy, status=2).stderr
+        assert (tmp_path / source.name).read_bytes() == source.read_bytes()
+
+
+def test_a_cut_trace_is_reported_with_a_warning(tmp_path):
+    (tmp_path / "cut").write_bytes(TRACE.read_bytes()[:-300])
+    done = clprof_report(tmp_path / "cut")
+    assert "cut short" in done.stderr and "KF [OP_ADD]" in done.stdout
