@@ -118,3 +118,13 @@ def test_without_profile_on_nothing_is_recorded_or_linked(tmp_path, installed):
 def test_the_example(tmp_path):
     done = fronts.run(tmp_path, [fronts.build(harness.ROOT / "examples/climate.f90")])
     assert done.stdout.count(" halo ") == 3 and "400 halo exchanges" in done.stdout
+
+
+def test_the_fronts_timers_gain_device_time(trace):
+    program = fronts.build("device.f90", harness.build("fronts/device.c", shared=True))
+    run = trace(program, SIM_KERNEL_NS=5000, OCT_PARSE_ENV=1, OCT_ProfilingMode="prof_time")
+    step_ns = 5000 + 1004
+    assert {row["path"][-1]: row["device_ns"] for row in run.report()["regions"]} == {
+        "COMPLETE_RUN": 2 * step_ns, "ocean": 2 * step_ns, "HPSI": step_ns}
+    assert "steps" in run.stdout and run.stdout.endswith("events 0 2 10000\n")
+    assert harness.total(run.report("--buffer", "density")["transfers"], kind="read") == 2
