@@ -97,6 +97,7 @@ static bool next_total(const struct timers *timers, struct node *node, double ns
         .operations = advance(&sent->operations, kept[FIGURE_OPERATIONS]),
         .bytes = advance(&sent->bytes, kept[FIGURE_BYTES]),
         .open = views->kept_open - sent->open,
+        .interval = GET(node->interval),
     };
     sent->open = views->kept_open;
     /* The extremes are those of the whole run so far, which merge to the same result. */

@@ -85,6 +85,7 @@ static void take_event(void *state, const struct event *event) {
         .bytes = total->bytes,
         .min_ns = total->min_ns,
         .max_ns = total->max_ns,
+        .interval = total->interval,
     };
     regions_add(regions_row(scan->regions, region), &change);
 }

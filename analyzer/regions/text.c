@@ -68,7 +68,7 @@ static void print_rates(FILE *out, GPtrArray *rows) {
     for (guint i = 0; i < rows->len; i++) {
         const struct region_row *row = rows->pdata[i];
         if (!row->operations && !row->bytes) continue;
-        if (!table) table = table_new("<COUNTED IN|operations|Mop/s|bytes|rate");
+        if (!table) table = table_new("<counted in|operations|Mop/s|bytes|rate");
         double per_ns = row->wall_ns ? (double)row->operations / (double)row->wall_ns : 0;
         table_cell(table, region_text(row->region));
         table_cell(table, COUNT(row->operations));
@@ -115,9 +115,10 @@ void regions_print(const struct report *report, const void *result) {
         several_threads |= row->threads > 1;
     }
     if (rows->len) {
-        text_heading(report->out, several_threads ? "Regions, summed over threads" : "Regions");
+        text_heading(report->out,
+                     several_threads ? "REGIONS, summed over threads and processes" : "REGIONS");
         struct table *table =
-            table_new("<REGION|calls|threads|host|self|mean|max|waiting|device|<mostly");
+            table_new("<region|calls|threads|host|self|mean|max|waiting|device|<mostly");
         for (guint i = 0; i < shown->len; i++) print_row(table, shown->pdata[i], several_threads);
         table_print(table, report->out, rows->len - shown->len);
         print_notes(report, rows);

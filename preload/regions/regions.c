@@ -3,6 +3,7 @@
 #include "preload/definitions.h"
 #include "preload/gate.h"
 #include "preload/opencl/buffers.h"
+#include "preload/opencl/queues.h"
 #include "preload/thread.h"
 
 #include <errno.h>
@@ -12,8 +13,6 @@
 enum { MAX_SPANS = 1000000 };
 
 static _Atomic uint32_t span_count;
-
-void *opencl_below(const char *function) __attribute__((weak));
 
 static uint32_t this_thread(void) {
     tracer_prepare();
@@ -45,13 +44,9 @@ static void name_buffer(const void *buffer, const char *name) {
     buffers_name(buffer, name);
 }
 
-static void *opencl(const char *function) {
-    return opencl_below ? opencl_below(function) : NULL;
-}
-
 void regions_start(void) {
     static const struct engine_tracer lent = {this_thread,  define_region, add_span,
-                                              tracer_pause, name_buffer,   opencl};
+                                              tracer_pause, name_buffer,   opencl_below};
     engine->attach(&lent);
 }
 

@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { ROUNDS = 21, MAX_REGIONS = 1000, MAX_THREADS = 2, ORDER = 1 << 14 };
@@ -94,6 +93,17 @@ static double median(double *values) {
     return values[ROUNDS / 2];
 }
 
+/* getrusage() would give the parent's peak, which outlasts exec. */
+static long peak_kib(void) {
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status) exit(1);
+    char line[256] = "";
+    while (strncmp(line, "VmHWM:", 6) != 0)
+        if (!fgets(line, sizeof line, status)) exit(1);
+    fclose(status);
+    return strtol(line + 6, NULL, 10);
+}
+
 int main(int count, char **arguments) {
     if (count != 5) return 2;
     way = arguments[1];
@@ -127,9 +137,6 @@ int main(int count, char **arguments) {
         clprof_query(name, &region, sizeof region);
         visits += region.count;
     }
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("%.2f %.2f %ld\n", median(results[0].reads_ns), median(results[0].pair_ns),
-           usage.ru_maxrss);
+    printf("%.2f %.2f %ld\n", median(results[0].reads_ns), median(results[0].pair_ns), peak_kib());
     return visits != (uint64_t)(pairs * ROUNDS * threads);
 }

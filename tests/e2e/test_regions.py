@@ -1,0 +1,243 @@
+"""clprof.h in programs, alone and under the tracer."""
+
+import json
+import re
+import signal
+import time
+
+import pytest
+
+from harness import (BUILD, PYTHON, ROOT, TRACER, build, clprof_report, environment, execute,
+                     finish, report, start, total)
+
+TIMERS = BUILD / "lib/libclprof-timers.so"
+LINK = [f"-L{TIMERS.parent}", f"-Wl,-rpath,{TIMERS.parent}", "-lclprof-timers"]
+TICK = {"SIM_KERNEL_NS": "tick=500"}
+
+
+def model():
+    return build("regions_model.c", *LINK)
+
+
+def regions(document):
+    return {"/".join(row["path"]): row for row in document["regions"]}
+
+
+def figures(document, *keys):
+    return {path: tuple(row[key] for key in keys) for path, row in regions(document).items()}
+
+
+@pytest.mark.parametrize("via", ["preload", "layer", "launcher"])
+def test_commands_are_charged_to_the_path_open_at_their_enqueue(trace, via):
+    run = trace(model(), "nested", via=via, **TICK)
+    document = run.report()
+    assert figures(document, "count", "device_ns") == {
+        "setup": (1, 0), "ocean": (3, 4500), "ocean/halo": (3, 3000), "ice": (3, 6000),
+        "ice/halo": (3, 6000)}
+    rows = regions(document)
+    assert rows["ocean"]["device_self_ns"] == 1500 and rows["ocean"]["operations"] == 3000
+    assert rows["ice"]["wait_ns"] > 0 == rows["ocean"]["wait_ns"]
+    ocean = rows["ocean"]["self_ns"] + rows["ocean/halo"]["wall_ns"]
+    assert ocean == pytest.approx(rows["ocean"]["wall_ns"], rel=1e-3, abs=100)
+    printed = float(re.search(r"^setup +1 +(\S+)", run.stdout, re.M)[1])
+    assert printed * 1e9 == pytest.approx(rows["setup"]["wall_ns"], rel=1e-3, abs=2000)
+
+
+def test_the_text_shows_the_tree_also_from_a_stored_profile(trace, tmp_path):
+    run = trace(model(), "nested", **TICK)
+    (tmp_path / "stored.json").write_text(json.dumps(run.report()))
+    for text in run.text(), clprof_report(tmp_path / "stored.json").stdout:
+        assert re.search(r"^ *ocean .* 4\.50 us +tick\n +halo .* 3\.00 us +tick$", text, re.M), text
+        assert "Device time outside all regions: 500 ns" in text
+
+
+def test_alone_the_timers_write_no_file(trace):
+    run = trace(model(), "nested", via="bare")
+    assert re.search(r"^ocean +3 .*\n  halo +3 ", run.stdout, re.M)
+    assert not list(run.folder.iterdir()) and run.stderr == ""
+
+
+def test_each_thread_charges_its_own_region(trace):
+    assert figures(trace(model(), "threads", **TICK).report(), "count", "device_ns") == {
+        "setup": (1, 0), "main": (1, 0), "worker": (2, 5000)}
+
+
+@pytest.mark.parametrize("budget", ["1G", "0"])
+def test_totals_stay_exact_past_the_timeline(trace, budget):
+    run = trace(model(), "many", CLPROF_MAX_SIZE=budget, **TICK)
+    assert figures(run.report(), "count", "device_ns")["often"] == (30000, 15000)
+    events = json.loads(run.text("--format", "perfetto"))["traceEvents"]
+    assert sum(event["name"] == "often" for event in events) == (10000 if budget == "1G" else 0)
+
+
+def test_a_pause_leaves_out_commands_and_regions(trace):
+    run = trace(model(), "paused", **TICK)
+    assert figures(run.report(), "count", "device_ns") == {"setup": (1, 0), "kept": (2, 1000)}
+    assert re.search(r"^dropped +1 ", run.stdout, re.M)
+
+
+def test_a_window_applies_to_regions_too(trace):
+    run = trace(model(), "many", CLPROF_WINDOW="10-20", **TICK)
+    often = regions(run.report())["often"]
+    assert often["device_ns"] == 5000 and 9000 < often["count"] < 11002
+
+
+def test_intervals_get_the_commands_enqueued_during_them(trace):
+    found = figures(trace(model(), "intervals", **TICK).report(), "device_ns", "device_incomplete")
+    assert (found["outer"], found["inner"]) == ((3000, False), (1500, False))
+    summed = trace(model(), "intervals", CLPROF_MAX_SIZE=0)
+    assert regions(summed.report())["outer"]["device_incomplete"]
+
+
+def test_a_named_buffer_is_reported_by_its_name(trace):
+    run = trace(model(), "named")
+    assert total(run.report("--buffer", "sea level")["transfers"], "bytes") == 4096
+    assert "sea level" in run.text()
+
+
+def test_a_forked_child_has_only_its_own_regions(trace):
+    run = trace(model(), "forked")
+    assert sorted(sorted(regions(report(path))) for path in run.traces) == [
+        ["child"], ["parent", "setup"]]
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_regions_open_at_the_end_have_their_time_so_far(tmp_path, killed):
+    process = start([model(), "stuck"], tmp_path, environment(**TICK))
+    for _ in range(600 if killed else 0):
+        time.sleep(0.1)
+        text = clprof_report("--format", "json", tmp_path, status=None).stdout or "{}"
+        if total(json.loads(text).get("regions", []), "wall_ns", path=["run", "stuck"]) > 5e7:
+            process.kill()
+            break
+    finish(process, -signal.SIGKILL if killed else 0)
+    document = report(tmp_path)
+    assert figures(document, "count", "open", "device_ns") == {
+        "setup": (1, 0, 0), "run": (1, 1, 1000), "run/step": (1, 0, 1000), "run/stuck": (1, 1, 0)}
+    assert regions(document)["run/stuck"]["wall_ns"] > 49e6
+    assert "stuck (open)" in clprof_report(tmp_path).stdout
+
+
+@pytest.mark.parametrize("via, order", [("preload", [TIMERS, TRACER]), ("bare", [TIMERS, TRACER]),
+                                        ("bare", [TRACER, TIMERS])])
+def test_both_libraries_share_one_engine_under_ctypes(trace, via, order):
+    script = """import ctypes, sys
+first = ctypes.CDLL(sys.argv[1]); first.clprof_begin(b"a")
+second = ctypes.CDLL(sys.argv[2]); second.clprof_begin(b"b")
+first.clprof_end(b"b"); second.clprof_end(b"a")"""
+    run = trace(PYTHON, "-c", script, *order, via=via)
+    assert figures(run.report(), "count") == {"a": (1,), "a/b": (1,)} and run.stderr == ""
+
+
+# ---- Events charged to names ----
+
+
+@pytest.mark.parametrize("via, hidden", [("bare", []), ("preload", []), ("preload", ["hidden"]),
+                                         ("layer", ["hidden"])])
+def test_events_are_charged_to_names(trace, via, hidden):
+    run = trace(build("regions_events.c", *LINK), *hidden, via=via, SIM_KERNEL_NS="100/200/600")
+    lines = run.stdout.splitlines()
+    assert lines[:4] == ["unknown 0 0 0 0 0 0", "track 300 90000 100 600 0 0", "reset 0 0 0 0 1 0",
+                         "reset 0 0 0 0 0 0"]
+    assert re.fullmatch(r" +1 +0 +(0\.000000[126]00 +){4}unwaited", lines[5])
+    assert lines[6:] == ["failing 0 0 0 0 1 0", "failing 0 0 0 0 0 1"] and run.stderr == ""
+    assert run.sim["bad_handles"] == 0
+    if via == "bare":
+        assert run.sim["events"] == run.sim["events_freed"]
+    else:
+        called = {row["name"] for row in run.report()["calls"]}
+        assert not called & {"clGetEventInfo", "clWaitForEvents", "clRetainEvent"}
+
+
+def test_events_without_times_say_why(trace):
+    run = trace(build("regions_events.c", *LINK), "no profiling", via="bare")
+    assert "track 0 0 0 0 0 300" in run.stdout
+    assert run.stderr.count('"track" has no times; was its queue made with CL_QUEUE_PROF') == 1
+
+
+# ---- Counters and markers ----
+
+
+@pytest.fixture
+def counted(trace, tmp_path):
+    """Runs a program with the stand-in, or an unrelated library, under each library's name."""
+    program = build("regions_counted.c", *LINK, "-rdynamic", opencl=False)
+    stand_in = build("regions_stand_in.c", shared=True, opencl=False)
+
+    def run(*events, present=True, **settings):
+        folder = tmp_path / "libraries"
+        folder.mkdir()
+        for name in "libpapi.so", "liblikwid.so", "libnvToolsExt.so":
+            (folder / name).symlink_to(stand_in if present else TIMERS)
+        return trace(program, *events, via="bare", LD_LIBRARY_PATH=folder, **settings)
+    return run
+
+
+def test_counters_are_read_around_each_visit(counted):
+    run = counted("X3", "X0", "X0", "TYPO", "X3", CLPROF_COUNTERS=" X1, X2\r")
+    assert "X3=1200" in run.stdout
+    for name, third in ("first", 0), ("second", 615), ("thread", 615):
+        assert re.search(f"^{name} .* 205 +410 +{third}$", run.stdout, re.M), run.stdout
+    assert run.stderr.splitlines() == [
+        "clprof: cannot count X0: Not supported; timing goes on without it",
+        "clprof: cannot count TYPO: Event does not exist; timing goes on without it"]
+
+
+def test_markers_mirror_the_regions(counted):
+    words = [line.split() for line in counted(CLPROF_MARKERS="LIKWID,nvtx").stdout.splitlines()]
+    likwid, nvtx = (" ".join(w[1] for w in words if w[:1] == [tool]) for tool in ("likwid", "nvtx"))
+    visits = "+{0} +inner -inner +inner -inner -{0}".format
+    assert likwid == (f"init thread {visits('first')} {visits('second')} "
+                      f"thread {visits('thread')} close")
+    assert nvtx == re.sub(r"-\w+", "-", " ".join(map(visits, ["first", "second", "thread"])))
+
+
+def test_missing_libraries_are_named_once_and_timing_goes_on(counted):
+    run = counted("X1", "X2", present=False, CLPROF_MARKERS="likwid nvtx vtune")
+    assert [line.split()[1] for line in run.stderr.splitlines()] == [
+        "CLPROF_MARKERS:", "liblikwid.so", "libnvToolsExt.so", "libpapi.so"]
+    assert re.search(r"^second +1 ", run.stdout, re.M)
+
+
+# ---- The header and the library ----
+
+
+def declared():
+    header = (ROOT / "timers/clprof.h").read_text()
+    return set(re.findall(r"\b(clprof_\w+)\(", header[:header.index("#else")]))
+
+
+def exported(library):
+    return set(execute(["nm", "-D", "--defined-only", "-j", library]).stdout.split())
+
+
+@pytest.mark.parametrize("compiler, standard", [("cc", "c99"), ("c++", "c++11")])
+@pytest.mark.parametrize("flags, output", [(LINK, "3 visits, 8 bytes\n"),
+                                           (["-DCLPROF_DISABLE"], "0 visits, 0 bytes\n")])
+def test_every_call_builds_with_and_without_the_library(trace, compiler, standard, flags, output):
+    program = build("regions_every_call.c", f"-std={standard}", "-pedantic", *flags,
+                    compiler=compiler, opencl=False)
+    assert trace(program, via="bare").stdout == output
+
+
+def test_every_call_is_exported_tried_and_in_the_manual():
+    for path in "tests/programs/regions_every_call.c", "docs/man/clprof.3", "docs/regions.md":
+        assert not declared() - set(re.findall(r"clprof_\w+", (ROOT / path).read_text())), path
+    assert declared() <= exported(TIMERS) & exported(TRACER)
+    others = {name for name in exported(TIMERS) - declared() if "gptl" not in name.lower()}
+    assert others == {"clprof_engine_v1"}
+
+
+def test_the_library_needs_only_libc():
+    needed = re.findall(r"NEEDED +(\S+)", execute(["objdump", "-p", TIMERS]).stdout)
+    assert [name for name in needed if not re.match(r"lib(c|dl|pthread)\.|ld-", name)] == []
+
+
+def test_the_example_builds_with_pkg_config_and_runs_on_pocl(trace):
+    flags = execute(["pkg-config", "--cflags", "--libs", BUILD / "lib/pkgconfig/clprof.pc"]).stdout
+    run = trace(build(ROOT / "examples/regions.c", *flags.split()), driver="pocl")
+    document = run.report()
+    rows = regions(document)
+    assert rows["step/ocean/halo"]["commands"] == rows["step/ice/halo"]["commands"] == 100
+    assert rows["step"]["device_ns"] == total(document["kernels"], "total_ns") + total(
+        document["transfers"], "total_ns", kind="read")

@@ -1,0 +1,123 @@
+/* A model whose kernels run inside regions. The argument picks a scenario. */
+#include "common.h"
+
+#include <clprof.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static struct setup cl;
+static cl_kernel tick;
+
+static void launch_in(const char *name, int launches) {
+    clprof_begin(name);
+    for (int i = 0; i < launches; i++) LAUNCH(cl.queue, tick, 64, NULL);
+    clprof_end(name);
+}
+
+static void nested(void) {
+    for (int step = 0; step < 3; step++) {
+        clprof_begin("ocean");
+        LAUNCH(cl.queue, tick, 64, NULL);
+        launch_in("halo", 2);
+        clprof_count_operations(1000);
+        clprof_end("ocean");
+        clprof_begin("ice");
+        launch_in("halo", 4);
+        CHECK(clFinish(cl.queue));
+        clprof_end("ice");
+    }
+    LAUNCH(cl.queue, tick, 64, NULL);
+}
+
+static void *worker(void *name) {
+    cl_command_queue queue = setup_queue(&cl, 0);
+    clprof_begin(name);
+    for (int i = 0; i < 5; i++) LAUNCH(queue, tick, 64, NULL);
+    CHECK(clFinish(queue));
+    clprof_end(name);
+    CHECK(clReleaseCommandQueue(queue));
+    return NULL;
+}
+
+static void threads(void) {
+    pthread_t ids[2];
+    clprof_begin("main");
+    for (int i = 0; i < 2; i++) pthread_create(&ids[i], NULL, worker, "worker");
+    for (int i = 0; i < 2; i++) pthread_join(ids[i], NULL);
+    clprof_end("main");
+}
+
+static void many(void) {
+    for (int i = 0; i < 30000; i++) launch_in("often", i % 1000 == 0);
+}
+
+static void paused(void) {
+    launch_in("kept", 1);
+    clprof_pause();
+    launch_in("kept", 10);
+    launch_in("dropped", 10);
+    clprof_resume();
+    launch_in("kept", 1);
+}
+
+static void intervals(void) {
+    double outer = clprof_now();
+    for (int i = 0; i < 3; i++) {
+        usleep(1000);
+        LAUNCH(cl.queue, tick, 64, NULL);
+        usleep(1000);
+        double inner = clprof_now();
+        usleep(1000);
+        LAUNCH(cl.queue, tick, 64, NULL);
+        usleep(1000);
+        clprof_add_interval("inner", inner);
+    }
+    clprof_add_interval("outer", outer);
+}
+
+static void named(void) {
+    static char data[SETUP_BUFFER_BYTES];
+    clprof_name_buffer(cl.buffer, "sea level");
+    CHECK(clEnqueueWriteBuffer(cl.queue, cl.buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL));
+}
+
+static void forked(void) {
+    launch_in("parent", 1);
+    CHECK(clFinish(cl.queue));
+    if (fork() == 0) {
+        clprof_add_time("child", 1, 1);
+        _exit(0);
+    }
+    wait(NULL);
+}
+
+/* Stays inside its regions until it is killed, or until stdin ends. */
+static void stuck(void) {
+    clprof_begin("run");
+    launch_in("step", 2);
+    CHECK(clFinish(cl.queue));
+    clprof_begin("stuck");
+    usleep(50000);
+    getchar();
+}
+
+int main(int count, char **arguments) {
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {{"nested", nested}, {"threads", threads},     {"many", many},
+                     {"paused", paused}, {"intervals", intervals}, {"named", named},
+                     {"forked", forked}, {"stuck", stuck}};
+    clprof_begin("setup");
+    cl = setup_open(TICK_SOURCE);
+    tick = setup_kernel(&cl, "tick");
+    clprof_end("setup");
+    for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
+        if (strcmp(arguments[1], scenarios[i].name) == 0) scenarios[i].run();
+    CHECK(clFinish(cl.queue));
+    CHECK(clReleaseKernel(tick));
+    setup_close(&cl);
+    return clprof_report(stdout) != 0;
+}
