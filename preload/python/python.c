@@ -8,11 +8,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Recursion can make stacks without end. Past this many frames in all, stacks that are new to a
+ * thread keep only their innermost Python frames. */
+enum { MAX_DEFINED_FRAMES = 1 << 20, SHORT_STACK_FRAMES = 8 };
+
 atomic_bool python_present;
 
 static struct interpreter python; /* constant once python_present is true */
 static atomic_bool found;
 static uint32_t forks;
+static _Atomic uint32_t newest_stack, defined_frames;
 
 /* Made for a thread state when Python first runs on it. */
 struct python_thread {
@@ -119,6 +124,15 @@ static size_t first_above(const struct stack *native, size_t below) {
     return i;
 }
 
+static uint32_t define_counted(const struct frame_list *list, bool cut) {
+    uint32_t id = stack_define(list->frames, list->count, cut);
+    if (id > newest_stack) { /* ids only grow; a race miscounts one stack */
+        newest_stack = id;
+        defined_frames += (uint32_t)list->count;
+    }
+    return id;
+}
+
 /* Native frames that lie between Python frames are left out: a native stack that was cut could not
  * place them, and the same Python path would then appear in two forms. */
 static uint32_t define_merged(struct python_thread *state, const struct stack *native,
@@ -129,11 +143,15 @@ static uint32_t define_merged(struct python_thread *state, const struct stack *n
     if (!list.frames) return 0;
     uint32_t id = 0;
     add_native(&list, native, 0, below);
-    if (add_scripts(&list, state, key, witness)) {
-        bool cut = key->count == max_positions() || (native->cut && !python.is_program);
+    struct known_key kept = *key;
+    if (defined_frames > MAX_DEFINED_FRAMES && kept.count > SHORT_STACK_FRAMES)
+        kept.count = SHORT_STACK_FRAMES;
+    if (add_scripts(&list, state, &kept, witness)) {
+        bool cut = kept.count < key->count || key->count == max_positions() ||
+                   (native->cut && !python.is_program);
         if (!cut && !python.is_program)
             add_native(&list, native, first_above(native, below), native->count);
-        id = stack_define(list.frames, list.count, cut);
+        id = define_counted(&list, cut);
     }
     free(list.frames);
     return id;
