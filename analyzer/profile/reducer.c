@@ -271,6 +271,7 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     process->wall_ns = elapsed_ns(trace->identity.start_ns ?: reducer->begin_ns, reducer->end_ns);
     process->lost_records += reducer->tracer_lost + skipped;
     process->damaged_chunks = trace->damaged_chunks;
+    process->complete &= !trace->cut; /* calls after exit() began are recorded too */
     take_timeline(reducer, (struct timeline_record){.time_ns = reducer->end_ns});
     for (guint i = 0; i < reducer->held->len; i++) {
         const struct event *event = &g_array_index(reducer->held, struct event, i);

@@ -52,7 +52,8 @@ static void give_up(struct chunks *chunks) {
 bool chunks_next(struct chunks *chunks, struct chunk_view *view) {
     int fault = 0;
     for (size_t size; (size = refill(chunks)) > 0;) {
-        int status = chunk_open(chunks->buffer + chunks->at, size, view);
+        int status =
+            (chunks->checked ? chunk_reopen : chunk_open)(chunks->buffer + chunks->at, size, view);
         if (status == 0 && view->sequence >= chunks->next_sequence) {
             chunks->damaged += MAX(view->sequence - chunks->next_sequence, (uint64_t)(fault != 0));
             chunks->next_sequence = (uint64_t)view->sequence + 1;

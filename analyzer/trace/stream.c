@@ -31,6 +31,7 @@ struct stream *stream_open(const struct trace *trace) {
     stream->first_ns = filters->from_ns ? trace->identity.start_ns + filters->from_ns : 0;
     stream->last_ns = filters->to_ns ? trace->identity.start_ns + filters->to_ns - 1 : UINT64_MAX;
     chunks_start(&stream->chunks, trace->fd, trace->size_bytes);
+    stream->chunks.checked = !trace->damaged_chunks && !trace->cut;
     return stream;
 }
 
@@ -86,7 +87,7 @@ static bool check_function_total(struct stream *stream, struct function_total_re
     return true;
 }
 
-static bool check_other(struct stream *stream, struct record *record) {
+static G_GNUC_NO_INLINE bool check_other(struct stream *stream, struct record *record) {
     const struct trace *trace = stream->trace;
     struct event *event = &stream->event;
     event->site = NULL;
@@ -125,7 +126,7 @@ static bool check_other(struct stream *stream, struct record *record) {
     }
 }
 
-static bool next_chunk(struct stream *stream) {
+static G_GNUC_NO_INLINE bool next_chunk(struct stream *stream) {
     struct chunk_view view;
     while (chunks_next(&stream->chunks, &view)) {
         progress_bytes += view.size;
