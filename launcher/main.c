@@ -65,7 +65,7 @@ static void run_repeatedly(struct attempt *attempt) {
 }
 
 /* The ranks find their common run id themselves, and none knows when the others have finished. */
-__attribute__((noreturn)) static void run_as_rank(const struct options *options, long rank) {
+__attribute__((noreturn)) static void run_as_rank(const struct options *options, int rank) {
     if (options->runs) fail(STATUS_USAGE, "with --runs, put clprof before mpirun");
     setenv("CLPROF_OUTPUT", traces_pattern(options->settings.output), true);
     if (rank == 0 && !options->no_report)
@@ -84,7 +84,7 @@ int main(int argc, char **argv) {
     attempt.loader = loader_find(&attempt.program);
     environment_add_tracer(&attempt.loader);
 
-    long rank = mpi_own_rank();
+    int rank = mpi_own_rank();
     if (rank >= 0) run_as_rank(&options, rank);
     if (options.runs)
         run_repeatedly(&attempt);

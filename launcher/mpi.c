@@ -1,5 +1,6 @@
 #include "launcher/mpi.h"
 
+#include "format/identity.h"
 #include "launcher/environment.h"
 
 #include <libgen.h>
@@ -7,20 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-static long number_in(const char *variable) {
-    const char *text = getenv(variable);
-    return text && *text ? strtol(text, NULL, 10) : -1;
-}
-
-long mpi_own_rank(void) {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK",
-                                            "PALS_RANKID"};
-    /* Slurm numbers an interactive shell as task 0 too, and gives it a terminal. */
-    if (getenv("SLURM_PTY_PORT") && !getenv("OMPI_COMM_WORLD_RANK") && !getenv("MPI_LOCALRANKID"))
-        return -1;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
-        if (number_in(variables[i]) >= 0) return number_in(variables[i]);
-    return number_in("SLURM_STEP_NUM_TASKS") > 1 ? number_in("SLURM_PROCID") : -1;
+int mpi_own_rank(void) {
+    /* Slurm numbers an interactive shell as task 0 too. An mpirun started there still counts. */
+    bool is_shell =
+        FIRST_SET("SLURM_PTY_PORT") && !FIRST_SET("OMPI_COMM_WORLD_RANK", "MPI_LOCALRANKID");
+    return is_shell ? -1 : rank_from_environment();
 }
 
 /* Up to version 4 its mpirun is a link to orterun; since then a program beside ompi_info. */

@@ -5,7 +5,7 @@
 #include "launcher/program.h"
 
 /* The rank that this launcher was started as, by mpirun or srun; -1 when it is none. */
-long mpi_own_rank(void);
+int mpi_own_rank(void);
 
 /* The command to run: with the options that take the tracer to other hosts, if it needs any. */
 char **mpi_command(char **command, const struct program *program);

@@ -1,6 +1,6 @@
 #include "launcher/traces.h"
 
-#include "format/chunk.h"
+#include "format/identity.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -67,22 +67,8 @@ static const char *glob_of(const char *pattern) {
     return text_of("%.*s*", (int)(name - wild + strcspn(name + 1, ".") + 1), wild);
 }
 
-static bool starts_run(const uint8_t *bytes, size_t size, const char *run_id) {
-    struct chunk_view chunk;
-    struct codec_state state = {0};
-    struct record record;
-    if (trace_header_read(bytes, size) < 0 ||
-        chunk_open(bytes + TRACE_HEADER_SIZE, size - TRACE_HEADER_SIZE, &chunk) != 0)
-        return false;
-    while (record_decode(&chunk.records, &state, &record) > 0)
-        if (record.kind == RECORD_PROCESS)
-            return record.process.run_id.size == strlen(run_id) &&
-                   memcmp(record.process.run_id.data, run_id, strlen(run_id)) == 0;
-    return false;
-}
-
 static bool is_trace_of(const char *path, const char *run_id) {
-    static uint8_t start[TRACE_HEADER_SIZE + CHUNK_MAX_SIZE];
+    static uint8_t start[IDENTITY_START_SIZE];
     struct stat status;
     /* Reading a pipe would take bytes from its real reader. */
     if (fnmatch("*.old", path, 0) == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
@@ -91,7 +77,7 @@ static bool is_trace_of(const char *path, const char *run_id) {
     if (file < 0) return false;
     ssize_t size = read(file, start, sizeof start);
     close(file);
-    return size > 0 && starts_run(start, (size_t)size, run_id);
+    return size > 0 && trace_is_of_run(start, (size_t)size, run_id);
 }
 
 struct words traces_find(const char *pattern, const char *run_id) {

@@ -174,7 +174,7 @@ def test_bad_stamps_and_failures_are_counted_and_kept_out_of_the_times(trace, fa
     report = trace("ticks.c", 100, SIM_FAULT=fault, SIM_FAULT_EVERY=4,
                    CLPROF_MAX_SIZE=max_size).report()
     assert kernel_figures(report) == {"tick": (100, 75000)}
-    assert sum(report["lost"][key] for key in ("invalid_times", "unfinished")) == 25
+    assert report["lost"]["failed" if fault == "fail" else "invalid_times"] == 25
     assert report["kernels"][0]["min_ns"] == report["kernels"][0]["max_ns"] == 1000
 
 

@@ -184,7 +184,7 @@ def test_a_file_system_that_stalls_for_good_does_not_stall_the_program(trace, ro
     run = trace("ticks.c", 1000000, 100, SIM_MODE="virtual",
                 **on_bad_disk(DISK_BYTES=room, DISK_STALL_MS=120000))
     assert run.stdout == "result 0\n"
-    assert not (run.folder / "stall-over").exists()
+    assert [path.name for path in run.folder.glob("stall-*")] == ["stall-begun"]
 
 
 def test_totals_are_exact_after_a_stall(trace):
