@@ -22,9 +22,11 @@ struct known_text {
 
 /* All under tracer.tables. */
 static struct intern_table table;
-static struct definition *queued, **queue_end = &queued, *kept, **kept_end = &kept;
+static struct definition *kept, **kept_end = &kept;
 static struct intern_table texts;
 
+/* Newest first. Has no lock, which a thread could be holding when a signal ends the process. */
+static struct definition *_Atomic queued;
 static _Atomic uint32_t last_ids[RECORD_FIRST_EVENT];
 
 uint32_t definitions_new_id(enum record_kind kind) {
@@ -51,9 +53,8 @@ static struct definition *encode(const struct record *record, struct intern_key 
 }
 
 static void enqueue(struct definition *definition) {
-    definition->next_queued = NULL;
-    *queue_end = definition;
-    queue_end = &definition->next_queued;
+    definition->next_queued = queued;
+    while (!atomic_compare_exchange_weak(&queued, &definition->next_queued, definition)) continue;
 }
 
 uint32_t define(const struct record *record) {
@@ -80,10 +81,7 @@ uint32_t define_function(const char *name) {
 void definitions_add(const struct record *record) {
     struct intern_key key;
     struct definition *definition = encode(record, &key);
-    if (!definition) return;
-    lock_take(&tracer.tables);
-    enqueue(definition);
-    lock_drop(&tracer.tables);
+    if (definition) enqueue(definition);
 }
 
 uint32_t define_text(const char *text, size_t size) {
@@ -111,13 +109,13 @@ uint32_t define_text(const char *text, size_t size) {
 /* Texts are not kept in memory, so a forked child's trace lacks those that its parent stored. */
 static uint32_t inherited_texts;
 
-void definitions_take(void (*emit)(const struct record *record)) {
-    lock_take(&tracer.tables);
-    struct definition *definition = queued;
-    queued = NULL;
-    queue_end = &queued;
-    lock_drop(&tracer.tables);
-
+void definitions_take(void (*emit)(const struct record *record), bool ending) {
+    struct definition *definition = NULL;
+    for (struct definition *newer = atomic_exchange(&queued, NULL), *older; newer; newer = older) {
+        older = newer->next_queued;
+        newer->next_queued = definition;
+        definition = newer;
+    }
     for (struct definition *next; definition; definition = next) {
         next = definition->next_queued;
         struct cursor in = cursor_over(definition->bytes, definition->entry.key_size);
@@ -128,13 +126,12 @@ void definitions_take(void (*emit)(const struct record *record)) {
             record.program.source = 0;
         if (record.kind != RECORD_BUILD_LOG || record.build_log.log > inherited_texts)
             emit(&record);
-        if (!definition->id) free(definition);
+        if (!definition->id && !ending) free(definition);
     }
 }
 
 void definitions_restart(void) {
     queued = NULL;
-    queue_end = &queued;
     for (struct definition *definition = kept; definition; definition = definition->next_kept)
         enqueue(definition);
     if (inherited_texts != last_ids[RECORD_TEXT]) memset(&texts, 0, sizeof texts);

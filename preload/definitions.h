@@ -19,8 +19,9 @@ uint32_t define_text(const char *text, size_t size);
 uint32_t definitions_new_id(enum record_kind kind);
 void definitions_add(const struct record *record);
 
-/* Hands over, oldest first, what has been queued since the last call. */
-void definitions_take(void (*emit)(const struct record *record));
+/* Hands over, oldest first, what has been queued since the last call. When the process is ending it
+ * frees nothing: a signal may have interrupted malloc(). */
+void definitions_take(void (*emit)(const struct record *record), bool ending);
 
 /* In a forked child: queues again all that define() was given, for the child's own trace. */
 void definitions_restart(void);

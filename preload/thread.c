@@ -7,10 +7,13 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum { ROOM_PATIENCE_NS = 20000 };
 
 __thread struct thread_local local __attribute__((tls_model("initial-exec")));
 
@@ -89,13 +92,19 @@ struct thread *thread_attach(void) {
     return thread;
 }
 
-/* The thread empties the rings itself: the collector may be inside a driver that waits for it. */
+/* The thread empties the rings itself: the collector may be inside a driver that waits for it.
+ * Signals are held back meanwhile, as a handler that ends the process needs the stream. */
 struct event *thread_make_room(struct thread *thread) {
+    sigset_t all, before;
+    sigfillset(&all);
     struct event *event;
     while (!(event = ring_reserve(&thread->ring))) {
-        if (!stream_lock(MILLISECONDS(1))) continue;
-        stream_drain();
-        stream_unlock();
+        pthread_sigmask(SIG_SETMASK, &all, &before);
+        if (stream_lock(ROOM_PATIENCE_NS)) {
+            stream_drain();
+            stream_unlock();
+        }
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
     return event;
 }

@@ -21,6 +21,7 @@
 static inline void counted_end(struct call *call, enum function function, bool failed) {
     struct function_counters *counters = &call->thread->functions[function];
     if (call->recorded) {
+        function_id(function); /* here, so that the collector needs no lock for it */
         counter_add(&counters->count, 1);
         counter_add(&counters->errors, failed);
         if ((int64_t)(call->return_ticks - call->enter_ticks) > 0)

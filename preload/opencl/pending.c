@@ -46,9 +46,10 @@ static bool grow(struct pending *pending) {
 
 bool pending_make_room(struct queue *queue) {
     struct pending *pending = &queue->pending;
-    if (process_room >= MUCH_ROOM) pending_read(queue, READ_FOR_ROOM);
+    bool may_grow = !pending->capacity || process_room + pending->capacity <= MAX_ROOM;
+    if (process_room >= MUCH_ROOM) pending_read(queue, may_grow ? READ_FOR_ROOM : READ_AT_LIMIT);
     if (pending_has_room(pending)) return true;
-    if (pending->capacity && process_room + pending->capacity > MAX_ROOM) return false;
+    if (!may_grow) return false;
     lock_take(&pending->lock);
     bool has_room = pending_has_room(pending) || grow(pending);
     lock_drop(&pending->lock);
@@ -182,11 +183,12 @@ static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
     static const uint32_t max_passed[] = {[READ_AFTER_FINISH] = 4 * BATCH,
                                           [READ_AFTER_WAIT] = 4 * BATCH,
                                           [READ_FOR_ROOM] = 1,
+                                          [READ_AT_LIMIT] = 1,
                                           [READ_ON_TICK] = UINT32_MAX,
                                           [READ_LAST] = UINT32_MAX};
     bool in_order = !atomic_load_explicit(&queue->out_of_order, memory_order_relaxed);
     uint32_t left = peek(&queue->pending.count), unfinished = 0, read = 0;
-    if (reason == READ_FOR_ROOM && left > 4 * BATCH) left = 4 * BATCH;
+    if ((reason == READ_FOR_ROOM || reason == READ_AT_LIMIT) && left > 4 * BATCH) left = 4 * BATCH;
     struct batch batches[2];
     struct batch *batch = &batches[0], *next = &batches[1];
     batch->count = 0;
@@ -208,7 +210,8 @@ void pending_read(struct queue *queue, enum read_reason reason) {
     struct pending *pending = &queue->pending;
     if (pending_is_idle(pending)) return;
     if (!lock_try(&pending->reading)) {
-        /* After a wait, what another thread is reading must be in its ring before we return. */
+        /* After a wait, what another thread is reading must be in its ring before we return. At the
+         * limit, a command must not go untimed only because that thread is slow. */
         bool must = reason != READ_FOR_ROOM && reason != READ_ON_TICK && pending->reader != &local;
         if (!must || !lock_take_within(&pending->reading, READER_PATIENCE_NS)) return;
     }

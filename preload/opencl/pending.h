@@ -30,7 +30,8 @@ struct pending {
 enum read_reason {
     READ_AFTER_FINISH, /* all are likely to have finished */
     READ_AFTER_WAIT,   /* some have */
-    READ_FOR_ROOM,
+    READ_FOR_ROOM,     /* the list is full */
+    READ_AT_LIMIT,     /* and may not grow */
     READ_ON_TICK,
     READ_LAST, /* releases nothing */
 };

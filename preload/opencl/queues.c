@@ -22,6 +22,13 @@ static void watch_driver_of(cl_command_queue handle) {
     }
 }
 
+static bool is_oclgrind(const struct opencl_route *route, cl_device_id device) {
+    char *name = QUERY_TEXT(route, clGetDeviceInfo, device, CL_DEVICE_NAME);
+    bool is = name && strcmp(name, "Oclgrind Simulator") == 0;
+    free(name);
+    return is;
+}
+
 static struct queue *take_slot(cl_command_queue handle) {
     struct queue *queue = queues_find(handle);
     if (queue && pending_is_idle(&queue->pending)) return queue;
@@ -50,6 +57,7 @@ struct queue *queues_add(const struct opencl_route *route, cl_command_queue hand
     queue->id = 0;
     queue->device_id = device ? device_define(route, device) : 0;
     queue->on_cpu = type & CL_DEVICE_TYPE_CPU;
+    queue->always_stamps = device && is_oclgrind(route, device);
     queue->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
     queue->hidden = queue->list_replaced = false;
@@ -95,7 +103,7 @@ void queues_read_context(cl_context context) {
 void queues_poll(bool last) {
     for (struct queue *queue = all; queue; queue = queue->next) {
         pending_read(queue, last ? READ_LAST : READ_ON_TICK);
-        pending_trim(&queue->pending);
+        if (!last) pending_trim(&queue->pending);
     }
 }
 

@@ -15,6 +15,7 @@ struct queue {
     _Atomic uint32_t id;
     uint32_t device_id;
     bool on_cpu;
+    bool always_stamps; /* the driver gives stamps whether or not profiling is on */
     atomic_bool out_of_order;
     atomic_bool profiled; /* by the driver */
     atomic_bool hidden;   /* profiled, although the program did not ask for it */

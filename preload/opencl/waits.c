@@ -119,10 +119,11 @@ cl_int traced_clGetEventProfilingInfo(const struct entry *entry, cl_event event,
     struct call call;
     bool traced = call_begin(&call);
     const struct queue *queue = event && queues_hide ? queue_of(entry->route, event) : NULL;
-    cl_int status = FORWARD_IF(traced, &call,
-                               queue && queue->hidden ? CL_PROFILING_INFO_NOT_AVAILABLE
-                                                      : NEXT(entry->route, clGetEventProfilingInfo)(
-                                                            event, name, room, value, size_out));
+    cl_int status = FORWARD_IF(
+        traced, &call,
+        queue && queue->hidden && !queue->always_stamps
+            ? CL_PROFILING_INFO_NOT_AVAILABLE
+            : NEXT(entry->route, clGetEventProfilingInfo)(event, name, room, value, size_out));
     if (traced) counted_end(&call, FUNCTION_clGetEventProfilingInfo, status);
     return status;
 }

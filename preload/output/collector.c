@@ -41,10 +41,10 @@ static void serve(void) {
     if (wishes) poll_queues(end == END_EXIT || (wishes & WISH_LAST_POLL));
     if (wishes & WISH_LAST_POLL) collector.polling_stopped = true;
     if ((wishes & WISH_FLUSH) && stream_lock(LOCK_PATIENCE_NS)) {
-        stream_close(false);
+        stream_set_phase(end == END_NOT_YET ? STREAM_RUNNING : STREAM_ENDING);
         stream_drain();
         checkpoint_write(end);
-        stream_close(end != END_NOT_YET);
+        if (end != END_NOT_YET) stream_set_phase(STREAM_CLOSED);
         stream_unlock();
         writer_wait(0, END_PATIENCE_NS);
         writer_report_failure();
@@ -62,7 +62,7 @@ static void run_round(bool is_tick) {
         writer_report_failure();
     }
     if (!stream_lock(TICK_NS)) return;
-    stream_close(false);
+    stream_set_phase(STREAM_RUNNING);
     stream_drain();
     if (is_tick) checkpoint_if_due();
     stream_unlock();
@@ -79,6 +79,7 @@ static bool program_has_left(void) {
 static void *collector_main(void *unused) {
     pthread_setname_np(pthread_self(), "clprof");
     tracer_set_inside(true);
+    thread_self(); /* now, since it takes a lock */
     for (uint64_t tick_ns = clock_read_ns(CLOCK_MONOTONIC) + TICK_NS;;) {
         uint32_t seen = bell_read(&collector.wake);
         if (collector.abandoned) return unused;

@@ -89,15 +89,15 @@ int naming_choose(struct trace_name *name) {
     return fits ? 0 : -ENAMETOOLONG;
 }
 
-/* Fails with EEXIST rather than replace a file. NFS has only the first way, FAT only the second. */
+/* Fails with EEXIST rather than replace a file. NFS lacks the first way, and some the second too.
+ */
 static int move_to_free_name(const char *from, const char *to) {
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
+    if (errno != EINVAL && errno != ENOSYS) return -errno;
     if (link(from, to) == 0) {
         unlink(from);
         return 0;
     }
-    if (errno == EEXIST) return -EEXIST;
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
-    if (errno != EINVAL && errno != ENOSYS) return -errno;
     if (access(to, F_OK) == 0) return -EEXIST;
     return rename(from, to) == 0 ? 0 : -errno;
 }

@@ -14,7 +14,8 @@ static struct stream {
     struct clock_map clock;
     struct parcel *events, *definitions;
     uint64_t sent_bytes, count;
-    bool over_budget, stalled, closed, paused;
+    bool over_budget, stalled, paused;
+    enum stream_phase phase;
     enum timeline_state announced;
 } stream;
 
@@ -52,7 +53,7 @@ static void add_definition(const struct record *record) {
 
 void stream_flush(void) {
     /* A definition is queued before its id is used, so these cover all that has been drained. */
-    definitions_take(add_definition);
+    definitions_take(add_definition, stream.phase != STREAM_RUNNING);
     send(&stream.definitions);
     if (stream.events) stream.sent_bytes += stream.events->chunk.size;
     send(&stream.events);
@@ -76,7 +77,7 @@ static enum timeline_state state_now(void) {
 
 static void announce(uint64_t time_ns) {
     enum timeline_state state = stream.paused ? TIMELINE_PAUSED : state_now();
-    if (state == stream.announced || stream.closed) return;
+    if (state == stream.announced || stream.phase == STREAM_CLOSED) return;
     stream.announced = state;
     stream_add(&(struct record){.kind = RECORD_TIMELINE, .timeline = {time_ns, state}});
 }
@@ -89,14 +90,14 @@ enum timeline_state stream_state(void) {
     return state_now();
 }
 
-void stream_close(bool closed) {
-    stream.closed = closed;
+void stream_set_phase(enum stream_phase phase) {
+    stream.phase = phase;
 }
 
 static inline bool timeline_has_room(void) {
     size_t filled = stream.events ? stream.events->chunk.size : 0;
     if (stream.sent_bytes + filled >= tracer.settings.max_size_bytes) stream.over_budget = true;
-    return !(stream.over_budget | stream.stalled | stream.closed);
+    return !stream.over_budget && !stream.stalled && stream.phase != STREAM_CLOSED;
 }
 
 static void place(const struct record *record, uint64_t time_ns) {
@@ -105,7 +106,8 @@ static void place(const struct record *record, uint64_t time_ns) {
         return;
     }
     announce(time_ns);
-    if (totals_add(record) && !stream.stalled && !stream.closed) totals_take(stream_add);
+    if (totals_add(record) && !stream.stalled && stream.phase != STREAM_CLOSED)
+        totals_take(stream_add);
 }
 
 /* Counters of different cores can be a few ticks apart. */

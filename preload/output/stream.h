@@ -26,9 +26,14 @@ uint64_t stream_count(void);
 
 uint64_t stream_ns(uint64_t ticks);
 
-/* While it is closed, events go to totals and nothing is sent: a process that is about to end must
- * not be caught in the middle of a write. */
-void stream_close(bool closed);
+enum stream_phase {
+    STREAM_RUNNING,
+    STREAM_ENDING,
+    /* Events go to totals and nothing is sent, so that the end does not come in mid-write. */
+    STREAM_CLOSED,
+};
+
+void stream_set_phase(enum stream_phase phase);
 
 void stream_forget(void); /* in a forked child */
 

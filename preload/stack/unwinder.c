@@ -45,6 +45,7 @@ static void load_libunwind(void) {
     if (!run || pipe2(libunwind.pipe_ends, O_CLOEXEC) != 0) return;
     close(libunwind.pipe_ends[0]);
     close(libunwind.pipe_ends[1]);
+    if (libunwind.pipe_ends[0] <= STDERR_FILENO) return; /* the program counts on getting those */
     libunwind.epoch = modules_epoch();
     modules_enter();
     run(&address, 1);
