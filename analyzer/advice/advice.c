@@ -51,7 +51,7 @@ void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
 }
 
 struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
-                          char *text, char *evidence) {
+                          const char *text, const char *evidence) {
     const struct run_figures *run = &advisor->explanation->run;
     struct finding finding = {
         .rule = advisor->rule,
@@ -60,24 +60,20 @@ struct finding *advise_at(struct advisor *advisor, const struct stack *stack, ui
         .evidence = intern_text(evidence),
         .saving_ns = MIN(saving_ns, parts_sum_ns(run->part_ns)) / MAX(run->processes, 1),
     };
-    g_free(text);
-    g_free(evidence);
     g_array_append_val(advisor->findings, finding);
     return &g_array_index(advisor->findings, struct finding, advisor->findings->len - 1);
 }
 
-void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns, char *text,
-            char *evidence) {
-    if (!saving_ns) {
-        g_free(text);
-        g_free(evidence);
-        return;
-    }
+void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
+            const char *text, const char *evidence) {
+    if (!saving_ns) return;
     struct finding *finding = advise_at(advisor, subject->site->stack, saving_ns, text, evidence);
     uint64_t iterations = advisor->explanation->phases.iterations;
     uint64_t steady = subject->blame.figures.steady_count, count = subject->figures->count;
     if (iterations > 1 && steady >= LEAST_REPEATS - 1 && steady >= count / 3)
-        finding->per_iteration_ns = scaled(finding->saving_ns, steady, count) / (iterations - 1);
+        finding->per_iteration_ns =
+            MIN(scaled(finding->saving_ns, steady, count) / (iterations - 1),
+                advisor->explanation->phases.iteration_ns);
 }
 
 /* Of one process: ranks on one host share them. */
@@ -159,10 +155,8 @@ GArray *advice_find(const struct profile *profile, const struct explanation *exp
 
 const char *finding_saving_text(const struct finding *finding) {
     if (finding->not_about_time) return intern_text("");
-    g_autofree char *text =
-        finding->per_iteration_ns
-            ? g_strdup_printf("saves up to %s, %s per iteration", DURATION(finding->saving_ns),
-                              DURATION(finding->per_iteration_ns))
-            : g_strdup_printf("saves up to %s, once", DURATION(finding->saving_ns));
-    return intern_text(text);
+    if (!finding->per_iteration_ns)
+        return intern_printf("saves up to %s, once", DURATION(finding->saving_ns));
+    return intern_printf("saves up to %s, %s per iteration", DURATION(finding->saving_ns),
+                         DURATION(finding->per_iteration_ns));
 }

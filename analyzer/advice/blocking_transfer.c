@@ -15,13 +15,12 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     /* What already ran beside a kernel, on another queue, has nothing more to gain. */
     uint64_t alone_ns =
         MIN(figures_total_ns(figures), advisor->explanation->run.part_ns[PART_TRANSFERS]);
-    advise(advisor, subject, overlap_gain_ns(advisor, site->device, alone_ns, kernels_ns(advisor)),
-           g_strdup_printf(
-               "Make this %s non-blocking on a second queue, so that kernels run meanwhile.",
-               op_name(site->op)),
-           g_strdup_printf("%s blocking %ss of %s took %s", COUNT(figures->count),
-                           op_name(site->op), BYTES(figures->bytes / figures->count),
-                           TOTAL(figures)));
+    advise(
+        advisor, subject, overlap_gain_ns(advisor, site->device, alone_ns, kernels_ns(advisor)),
+        intern_printf("Make this %s non-blocking on a second queue, so that kernels run meanwhile.",
+                      op_name(site->op)),
+        intern_printf("%s blocking %ss of %s took %s", COUNT(figures->count), op_name(site->op),
+                      BYTES(figures->bytes / figures->count), TOTAL(figures)));
 }
 
 void advise_blocking_transfer(struct advisor *advisor) {

@@ -3,10 +3,10 @@
 
 enum {
     LEAST_BUFFERS = 10,
-    /* From this size malloc() maps new pages, and each faults in when a command first touches it:
-     * about a microsecond for 4 KB, shown as the time of that command. */
+    /* From this size malloc() maps new pages, and each faults in when a command first touches it,
+     * which shows as that command's time: up to 4 us for 4 KB in a virtual machine. */
     MAPPED_BYTES = 128 * 1024,
-    FAULTED_BYTES_PER_NS = 4,
+    FAULT_NS_PER_BYTE = 1,
 };
 
 static bool has_cpu_device(const struct explanation *explanation) {
@@ -22,7 +22,7 @@ static uint64_t faults_ns(const struct advisor *advisor, const struct figures *m
     uint64_t system_ns = 0;
     for (guint i = 0; i < advisor->profile->processes->len; i++)
         system_ns += ((const struct process *)advisor->profile->processes->pdata[i])->system_ns;
-    return MIN(made->bytes / FAULTED_BYTES_PER_NS, system_ns);
+    return MIN(made->bytes * FAULT_NS_PER_BYTE, system_ns);
 }
 
 static void check(struct advisor *advisor, const struct subject *subject) {
@@ -48,12 +48,12 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     /* Calls made while the device had work to do cost nothing. */
     uint64_t idle_ns = MIN(calls_ns, advisor->explanation->run.part_ns[PART_MEMORY]);
     uint64_t fault_ns = faults_ns(advisor, made);
-    advise(advisor, subject, scaled(idle_ns + fault_ns, made->count - 1, made->count),
-           g_strdup("Create this buffer once and reuse it, or take it from a pool."),
-           g_strdup_printf("%s buffers of %s were created and released, in %s of calls%s",
-                           COUNT(made->count), BYTES(made->bytes / made->count), DURATION(calls_ns),
-                           fault_ns ? "; new memory also slows the commands that first touch it"
-                                    : ""));
+    advise(
+        advisor, subject, scaled(idle_ns + fault_ns, made->count - 1, made->count),
+        "Create this buffer once and reuse it, or take it from a pool.",
+        intern_printf("%s buffers of %s were created and released, in %s of calls%s",
+                      COUNT(made->count), BYTES(made->bytes / made->count), DURATION(calls_ns),
+                      fault_ns ? "; new memory also slows the commands that first touch it" : ""));
 }
 
 void advise_buffer_churn(struct advisor *advisor) {

@@ -10,9 +10,9 @@ static void check_rebuilds(struct advisor *advisor, const struct subject *subjec
     const struct site_figures *blame = &subject->blame.figures;
     if (!blame->rebuilds) return;
     advise(advisor, subject, blame->rebuild_ns,
-           g_strdup("Build this program once, and keep it and its kernels."),
-           g_strdup_printf("%s of %s builds had the source and options of an earlier one",
-                           COUNT(blame->rebuilds), COUNT(subject->figures->count)));
+           "Build this program once, and keep it and its kernels.",
+           intern_printf("%s of %s builds had the source and options of an earlier one",
+                         COUNT(blame->rebuilds), COUNT(subject->figures->count)));
 }
 
 static bool is_pocl(const struct explanation *explanation) {
@@ -21,6 +21,19 @@ static bool is_pocl(const struct explanation *explanation) {
         if (strstr(blame->device->platform, "Portable Computing Language")) return true;
     }
     return false;
+}
+
+/* PoCL compiles every kernel of a program when it is asked for the binary, as caches do. */
+static uint64_t binaries_ns(const struct profile *profile) {
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const struct function_row *function = profile->functions->pdata[i];
+        if (strcmp(function->name, "clGetProgramInfo") == 0) return function->total_ns;
+    }
+    return 0;
+}
+
+static const char *part_text(const char *name, uint64_t time_ns, uint64_t all_ns) {
+    return time_ns > all_ns / 100 ? intern_printf(", %s %s", name, DURATION(time_ns)) : "";
 }
 
 static void check_first_builds(struct advisor *advisor) {
@@ -43,20 +56,20 @@ static void check_first_builds(struct advisor *advisor) {
         rebuild_ns += ((const struct site_blame *)explanation->sites->pdata[i])->figures.rebuild_ns;
     /* Builds on several threads, or beside running kernels, cost only the time that they fill. */
     build_ns = MIN(build_ns - MIN(build_ns, rebuild_ns), explanation->run.part_ns[PART_BUILD]);
-    uint64_t saving_ns = build_ns + MIN(stall_ns, explanation->run.part_ns[PART_STALL]);
+    stall_ns = MIN(stall_ns, explanation->run.part_ns[PART_STALL]);
+    uint64_t query_ns = MIN(binaries_ns(advisor->profile), explanation->run.part_ns[PART_REST]);
+    uint64_t saving_ns = build_ns + stall_ns + query_ns;
     if (!stack || saving_ns / MAX(explanation->run.processes, 1) < LEAST_COMPILING_NS) return;
 
-    bool cache_is_cold = stall_ns > build_ns / 10;
+    bool cache_is_cold = stall_ns + query_ns > build_ns / 10;
     const char *text =
         !cache_is_cold ? "Save the built programs, and load them with clCreateProgramWithBinary."
         : is_pocl(explanation) ? "Keep the driver's kernel cache between runs (POCL_CACHE_DIR)."
                                : "Keep the driver's kernel cache between runs.";
-    advise_at(advisor, stack, saving_ns, g_strdup(text),
-              stall_ns
-                  ? g_strdup_printf("builds took %s, and the driver stalled for %s before first "
-                                    "launches",
-                                    DURATION(build_ns), DURATION(stall_ns))
-                  : g_strdup_printf("builds took %s", DURATION(build_ns)));
+    advise_at(advisor, stack, saving_ns, text,
+              intern_printf("builds took %s%s%s", DURATION(build_ns),
+                            part_text("stalls before first launches", stall_ns, saving_ns),
+                            part_text("clGetProgramInfo", query_ns, saving_ns)));
 }
 
 void advise_compiling(struct advisor *advisor) {

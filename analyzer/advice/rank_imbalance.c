@@ -19,16 +19,15 @@ static void check_barrier(struct advisor *advisor, const struct barrier_site *ba
     /* Even the last rank spends some time in the call. With equal shares of the work, the job gains
      * the mean of what the ranks wait beyond that. */
     uint64_t excess_ns = wait->total_ns - MIN(wait->total_ns, wait->min_ns * wait->ranks);
-    g_autofree char *cause = barrier->excess_count
-                                 ? g_strdup_printf("; %s", excess_text(&barrier->excesses[0]))
-                                 : g_strdup("");
+    const char *cause =
+        barrier->excess_count ? intern_printf("; %s", excess_text(&barrier->excesses[0])) : "";
     struct finding *finding =
         advise_at(advisor, barrier->stack, excess_ns,
-                  g_strdup_printf("Give rank %" G_GINT64_FORMAT " less work before this barrier.",
-                                  barrier->last_rank),
-                  g_strdup_printf("it came last %s of the time, and the others waited %s each%s",
-                                  SHARE(barrier->last_count, barrier->matched),
-                                  DURATION(excess_ns / (wait->ranks - 1)), cause));
+                  intern_printf("Give rank %" G_GINT64_FORMAT " less work before this barrier.",
+                                barrier->last_rank),
+                  intern_printf("it came last %s of the time, and the others waited %s each%s",
+                                SHARE(barrier->last_count, barrier->matched),
+                                DURATION(excess_ns / (wait->ranks - 1)), cause));
     if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
 }
 
@@ -52,12 +51,11 @@ static void check_other_calls(struct advisor *advisor, const struct job *job) {
         uint64_t excess_ns = all_ns - other_calls_ns(late) * job->ranks->len;
         struct finding *finding = advise_at(
             advisor, call->site->stack, excess_ns,
-            g_strdup_printf("Give rank %" G_GINT64_FORMAT
-                            " less work: the others wait for it in %s.",
-                            late->rank, call->site->function),
-            g_strdup_printf("it spent %s in MPI calls, and the others %s each",
-                            DURATION(other_calls_ns(late)),
-                            DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1))));
+            intern_printf("Give rank %" G_GINT64_FORMAT " less work: the others wait for it in %s.",
+                          late->rank, call->site->function),
+            intern_printf("it spent %s in MPI calls, and the others %s each",
+                          DURATION(other_calls_ns(late)),
+                          DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1))));
         spread_over_iterations(advisor, finding);
         return;
     }

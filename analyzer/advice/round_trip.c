@@ -2,7 +2,8 @@
  * it looks when a library silently falls back to its CPU code. */
 #include "analyzer/advice/rule.h"
 
-/* A stream also writes after it has read, but its first write follows no read. */
+/* A stream also writes after it has read, but its first write follows no read, and nothing
+ * follows its last unmap. */
 bool is_round_trip(const struct subject *subject) {
     const struct site_figures *blame = &subject->blame.figures;
     const struct figures *figures = subject->figures;
@@ -17,19 +18,20 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     const struct stack *download = subject->blame.download->stack, *upload = subject->site->stack;
     const struct frame *entry = stack_entry_frame(upload);
     bool in_one_call = entry && stack_user_frame(download) == stack_user_frame(upload);
-    advise(
-        advisor, subject,
-        offload_gain_ns(advisor, subject->site->device, blame->round_trip_own_ns) +
-            blame->round_trip_transfer_ns,
-        in_one_call ? g_strdup_printf("%s does its work on the host: use arguments that it has a "
-                                      "kernel for, or write one.",
-                                      frame_name(entry))
-                    : g_strdup("Keep this data on the device, and do the host's step in a kernel."),
-        g_strdup_printf("%s was fetched%s%s, worked on by the host for %s and sent back, %s time%s",
-                        BYTES(subject->figures->bytes / subject->figures->count),
-                        in_one_call ? "" : " at ", in_one_call ? "" : stack_text(download),
-                        DURATION(blame->round_trip_own_ns / blame->round_trips),
-                        COUNT(blame->round_trips), PLURAL(blame->round_trips)));
+    uint64_t saving_ns = offload_gain_ns(advisor, subject->site->device, blame->round_trip_own_ns) +
+                         blame->round_trip_transfer_ns;
+    const char *text =
+        in_one_call
+            ? intern_printf("Change the arguments of %s, or replace it: it does its work on "
+                            "the host.",
+                            frame_name(entry))
+            : "Keep this data on the device, and do the host's step in a kernel.";
+    advise(advisor, subject, saving_ns, text,
+           intern_printf("data was fetched%s%s, worked on by the host for %s in all, and sent back "
+                         "(%s x %s)",
+                         in_one_call ? "" : " at ", in_one_call ? "" : stack_text(download),
+                         DURATION(blame->round_trip_own_ns), COUNT(blame->round_trips),
+                         BYTES(subject->figures->bytes / subject->figures->count)));
 }
 
 void advise_round_trip(struct advisor *advisor) {

@@ -50,13 +50,13 @@ RULES(X)
 void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
                       void (*check)(struct advisor *advisor, const struct subject *subject));
 
-/* Adds a finding whose saving is summed over processes. It takes both strings, which are from
- * g_strdup_printf(). Savings too small to matter are dropped later. */
+/* Adds a finding whose saving is summed over processes. Savings too small to matter are dropped
+ * later. */
 struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
-                          char *text, char *evidence);
+                          const char *text, const char *evidence);
 /* The same at a subject; the saving is per iteration when that is in the repeating phase. */
-void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns, char *text,
-            char *evidence);
+void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
+            const char *text, const char *evidence);
 
 /* What is gained by doing one thread's work while the device does its own, instead of in turn. A
  * CPU device gives up a core for that. */

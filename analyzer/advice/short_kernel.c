@@ -17,10 +17,10 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     uint64_t saving_ns = cost_ns * figures->count;
     if (!figures->untimed) saving_ns = MIN(saving_ns, figures_idle_ns(blame));
     advise(advisor, subject, saving_ns,
-           g_strdup_printf("Give %s more work in each launch, or merge it with its neighbours.",
-                           site_label(advisor->profile, subject->site)),
-           g_strdup_printf("%s launches ran for %s each, and took %s each to launch",
-                           COUNT(figures->count), DURATION(mean_ns), DURATION(cost_ns)));
+           intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
+                         site_label(advisor->profile, subject->site)),
+           intern_printf("%s launches ran for %s each, and took %s each to launch",
+                         COUNT(figures->count), DURATION(mean_ns), DURATION(cost_ns)));
 }
 
 void advise_short_kernel(struct advisor *advisor) {

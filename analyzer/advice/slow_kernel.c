@@ -10,7 +10,7 @@ enum {
     LEAST_BYTES = 1 << 20,
     LEAST_SLOWDOWN = 10,
     MANY_BYTES_PER_ITEM = 1024,
-    /* Modest, for a run that has no large transfer to measure. */
+    /* Modest rates, for a run whose transfers show no better one. */
     CPU_BYTES_PER_US = 4000,
     GPU_BYTES_PER_US = 20000,
 };
@@ -28,8 +28,8 @@ static uint64_t bytes_per_us(const struct profile *profile, const struct device 
         best = MAX(best, scaled(figures->bytes, 1000, figures_total_ns(figures)));
     }
     uint64_t usual = device_is_cpu(device) ? CPU_BYTES_PER_US : GPU_BYTES_PER_US;
-    /* A driver that shares the host's memory may not copy at all. */
-    return best && best < 10 * usual ? best : usual;
+    /* A first transfer is slowed by page faults, and a driver that shares memory may not copy. */
+    return best > usual && best < 10 * usual ? best : usual;
 }
 
 static bool has_no_loop(const struct kernel *kernel) {
@@ -58,15 +58,14 @@ static void check(struct advisor *advisor, const struct subject *subject) {
 
     const char *name = site_label(advisor->profile, site);
     advise(advisor, subject, total_ns - scaled(total_ns, pass_ns, MAX(launch_ns, 1)),
-           few_items
-               ? g_strdup_printf("Launch %s with one work item for each element.", name)
-               : g_strdup_printf("Make neighbouring work items of %s use neighbouring memory, "
-                                 "and look for costly functions in it.",
-                                 name),
-           g_strdup_printf("%s work items took at least %s for %s of buffers (%s), where one pass "
-                           "over them takes about %s",
-                           COUNT(items), DURATION(launch_ns), BYTES(bytes), RATE(bytes, launch_ns),
-                           DURATION(pass_ns)));
+           few_items ? intern_printf("Launch %s with one work item for each element.", name)
+                     : intern_printf("Make neighbouring work items of %s use neighbouring memory, "
+                                     "and look for costly functions in it.",
+                                     name),
+           intern_printf("%s work items took at least %s for %s of buffers (%s), where one pass "
+                         "over them takes about %s",
+                         COUNT(items), DURATION(launch_ns), BYTES(bytes), RATE(bytes, launch_ns),
+                         DURATION(pass_ns)));
 }
 
 void advise_slow_kernel(struct advisor *advisor) {

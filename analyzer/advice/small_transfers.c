@@ -11,10 +11,10 @@ static void check(struct advisor *advisor, const struct subject *subject) {
         figures->bytes / figures->count > SMALL_BYTES)
         return;
     advise(advisor, subject, blame->chained_ns,
-           g_strdup("Gather these small transfers into one, or use a rectangular transfer."),
-           g_strdup_printf("%s transfers of %s came right after another %s, and cost %s each",
-                           COUNT(blame->chained), BYTES(figures->bytes / figures->count),
-                           op_name(op), DURATION(blame->chained_ns / blame->chained)));
+           "Gather these small transfers into one, or use a rectangular transfer.",
+           intern_printf("%s transfers of %s came right after another %s, and cost %s each",
+                         COUNT(blame->chained), BYTES(figures->bytes / figures->count), op_name(op),
+                         DURATION(blame->chained_ns / blame->chained)));
 }
 
 void advise_small_transfers(struct advisor *advisor) {

@@ -15,12 +15,11 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     advise(advisor, subject,
            can_hide ? overlap_gain_ns(advisor, device, own_ns, busy_ns)
                     : offload_gain_ns(advisor, device, own_ns),
-           g_strdup(can_hide
-                        ? "Do the host's work for this step while the device runs the last one."
-                        : "Speed up the host code before this line, or move it into a kernel."),
-           g_strdup_printf("the device was idle for %s while the host ran its own code, %s before "
-                           "each of %s commands",
-                           DURATION(own_ns), DURATION(own_ns / blame->gaps), COUNT(blame->gaps)));
+           can_hide ? "Do the host's work for this step while the device runs the last one."
+                    : "Speed up the host code before this line, or move it into a kernel.",
+           intern_printf("the device was idle for %s while the host ran its own code, %s before "
+                         "each of %s commands",
+                         DURATION(own_ns), DURATION(own_ns / blame->gaps), COUNT(blame->gaps)));
 }
 
 void advise_starved_device(struct advisor *advisor) {

@@ -19,10 +19,10 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     /* A CPU runs the odd work items one by one, and only if it had vectorised the rest. */
     if (device_is_cpu(site->device)) saving_ns /= 2;
     advise(advisor, subject, saving_ns,
-           g_strdup_printf("Make the work-group size of %s a multiple of %s.",
-                           site_label(advisor->profile, site), COUNT(multiple)),
-           g_strdup_printf("groups of %s fill %s of the lanes that they take up, in %s of launches",
-                           COUNT(size), SHARE(size, lanes), TOTAL(subject->figures)));
+           intern_printf("Make the work-group size of %s a multiple of %s.",
+                         site_label(advisor->profile, site), COUNT(multiple)),
+           intern_printf("groups of %s fill %s of the lanes that they take up, in %s of launches",
+                         COUNT(size), SHARE(size, lanes), TOTAL(subject->figures)));
 }
 
 void advise_work_group(struct advisor *advisor) {

@@ -2,14 +2,6 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/text/text.h"
 
-static const char *G_GNUC_PRINTF(1, 2) sentence(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return intern_text(text);
-}
-
 static const char *transfers_label(const struct profile *profile, uint64_t processes) {
     uint64_t bytes = 0;
     for (guint i = 0; i < profile->rows->len; i++) {
@@ -17,12 +9,13 @@ static const char *transfers_label(const struct profile *profile, uint64_t proce
         /* A map and its unmap are of the same bytes. */
         if (op_is_transfer(row->site->op) && row->site->op != OP_UNMAP) bytes += row->figures.bytes;
     }
-    return bytes ? sentence("Transfers (%s)", BYTES(bytes / processes)) : intern_text("Transfers");
+    return bytes ? intern_printf("Transfers (%s)", BYTES(bytes / processes))
+                 : intern_text("Transfers");
 }
 
 static const char *builds_label(const struct profile *profile, uint64_t processes) {
     uint64_t count = rows_sum(profile->rows, ROWS_BUILDS).count / processes;
-    return count ? sentence("Building %s program%s", COUNT(count), PLURAL(count))
+    return count ? intern_printf("Building %s program%s", COUNT(count), PLURAL(count))
                  : intern_text("Building programs");
 }
 
@@ -46,13 +39,41 @@ static const char *label_of(enum part part, const struct profile *profile,
     return intern_text(labels[part]);
 }
 
-static const char *note_of(enum part part, const struct explanation *explanation) {
+static bool is_polled(const struct profile *profile, const char *function) {
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct site *site = ((const struct row *)profile->rows->pdata[i])->site;
+        if (site->op == OP_POLL && site->function == function) return true;
+    }
+    return false;
+}
+
+/* Calls that are only counted have no place on the time axis, but one of them may be much of the
+ * rest. Returns a note on it, or NULL. */
+static const char *costly_call_note(const struct profile *profile, const struct run_figures *run) {
+    const struct function_row *most = NULL;
+    for (guint i = 0; i < profile->functions->len; i++) {
+        const struct function_row *function = profile->functions->pdata[i];
+        if (function->total_ns > (most ? most->total_ns : run->part_ns[PART_REST] / 3) &&
+            !is_polled(profile, function->name))
+            most = function;
+    }
+    return most ? intern_printf("%s: %s in all", most->name,
+                                DURATION(most->total_ns / run->processes))
+                : NULL;
+}
+
+static const char *note_of(enum part part, const struct profile *profile,
+                           const struct explanation *explanation) {
     const struct run_figures *run = &explanation->run;
     uint64_t time_ns = run->part_ns[part], steady_ns = run->steady_part_ns[part];
+    uint64_t iterations = explanation->phases.iterations;
     if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED) return "";
+    const char *call = part == PART_REST ? costly_call_note(profile, run) : NULL;
+    if (call) return call;
+    if (iterations > 1) steady_ns += steady_ns / (iterations - 1); /* for the last one */
     bool once = steady_ns <= time_ns / 10;
     if (part == PART_STALL) return once ? "once, probably compiling" : "probably compiling";
-    if (!explanation->phases.iterations) return "";
+    if (!iterations) return "";
     return once ? "once" : steady_ns >= time_ns / 2 ? "per iteration" : "partly per iteration";
 }
 
@@ -66,7 +87,8 @@ GArray *account_lines(const struct profile *profile, const struct explanation *e
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct account_line));
     for (enum part part = 0; part < PART_COUNT && run->processes; part++) {
         if (!run->part_ns[part]) continue;
-        struct account_line line = {part, label_of(part, profile, run), note_of(part, explanation),
+        struct account_line line = {part, label_of(part, profile, run),
+                                    note_of(part, profile, explanation),
                                     run->part_ns[part] / run->processes};
         g_array_append_val(lines, line);
     }
@@ -81,37 +103,40 @@ const char *phases_text(const struct explanation *explanation) {
              commands = (phases->commands + periods / 2) / periods;
     uint64_t busy_ns = phases->part_ns[PART_KERNELS] + phases->part_ns[PART_TRANSFERS];
     if (!commands)
-        return sentence("%s iterations, %s each", COUNT(phases->iterations),
-                        DURATION(phases->iteration_ns));
+        return intern_printf("%s iterations, %s each", COUNT(phases->iterations),
+                             DURATION(phases->iteration_ns));
     const char *busy =
         !busy_ns && explanation->run.untimed
             ? ""
-            : sentence(", device %s%s busy", explanation->run.untimed ? "at least " : "",
-                       SHARE(busy_ns, parts_sum_ns(phases->part_ns)));
-    return sentence("%s iterations of %s command%s, %s each%s", COUNT(phases->iterations),
-                    COUNT(commands), PLURAL(commands), DURATION(phases->iteration_ns), busy);
+            : intern_printf(", device %s%s busy", explanation->run.untimed ? "at least " : "",
+                            SHARE(busy_ns, parts_sum_ns(phases->part_ns)));
+    return intern_printf("%s iterations of %s command%s, %s each%s", COUNT(phases->iterations),
+                         COUNT(commands), PLURAL(commands), DURATION(phases->iteration_ns), busy);
 }
 
 GPtrArray *account_caveats(const struct explanation *explanation) {
     const struct run_figures *run = &explanation->run;
     const char *caveats[] = {
-        !run->untimed ? NULL
-                      : sentence("%s command%s had no usable times: that work is not counted as "
-                                 "busy, nor the gaps around it as idle.",
-                                 COUNT(run->untimed), PLURAL(run->untimed)),
+        !run->untimed
+            ? NULL
+            : intern_printf("%s command%s had no usable times: that work is not counted as "
+                            "busy, nor the gaps around it as idle.",
+                            COUNT(run->untimed), PLURAL(run->untimed)),
         !run->part_ns[PART_UNRECORDED]
             ? NULL
-            : sentence("Busy and idle time, waits and iterations cover only the part of the run "
-                       "that is in the timeline."),
-        !run->late ? NULL
-                   : sentence("%s event%s stood too far from their time in the trace to be put in "
-                              "order: busy time may be too low, and idle time too high.",
-                              COUNT(run->late), PLURAL(run->late)),
+            : intern_printf(
+                  "Busy and idle time, waits and iterations cover only the part of the run "
+                  "that is in the timeline."),
+        !run->late
+            ? NULL
+            : intern_printf("%s event%s stood too far from their time in the trace to be put in "
+                            "order: busy time may be too low, and idle time too high.",
+                            COUNT(run->late), PLURAL(run->late)),
         !run->clock_jumps
             ? NULL
-            : sentence("A device's clock jumped %s time%s: the gaps there are measured "
-                       "by the host's clock.",
-                       COUNT(run->clock_jumps), PLURAL(run->clock_jumps)),
+            : intern_printf("A device's clock jumped %s time%s: the gaps there are measured "
+                            "by the host's clock.",
+                            COUNT(run->clock_jumps), PLURAL(run->clock_jumps)),
     };
     GPtrArray *found = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(caveats); i++)

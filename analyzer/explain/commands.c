@@ -60,24 +60,26 @@ static inline struct idle blame_gap(struct sweep *sweep, const struct step *step
 static void follow_transfer(const struct step *step, struct sweep_site *found, struct idle idle) {
     const struct site *site = found->site;
     struct sweep_device *device = found->device;
+    uint64_t cost_ns = step->duration_ns + idle.wait_ns + idle.launch_ns;
     if (step->selected && site->op == device->last_op) {
         found->figures.chained++;
-        found->figures.chained_ns += step->duration_ns + idle.wait_ns + idle.launch_ns;
+        found->figures.chained_ns += cost_ns;
     }
+    device->last_trip = NULL;
     if ((site->op == OP_READ || site->op == OP_MAP) && device->has_computed) {
         if (!device->download) {
             device->download = site;
             device->download_ns = 0;
         }
-        device->download_ns += step->duration_ns;
-    } else if ((site->op == OP_WRITE || site->op == OP_UNMAP) && device->download) {
-        if (step->selected) {
-            found->download = device->download;
-            found->figures.round_trips++;
-            found->figures.round_trip_own_ns += idle.own_ns;
-            found->figures.round_trip_transfer_ns += device->download_ns + step->duration_ns;
-        }
-        device->download = NULL;
+        device->download_ns += cost_ns;
+    } else if ((site->op == OP_WRITE || site->op == OP_UNMAP) && device->download &&
+               step->selected) {
+        found->download = device->download;
+        found->figures.round_trips++;
+        found->figures.round_trip_own_ns += idle.own_ns;
+        found->figures.round_trip_transfer_ns += device->download_ns + cost_ns;
+        device->download_ns = 0;
+        device->last_trip = &found->figures;
     }
 }
 

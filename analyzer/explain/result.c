@@ -138,8 +138,13 @@ void explanation_sort(struct explanation *explanation) {
     g_ptr_array_sort(explanation->devices, by_device);
 }
 
-static const struct site *place_of(const struct site *site, stack_key *key, const char *function) {
-    return INTERN(struct site, .function = function, .stack = key ? key(site->stack) : site->stack);
+/* A group goes by the first stack that it is given. */
+static const struct site *place_of(const struct site *site, const char *function, stack_key *key,
+                                   GHashTable *firsts) {
+    const struct stack *group = key ? key(site->stack) : site->stack;
+    if (!g_hash_table_contains(firsts, group))
+        g_hash_table_insert(firsts, (void *)group, (void *)site->stack);
+    return INTERN(struct site, .function = function, .stack = g_hash_table_lookup(firsts, group));
 }
 
 static const struct site *name_of(const struct site *site) {
@@ -159,11 +164,12 @@ static GPtrArray *take_sorted(struct explanation *groups, GPtrArray *table) {
 
 GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key) {
     struct explanation *groups = explanation_new();
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     const char *no_function = intern_text("");
     for (guint i = 0; i < explanation->sites->len; i++) {
         struct site_blame blame = *(struct site_blame *)explanation->sites->pdata[i];
         if (!figures_idle_ns(&blame.figures)) continue;
-        blame.site = place_of(blame.site, key, no_function);
+        blame.site = place_of(blame.site, no_function, key, firsts);
         explanation_add_site(groups, &blame);
     }
     return take_sorted(groups, groups->sites);
@@ -171,12 +177,13 @@ GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key) 
 
 GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key) {
     struct explanation *groups = explanation_new();
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < explanation->waits->len; i++) {
         const struct wait_blame *blame = explanation->waits->pdata[i];
         if (!blame->total_ns) continue;
-        explanation_add_wait(groups,
-                             &(struct wait_blame){place_of(blame->wait, key, blame->wait->function),
-                                                  name_of(blame->command), blame->total_ns});
+        explanation_add_wait(
+            groups, &(struct wait_blame){place_of(blame->wait, blame->wait->function, key, firsts),
+                                         name_of(blame->command), blame->total_ns});
     }
     return take_sorted(groups, groups->waits);
 }

@@ -49,16 +49,14 @@ static void print_account(const struct report *report, const void *result) {
 static const char *place_text(const struct stack *stack) {
     const struct frame *entry = stack_entry_frame(stack);
     if (!entry || !entry->function) return stack_text(stack);
-    g_autofree char *text = g_strdup_printf("%s > %s", stack_text(stack), entry->function);
-    return intern_text(text);
+    return intern_printf("%s > %s", stack_text(stack), entry->function);
 }
 
 static void print_finding(FILE *out, guint number, const struct finding *finding) {
     const char *saving = finding_saving_text(finding);
     text_line(out, "  %u. %s", number, finding->text);
-    text_line(out, "     %s%s%s [%s]", saving, *saving ? "; at " : "at ",
-              place_text(finding->stack), finding->rule);
-    text_line(out, "     %s", finding->evidence);
+    text_line(out, "     %s%sat %s", saving, *saving ? "; " : "", place_text(finding->stack));
+    text_line(out, "     %s [%s]", finding->evidence, finding->rule);
 }
 
 /* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
@@ -92,13 +90,6 @@ static void print_advice(const struct report *report, const void *result) {
 
 /* ---- Idle time and waits ---- */
 
-static const struct stack *user_line(const struct stack *stack) {
-    const struct frame *frames[] = {stack_user_frame(stack), stack_entry_frame(stack)};
-    /* An unnamed frame is shown with its nearest named caller. */
-    if (!frames[0] || !frames[0]->function) return stack;
-    return intern_stack(frames, frames[1] ? 2 : 1, false);
-}
-
 static void cell_unless_zero(struct table *table, uint64_t time_ns) {
     table_cell(table, time_ns ? DURATION(time_ns) : "");
 }
@@ -128,7 +119,7 @@ static void print_idle(const struct report *report, const void *result) {
     text_heading(report->out, "DEVICE BUSY AND IDLE");
     print_devices(report, explanation);
 
-    g_autoptr(GPtrArray) lines = idle_by_stack(explanation, user_line);
+    g_autoptr(GPtrArray) lines = idle_by_stack(explanation, stack_user_line);
     if (!lines->len) return;
     text_heading(report->out,
                  "IDLE TIME, by the line that ended it and what its thread did meanwhile");
@@ -145,7 +136,7 @@ static void print_idle(const struct report *report, const void *result) {
 }
 
 static void print_waits(const struct report *report, const void *result) {
-    g_autoptr(GPtrArray) lines = waits_by_stack(result, user_line);
+    g_autoptr(GPtrArray) lines = waits_by_stack(result, stack_user_line);
     if (!lines->len) return;
     text_heading(report->out, "HOST WAITS, by the command waited for");
     struct table *table = table_new("<line|<call|<waited for|total");

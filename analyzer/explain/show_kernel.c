@@ -12,10 +12,8 @@ const char *kernel_position(const struct kernel *kernel) {
         !source_find_kernel(string_of(kernel->program->source), kernel->name, &found))
         return NULL;
     g_autofree char *file = found.file;
-    const char *slash = file ? strrchr(file, '/') : NULL;
-    g_autofree char *text = file ? g_strdup_printf("%s:%u", slash ? slash + 1 : file, found.line)
-                                 : g_strdup_printf("line %u", found.line);
-    return intern_string(string_of(text));
+    if (!file) return intern_printf("line %u", found.line);
+    return intern_printf("%s:%u", base_name(file), found.line);
 }
 
 /* Line by line, with tabs as they are, and other control characters as escapes. */

@@ -108,6 +108,10 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
     const struct process *process = profile->processes->pdata[0];
     struct explanation *explanation = sweep->explanation;
     waits_close_until(sweep, UINT64_MAX);
+    /* An unmap that nothing follows ends the reading of a result, not a round trip. */
+    for (uint32_t id = 0; id < trace->device_count; id++)
+        if (sweep->devices[id].last_op == OP_UNMAP && sweep->devices[id].last_trip)
+            sweep->devices[id].last_trip->round_trips--;
     report_sites(sweep, profile);
     for (uint32_t id = 0; id < trace->device_count; id++)
         if (sweep->devices[id].commands)

@@ -47,8 +47,9 @@ struct sweep_device {
     uint64_t last_duration_ns;
     uint32_t lone_wait;          /* the site of a wait for nothing but the last one, or 0 */
     bool has_computed;           /* it has run a kernel */
-    const struct site *download; /* a read or map since then, with no kernel or upload after it */
+    const struct site *download; /* the first read or map since the latest one */
     uint64_t download_ns;
+    struct site_figures *last_trip; /* of its last transfer, if that ended a round trip */
 };
 
 /* A thread's finished calls in the gap that follows a device's `commands` commands. */
