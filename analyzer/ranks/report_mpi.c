@@ -6,7 +6,9 @@
 #include "analyzer/command.h"
 #include "analyzer/json/json.h"
 #include "analyzer/ranks/passes.h"
+#include "analyzer/symbols/symbols.h"
 
+#include <locale.h>
 #include <mpi.h>
 #include <stdlib.h>
 
@@ -166,20 +168,22 @@ static void announce(int task, json_t *input) {
     send_json(json_pack("{si so}", "task", task, "input", input), -1);
 }
 
+static struct findings *lead_pass(enum pass pass, const struct findings *known,
+                                  const struct options *options, GError **error) {
+    announce(pass, save_findings(known));
+    return pass_share(pass, known, options, error);
+}
+
+/* The later passes are shared out only when this one is, and so not for `compare`. */
 static struct profile *lead_reduce(const GPtrArray *paths, const struct options *options,
                                    GError **error) {
     if (paths->len < 2) return reduce_files(paths, options, error);
+    pass_run = lead_pass;
     json_t *list = json_array();
     for (unsigned i = 0; i < paths->len; i++)
         json_array_append_new(list, bytes_json(paths->pdata[i]));
     announce(TASK_REDUCE, list);
     return reduce_share(paths, options, error);
-}
-
-static struct findings *lead_pass(enum pass pass, const struct findings *known,
-                                  const struct options *options, GError **error) {
-    announce(pass, save_findings(known));
-    return pass_share(pass, known, options, error);
 }
 
 /* Errors have gone to rank 0, which prints them. */
@@ -199,16 +203,19 @@ static void do_task(int task, const json_t *input, const struct options *options
 
 /* The command line is read only with a task in hand, so that --help and mistakes print once. */
 static void serve(char **argv) {
-    for (int task = 0; task != TASK_STOP;) {
-        json_t *message = receive_json(-1);
-        task = (int)json_integer_value(json_object_get(message, "task"));
-        struct options options = {0};
+    struct options options = {0};
+    setlocale(LC_CTYPE, ""); /* as on rank 0, since arguments are decoded by it */
+    for (bool prepared = false;; prepared = true) {
+        json_auto_t *message = receive_json(-1);
+        int task = (int)json_integer_value(json_object_get(message, "task"));
+        if (task == TASK_STOP) break;
         GError *error = NULL;
-        if (task != TASK_STOP && !options_parse(&options, argv, &error)) give_up(error->message);
-        if (task != TASK_STOP) do_task(task, json_object_get(message, "input"), &options);
-        options_clear(&options);
-        json_decref(message);
+        if (!prepared &&
+            !(options_parse(&options, argv, &error) && symbols_start(&options, &error)))
+            give_up(error->message);
+        do_task(task, json_object_get(message, "input"), &options);
     }
+    options_clear(&options);
 }
 
 /* An exit handler, because --help does not return. */
@@ -237,6 +244,5 @@ int main(int argc, char **argv) {
         serve(argv);
         return STATUS_DONE;
     }
-    pass_run = lead_pass;
     return report_main(argc, argv, lead_reduce);
 }

@@ -93,9 +93,7 @@ static void last_rank_cell(struct table *table, const struct barrier_site *site)
 }
 
 static void print_cause(FILE *out, const struct barrier_site *site) {
-    text_line(out,
-              "  Before %s, rank %" PRId64
-              " took longer than the ranks that waited (mean per barrier):",
+    text_line(out, "  Before %s, rank %" PRId64 " took longer than the others, per barrier:",
               stack_text(site->stack), site->last_rank);
     for (unsigned i = 0; i < site->excess_count; i++)
         text_line(out, "    %s", excess_text(&site->excesses[i]));

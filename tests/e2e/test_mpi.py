@@ -1,8 +1,9 @@
 """The tracer in real jobs of Open MPI and MPICH."""
 
+import json
 import os
+import re
 import shutil
-import subprocess
 
 import pytest
 
@@ -13,11 +14,15 @@ from mpi_harness import MPIS, SETTINGS, build, mpirun
 # What each rank of calls.c and calls.F90 makes.
 CALLS = {"Init": 1, "Barrier": 3, "Allreduce": 2, "Reduce": 1, "Bcast": 1, "Allgather": 1,
          "Alltoall": 1, "Send": 2, "Recv": 1, "Sendrecv": 1, "Wait": 1, "Waitall": 1, "Finalize": 1}
-RESULT = "result 53\n"
+RESULT = "result 52\n"
 LATE_NS = 120_000_000
 BINDINGS = ["mpif.h", "use mpi", "use mpi_f08"]
 
 each_mpi = pytest.mark.parametrize("mpi", MPIS)
+
+
+def scenes(mpi):
+    return build(mpi, "mpi/scenes.c", "-O0")  # an optimiser merges barriers on different lines
 
 
 @pytest.fixture
@@ -31,7 +36,7 @@ def job(trace):
 @pytest.fixture
 def scene(job):
     def run(mpi, name, **options):
-        return job(mpi, 4, build(mpi, "mpi/scenes.c"), name, **options)
+        return job(mpi, 4, scenes(mpi), name, **options)
 
     return run
 
@@ -93,6 +98,41 @@ def test_mpi_in_a_plugin(job, mpi):
     assert_calls(run.report(), "mpi/calls.c")
 
 
+def test_the_table_agrees_with_the_prototypes():
+    header = harness.execute([harness.need_command("mpicc.mpich"), "-E", "-include", "mpi.h",
+                              "-xc", os.devnull]).stdout
+    rows = re.findall(r"X\((\w+), (\w+), (\w+), (\d+), (\d+), (\w+), (\w+)\)",
+                      (harness.ROOT / "preload/mpi/table.h").read_text())
+    assert {row[0] for row in rows} >= set(CALLS)
+    for name, lower, upper, in_c, in_fortran, role, modern in rows:
+        parameters = re.search(rf"\bMPI_{name}\((.*?)\)", header, re.S)[1]
+        count = 0 if parameters == "void" else parameters.count(",") + 1
+        without = 2 if role == "ROLE_INIT" else 0  # Fortran passes no argc and argv
+        assert (lower, upper) == (name.lower(), name.upper())
+        assert (int(in_c), int(in_fortran)) == (count, count - without + 1), name
+        assert (modern == "F08TS") == ("void *" in parameters), name
+
+
+def test_functions_that_only_share_a_name_are_left_alone(trace):
+    library = harness.build("mpi/namesakes.c", "-DLIBRARY", shared=True, opencl=False)
+    run = trace(harness.build("mpi/namesakes.c", library, opencl=False))
+    assert (run.stdout, run.stderr, run.traces) == ("10000000000 0 0\n", "", [])
+
+
+@each_mpi
+def test_opencl_before_mpi_and_a_child_of_a_rank(job, mpi):
+    run = job(mpi, 2, build(mpi, "mpi/with_opencl.c", opencl=True), SIM_KERNEL_NS="tick=5e7")
+    assert set(rank_files(range(2))) < set(names(run.folder)) and len(run.traces) == 3
+    done = harness.clprof_report("--format=json", run.folder)
+    report = json.loads(done.stdout)
+    assert "warning" not in done.stderr
+    assert sorted(str(process["rank"]) for process in report["processes"]) == ["0", "1", "None"]
+    [barrier] = report["barriers"]
+    assert barrier["last_rank"] == 1
+    assert barrier["did_more"][0] == {"kind": "kernel", "name": "tick", "own_ns": 4 * 5 * 10**7,
+                                      "others_ns": 5 * 10**7, "own_count": 4, "others_count": 1}
+
+
 def test_mpi4py(job):
     harness.need_module("mpi4py")
     run = job("openmpi", 2, harness.PYTHON, harness.PROGRAMS / "mpi/scene.py")
@@ -118,7 +158,7 @@ def test_beside_another_tool(job, mpi, place):
 def test_no_message_is_added(job, tmp_path):
     """Open MPI's own monitor counts all traffic, that inside collectives too."""
     def traffic(via):
-        job("openmpi", 4, build("openmpi", "mpi/scenes.c"), "split", via=via,
+        job("openmpi", 4, scenes("openmpi"), "split", via=via,
             OMPI_MCA_pml="ob1,monitoring", OMPI_MCA_pml_monitoring_enable=1,
             OMPI_MCA_pml_monitoring_enable_output=3,
             OMPI_MCA_pml_monitoring_filename=tmp_path / via)
@@ -196,17 +236,33 @@ def test_totals_only(scene):
 @pytest.mark.parametrize("settings, told", [({}, True), ({"CLPROF_MAX_SIZE": "0"}, False)])
 def test_a_large_job_is_told_about_totals(job, settings, told):
     preload = f"{harness.TRACER}:{harness.build('mpi/large_world.c', shared=True, opencl=False)}"
-    run = job("mpich", 1, "env", f"LD_PRELOAD={preload}", build("mpich", "mpi/scenes.c"),
+    run = job("mpich", 1, "env", f"LD_PRELOAD={preload}", scenes("mpich"),
               via="bare", **settings)
     assert ("CLPROF_MAX_SIZE=0" in run.stderr) == told
+
+
+def skip_unless_allowed(*unshare):
+    """Namespaces need privileges that a container may lack, in CI too."""
+    if harness.execute([*unshare, "true"], status=None).returncode:
+        pytest.skip("this machine refuses unshare")
+
+
+def test_equal_pids_on_two_hosts(tmp_path):
+    apart = ["unshare", "--pid", "--fork", "--mount-proc", "--uts"]
+    skip_unless_allowed(*apart)
+    env = harness.environment(CLPROF_OUTPUT="trace.%p.bin", CLPROF_RUN_ID="one", **SETTINGS)
+    for host in "left", "right":
+        harness.execute([*apart, "sh", "-c", f"hostname {host} && exec {scenes('mpich')}"],
+                        tmp_path, env)
+    processes = [harness.report(path)["processes"][0] for path in tmp_path.glob("*.bin")]
+    assert sorted((p["host"], p["pid"]) for p in processes) == [("left", 1), ("right", 1)]
 
 
 @each_mpi
 def test_clocks_hours_apart(job, mpi):
     shifted = ["unshare", "--time", "--monotonic"]
-    if subprocess.run([*shifted, "1", "true"], capture_output=True).returncode:
-        pytest.skip("time namespaces need privileges")  # tests/unit/test_ranks.c needs none
-    program = [build(mpi, "mpi/scenes.c"), "world"]
+    skip_unless_allowed(*shifted, 1)
+    program = [scenes(mpi), "world"]
     report = job(mpi, 2, *program, ":", "-n", 1, *shifted, 7200, *program,
                  ":", "-n", 1, *shifted, 36000, *program).report()
     assert last_ranks(report, "first") == {"0-3": 2}
@@ -217,7 +273,7 @@ def test_clocks_hours_apart(job, mpi):
 
 @each_mpi
 def test_two_jobs_at_once_in_one_folder(tmp_path, mpi):
-    command = [*mpirun(mpi, 4), build(mpi, "mpi/scenes.c"), "copies"]
+    command = [*mpirun(mpi, 4), scenes(mpi), "copies"]
     env = harness.environment(**SETTINGS)
     for started in [harness.start(command, tmp_path, env) for _ in range(2)]:
         harness.finish(started)

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import harness
-from mpi_harness import MPIS, SETTINGS, make_job, mpirun
+from mpi_harness import MPIS, SETTINGS, build, make_job, mpirun
 
 RANKS = 37
 
@@ -44,6 +44,20 @@ def test_same_bytes_as_the_serial_report(folder, tmp_path, mpi, ranks, options):
     harness.clprof_report(*options, "-o", tmp_path / "serial", folder)
     shared_out(mpi, ranks, *options, "-o", tmp_path / "parallel", folder)
     assert (tmp_path / "parallel").read_bytes() == (tmp_path / "serial").read_bytes() != b""
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_same_bytes_for_a_real_job(trace, mpi):
+    job = trace(*mpirun(mpi, 3), build(mpi, "mpi/with_opencl.c", opencl=True), **SETTINGS).folder
+    for options in ["--format=json"], ["--all", "--hide", "libc*"]:
+        serial, parallel = harness.clprof_report(*options, job), shared_out(mpi, 3, *options, job)
+        assert "with_opencl.c" in serial.stdout
+        assert (parallel.stdout, parallel.stderr) == (serial.stdout, serial.stderr)
+
+
+def test_compare_runs_on_rank_0(folder):
+    arguments = ["compare", "--threshold", 5, folder, folder]
+    assert shared_out("mpich", 2, *arguments).stdout == harness.clprof_report(*arguments).stdout
 
 
 def test_threads_do_not_change_the_bytes(folder):
