@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
@@ -13,11 +15,12 @@ static size_t least(size_t a, size_t b) {
 static bool gather(struct peeker *peeker, const struct iovec *spans, size_t count, size_t size) {
     struct iovec target = {peeker->page, size};
     int saved_errno = errno;
-    ssize_t copied = process_vm_writev(peeker->tid, spans, count, &target, 1, 0);
+    /* Not libc's wrapper: a program's AddressSanitizer would object to reading a whole page. */
+    long copied = syscall(SYS_process_vm_writev, (long)peeker->tid, spans, count, &target, 1L, 0L);
     if (copied < 0 && errno != EFAULT && errno != ENOMEM) peeker->refused = true;
     errno = saved_errno;
     peeker->page_address = 1;
-    return copied == (ssize_t)size;
+    return copied == (long)size;
 }
 
 /* Takes a page at a time, since a thread's frames lie next to each other. */

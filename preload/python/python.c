@@ -139,7 +139,7 @@ static uint32_t define_merged(struct python_thread *state, const struct stack *n
                               const struct known_key *key, struct witness *witness) {
     size_t below = count_below(native);
     if (below == native->count && native->cut) return key->native; /* no room is left */
-    struct frame_list list = {calloc(native->count + key->count, sizeof *list.frames), 0};
+    struct frame_list list = {calloc(native->count + key->count + 1, sizeof *list.frames), 0};
     if (!list.frames) return 0;
     uint32_t id = 0;
     add_native(&list, native, 0, below);
@@ -159,7 +159,7 @@ static uint32_t define_merged(struct python_thread *state, const struct stack *n
 
 /* ---- Every call. ---- */
 
-/* 0 if the thread has no Python frames, or they could not be read. */
+/* 0 if the frames could not be read. With none, as at shutdown, the interpreter is still folded. */
 static uint32_t find_or_define(struct python_thread *state, const struct stack *native,
                                uintptr_t thread_state) {
     struct peeker *peeker = &state->peeker;
@@ -168,7 +168,7 @@ static uint32_t find_or_define(struct python_thread *state, const struct stack *
                                       max_positions());
     /* The interpreter raises this flag before it frees anything, so what was read before the flag
      * was seen down is sound. */
-    if (key.count == 0 || peeker->failed || (peeker->guarded && python.is_finalizing())) return 0;
+    if (peeker->failed || (peeker->guarded && python.is_finalizing())) return 0;
     uint32_t id = known_find(&state->known, &key, peeker);
     if (id) return id;
 
@@ -179,6 +179,15 @@ static uint32_t find_or_define(struct python_thread *state, const struct stack *
     else
         witness_free(&witness);
     return id;
+}
+
+/* Spares a program that embeds Python the guarded reads when it calls OpenCL itself. */
+static bool may_come_from_python(const struct stack *native) {
+    if (python.is_program || native->cut) return true;
+    struct address_range range = python.shares_module ? python.evaluator : python.module;
+    for (size_t i = 0; i < native->count; i++)
+        if (range_has_call(range, native->addresses[i])) return true;
+    return false;
 }
 
 static void warn_of_refusal(void) {
@@ -197,7 +206,7 @@ uint32_t python_stack(struct thread *thread, const struct stack *native) {
     /* Shutting down takes the GIL, so it cannot begin while this thread holds it. */
     bool guarded = !state->finalizes && python.running_thread_state() != thread_state;
     uint32_t id = 0;
-    if (!guarded || !state->peeker.refused) {
+    if (!guarded || (!state->peeker.refused && may_come_from_python(native))) {
         peek_begin(&state->peeker, guarded);
         id = find_or_define(state, native, (uintptr_t)thread_state);
     }

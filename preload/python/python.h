@@ -11,8 +11,8 @@ INTERNAL atomic_bool python_present;
  * thread may call it, but not under tracer.tables: it asks the dynamic loader. */
 void python_start(void);
 
-/* The id to record for the calling thread, whose native stack is given: that stack's own id if no
- * Python code is running on the thread. Only when python_present is true. */
+/* The id to record for the calling thread, whose native stack is given: that stack's own id if
+ * Python does not know the thread. Only when python_present is true. */
 uint32_t python_stack(struct thread *thread, const struct stack *native);
 
 void python_forget(void); /* in a forked child */

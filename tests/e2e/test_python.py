@@ -101,6 +101,12 @@ def test_reports_point_at_the_users_line(trace, debian):
     assert ("sharpen", line_of(script, "wait")) in waits
 
 
+def test_the_interpreter_is_folded_away_at_shutdown_too(trace, debian):
+    run = trace(debian, "-c", "from python_setup import *", PYTHONPATH=PROGRAMS)
+    timeline = run.text("--format", "perfetto")
+    assert "clReleaseMemObject" in timeline and "Py_FinalizeEx" not in timeline
+
+
 def test_stacks_equal_the_interpreters_own(trace, python):
     run = trace(python, PROGRAMS / "python_paths.py", SIM_KERNEL_NS="1e5")
     expected = {tuple(map(tuple, stack)): count for stack, count in json.loads(run.stdout)}
@@ -181,7 +187,7 @@ def check_embedded(run):
         assert "_PyEval_EvalFrameDefault" not in names
         paths[tuple(name for name in names if name in ours)] += row["count"]
     assert paths == {
-        ("main", "launch"): 3,
+        ("main", "launch"): 4,
         ("main", "run_script", "<module>", "step", "from_script", "launch"): 5,
     }
 

@@ -30,6 +30,9 @@ int main(void) {
     launch();
     Py_Initialize();
     launch();
+    PyThreadState *state = PyEval_SaveThread();
+    launch();
+    PyEval_RestoreThread(state);
     run_script();
     REQUIRE(Py_FinalizeEx() == 0);
     launch();
