@@ -1,5 +1,7 @@
 #include "analyzer/compare/collect.h"
 
+#include "analyzer/json/json.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -37,30 +39,6 @@ static char *join(const json_t *array, const char *separator) {
     return g_string_free(text, FALSE);
 }
 
-static char *path_of(const json_t *row) {
-    const json_t *frames = json_object_get(row, "frames");
-    GString *path = g_string_new("");
-    for (size_t i = 0; i < json_array_size(frames); i++) {
-        const json_t *frame = json_array_get(frames, i);
-        const char *function = text_at(frame, "function");
-        g_autofree char *module = g_path_get_basename(text_at(frame, "module"));
-        g_string_append_printf(path, "%s%s", i ? " > " : "", *function ? function : module);
-    }
-    return g_string_free(path, FALSE);
-}
-
-static char *lines_of(const json_t *row) {
-    const json_t *frames = json_object_get(row, "frames");
-    GString *lines = g_string_new("");
-    for (size_t i = 0; i < json_array_size(frames); i++) {
-        const json_t *frame = json_array_get(frames, i);
-        double line = number_at(frame, "line");
-        g_string_append_printf(lines, "%s%.0f", i ? " " : "",
-                               line > 0 ? line : number_at(frame, "offset"));
-    }
-    return g_string_free(lines, FALSE);
-}
-
 /* ---- Kernels ---- */
 
 /* A row of a kernel's "sites". */
@@ -84,6 +62,22 @@ static int in_source_order(const void *left, const void *right) {
     return strverscmp(a->lines, b->lines) ?: strcmp(a->path, b->path) ?: strverscmp(b->global, a->global) ?: strverscmp(b->local, a->local);
 }
 
+/* Without the C runtime's frames, whose names depend on the machine's debug packages. */
+static void describe_stack(struct caller *caller) {
+    const struct stack *stack = stack_from_json(json_object_get(caller->row, "frames"));
+    GString *path = g_string_new("");
+    GString *lines = g_string_new("");
+    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++) {
+        const struct frame *frame = stack->frames[i];
+        g_string_append_printf(path, "%s%s", lines->len ? " > " : "",
+                               frame->function ?: frame->module ?: "?");
+        g_string_append_printf(lines, "%s%" G_GUINT64_FORMAT, lines->len ? " " : "",
+                               frame->line ?: frame->offset);
+    }
+    caller->path = g_string_free(path, FALSE);
+    caller->lines = g_string_free(lines, FALSE);
+}
+
 /* In a profile without sites, the kernel's own row stands in for them. */
 static GArray *callers_of(const json_t *kernel) {
     const json_t *rows = json_object_get(kernel, "sites");
@@ -91,12 +85,12 @@ static GArray *callers_of(const json_t *kernel) {
     g_array_set_clear_func(callers, caller_clear);
     for (size_t i = 0; i < MAX(1, json_array_size(rows)); i++) {
         const json_t *row = json_array_get(rows, i) ?: kernel;
-        struct caller caller = {row,
-                                join(json_object_get(row, "global"), "x"),
-                                join(json_object_get(row, "local"), "x"),
-                                path_of(row),
-                                lines_of(row),
-                                false};
+        struct caller caller = {
+            .row = row,
+            .global = join(json_object_get(row, "global"), "x"),
+            .local = join(json_object_get(row, "local"), "x"),
+        };
+        describe_stack(&caller);
         g_array_append_val(callers, caller);
     }
     return callers;

@@ -1,0 +1,221 @@
+"""The CI gate on traced programs."""
+
+import json
+import shutil
+
+import pytest
+
+from gate import compare, record, regressions, rows_with
+from harness import (PROGRAMS, PYTHON, clprof_report, execute, line_of, need_command, need_module,
+                     report)
+
+NOISE = {"SIM_RUN_NOISE": 3, "SIM_LAUNCH_NOISE": 10, "GATE_LAUNCHES": 100, "GATE_STAGE": 0}
+
+
+def at(marker, source="gate.c"):
+    return f"{source}:{line_of(source, marker)}"
+
+
+@pytest.fixture(scope="module")
+def gate(trace):
+    return lambda **settings: trace("gate.c", SIM_MODE="virtual", **settings).folder
+
+
+@pytest.fixture(scope="module")
+def base(gate):
+    return gate()
+
+
+@pytest.fixture(scope="module")
+def noisy(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("noisy")
+    record(folder / "base", 10, SIM_SEED=1, SIM_KERNEL_NS="1e5", **NOISE)
+    record(folder / "same", 10, SIM_SEED=2, SIM_KERNEL_NS="1e5", **NOISE)
+    record(folder / "slow", 10, SIM_SEED=3, SIM_KERNEL_NS="1e5,k1=1.15e5", **NOISE)
+    clprof_report("--format", "json", "-o", folder / "base.json", folder / "base")
+    return folder
+
+
+def test_noise_passes(noisy):
+    result = compare(noisy / "base", noisy / "same", status=0)
+    assert result["tested"] and result["base_runs"] == result["new_runs"] == 10
+
+
+def test_a_slower_kernel_comes_first_with_interval_and_line(noisy):
+    result = compare(noisy / "base", noisy / "slow", status=1)
+    assert regressions(result) == [("k1", "time")]
+    row = result["rows"][0]
+    assert 0.05 < row["low"] < 0.15 < row["high"] < 0.25
+    assert at("numbered") in row["caller"]
+    for form in ("text", "markdown"):
+        text = clprof_report("compare", "--format", form, noisy / "base", noisy / "slow", status=1)
+        assert f"{row['change']:+.1%}" in text.stdout and at("numbered") in text.stdout
+        assert f"{row['low']:+.1%} to {row['high']:+.1%}" in text.stdout
+
+
+def test_a_faster_kernel_passes_as_improved(noisy):
+    result = compare(noisy / "slow", noisy / "base", status=0)
+    assert [row["name"] for row in rows_with(result, "improved")] == ["k1"]
+
+
+def test_a_baseline_is_small_and_gives_what_its_traces_give(noisy):
+    assert (noisy / "base.json").stat().st_size < 4000
+    assert (compare(noisy / "base.json", noisy / "slow", status=1)
+            == compare(noisy / "base", noisy / "slow", status=1))
+
+
+@pytest.mark.parametrize("resave", [
+    lambda text: text.replace("\n", "\r\n").encode(),
+    lambda text: text.encode("utf-8-sig"),
+    lambda text: text.encode("utf-16"),
+    lambda text: json.dumps(json.loads(text, parse_int=float), sort_keys=True).encode(),
+], ids=["crlf", "bom", "utf-16", "floats"])
+def test_a_baseline_saved_another_way_still_loads(noisy, tmp_path, resave):
+    (tmp_path / "base.json").write_bytes(resave((noisy / "base.json").read_text()))
+    assert (compare(tmp_path / "base.json", noisy / "slow", status=1)
+            == compare(noisy / "base.json", noisy / "slow", status=1))
+
+
+def test_a_baseline_that_went_through_jq_still_loads(noisy, tmp_path):
+    text = execute([need_command("jq"), "-S", ".", noisy / "base.json"]).stdout
+    (tmp_path / "base.json").write_text(text)
+    assert regressions(compare(tmp_path / "base.json", noisy / "slow", status=1)) == [
+        ("k1", "time")]
+
+
+def test_with_one_run_a_side_the_threshold_decides_and_says_so(gate, base):
+    slower = gate(SIM_KERNEL_NS="k0=1060")
+    text = " ".join(clprof_report("compare", base, slower, status=1).stdout.split())
+    assert "threshold alone decides: 5 runs a side would do" in text
+    assert compare(base, slower, status=1)["rows"][0]["change"] == pytest.approx(0.06)
+    compare("--threshold", "6", base, slower, status=0)
+
+
+def test_traces_folders_and_profiles_are_interchangeable(gate, base, tmp_path):
+    slower = gate(SIM_KERNEL_NS="k0=2000")
+    clprof_report("--format", "json", "-o", tmp_path / "profile.json", base)
+    expected = compare(base, slower, status=1)
+    assert compare(base / "trace.bin", slower / "trace.bin", status=1) == expected
+    assert compare(tmp_path / "profile.json", slower, status=1) == expected
+
+
+@pytest.mark.parametrize("settings", [{"GATE_WARM_UP_NS": 10**8}, {"GATE_COLD_LAUNCHES": 10}])
+def test_warm_up_launches_do_not_decide(gate, base, settings):
+    assert not rows_with(compare(base, gate(**settings), status=0), "unsure")
+
+
+@pytest.mark.parametrize("settings, size", [
+    ({"GATE_SMALL_NS": 1500}, "8 / auto"),
+    ({"GATE_BOUNDARY_NS": 15000}, "64 / auto"),
+], ids=["size", "caller"])
+def test_one_slow_work_size_or_caller_does_not_hide(gate, base, settings, size):
+    [row] = rows_with(compare(base, gate(**settings), status=1), "regressed")
+    assert (row["name"], row["part"], row["size"], row["change"]) == ("stage", True, size, 0.5)
+    assert at("boundary") in row["caller"]
+
+
+def test_fewer_short_launches_are_no_slowdown(gate):
+    many, few = (gate(GATE_INTERIOR_NS=100, GATE_INTERIOR=count) for count in (100, 10))
+    assert not rows_with(compare(many, few, status=0), "unsure")
+
+
+@pytest.mark.parametrize("settings, name, metric, new, marker", [
+    ({"GATE_INTERIOR": 110}, "stage", "launches", 117, "interior"),
+    ({"GATE_WRITE_BYTES": 1051}, "write", "bytes", 1051, "write"),
+    ({"GATE_BUFFER_BYTES": 100000}, "memory", "peak_bytes", 104096, None),
+    ({"GATE_LEAK_BYTES": 16}, "memory", "leaked_bytes", 16, "leak"),
+])
+def test_exact_figures_need_no_statistics(gate, base, settings, name, metric, new, marker):
+    [row] = rows_with(compare(base, gate(**settings), status=1), "regressed")
+    assert (row["name"], row["metric"], row["new"]) == (name, metric, new)
+    assert marker is None or at(marker) in row["caller"]
+
+
+def edited_profile(folder, path, edit):
+    profile = report(folder)
+    edit(profile)
+    path.write_text(json.dumps(profile))
+    return path
+
+
+@pytest.mark.parametrize("wall_ns, max_ns, status", [(1900, 1000, 0), (2000, 200, 1)])
+def test_regions_are_compared_without_their_longest_visit(base, tmp_path, wall_ns, max_ns, status):
+    def side(name, **times):
+        regions = [{"path": ["ocean", "halo"], "count": 10, **times}]
+        return edited_profile(base, tmp_path / name, lambda it: it.update(regions=regions))
+
+    result = compare(side("base.json", wall_ns=1000, max_ns=100),
+                     side("new.json", wall_ns=wall_ns, max_ns=max_ns), status=status)
+    assert regressions(result) == [("ocean/halo", "region_time")] * status
+
+
+def test_namesakes_from_one_line_are_reported_as_ambiguous(base, tmp_path):
+    def add_namesake(profile):
+        profile["kernels"].append({**profile["kernels"][0], "label": "stage #2"})
+
+    twins = edited_profile(base, tmp_path / "twins.json", add_namesake)
+    assert "ambiguous" in compare(twins, twins, status=0)["warnings"][0]
+
+
+def test_added_and_removed_kernels_are_listed(gate, base):
+    result = compare(base, gate(GATE_FIRST=1), status=0)
+    assert [row["name"] for row in rows_with(result, "added")] == ["k2"]
+    assert [row["name"] for row in rows_with(result, "removed")] == ["k0"]
+
+
+@pytest.mark.parametrize("settings, cause", [
+    ({"GATE_KERNELS": 0, "GATE_STAGE": 0}, "empty"),
+    ({"GATE_ABORT": 1, "status": -6}, "incomplete"),
+    ({"GATE_FIRST": 5, "GATE_STAGE": 0}, "no kernel in common"),
+    ({"CLPROF_DEVICE": 0}, "device time"),
+])
+def test_an_unusable_run_never_passes(gate, base, settings, cause):
+    other = gate(**settings)
+    for sides in ((base, other), (other, base)):
+        message = clprof_report("compare", *sides, status=2).stderr
+        assert cause in message and str(other) in message
+
+
+@pytest.mark.parametrize("harm", ["cut", "missing"])
+def test_one_bad_run_among_many_never_passes(noisy, tmp_path, harm):
+    shutil.copytree(noisy / "same", tmp_path / "new")
+    victim = sorted((tmp_path / "new").glob("*/trace.bin"))[4]
+    if harm == "cut":
+        victim.write_bytes(victim.read_bytes()[:victim.stat().st_size * 3 // 4])
+    else:
+        victim.unlink()
+    message = clprof_report("compare", noisy / "base", tmp_path / "new", status=2).stderr
+    assert str(victim.parent) in message
+
+
+def test_an_estimated_time_is_judged_with_its_interval(gate):
+    common = {"GATE_KERNELS": 1, "GATE_STAGE": 0, "GATE_LAUNCHES": 4000}
+    sampled = {"CLPROF_OVERHEAD": 5, "SIM_EVENT_COST_NS": 7500, "SIM_LAUNCH_COST_NS": 10000}
+    exact = gate(SIM_KERNEL_NS="500/1500", **common)
+    result = compare(exact, gate(SIM_KERNEL_NS="1500/4500", **common, **sampled), status=1)
+    row = result["rows"][0]
+    assert row["estimated"] and row["low"] < row["change"] < row["high"]
+
+
+@pytest.fixture(scope="module")
+def arrays(trace, tmp_path_factory):
+    need_module("pyopencl")
+    cache = tmp_path_factory.mktemp("cache")
+    return lambda *arguments: trace(PYTHON, PROGRAMS / "gate_arrays.py", *arguments, driver="pocl",
+                                    XDG_CACHE_HOME=cache, PYOPENCL_NO_CACHE=None).folder
+
+
+def test_pyopencl_kernels_match_across_cache_states_and_edits(arrays):
+    cold, warm, edited = arrays(100, 4), arrays(100, 4), arrays(20000, 8)
+    # Real times are noisy, so only the edited kernel's may count.
+    lenient = ["--threshold", "1000000000", "--threshold", "spin=1000"]
+    result = compare(*lenient[:2], cold, warm, status=0)
+    assert {row["verdict"] for row in result["rows"]} == {"same"} and not result["warnings"]
+
+    result = compare(*lenient, cold, edited, status=1)
+    assert regressions(result) == [("spin", "time")] and not result["warnings"]
+    assert at("spin", "gate_arrays.py") in result["rows"][0]["caller"]
+    reductions = [row for row in result["rows"]
+                  if row["metric"] == "launches" and row["name"] == "reduce_kernel_stage1"]
+    assert sorted((row["base"], row["new"]) for row in reductions) == [(4, 4), (4, 8)]
+    assert any(at("max", "gate_arrays.py") in (row["caller"] or "") for row in reductions)

@@ -1,0 +1,166 @@
+"""--format perfetto, folded and sqlite."""
+
+import gzip
+import json
+import re
+import sqlite3
+from collections import Counter, defaultdict
+from decimal import Decimal
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import ROOT, clprof_report, execute, line_of, need, total
+
+FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
+DOCUMENT = (ROOT / "docs/exports.md").read_text()
+
+
+@pytest.fixture(scope="module")
+def run(trace):
+    return trace("exports.c", SIM_CLOCK_OFFSET_NS=3 * 86400 * 10**9, SIM_CLOCK_DRIFT_PPM=200)
+
+
+@pytest.fixture(scope="module")
+def events(run):
+    return json.loads(run.text("--format", "perfetto"), parse_float=Decimal)["traceEvents"]
+
+
+def slices(events, name=None):
+    return [event for event in events if event["ph"] == "X" and name in (None, event["name"])]
+
+
+def end(event):
+    return event["ts"] + event["dur"]
+
+
+def test_perfetto_has_every_call_and_command_with_its_arguments(run, events):
+    counts = Counter(event["name"] for event in slices(events))
+    assert [counts[name] for name in ("tick", "wide", "write", "clEnqueueNDRangeKernel",
+                                      "clFinish")] == [10, 3, 1, 13, 2]
+    tick = slices(events, "tick")[0]
+    assert tick["args"]["global / local"] == "256 / auto"
+    assert f"exports.c:{line_of('exports.c', 'solve')}" in tick["args"]["call site"]
+    assert slices(events, "write")[0]["args"]["bytes"] == 1000
+    assert [event["args"]["bytes"] for event in events if event["ph"] == "C"] == [4096, 0]
+    assert (sum(event["args"]["device_ns"] for event in slices(events, "tick"))
+            == total(run.report()["kernels"], "total_ns", name="tick"))
+
+
+def test_perfetto_arrows_lead_from_each_enqueue_to_its_command(events):
+    starting = {(event["tid"], event["ts"]): event for event in slices(events)}
+    arrows = defaultdict(dict)
+    for event in events:
+        if event["ph"] in "sf":
+            arrows[event["id"]][event["ph"]] = starting[event["tid"], event["ts"]]
+    assert len(arrows) == 14
+    for arrow in arrows.values():
+        assert arrow["s"]["name"].startswith("clEnqueue") and arrow["s"]["ts"] <= arrow["f"]["ts"]
+        assert arrow["s"]["args"]["call site"] == arrow["f"]["args"]["call site"]
+
+
+def test_perfetto_commands_end_before_their_wait_despite_offset_and_drift(events):
+    for name, finish in zip(("tick", "wide"), slices(events, "clFinish")):
+        assert max(map(end, slices(events, name))) <= end(finish)
+
+
+def test_perfetto_gives_overlapping_commands_named_lanes(events):
+    names = {event["tid"]: event["args"]["name"]
+             for event in events if event["name"] == "thread_name"}
+    assert len({names[event["tid"]] for event in slices(events, "wide")}) == 3
+    assert len({names[event["tid"]] for event in slices(events, "tick")}) == 1
+    for tid in names:
+        track = sorted((event["ts"], end(event)) for event in slices(events) if event["tid"] == tid)
+        assert all(before[1] <= after[0] for before, after in zip(track, track[1:]))
+
+
+def test_perfetto_is_compressed_by_its_name_and_obeys_filters(run, tmp_path):
+    run.text("--format", "perfetto", "--kernel", "wide", "-o", tmp_path / "run.json.gz")
+    events = json.loads(gzip.decompress((tmp_path / "run.json.gz").read_bytes()))["traceEvents"]
+    assert len(slices(events, "wide")) == 3 and not slices(events, "tick")
+
+
+def folded(run, *options):
+    lines = run.text("--format", "folded", *options).splitlines()
+    return {stack: int(time) for stack, time in (line.rsplit(" ", 1) for line in lines)}
+
+
+def test_folded_stacks_add_up_to_the_report(run):
+    report = run.report()
+    assert folded(run) == {
+        "main;solve;tick": total(report["kernels"], "total_ns", name="tick"),
+        "main;overlap;wide": total(report["kernels"], "total_ns", name="wide"),
+        "main;write": total(report["transfers"], "total_ns"),
+    }
+    idle, waits = folded(run, "--time", "idle"), folded(run, "--time", "wait")
+    assert sum(idle.values()) == total(report["idle"], "total_ns") and idle["main;overlap"] > 19e6
+    assert sum(waits.values()) == total(report["waits"], "total_ns")
+    assert waits["main;overlap;wide"] > 0
+
+
+def flame_graph_titles(path):
+    need(FLAMEGRAPH.exists(), "flamegraph.pl, from libdevel-nytprof-perl")
+    done = execute(["perl", FLAMEGRAPH, "--minwidth", "0", path])
+    assert not done.stderr
+    titles = ElementTree.fromstring(done.stdout).iter("{http://www.w3.org/2000/svg}title")
+    parts = (re.fullmatch(r"(.*) \(([\d,]+) samples, .*\)", title.text) for title in titles)
+    return {part[1]: int(part[2].replace(",", "")) for part in parts}
+
+
+def test_flamegraph_reads_the_folded_stacks(run, tmp_path):
+    run.text("--format", "folded", "-o", tmp_path / "folded")
+    times = flame_graph_titles(tmp_path / "folded")
+    assert times["solve"] == times["tick"] == folded(run)["main;solve;tick"]
+    assert times["main"] == sum(folded(run).values())
+
+
+def database_of(run, path):
+    run.text("--format", "sqlite", "-o", path)
+    return sqlite3.connect(path)
+
+
+def test_sqlite_has_the_documented_schema_and_sound_references(run, tmp_path):
+    database = database_of(run, tmp_path / "run.db")
+    documented = {name: re.findall(r"`(\w+)`", columns) for name, columns in
+                  re.findall(r"^\| `(\w+)` \|[^|]+\| (`.*`) \|$", DOCUMENT, re.M)}
+    tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+    assert documented == {
+        name: [column[1] for column in database.execute(f"PRAGMA table_info({name})")]
+        for name, in tables}
+    assert not database.execute("PRAGMA foreign_key_check").fetchall()
+
+
+def test_the_documented_queries_agree_with_the_report(run, tmp_path):
+    database = database_of(run, tmp_path / "run.db")
+    queries = re.findall("```sql(.*?)```", DOCUMENT, re.S)
+    kernels, slowest, moved, functions, ranks = (
+        database.execute(query).fetchall() for query in queries)
+    report = run.report()
+    tick, wide = (total(report["kernels"], "total_ns", name=name) for name in ("tick", "wide"))
+    assert kernels == [("wide", 3, wide), ("tick", 10, tick)]
+    assert [row[0] for row in slowest] == ["wide"] * 3 + ["tick"] * 2
+    assert [row[1:] for row in moved] == [("write", 1000)]
+    assert {"main": tick + wide, "solve": tick, "overlap": wide}.items() <= dict(functions).items()
+    assert ranks == [(None, tick + wide)]
+    for table in ("idle", "waits"):
+        assert database.execute(f"SELECT sum(total_ns) FROM {table}").fetchone() == (
+            total(report[table], "total_ns"),)
+
+
+def test_sqlite_totals_stay_exact_without_a_timeline(trace, tmp_path):
+    database_of(trace("exports.c"), tmp_path / "run.db").close()
+    database = database_of(trace("exports.c", CLPROF_MAX_SIZE=0), tmp_path / "run.db")
+    assert database.execute("SELECT count(*) FROM commands").fetchone() == (0,)
+    assert database.execute("SELECT sum(total_ns) FROM totals JOIN sites ON id = site_id "
+                            "WHERE name = 'tick'").fetchone() == (500000,)
+    assert [path.name for path in tmp_path.iterdir()] == ["run.db"]
+
+
+@pytest.mark.parametrize("form, options, cause", [
+    ("sqlite", [], "-o"), ("sqlite", ["-o", "absent/run.db"], "absent/run.db"),
+    ("sqlite", ["-o", "."], "ordinary file"), ("perfetto", ["-o", "/dev/full"], "/dev/full"),
+])
+def test_an_export_that_cannot_be_written_says_why(run, form, options, cause):
+    done = clprof_report("--format", form, *options, "trace.bin", cwd=run.folder, status=2)
+    assert cause in done.stderr
