@@ -87,6 +87,8 @@ def test_every_enqueue_on_pocl(trace):
 @pytest.mark.parametrize("scenario, kernels", [
     ("kernel_origins", {"tick": (1, 700), "tock": (2, 60)}),
     ("reused_handles", {"tick": (5, 3500), "tock": (5, 150)}),
+    ("program_origins", {"loaded": (1, 10), "lowered": (1, 20), "linked": (1, 30),
+                         "fixed": (1, 1000)}),
     ("empty_launches", {"tick": (2, 1400)}),
 ])
 def test_launches_belong_to_the_right_kernel(trace, scenario, kernels):
@@ -158,6 +160,15 @@ def test_thread_and_device_are_named(trace):
     text = trace("objects.c", "named_thread", SIM_DEVICE_TYPE="cpu").text()
     assert "pump" in text
     assert "Simulated device 0" in text and "CPU" in text
+
+
+def test_driver_kernel_memory_and_cpu_time_are_recorded(trace):
+    report = trace("objects.c", "hungry_kernel").report()
+    (device,), (kernel,), (process,) = report["devices"], report["kernels"], report["processes"]
+    assert (device["type"], device["driver"], device["compute_units"]) == ("GPU", "1.0", 16)
+    assert [kernel[key] for key in ("local_bytes", "private_bytes", "preferred_multiple")] == [
+        768, 48, 32]
+    assert 0.19e9 < process["user_ns"] + process["system_ns"] < 0.5e9  # it spins for 0.2 s
 
 
 def test_host_only_forces_no_profiling_and_adds_no_event(trace):

@@ -202,6 +202,14 @@ def test_a_run_that_recorded_nothing_is_explained(tmp_path, command, advice):
     assert "nothing was recorded" in run.stderr and advice in run.stderr
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_setuid_program_is_explained(tmp_path):
+    program = shutil.copy("/bin/true", tmp_path)
+    shutil.chown(program, "nobody")
+    os.chmod(program, 0o4755)
+    assert "setuid" in launch(tmp_path, program).stderr
+
+
 def test_a_tree_with_a_space_in_its_path(trace, tmp_path):
     for part in ("bin", "lib"):
         shutil.copytree(BUILD / part, tmp_path / "my tools" / part, symlinks=True)

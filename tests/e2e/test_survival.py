@@ -114,7 +114,7 @@ def test_fork_while_another_thread_is_in_the_tracer(trace):
 
 @pytest.mark.parametrize("scenario", ["threads", "short_lived_objects"])
 def test_20000_short_lives_cost_no_more_memory_than_a_few(trace, scenario):
-    few, many = (trace("flood.c", scenario, count) for count in (200, 20000))
+    few, many = (trace("flood.c", scenario, count, SIM_MODE="virtual") for count in (200, 20000))
     assert int(many.stdout) - int(few.stdout) < 4 * 1024
     assert figures(many.report())[0] == 20000
 

@@ -47,6 +47,7 @@ def test_queries_and_errors_answer_alike_on_real_drivers(trace, driver):
     ("gate_opens", 1, 1, {}),
     ("gate_fails", 1, 0, {}),
     ("callback_launches", 6, 6, {"SIM_CALLBACKS": "wait"}),
+    ("driver_thread_launches", 6, 6, {}),
     ("queue_released_early", 2, 2, {"SIM_NEEDS_FLUSH": 1}),
     ("buffer_destructors", 1, 1, {}),
     ("out_of_order", 2, 2, {"SIM_MODE": "lazy"}),
@@ -79,6 +80,15 @@ def test_habits_are_undisturbed_and_traced(trace, scenario, unwind):
     assert ticks_of(traced) == (100, 100000)
     assert traced.report()["processes"][0]["complete"]
     assert {path.read_bytes() for path in traced.folder.glob("file-*")} <= {b"mine\0"}
+
+
+@pytest.mark.parametrize("scenario", ["closes_descriptors", "closes_streams_too", "reopens_stdin"])
+def test_descriptors_are_safe_on_a_kernel_without_close_range(trace, scenario):
+    old_kernel = build("old_kernel.c", shared=True, opencl=False)
+    run = trace("habits.c", scenario, LD_PRELOAD=f"{TRACER}:{old_kernel}")
+    assert (run.folder / "refused").exists()
+    assert ticks_of(run) == (100, 100000)
+    assert {path.read_bytes() for path in run.folder.glob("file-*")} <= {b"mine\0"}
 
 
 def test_stacks_are_whole_after_descriptors_are_closed(trace):

@@ -134,6 +134,15 @@ static void callback_launches(void) {
     REQUIRE(calls == 1);
 }
 
+static void driver_thread_launches(void) {
+    cl_event event;
+    LAUNCH(cl.queue, tick, 1, &event);
+    CHECK(clSetEventCallback(event, CL_COMPLETE, launch_more, NULL));
+    CHECK(clReleaseEvent(event));
+    while (!calls) usleep(1000);
+    usleep(10000); /* for the driver's thread to drop its own reference */
+}
+
 /* The release of a queue flushes it and does not wait. */
 static void queue_released_early(void) {
     cl_command_queue queue = setup_queue(&cl, 0);
@@ -181,7 +190,8 @@ int main(int argc, char **argv) {
     open_tick();
     SCENARIO_RUN(argc > 1 ? argv[1] : NULL, SCENARIO(across_threads), SCENARIO(released_at_once),
                  SCENARIO(kept_long), SCENARIO(chained), SCENARIO(unflushed), SCENARIO(gate_opens),
-                 SCENARIO(gate_fails), SCENARIO(callback_launches), SCENARIO(queue_released_early),
+                 SCENARIO(gate_fails), SCENARIO(callback_launches),
+                 SCENARIO(driver_thread_launches), SCENARIO(queue_released_early),
                  SCENARIO(buffer_destructors), SCENARIO(out_of_order));
     CHECK(clFinish(cl.queue));
     close_tick();

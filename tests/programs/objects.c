@@ -2,6 +2,7 @@
 #include "scenario.h"
 
 #include <pthread.h>
+#include <time.h>
 
 static void kernel_origins(void) {
     cl_kernel both[2];
@@ -41,6 +42,46 @@ static void rebuild(void) {
     CHECK(clBuildProgram(cl.program, 0, NULL, "-DSIM_NS=7000", NULL, NULL));
     tick = setup_kernel(&cl, "tick");
     run_ticks(2);
+}
+
+static void launch_once(cl_program program, const char *name) {
+    struct setup other = cl;
+    other.program = program;
+    cl_kernel kernel = setup_kernel(&other, name);
+    LAUNCH(cl.queue, kernel, 64, NULL);
+    CHECK(clReleaseKernel(kernel));
+    CHECK(clReleaseProgram(program));
+}
+
+static cl_program from_source(const char *source) {
+    return clCreateProgramWithSource(cl.context, 1, &source, NULL, NULL);
+}
+
+static void program_origins(void) {
+    static const unsigned char binary[] = "kernel void loaded(global int *x) { /* sim_ns=10 */ }";
+    static const char il[] = "kernel void lowered(global int *x) { /* sim_ns=20 */ }";
+    cl_program program =
+        clCreateProgramWithBinary(cl.context, 1, &cl.device, &(size_t){sizeof binary},
+                                  (const unsigned char *[]){binary}, NULL, NULL);
+    CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    launch_once(program, "loaded");
+    program = clCreateProgramWithIL(cl.context, il, sizeof il, NULL);
+    CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    launch_once(program, "lowered");
+    launch_once(clCreateProgramWithBuiltInKernels(cl.context, 1, &cl.device, "fixed", NULL),
+                "fixed");
+    program = from_source("kernel void linked(global int *x) { /* sim_ns=30 */ }");
+    CHECK(clCompileProgram(program, 0, NULL, "-DPART", 0, NULL, NULL, NULL, NULL));
+    launch_once(clLinkProgram(cl.context, 0, NULL, NULL, 1, &program, NULL, NULL, NULL), "linked");
+    REQUIRE(clBuildProgram(from_source("#error no"), 0, NULL, NULL, NULL, NULL) != CL_SUCCESS);
+}
+
+static void hungry_kernel(void) {
+    cl_program program =
+        from_source("kernel void hungry(global int *x) { /* sim_local=768 sim_private=48 */ }");
+    CHECK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    launch_once(program, "hungry");
+    while (clock() < CLOCKS_PER_SEC / 5) continue;
 }
 
 static void empty_launches(void) {
@@ -132,9 +173,9 @@ static void callers(void) {
 int main(int argc, char **argv) {
     open_tick();
     SCENARIO_RUN(argc > 1 ? argv[1] : NULL, SCENARIO(kernel_origins), SCENARIO(reused_handles),
-                 SCENARIO(rebuild), SCENARIO(empty_launches), SCENARIO(memory),
-                 SCENARIO(host_calls), SCENARIO(named_thread), SCENARIO(deep_stack),
-                 SCENARIO(callers));
+                 SCENARIO(rebuild), SCENARIO(program_origins), SCENARIO(hungry_kernel),
+                 SCENARIO(empty_launches), SCENARIO(memory), SCENARIO(host_calls),
+                 SCENARIO(named_thread), SCENARIO(deep_stack), SCENARIO(callers));
     CHECK(clFinish(cl.queue));
     close_tick();
     return 0;
