@@ -235,30 +235,30 @@ void engine_counters_begin(struct timers *timers, struct node *node) {
     if (!timers->hardware && (timers->hardware = calloc(1, sizeof *timers->hardware)))
         timers->hardware->set = PAPI_NULL;
     struct hardware *hardware = timers->hardware;
-    node->markers = hardware ? timers->settings.markers : 0;
-    if (node->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
-    if (node->markers & CLPROF_LIKWID) {
+    node->rest->markers = hardware ? timers->settings.markers : 0;
+    if (node->rest->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
+    if (node->rest->markers & CLPROF_LIKWID) {
         if (!hardware->knows_likwid) likwid.ThreadInit();
         hardware->knows_likwid = true;
         likwid.StartRegion(node->name->text);
     }
     size_t wanted = hardware ? timers->settings.counter_count : 0;
     if (wanted && hardware->wanted != wanted) start_counting(hardware, wanted);
-    if (wanted) read_counters(hardware, node->counters_at_begin);
-    node->counted = wanted;
+    if (wanted) read_counters(hardware, node->rest->counters_at_begin);
+    node->rest->counted = wanted;
     errno = saved_errno;
 }
 
 void engine_counters_end(struct timers *timers, struct node *node) {
     int saved_errno = errno;
     int64_t values[ENGINE_MAX_COUNTERS];
-    if (node->counted) read_counters(timers->hardware, values);
-    for (size_t i = 0; i < node->counted; i++)
-        if (values[i] > node->counters_at_begin[i])
-            ADD(node->counters[i], values[i] - node->counters_at_begin[i]);
-    if (node->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
-    if (node->markers & CLPROF_NVTX) nvtx.Pop();
-    node->counted = node->markers = 0;
+    if (node->rest->counted) read_counters(timers->hardware, values);
+    for (size_t i = 0; i < node->rest->counted; i++)
+        if (values[i] > node->rest->counters_at_begin[i])
+            ADD(node->rest->counters[i], values[i] - node->rest->counters_at_begin[i]);
+    if (node->rest->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
+    if (node->rest->markers & CLPROF_NVTX) nvtx.Pop();
+    node->rest->counted = node->rest->markers = 0;
     errno = saved_errno;
 }
 

@@ -71,7 +71,25 @@ struct views {
     struct region_total_record sent;
 };
 
-/* One path of one thread. The members that every visit needs come first. */
+/* What a plain visit of a node does not touch. */
+struct node_rest {
+    const struct timers *timers;
+    struct node *namesake;
+    uint32_t index; /* among its thread's nodes, from 1 */
+    bool excludes;
+    _Atomic bool interval;
+    _Atomic uint64_t recursions, operations, bytes;
+    _Atomic uint64_t added_ns, latest_ns, min_ns, max_ns;
+    uint64_t count_at_add;
+    size_t counted; /* how many counters its open visit has read */
+    int markers;    /* that its open visit has started */
+    int64_t counters_at_begin[ENGINE_MAX_COUNTERS];
+    _Atomic uint64_t counters[ENGINE_MAX_COUNTERS];
+    struct views views;
+};
+
+/* One path of one thread. Nodes are small and lie side by side, so that a thousand of them are
+ * nearly as fast as one. */
 struct node {
     /* Its bare name in two halves, and a bit for each of their bytes up to the terminator. */
     _Alignas(64) char key[KEY_SIZE];
@@ -91,25 +109,12 @@ struct node {
     size_t bare_size;
     uint32_t spans;
     uint32_t tail_mask; /* 0 for a name that is too long */
-    _Alignas(16) char tail[KEY_SIZE];
-
-    uint32_t depth;
-    bool excludes;
-    const struct clprof_name *name;
-    const struct timers *timers;
-    struct node *namesake;
-    uint32_t index;
     _Atomic uint32_t trace_id;
-    _Atomic bool interval;
-    _Atomic uint64_t recursions, operations, bytes;
-    _Atomic uint64_t added_ns, latest_ns, min_ns, max_ns;
-    uint64_t count_at_add;
-    size_t counted; /* how many counters its open visit has read */
-    int markers;    /* that its open visit has started */
-    int64_t counters_at_begin[ENGINE_MAX_COUNTERS];
-    _Atomic uint64_t counters[ENGINE_MAX_COUNTERS];
+    uint32_t depth;
+    const struct clprof_name *name;
+    _Alignas(16) char tail[KEY_SIZE];
     struct node *_Atomic next; /* of the thread, in order of creation */
-    struct views views;
+    struct node_rest *rest;
 };
 
 /* Ends of one name that will come with no open region to match. */
@@ -158,6 +163,7 @@ struct timers {
     struct slot *slots;
     size_t slot_count, slots_used;
     struct node *last;
+    struct node *spare, *spare_end; /* room for further nodes */
     _Atomic uint32_t trace_thread;
     struct hardware *hardware; /* of counters.c */
     bool is_main, in_use, uncollected;
@@ -165,6 +171,7 @@ struct timers {
 
     struct timers *_Atomic next;
     struct node root;
+    struct node_rest root_rest;
 };
 
 /* ---- state.c: settings and threads ---- */

@@ -102,8 +102,6 @@ static inline uint64_t plain_start(struct timers *timers, struct node *node,
     node->begin_ticks = now;
     timers->current = node;
     timers->guess = &node->first;
-    __builtin_prefetch(node->following);
-    __builtin_prefetch(&node->max_ticks);
     return now;
 }
 

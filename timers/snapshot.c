@@ -27,17 +27,17 @@ static uint64_t read_watch(const struct watch *watch, uint64_t now) {
 struct reading engine_read(const struct node *node) {
     struct reading reading = {0};
     uint64_t *figures = reading.figures, now = clock_ticks();
-    figures[FIGURE_RECURSIONS] = GET(node->recursions);
+    figures[FIGURE_RECURSIONS] = GET(node->rest->recursions);
     figures[FIGURE_COUNT] = GET(node->count);
     reading.running = GET(node->level) > 0;
     figures[FIGURE_SELF_TICKS] = read_watch(&node->self, now);
     figures[FIGURE_TOTAL_TICKS] = read_watch(&node->total, now);
     reading.open_ticks = less(figures[FIGURE_TOTAL_TICKS], GET(node->ended_ticks));
-    figures[FIGURE_ADDED_NS] = GET(node->added_ns);
-    figures[FIGURE_OPERATIONS] = GET(node->operations);
-    figures[FIGURE_BYTES] = GET(node->bytes);
+    figures[FIGURE_ADDED_NS] = GET(node->rest->added_ns);
+    figures[FIGURE_OPERATIONS] = GET(node->rest->operations);
+    figures[FIGURE_BYTES] = GET(node->rest->bytes);
     for (int i = 0; i < ENGINE_MAX_COUNTERS; i++)
-        figures[FIGURE_COUNTERS + i] = GET(node->counters[i]);
+        figures[FIGURE_COUNTERS + i] = GET(node->rest->counters[i]);
     return reading;
 }
 
@@ -48,11 +48,11 @@ static void widen(uint64_t *min_plus_one, uint64_t *max, uint64_t low, uint64_t 
 }
 
 void engine_add_recent(struct extremes *extremes, const struct node *node) {
-    uint64_t ticks = GET(node->latest_ticks), ns = GET(node->latest_ns);
+    uint64_t ticks = GET(node->latest_ticks), ns = GET(node->rest->latest_ns);
     widen(&extremes->min_ticks, &extremes->max_ticks, ticks, ticks);
     widen(&extremes->min_ticks, &extremes->max_ticks, GET(node->min_ticks), GET(node->max_ticks));
     widen(&extremes->min_ns, &extremes->max_ns, ns, ns);
-    widen(&extremes->min_ns, &extremes->max_ns, GET(node->min_ns), GET(node->max_ns));
+    widen(&extremes->min_ns, &extremes->max_ns, GET(node->rest->min_ns), GET(node->rest->max_ns));
 }
 
 void engine_extremes_ns(const struct extremes *extremes, double ns_per_tick, uint64_t *min_ns,
@@ -70,10 +70,11 @@ void engine_extremes_ns(const struct extremes *extremes, double ns_per_tick, uin
 void engine_settle_extremes(struct timers *timers) {
     for (struct node *node = timers->root.next; node; node = node->next) {
         if (timers->settings.resets == engine_settings.resets)
-            engine_add_recent(&node->views.since_reset, node);
-        if (timers->settings.pauses % 2 == 0) engine_add_recent(&node->views.traced, node);
-        node->latest_ticks = node->min_ticks = node->latest_ns = node->min_ns = NO_VISIT;
-        node->max_ticks = node->max_ns = 0;
+            engine_add_recent(&node->rest->views.since_reset, node);
+        if (timers->settings.pauses % 2 == 0) engine_add_recent(&node->rest->views.traced, node);
+        node->latest_ticks = node->min_ticks = node->rest->latest_ns = node->rest->min_ns =
+            NO_VISIT;
+        node->max_ticks = node->rest->max_ns = 0;
     }
 }
 
@@ -83,8 +84,8 @@ void engine_reset(void) {
     engine_version++;
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
         for (struct node *node = timers->root.next; node; node = node->next) {
-            node->views.at_reset = engine_read(node);
-            node->views.since_reset = (struct extremes){0};
+            node->rest->views.at_reset = engine_read(node);
+            node->rest->views.since_reset = (struct extremes){0};
         }
     }
     engine_unlock();
@@ -94,16 +95,16 @@ static struct engine_row read_row(const struct node *node, double ns_per_tick) {
     struct reading now = engine_read(node);
     uint64_t *figures = now.figures;
     for (int i = 0; i < FIGURES; i++)
-        figures[i] = less(figures[i], node->views.at_reset.figures[i]);
+        figures[i] = less(figures[i], node->rest->views.at_reset.figures[i]);
     uint64_t open_ticks = now.running ? lower(now.open_ticks, figures[FIGURE_TOTAL_TICKS]) : 0;
     uint64_t ended_ticks = figures[FIGURE_TOTAL_TICKS] - open_ticks;
     struct engine_row row = {
         .name = node->name->text,
         .name_size = node->name->size,
-        .parent = (int32_t)node->parent->index - 1,
+        .parent = (int32_t)node->parent->rest->index - 1,
         .depth = node->depth,
         .running = now.running,
-        .interval = GET(node->interval),
+        .interval = GET(node->rest->interval),
         .count = figures[FIGURE_COUNT],
         .recursions = figures[FIGURE_RECURSIONS],
         .total_ns = (uint64_t)((double)ended_ticks * ns_per_tick) + figures[FIGURE_ADDED_NS],
@@ -116,8 +117,9 @@ static struct engine_row read_row(const struct node *node, double ns_per_tick) {
     for (int i = 0; i < ENGINE_MAX_COUNTERS; i++)
         row.counters[i] = (int64_t)figures[FIGURE_COUNTERS + i];
 
-    struct extremes extremes = node->views.since_reset;
-    if (node->timers->settings.resets == engine_settings.resets) engine_add_recent(&extremes, node);
+    struct extremes extremes = node->rest->views.since_reset;
+    if (node->rest->timers->settings.resets == engine_settings.resets)
+        engine_add_recent(&extremes, node);
     engine_extremes_ns(&extremes, ns_per_tick, &row.min_ns, &row.max_ns);
     /* A visit that was open at a reset is longer than its part of the total. */
     row.max_ns = lower(row.max_ns, row.total_ns);
@@ -156,7 +158,7 @@ static struct engine_snapshot *take_snapshot(void) {
     size_t thread_count = 0, row_count = 0;
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
         thread_count++;
-        row_count += timers->last->index;
+        row_count += timers->last->rest->index;
     }
     struct engine_snapshot *snapshot =
         calloc(1, sizeof *snapshot + thread_count * sizeof(struct engine_thread) +
@@ -168,8 +170,8 @@ static struct engine_snapshot *take_snapshot(void) {
 
     double ns_per_tick = clock_ns_per_tick();
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
-        struct engine_thread thread = {timers->is_main, timers->omp_number, timers->last->index,
-                                       rows};
+        struct engine_thread thread = {timers->is_main, timers->omp_number,
+                                       timers->last->rest->index, rows};
         const struct node *node = timers->root.next;
         for (size_t i = 0; i < thread.row_count; i++, node = node->next)
             *rows++ = read_row(node, ns_per_tick);
@@ -222,7 +224,7 @@ int engine_sum(const char *const *path, size_t depth, const char *event, struct 
     const struct clprof_name *name = NULL;
     if (!event || counter < counter_count) name = engine_known_name(last, strlen(last));
     double ns_per_tick = clock_ns_per_tick();
-    for (const struct node *node = name ? name->nodes : NULL; node; node = node->namesake) {
+    for (const struct node *node = name ? name->nodes : NULL; node; node = node->rest->namesake) {
         if (depth && !has_path(node, path, depth)) continue;
         struct engine_row row = read_row(node, ns_per_tick);
         if (!has_figures(&row)) continue;

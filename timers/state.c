@@ -89,6 +89,7 @@ static struct timers *take_timers(bool is_main) {
     memset(timers, 0, sizeof *timers);
     timers->current = timers->last = &timers->root;
     timers->guess = &timers->root.first;
+    timers->root.rest = &timers->root_rest;
     timers->is_main = is_main;
     timers->settings = engine_settings;
     *link = timers;

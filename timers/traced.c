@@ -40,7 +40,7 @@ void engine_span(struct node *node, uint64_t begin_ticks, uint64_t end_ticks) {
 /* Takes in what the node has done since the last look, unless the trace was paused meanwhile. A
  * visit counts if any part of it falls outside the pauses. */
 static void look(struct node *node, bool paused) {
-    struct views *views = &node->views;
+    struct views *views = &node->rest->views;
     struct reading now = engine_read(node);
     uint64_t changes[FIGURE_COUNTERS];
     for (int i = 0; i < FIGURE_COUNTERS; i++) {
@@ -77,7 +77,7 @@ static uint64_t advance(uint64_t *sent, uint64_t value) {
 /* Whole sums are converted and then subtracted, so that rounding does not pile up. */
 static bool next_total(const struct timers *timers, struct node *node, double ns_per_tick,
                        struct region_total_record *total) {
-    struct views *views = &node->views;
+    struct views *views = &node->rest->views;
     struct region_total_record *sent = &views->sent;
     const uint64_t *kept = views->kept;
     look(node, engine_settings.pauses % 2);
@@ -97,7 +97,7 @@ static bool next_total(const struct timers *timers, struct node *node, double ns
         .operations = advance(&sent->operations, kept[FIGURE_OPERATIONS]),
         .bytes = advance(&sent->bytes, kept[FIGURE_BYTES]),
         .open = views->kept_open - sent->open,
-        .interval = GET(node->interval),
+        .interval = GET(node->rest->interval),
     };
     sent->open = views->kept_open;
     /* The extremes are those of the whole run so far, which merge to the same result. */
@@ -134,7 +134,7 @@ void engine_forget_trace(void) {
         timers->trace_thread = 0;
         engine_settle_extremes(timers);
         for (struct node *node = timers->root.next; node; node = node->next) {
-            struct views *views = &node->views;
+            struct views *views = &node->rest->views;
             look(node, true);
             struct views fresh = {.at_reset = views->at_reset, .since_reset = views->since_reset};
             memcpy(fresh.seen, views->seen, sizeof fresh.seen);

@@ -55,18 +55,26 @@ void engine_set_key(struct node *node, const struct clprof_name *bare) {
 }
 
 static struct node *new_node(struct timers *timers, struct node *parent, struct clprof_name *name) {
-    struct node *node = aligned_alloc(_Alignof(struct node), sizeof *node);
-    if (!node) return NULL;
-    memset(node, 0, sizeof *node);
+    if (timers->spare == timers->spare_end) {
+        size_t count = 4 + (size_t)timers->last->rest->index;
+        struct node *block = aligned_alloc(_Alignof(struct node), count * sizeof *block);
+        if (!block) return NULL;
+        timers->spare = block;
+        timers->spare_end = block + count;
+    }
+    struct node_rest *rest = calloc(1, sizeof *rest);
+    if (!rest) return NULL;
+    struct node *node = memset(timers->spare++, 0, sizeof *node);
+    node->rest = rest;
     node->name = name;
     engine_set_key(node, name);
     node->parent = parent;
     node->depth = parent->depth + 1;
-    node->index = timers->last->index + 1;
-    node->latest_ticks = node->min_ticks = node->latest_ns = node->min_ns = NO_VISIT;
-    node->timers = timers;
+    node->rest->index = timers->last->rest->index + 1;
+    node->latest_ticks = node->min_ticks = node->rest->latest_ns = node->rest->min_ns = NO_VISIT;
+    node->rest->timers = timers;
     engine_lock();
-    node->namesake = name->nodes;
+    node->rest->namesake = name->nodes;
     name->nodes = node;
     timers->last->next = node;
     timers->last = node;

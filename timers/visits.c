@@ -34,7 +34,7 @@ static struct node *node_under(struct timers *timers, struct node *parent, struc
 }
 
 static bool is_unusual(const struct node *node) {
-    return node->excludes || node->counted || node->markers;
+    return node->rest->excludes || node->rest->counted || node->rest->markers;
 }
 
 /* ---- Begin ---- */
@@ -71,10 +71,10 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
     *timers->guess = node;
     if (timers->settings.counter_count || timers->settings.markers)
         engine_counters_begin(timers, node);
-    node->excludes = excluded && parent != &timers->root;
-    uint64_t since = node->excludes ? watch_halt(&parent->total) : 0;
+    node->rest->excludes = excluded && parent != &timers->root;
+    uint64_t since = node->rest->excludes ? watch_halt(&parent->total) : 0;
     uint64_t now = plain_start(timers, node, clock_ticks);
-    if (node->excludes) ADD(parent->total.ticks, now - since);
+    if (node->rest->excludes) ADD(parent->total.ticks, now - since);
     if (!is_unusual(node)) return 0;
     timers->unusual++;
     engine_update_plain(timers);
@@ -119,7 +119,7 @@ int engine_begin_handle(clprof_handle handle) {
 static void end_recursions(struct node *node, uint32_t count) {
     ADD(node->level, -count);
     ADD(node->count, count);
-    ADD(node->recursions, count);
+    ADD(node->rest->recursions, count);
 }
 
 static uint64_t stop_current(struct timers *timers) {
@@ -128,8 +128,8 @@ static uint64_t stop_current(struct timers *timers) {
     if (level > 1) end_recursions(node, level - 1);
     uint64_t now = plain_stop(timers, node, clock_ticks);
     if (is_unusual(node)) {
-        if (node->excludes) PUT(node->parent->total.since, now);
-        node->excludes = false;
+        if (node->rest->excludes) PUT(node->parent->total.since, now);
+        node->rest->excludes = false;
         engine_counters_end(timers, node);
         timers->unusual--;
         engine_update_plain(timers);
@@ -248,14 +248,14 @@ static uint64_t to_ns(double seconds) {
 
 static void note_added_call(struct node *node, uint64_t ns) {
     if (ns == NO_VISIT) return;
-    if (ns < GET(node->min_ns)) PUT(node->min_ns, ns);
-    if (ns > GET(node->max_ns)) PUT(node->max_ns, ns);
+    if (ns < GET(node->rest->min_ns)) PUT(node->rest->min_ns, ns);
+    if (ns > GET(node->rest->max_ns)) PUT(node->rest->max_ns, ns);
 }
 
 static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
     uint64_t each_ns = calls ? ns / calls : ns, count = GET(node->count);
-    uint64_t latest_ns = GET(node->latest_ns), latest_ticks = GET(node->latest_ticks);
-    if (calls == 0 && count == node->count_at_add) {
+    uint64_t latest_ns = GET(node->rest->latest_ns), latest_ticks = GET(node->latest_ticks);
+    if (calls == 0 && count == node->rest->count_at_add) {
         each_ns = latest_ns == NO_VISIT ? NO_VISIT : latest_ns + ns;
     } else {
         note_added_call(node, latest_ns);
@@ -265,9 +265,9 @@ static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
             PUT(node->latest_ticks, NO_VISIT);
         }
     }
-    PUT(node->latest_ns, each_ns);
-    ADD(node->added_ns, ns);
-    PUT(node->count, node->count_at_add = count + calls);
+    PUT(node->rest->latest_ns, each_ns);
+    ADD(node->rest->added_ns, ns);
+    PUT(node->count, node->rest->count_at_add = count + calls);
 }
 
 static int add(struct string name, uint64_t ns, uint64_t calls, bool interval) {
@@ -280,7 +280,7 @@ static int add(struct string name, uint64_t ns, uint64_t calls, bool interval) {
     if (!node) return engine_out_of_memory();
     add_calls(node, ns, calls);
     if (!interval) return 0;
-    PUT(node->interval, true);
+    PUT(node->rest->interval, true);
     if (timers->traced && node->spans < MAX_SPANS_OF_PATH) {
         uint64_t now = clock_ticks();
         engine_span(node, now - (uint64_t)((double)ns / clock_ns_per_tick()), now);
@@ -299,6 +299,6 @@ int engine_add_interval(const char *name, size_t size, double start) {
 void engine_count(uint64_t operations, uint64_t bytes) {
     struct timers *timers = engine_enter();
     if (!timers || timers->settings.values[ENGINE_DISABLED]) return;
-    ADD(timers->current->operations, operations);
-    ADD(timers->current->bytes, bytes);
+    ADD(timers->current->rest->operations, operations);
+    ADD(timers->current->rest->bytes, bytes);
 }
