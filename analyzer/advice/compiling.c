@@ -58,18 +58,19 @@ static void check_first_builds(struct advisor *advisor) {
     build_ns = MIN(build_ns - MIN(build_ns, rebuild_ns), explanation->run.part_ns[PART_BUILD]);
     stall_ns = MIN(stall_ns, explanation->run.part_ns[PART_STALL]);
     uint64_t query_ns = MIN(binaries_ns(advisor->profile), explanation->run.part_ns[PART_REST]);
-    uint64_t saving_ns = build_ns + stall_ns + query_ns;
-    if (!stack || saving_ns / MAX(explanation->run.processes, 1) < LEAST_COMPILING_NS) return;
+    uint64_t saving_ns = build_ns + stall_ns + query_ns, each = MAX(explanation->run.processes, 1);
+    if (!stack || saving_ns / each < LEAST_COMPILING_NS) return;
 
     bool cache_is_cold = stall_ns + query_ns > build_ns / 10;
     const char *text =
         !cache_is_cold ? "Save the built programs, and load them with clCreateProgramWithBinary."
         : is_pocl(explanation) ? "Keep the driver's kernel cache between runs (POCL_CACHE_DIR)."
                                : "Keep the driver's kernel cache between runs.";
-    advise_at(advisor, stack, saving_ns, text,
-              intern_printf("builds took %s%s%s", DURATION(build_ns),
-                            part_text("stalls before first launches", stall_ns, saving_ns),
-                            part_text("clGetProgramInfo", query_ns, saving_ns)));
+    advise_at(
+        advisor, stack, saving_ns, text,
+        intern_printf("builds took %s%s%s", DURATION(build_ns / each),
+                      part_text("stalls before first launches", stall_ns / each, saving_ns / each),
+                      part_text("clGetProgramInfo", query_ns / each, saving_ns / each)));
 }
 
 void advise_compiling(struct advisor *advisor) {

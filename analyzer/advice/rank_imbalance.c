@@ -34,11 +34,13 @@ static void check_barrier(struct advisor *advisor, const struct barrier_site *ba
 /* Other calls are not matched between ranks, but the late rank is the one that waits least. */
 static void check_other_calls(struct advisor *advisor, const struct job *job) {
     const struct rank_summary *ranks = (const struct rank_summary *)job->ranks->data, *late = ranks;
-    uint64_t all_ns = 0;
+    uint64_t all_ns = 0, barriers_ns = 0;
     for (guint i = 0; i < job->ranks->len; i++) {
         all_ns += other_calls_ns(&ranks[i]);
+        barriers_ns += ranks[i].barrier_ns;
         if (other_calls_ns(&ranks[i]) < other_calls_ns(late)) late = &ranks[i];
     }
+    if (barriers_ns > all_ns) return; /* they tell it better */
     /* Where even that rank is in MPI half as long as the others, the time is communication. */
     if (job->ranks->len < 2 || other_calls_ns(late) >= all_ns / job->ranks->len / 2) return;
 

@@ -43,7 +43,8 @@ struct site_figures {
     uint64_t longest_own_ns;             /* in one gap of each process */
     uint64_t stall_ns;
     uint64_t steady_count; /* commands or calls in the repeating phase */
-    /* Of a wait: those that covered one launch and nothing else, and the latency that followed. */
+    /* Of a wait: those that covered one launch and nothing else, and the latency that followed.
+     * Of a blocking read: the same for those that covered a few commands. */
     uint64_t lone_waits, lone_wait_ns;
     /* Of a transfer: those right after one of the same kind, and their time with its latency. */
     uint64_t chained, chained_ns;
@@ -87,7 +88,8 @@ struct run_figures {
     uint64_t clock_jumps;                /* times that a device's clock jumped against the host's */
 };
 
-/* Of one process: the one whose repeating phase is longest. All 0 when none has one. */
+/* Of one process: the one with the most kernel time in its repeating phase. All 0 when none has
+ * one. */
 struct phases {
     uint64_t iterations, iteration_ns;
     uint64_t startup_ns, steady_ns, teardown_ns;

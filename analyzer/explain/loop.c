@@ -49,7 +49,35 @@ static GPtrArray *sites_beside(const struct loop *loop, const struct trace *trac
     return members;
 }
 
+/* A solver swaps two buffers in each step, and a pool hands out many. Sites that differ only in
+ * their memory are summed in the first of them. Returns that one's id for each site. */
+static uint32_t *join_sites(struct loop *loop, const struct trace *trace) {
+    uint32_t *firsts = g_new0(uint32_t, trace->site_count);
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (uint32_t id = 1; id < trace->site_count; id++) {
+        struct loop_site *site = &loop->sites[id];
+        if (!site->count) continue;
+        struct site place = *trace->sites[id].site;
+        place.buffer = place.source_buffer = NULL;
+        place.argument_bytes = place.local_bytes = 0;
+        void *key = (void *)intern(&place, sizeof place);
+        struct loop_site *first = g_hash_table_lookup(places, key) ?: site;
+        firsts[id] = (uint32_t)(first - loop->sites);
+        if (first == site) {
+            g_hash_table_insert(places, key, site);
+            continue;
+        }
+        first->count += site->count;
+        first->time_ns += site->time_ns;
+        first->first_ns = MIN(first->first_ns, site->first_ns);
+        first->last_ns = MAX(first->last_ns, site->last_ns);
+        site->count = 0;
+    }
+    return firsts;
+}
+
 void loop_choose_marker(struct loop *loop, const struct trace *trace) {
+    g_autofree uint32_t *firsts = join_sites(loop, trace);
     uint32_t heaviest = heaviest_site(loop, trace);
     if (!heaviest) return;
     g_autoptr(GPtrArray) members = sites_beside(loop, trace, heaviest);
@@ -68,6 +96,8 @@ void loop_choose_marker(struct loop *loop, const struct trace *trace) {
         if (count > all_count / OUTER_SHARE_DIVISOR || time_ns > all_ns / OUTER_SHARE_DIVISOR)
             break;
     }
+    for (uint32_t id = 1; id < trace->site_count; id++)
+        loop->sites[id].is_marker = firsts[id] == loop->marker;
 }
 
 void loop_mark(struct loop *loop, const struct ledger *ledger) {

@@ -10,6 +10,7 @@ enum { LEAST_ITERATIONS = 4 };
 
 struct loop_site {
     uint64_t count, time_ns;
+    bool is_marker;
     uint64_t first_ns, last_ns; /* entries of its calls */
 };
 
@@ -21,7 +22,7 @@ struct loop_mark {
 
 struct loop {
     struct loop_site *sites; /* by id */
-    uint32_t marker;         /* a site, or 0 when nothing repeats */
+    uint32_t marker;         /* the site that stands for all with is_marker, or 0 */
     uint64_t commands;       /* so far: the caller counts them */
     bool warming_up;         /* set by the caller when something is compiled for the first time */
     bool is_running;         /* the marker has started, and has starts still to come */

@@ -103,7 +103,7 @@ void explanation_merge(void *into_result, void *from_result) {
     struct explanation *into = into_result, *from = from_result;
     ADD(into->run, from->run);
     /* A tie is broken by content, so that the order of merging does not show. */
-    if ((COMPARE(from->phases.steady_ns, into->phases.steady_ns)
+    if ((COMPARE(from->phases.part_ns[PART_KERNELS], into->phases.part_ns[PART_KERNELS]) ?: COMPARE(from->phases.steady_ns, into->phases.steady_ns)
              ?: memcmp(&from->phases, &into->phases, sizeof from->phases)) > 0)
         into->phases = from->phases;
     for (guint i = 0; i < from->sites->len; i++) explanation_add_site(into, from->sites->pdata[i]);

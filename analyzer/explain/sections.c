@@ -10,7 +10,8 @@ static void print_phases(FILE *out, const struct explanation *explanation) {
     if (phases->iterations)
         text_line(out, "  Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
                   DURATION(phases->steady_ns), DURATION(phases->teardown_ns),
-                  explanation->run.processes > 1 ? ", in the process that iterates longest" : "");
+                  explanation->run.processes > 1 ? ", in the process with the most kernel time"
+                                                 : "");
 }
 
 static void print_account(const struct report *report, const void *result) {

@@ -150,7 +150,7 @@ static inline void sweep_advance(struct sweep *sweep, uint64_t time_ns) {
 }
 
 static inline void sweep_count_in_loop(struct sweep *sweep, const struct step *step) {
-    if (step->site == sweep->loop.marker) loop_mark(&sweep->loop, &sweep->ledger);
+    if (sweep->loop.sites[step->site].is_marker) loop_mark(&sweep->loop, &sweep->ledger);
     sweep->sites[step->site].figures.steady_count += step->selected & sweep->loop.is_running;
 }
 

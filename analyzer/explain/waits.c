@@ -3,6 +3,8 @@
  * that the host took to wake. */
 #include "analyzer/explain/sweep.h"
 
+enum { FEW_COMMANDS = 4 };
+
 void waits_charge(struct sweep *sweep, const struct open_wait *wait, uint64_t length_ns) {
     struct sweep_site *command = &sweep->sites[wait->last_site];
     if (!wait->site || !length_ns) return;
@@ -25,8 +27,11 @@ static void close_wait(struct sweep *sweep, struct open_wait *wait) {
     struct sweep_queue *queue = &sweep->queues[wait->last_queue];
     const struct trace_site *last = &sweep->trace->sites[wait->last_site];
     struct sweep_device *device = &sweep->devices[last->device_id];
-    if (wait->step.selected && queue->unwaited == 1 && last->site && last->site->kernel &&
-        device->free_ns <= wait->step.end_ns) {
+    /* A blocking read is a wait, for itself and for what came before it. */
+    bool is_read = wait->site && wait->site->op == OP_READ;
+    bool is_lone = is_read ? queue->unwaited > 1 && queue->unwaited <= 1 + FEW_COMMANDS
+                           : queue->unwaited == 1 && last->site && last->site->kernel;
+    if (wait->site && is_lone && device->free_ns <= wait->step.end_ns) {
         sweep->sites[wait->step.site].figures.lone_waits++;
         device->lone_wait = wait->step.site;
     }

@@ -11,7 +11,7 @@ CASES = {
     "wait-per-launch": (300, {"SIM_KERNEL_NS": "tick=2e5", "SIM_LATENCY_NS": 100000}),
     "blocking-transfer": (10, {"SIM_KERNEL_NS": "grind=1e7"}),
     "small-transfers": (10, {"SIM_TRANSFER_NS": 100000}),
-    "short-kernel": (5000, {"SIM_ITEM_NS": 100, "SIM_LAUNCH_COST_NS": 20000}),
+    "short-kernel": (5000, {"SIM_ITEM_NS": 1000, "SIM_LAUNCH_COST_NS": 60000}),
     "compiling": (6, {"SIM_BUILD_NS": 5000000}),
     "round-trip": (5, {}),
     "slow-kernel": (3, {"SIM_KERNEL_NS": "stride=1e8,tick=4e6"}),
@@ -51,6 +51,14 @@ def test_a_well_written_program_gets_no_advice(trace):
     run = trace("advice.c", "well-written", "mended", 20, SIM_KERNEL_NS="grind=1e7")
     assert run.report()["advice"] == []
     assert "start with grind" in run.text()
+
+
+@pytest.mark.parametrize("twin", ["tripped", "mended"])
+def test_a_small_blocking_read_is_a_wait(trace, twin):
+    repeats, settings = CASES["wait-per-launch"]
+    run = trace("advice.c", "read-per-launch", twin, repeats, **settings)
+    lines = [finding["frames"][-1]["line"] for finding in findings(run, "wait-per-launch")]
+    assert lines == ([line_of("advice.c", "read")] if twin == "tripped" else [])
 
 
 def test_a_stream_of_frames_is_no_round_trip(trace):

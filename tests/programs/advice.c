@@ -60,6 +60,15 @@ static void wait_per_launch(void) {
     }
 }
 
+static void read_per_launch(void) {
+    cl_command_queue q = cl.queue;
+    for (int i = 1; i <= repeats; i++) {
+        LAUNCH(q, tick, 1024, NULL);
+        if (mended && i % 100) continue;
+        CHECK(clEnqueueReadBuffer(q, cl.buffer, CL_TRUE, 0, 4, host_data, 0, 0, 0)); /* @read */
+    }
+}
+
 static void blocking_transfer(void) {
     cl_mem input = setup_buffer(&cl, 4 * (size_t)MB);
     cl_command_queue queue = mended ? setup_queue(&cl, 0) : cl.queue;
@@ -193,6 +202,7 @@ static const struct {
     {"buffer-churn", buffer_churn},
     {"leak", leak},
     {"work-group", work_group},
+    {"read-per-launch", read_per_launch},
     {"stream", stream},
     {"well-written", well_written},
 };

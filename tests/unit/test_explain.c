@@ -185,9 +185,27 @@ START_TEST(phases_are_told_apart) {
                      "99 iterations of 3 commands, 10.0 ms each, device 82% busy");
 }
 
+START_TEST(swapping_two_buffers_does_not_double_the_iteration) {
+    begin();
+    uint32_t step = kernel("step"), stack = builder_stack(b, "main app.c:2"), reads[2];
+    for (int i = 0; i < 2; i++) {
+        uint32_t buffer = BUILDER_ADD(b, BUFFER, buffer, .name = string_of(i ? "old" : "new"));
+        reads[i] =
+            builder_site(b, "clEnqueueReadBuffer",
+                         (struct site_record){.op = OP_READ, .stack = stack, .buffer = buffer});
+    }
+    for (int i = 0; i < 60; i++) {
+        builder_run(b, reads[i % 2], 1 * MS - 100);
+        builder_run(b, step, 2 * MS - 100);
+    }
+    explain();
+    ck_assert_uint_eq(found->phases.iterations, 60);
+    ck_assert_uint_eq(found->phases.iteration_ns, 3 * MS);
+}
+
 START_TEST(a_run_with_no_repeating_phase_says_so) {
     begin();
-    for (int i = 0; i < 10; i++) builder_run(b, kernel("once"), 1 * MS);
+    for (int i = 0; i < 9; i++) builder_run(b, kernel(&"abc"[i % 3]), 1 * MS);
     explain();
     ck_assert_ptr_nonnull(strstr(phases_text(found), "no repeating phase"));
 }
@@ -344,6 +362,7 @@ SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            another_threads_calls_do_not_explain_a_gap, only_a_first_launch_on_a_free_device_stalls,
            a_wait_is_shared_among_the_commands_it_waited_for,
            waits_of_several_threads_end_each_in_its_time, phases_are_told_apart,
+           swapping_two_buffers_does_not_double_the_iteration,
            a_run_with_no_repeating_phase_says_so, what_was_not_timed_is_not_called_idle,
            a_clock_that_jumps_leaves_no_gap_of_days,
            busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
