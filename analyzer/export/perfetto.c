@@ -184,12 +184,13 @@ static void end_slice(struct writer *writer, uint64_t bytes, int32_t error) {
     put(writer, "}}");
 }
 
+/* Chrome's performance panel draws it only if both its ends have its category. */
 static void put_arrow(struct writer *writer, const struct lane *from, const struct lane *to) {
     writer->last_flow++;
-    begin_event(writer, "\"ph\":\"s\",\"cat\":\"flow\"", "enqueue", from->tid, from->start_ns);
+    begin_event(writer, "\"ph\":\"s\",\"cat\":\"command\"", "enqueue", from->tid, from->start_ns);
     put_number(writer, ",\"id\":", writer->last_flow);
     put(writer, "}");
-    begin_event(writer, "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"flow\"", "enqueue", to->tid,
+    begin_event(writer, "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"command\"", "enqueue", to->tid,
                 to->start_ns);
     put_number(writer, ",\"id\":", writer->last_flow);
     put(writer, "}");
@@ -200,7 +201,7 @@ static void put_command(struct writer *writer, const struct event *event) {
     const struct site *site = event->site;
     struct lane call = place_on_host(writer, TRACK_CALLS, command->thread, command->enter_ns,
                                      command->return_ns - command->enter_ns);
-    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", site->function, &call);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site->function, &call);
     put_site(writer, site);
     if (!event->timed && command->state != COMMAND_REFUSED) put(writer, ",\"timed\":false");
     end_slice(writer, command->bytes, command->error);
@@ -208,10 +209,7 @@ static void put_command(struct writer *writer, const struct event *event) {
 
     struct stamps stamps = timeline_stamps(writer->timeline, event);
     struct lane run = place(writer, TRACK_QUEUE, command->queue, stamps.start_ns, stamps.end_ns);
-    begin_slice(writer,
-                site->kernel ? "\"ph\":\"X\",\"cat\":\"kernel\""
-                             : "\"ph\":\"X\",\"cat\":\"command\"",
-                site_name(site), &run);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site_name(site), &run);
     put_site(writer, site);
     put_number(writer, ",\"device_ns\":", command->stamps.end_ns - command->stamps.start_ns);
     put_number(writer, ",\"delay_ns\":", command->stamps.start_ns - command->stamps.queued_ns);

@@ -7,7 +7,8 @@ import pytest
 
 from gate import compare, record, regressions, rows_with
 from harness import (PROGRAMS, PYTHON, clprof_report, execute, line_of, need_command, need_module,
-                     report)
+                     report, total)
+from mpi_harness import make_job
 
 NOISE = {"SIM_RUN_NOISE": 3, "SIM_LAUNCH_NOISE": 10, "GATE_LAUNCHES": 100, "GATE_STAGE": 0}
 
@@ -188,6 +189,13 @@ def test_one_bad_run_among_many_never_passes(noisy, tmp_path, harm):
     assert str(victim.parent) in message
 
 
+def test_a_folder_of_ranks_is_one_run_and_needs_them_all(tmp_path):
+    whole, short = (make_job(tmp_path / name, 4, 2, 16) for name in ("whole", "short"))
+    assert compare(whole, short, status=0)["base_runs"] == 1
+    (short / "trace.2.bin").unlink()
+    assert "incomplete" in clprof_report("compare", whole, short, status=2).stderr
+
+
 def test_an_estimated_time_is_judged_with_its_interval(gate):
     common = {"GATE_KERNELS": 1, "GATE_STAGE": 0, "GATE_LAUNCHES": 4000}
     sampled = {"CLPROF_OVERHEAD": 5, "SIM_EVENT_COST_NS": 7500, "SIM_LAUNCH_COST_NS": 10000}
@@ -207,6 +215,8 @@ def arrays(trace, tmp_path_factory):
 
 def test_pyopencl_kernels_match_across_cache_states_and_edits(arrays):
     cold, warm, edited = arrays(100, 4), arrays(100, 4), arrays(20000, 8)
+    for folder, origin in ((cold, "Source"), (warm, "Binary")):
+        assert total(report(folder)["calls"], name=f"clCreateProgramWith{origin}") > 0
     # Real times are noisy, so only the edited kernel's may count.
     lenient = ["--threshold", "1000000000", "--threshold", "spin=1000"]
     result = compare(*lenient[:2], cold, warm, status=0)

@@ -12,9 +12,11 @@ from xml.etree import ElementTree
 import pytest
 
 from harness import ROOT, clprof_report, execute, line_of, need, total
+from mpi_harness import make_job
 
 FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
 DOCUMENT = (ROOT / "docs/exports.md").read_text()
+QUERIES = re.findall("```sql(.*?)```", DOCUMENT, re.S)
 
 
 @pytest.fixture(scope="module")
@@ -133,9 +135,8 @@ def test_sqlite_has_the_documented_schema_and_sound_references(run, tmp_path):
 
 def test_the_documented_queries_agree_with_the_report(run, tmp_path):
     database = database_of(run, tmp_path / "run.db")
-    queries = re.findall("```sql(.*?)```", DOCUMENT, re.S)
     kernels, slowest, moved, functions, ranks = (
-        database.execute(query).fetchall() for query in queries)
+        database.execute(query).fetchall() for query in QUERIES)
     report = run.report()
     tick, wide = (total(report["kernels"], "total_ns", name=name) for name in ("tick", "wide"))
     assert kernels == [("wide", 3, wide), ("tick", 10, tick)]
@@ -164,3 +165,17 @@ def test_sqlite_totals_stay_exact_without_a_timeline(trace, tmp_path):
 def test_an_export_that_cannot_be_written_says_why(run, form, options, cause):
     done = clprof_report("--format", form, *options, "trace.bin", cwd=run.folder, status=2)
     assert cause in done.stderr
+
+
+def test_ranks_whose_clocks_are_hours_apart_share_one_axis(tmp_path):
+    job = make_job(tmp_path / "job", 17, 3, 4)
+    events = json.loads(clprof_report("--format", "perfetto", job).stdout)["traceEvents"]
+    names = [event["args"]["name"] for event in events if event["name"] == "process_name"]
+    assert [name.split(" on ")[0] for name in names] == [f"rank {rank}" for rank in range(17)]
+    first_barrier = {event["pid"]: event for event in reversed(slices(events, "MPI_Barrier"))}
+    ends = [end(event) for event in first_barrier.values()]
+    assert len(ends) == 17 and max(ends) - min(ends) < 100
+
+    clprof_report("--format", "sqlite", "-o", tmp_path / "job.db", job)
+    by_rank = sqlite3.connect(tmp_path / "job.db").execute(QUERIES[-1]).fetchall()
+    assert len(by_rank) == 17 and max(by_rank, key=lambda row: row[1])[0] == 5

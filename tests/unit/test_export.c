@@ -48,7 +48,7 @@ static char *export(void (*fill)(struct builder *), char *format) {
     return path;
 }
 
-static json_t *exported_events(void (*fill)(struct builder *), const char *category) {
+static json_t *exported_events(void (*fill)(struct builder *), const char *wanted) {
     g_autofree char *path = export(fill, "perfetto");
     json_auto_t *document = json_load_file(path, 0, NULL);
     unlink(path);
@@ -56,8 +56,9 @@ static json_t *exported_events(void (*fill)(struct builder *), const char *categ
     size_t i = 0;
     json_t *event = NULL;
     json_array_foreach(json_object_get(document, "traceEvents"), i, event) {
-        if (strcmp(json_string_value(json_object_get(event, "cat")), category) == 0)
-            json_array_append(events, event);
+        bool on_device = json_object_get(json_object_get(event, "args"), "device_ns") != NULL;
+        const char *kind = on_device ? "device" : json_string_value(json_object_get(event, "cat"));
+        if (strcmp(kind, wanted) == 0) json_array_append(events, event);
     }
     return events;
 }
@@ -67,7 +68,7 @@ static json_t *member(const json_t *events, size_t index, const char *key) {
 }
 
 START_TEST(perfetto_keeps_names_as_text) {
-    json_auto_t *events = exported_events(add_odd_names, "kernel");
+    json_auto_t *events = exported_events(add_odd_names, "device");
     ck_assert_uint_eq(json_array_size(events), G_N_ELEMENTS(names));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         ck_assert_str_eq(json_string_value(member(events, i, "name")), names[i].text);
