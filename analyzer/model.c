@@ -140,6 +140,10 @@ static uint32_t user_index(const struct stack *stack) {
     return at;
 }
 
+uint32_t stack_user_depth(const struct stack *stack) {
+    return stack->depth ? user_index(stack) + 1 : 0;
+}
+
 const struct frame *stack_user_frame(const struct stack *stack) {
     return stack->depth ? stack->frames[user_index(stack)] : NULL;
 }

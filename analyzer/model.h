@@ -117,6 +117,9 @@ const char *device_type_name(const struct device *device); /* CPU, GPU, accelera
  * innermost frame of the outermost module that is not the C runtime. NULL for an empty stack. */
 const struct frame *stack_user_frame(const struct stack *stack);
 
+/* How many frames there are down to that one, itself included. */
+uint32_t stack_user_depth(const struct stack *stack);
+
 /* The library function that this line called (cv::add), or NULL when it called OpenCL itself. */
 const struct frame *stack_entry_frame(const struct stack *stack);
 

@@ -126,7 +126,7 @@ bool options_parse(struct options *options, char **argv, GError **error) {
              "Leave out frames of this module, file or function"),
         TEXT("sort", 0, &words.sort, "KEY", "total (default), count, mean, max or name"),
         NUMBER("top", 0, &words.top, "Rows in each table"),
-        FLAG("all", &options->all, "Cut no table"),
+        FLAG("all", &options->all, "Cut no table, and show the frames inside libraries"),
         FLAG("bottom-up", &options->bottom_up, "Show the callers of each kernel"),
         TEXT("show-kernel", 0, &options->show_kernel, "NAME", "Print its source and build log"),
         TEXT("time", 0, &words.time, "KIND", "For folded: device (default), idle or wait"),

@@ -66,7 +66,7 @@ static void add_figures(GString *line, const struct figures *figures) {
 static void write_groups(const struct report *report, unsigned set, GString *line) {
     g_autoptr(GPtrArray) rows =
         rows_group(report->profile->rows, set,
-                   BY_NAME | BY_DEVICE | BY_SIZE | BY_BUFFER | BY_REGION | BY_USER_LINE);
+                   BY_NAME | BY_DEVICE | BY_SIZE | BY_BUFFER_TEXT | BY_REGION | BY_USER_LINE);
     rows_sort(rows, report->options->sort);
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = rows->pdata[i];

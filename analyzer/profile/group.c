@@ -1,5 +1,6 @@
 /* Sums of a profile's rows, by whatever a table is keyed on. */
 #include "analyzer/profile/profile.h"
+#include "analyzer/text/text.h"
 
 enum row_set op_row_set(uint32_t op) {
     if (op == OP_KERNEL) return ROWS_KERNELS;
@@ -8,9 +9,8 @@ enum row_set op_row_set(uint32_t op) {
     return op == OP_BUILD ? ROWS_BUILDS : ROWS_OTHER_CALLS;
 }
 
-static const struct buffer *buffer_key(const struct buffer *buffer) {
-    if (!buffer || !*buffer->name) return buffer;
-    return INTERN(struct buffer, buffer->name, intern_text(""), intern_stack(NULL, 0, false), 0);
+static const struct buffer *buffer_named(const char *name) {
+    return INTERN(struct buffer, name, intern_text(""), intern_stack(NULL, 0, false), 0);
 }
 
 static const struct site *site_key(const struct site *site, unsigned keys) {
@@ -29,7 +29,9 @@ static const struct site *site_key(const struct site *site, unsigned keys) {
     if ((keys & BY_USER_LINE) && site->stack) key.stack = stack_user_line(site->stack);
     if (keys & BY_STACK) key.stack = site->stack;
     if (keys & BY_REGION) key.region = site->region;
-    if (keys & BY_BUFFER) key.buffer = buffer_key(site->buffer);
+    if (keys & BY_BUFFER) key.buffer = site->buffer;
+    if (site->buffer && ((keys & BY_BUFFER_TEXT) || (key.buffer && *key.buffer->name)))
+        key.buffer = buffer_named(buffer_text(site->buffer));
     if (keys & BY_PROGRAM) key.program = site->program;
     return intern(&key, sizeof key);
 }

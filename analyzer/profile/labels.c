@@ -30,10 +30,10 @@ static GPtrArray *marks_of(const struct kernel *kernel, const GPtrArray *rows) {
             const struct frame *entry = stack_entry_frame(site->stack);
             const struct frame *user = stack_user_frame(site->stack);
             if (step == ENTRY && entry && entry->function)
-                g_ptr_array_add(marks, (void *)entry->function);
+                g_ptr_array_add(marks, (void *)frame_name(entry));
             for (uint32_t at = site->stack->depth; step == CALLERS && at--;)
                 if (site->stack->frames[at]->function)
-                    g_ptr_array_add(marks, (void *)site->stack->frames[at]->function);
+                    g_ptr_array_add(marks, (void *)frame_name(site->stack->frames[at]));
             if (step == LINE && user && user->line)
                 g_ptr_array_add(marks, (void *)frame_position(user));
             if (step == SIZE && site->dimensions) g_ptr_array_add(marks, (void *)size_text(site));

@@ -209,7 +209,8 @@ enum row_key {
     BY_BUFFER = 1 << 8, /* named buffers by name alone */
     BY_PROGRAM = 1 << 9,
     BY_THREAD = 1 << 10,
-    BY_NAME = 1 << 11, /* whatever site_label() needs */
+    BY_NAME = 1 << 11,        /* whatever site_label() needs */
+    BY_BUFFER_TEXT = 1 << 12, /* a buffer whose name is the buffer_text() of the rows */
 };
 
 /* Sums the rows in `set` that agree in `keys`. Returns rows, largest total first, whose site and

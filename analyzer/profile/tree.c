@@ -45,6 +45,16 @@ static struct node *descend(GHashTable *index, struct node *parent, struct node 
     return node;
 }
 
+static const struct stack *folded(const struct stack *stack) {
+    const struct stack *line = stack_user_line(stack);
+    if (line->depth < 2) return stack;
+    const struct frame *frames[TRACE_MAX_FRAMES];
+    uint32_t depth = stack_user_depth(stack);
+    for (uint32_t i = 0; i < depth; i++) frames[i] = stack->frames[i];
+    frames[depth] = line->frames[1];
+    return intern_stack(frames, depth + 1, stack->cut);
+}
+
 static void add_top_down(GHashTable *index, struct node *node, const struct row *row,
                          struct node leaf, bool by_line) {
     const struct stack *stack = row->site->stack;
@@ -86,7 +96,7 @@ static void sort_children(struct node *node) {
     for (guint i = 0; i < node->children->len; i++) sort_children(node->children->pdata[i]);
 }
 
-struct node *tree_build(const struct profile *profile, unsigned set, enum tree_shape shape) {
+struct node *tree_build(const struct profile *profile, unsigned set, unsigned shape) {
     g_autoptr(GHashTable) index = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
     struct node *root = node_new((struct node){.name = intern_text("")});
     for (guint i = 0; i < profile->rows->len; i++) {
@@ -94,10 +104,13 @@ struct node *tree_build(const struct profile *profile, unsigned set, enum tree_s
         if (!(op_row_set(row->site->op) & set) || !row->figures.count) continue;
         struct node leaf = {intern_text(site_label(profile, row->site)), .site = row->site};
         figures_add(&root->figures, &row->figures);
-        if (shape == TREE_BOTTOM_UP)
-            add_bottom_up(index, root, row, leaf);
+        struct site site = *row->site;
+        if (shape & TREE_FOLDED) site.stack = folded(site.stack);
+        struct row shown = {&site, row->thread, row->figures, NULL};
+        if (shape & TREE_BOTTOM_UP)
+            add_bottom_up(index, root, &shown, leaf);
         else
-            add_top_down(index, root, row, leaf, shape == TREE_BY_LINE);
+            add_top_down(index, root, &shown, leaf, shape & TREE_BY_LINE);
     }
     sort_children(root);
     return root;

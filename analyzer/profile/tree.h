@@ -19,10 +19,11 @@ enum tree_shape {
     TREE_BY_FUNCTION, /* `caller` is NULL */
     TREE_BY_LINE,     /* calls from different lines of one function are separate nodes */
     TREE_BOTTOM_UP,   /* leaves first, then their callers outwards, by line; no threads */
+    TREE_FOLDED = 4,  /* added to one of those: below the user's line, only a library's entry */
 };
 
 /* Over the rows in `set`, without the frames that only start a process or thread. */
-struct node *tree_build(const struct profile *profile, unsigned set, enum tree_shape shape);
+struct node *tree_build(const struct profile *profile, unsigned set, unsigned shape);
 void tree_free(struct node *root);
 
 #endif

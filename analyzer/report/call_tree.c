@@ -42,7 +42,7 @@ static const char *node_text(const struct node *node, const struct node *next, b
 static GPtrArray *words_of(const struct entry *entry, bool bottom_up) {
     GPtrArray *words = g_ptr_array_new();
     const struct frame *caller = entry->first->caller;
-    if (!bottom_up && caller && caller->line)
+    if (!bottom_up && caller && caller->function && *frame_position(caller))
         g_ptr_array_add(words, (void *)frame_position(caller));
     unsigned unnamed = 0;
     for (const struct node *node = entry->first, *next; node; node = next) {
@@ -102,8 +102,9 @@ static int by_place(const void *left, const void *right) {
 
 void print_tree(const struct report *report) {
     bool bottom_up = report->options->bottom_up;
-    struct node *root =
-        tree_build(report->profile, ROWS_WORK, bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE);
+    unsigned shape = bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE;
+    if (!report->options->all) shape |= TREE_FOLDED;
+    struct node *root = tree_build(report->profile, ROWS_WORK, shape);
     g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
     list_entries(entries, root, 0);
 

@@ -55,11 +55,15 @@ static void print_devices(const struct report *report) {
     for (guint i = 0; i < shown; i++) {
         const struct device *device = devices->pdata[i];
         bool cpu = device_is_cpu(device);
-        text_line(report->out, "Device%s%s: %s (%s, %u %s%s%s)", devices->len > 1 ? " " : "",
-                  devices->len > 1 ? COUNT(device->ordinal) : "",
-                  device_label(report->profile, device), device_type_name(device),
-                  device->compute_units, cpu ? "core" : "compute unit",
-                  PLURAL(device->compute_units), cpu ? ", shared with the program" : "");
+        const char *title =
+            devices->len > 1 ? intern_printf("Device %u", device->ordinal) : "Device";
+        const char *kind =
+            intern_printf("(%s, %u %s%s%s)", device_type_name(device), device->compute_units,
+                          cpu ? "core" : "compute unit", PLURAL(device->compute_units),
+                          cpu ? ", shared with the program" : "");
+        g_autofree char *label = text_shorten(device_label(report->profile, device),
+                                              TEXT_COLUMNS - strlen(title) - strlen(kind) - 3);
+        text_line(report->out, "%s: %s %s", title, label, kind);
     }
     if (shown < devices->len) table_print(table_new("<"), report->out, devices->len - shown);
 }

@@ -18,7 +18,7 @@ static void transfer_cells(struct table *table, const struct row *row) {
 }
 
 static void print_buffers(const struct report *report) {
-    g_autoptr(GPtrArray) rows = report_groups(report, ROWS_TRANSFERS, BY_OP | BY_BUFFER);
+    g_autoptr(GPtrArray) rows = report_groups(report, ROWS_TRANSFERS, BY_OP | BY_BUFFER_TEXT);
     text_heading(report->out, "TRANSFERS BY BUFFER");
     struct table *table =
         table_new("<name, or allocated at|<kind|count|bytes|total|95%|rate|slowest|fastest");

@@ -55,7 +55,7 @@ char *labels_text(const struct profile *profile, const GPtrArray *rows) {
     for (guint i = 0; i < names->len; i++) {
         const char *label = site_label(profile, ((const struct row *)names->pdata[i])->site);
         if (i && text->len + strlen(label) > MAX_LABELS_WIDTH) {
-            g_string_append_printf(text, " and %u more", names->len - i);
+            g_string_append_printf(text, ", +%u", names->len - i);
             break;
         }
         g_string_append_printf(text, "%s%s", i ? ", " : "", label);

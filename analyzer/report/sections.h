@@ -30,7 +30,7 @@ void table_timed(struct table *table, const struct figures *figures, uint64_t du
 /* The 95% interval of an estimate, as "+-1.2 ms"; else an empty cell. */
 void table_margin(struct table *table, const struct figures *figures);
 
-/* The first few of the sites' labels, each once: "advect, diffuse and 3 more"; to g_free(). */
+/* The first few of the sites' labels, each once: "advect, diffuse, +3"; to g_free(). */
 char *labels_text(const struct profile *profile, const GPtrArray *rows);
 
 #endif

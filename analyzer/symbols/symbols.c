@@ -101,10 +101,21 @@ static bool try_file(struct module *module, const char *path) {
     return true;
 }
 
-/* Without the binary, libdw can still find a debug file by its build id. */
+static void try_debug_file(struct module *module, const char *root) {
+    g_autoptr(GString) path = g_string_new(root);
+    g_string_append(path, "/usr/lib/debug/.build-id/");
+    for (uint64_t i = 0; i < module->key->build_id_size; i++)
+        g_string_append_printf(path, "%s%02x", i == 1 ? "/" : "", module->key->build_id[i]);
+    try_file(module, g_string_append(path, ".debug")->str);
+}
+
+/* A debug file will do in place of the binary. libdw asks debuginfod for the binary itself. */
 static void try_build_id(struct module *module) {
     const struct module_key *key = module->key;
     if (module->code || key->build_id_size < 2) return;
+    try_debug_file(module, key->sysroot);
+    try_debug_file(module, "");
+    if (module->code) return;
     module->code = dwfl_report_module(module->session, module->name, 0, UINT64_C(1) << 47);
     if (module->code)
         dwfl_module_report_build_id(module->code, key->build_id, key->build_id_size, 0);

@@ -10,7 +10,11 @@ static const char *address_text(const struct frame *frame) {
 
 const char *frame_name(const struct frame *frame) {
     if (!frame) return intern_text("(no stack)");
-    return frame->function ?: address_text(frame);
+    if (!frame->function) return address_text(frame);
+    if (!frame->is_script || !strstr(frame->function, ".<locals>")) return frame->function;
+    g_autoptr(GString) name = g_string_new(frame->function);
+    g_string_replace(name, ".<locals>", "", 0);
+    return intern_text(name->str);
 }
 
 const char *frame_position(const struct frame *frame) {

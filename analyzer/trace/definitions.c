@@ -4,7 +4,7 @@
 
 /* Ids count up from 1, so a file cannot need many more than it has bytes. This keeps a tiny file
  * from asking for huge arrays. */
-enum { SPARE_IDS = 1 << 16, BYTES_PER_ID = 4 };
+enum { SPARE_IDS = 4096, BYTES_PER_ID = 4 };
 
 static void free_text(void *text) {
     if (text) g_string_free(text, TRUE);

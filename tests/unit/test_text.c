@@ -87,7 +87,7 @@ START_TEST(ranks_that_are_stuck_alike_share_a_row) {
 START_TEST(the_tables_hold_the_samples_figures) {
     sample_write(scratch_path("t"), 0, 0, END_EXIT);
     const char *text = output_of(&output_text, scratch_path("t"), NULL);
-    assert_says(text, "step (app.py:5) add 20.3 us");
+    assert_says(text, "step (app.py:5) add 12.3 us 27% 6 read 8.03 us 18% 11 KF [OP_ADD]");
     assert_says(text, "field read 6 24.6 kB 12.3 us 2.00 GB/s 2.00 GB/s 2.00 GB/s");
     assert_says(text, "clSetKernelArg 9 1 450 ns 50 ns");
     assert_says(text, "KF [OP_ADD] 1 70.0 us main (app.py:3) -D T=int -D OP_ADD");
