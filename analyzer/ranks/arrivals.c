@@ -8,6 +8,9 @@
 /* An offset holds this long at most. Clocks that drift by 50 ppm part by 50 us meanwhile. */
 #define STRETCH_NS UINT64_C(1000000000)
 
+/* Each process converts its cycle counts by itself, so one clock reads a little differently. */
+enum { SLACK_NS = 100000 };
+
 struct bounds {
     int64_t low_ns, high_ns;
 };
@@ -48,7 +51,8 @@ static bool fit_host(const struct visit *visits, unsigned count, const struct pa
     *offset_ns = calendar_offset_ns(own->epoch_ns, anchor->epoch_ns, true);
     struct bounds bounds = unbounded;
     for (unsigned i = 0; i < count; i++) bounds = narrowed(bounds, &visits[i]);
-    return bounds.low_ns <= *offset_ns && *offset_ns <= bounds.high_ns;
+    return (__int128)bounds.low_ns - SLACK_NS <= *offset_ns &&
+           *offset_ns <= (__int128)bounds.high_ns + SLACK_NS;
 }
 
 static void add_arrival(struct findings *found, const struct visit *visit, int64_t rank,

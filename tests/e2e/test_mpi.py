@@ -179,7 +179,7 @@ def test_late_rank_of_each_barrier(scene, mpi):
     assert barrier["count"] == 12 and barrier["wait_ns"] > 3 * LATE_NS
     assert barrier["did_more"][0]["kind"] == "host"
     assert barrier["did_more"][0]["own_ns"] >= LATE_NS
-    assert [rank["clock_offset_ns"] for rank in report["ranks"]] == [0] * 4
+    assert all(abs(rank["clock_offset_ns"]) < LATE_NS / 10 for rank in report["ranks"])
     assert "rank 2 took longer" in run.text()
 
 
@@ -258,13 +258,18 @@ def test_equal_pids_on_two_hosts(tmp_path):
     assert sorted((p["host"], p["pid"]) for p in processes) == [("left", 1), ("right", 1)]
 
 
-@each_mpi
-def test_clocks_hours_apart(job, mpi):
-    shifted = ["unshare", "--time", "--monotonic"]
-    skip_unless_allowed(*shifted, 1)
-    program = [scenes(mpi), "world"]
-    report = job(mpi, 2, *program, ":", "-n", 1, *shifted, 7200, *program,
-                 ":", "-n", 1, *shifted, 36000, *program).report()
+@pytest.mark.parametrize("mpi, hosts", [("openmpi", 1), ("mpich", 1), ("openmpi", 3)])
+def test_clocks_hours_apart(job, mpi, hosts):
+    """Under other host names the calendar's clock is not trusted, and only barriers are left."""
+    skip_unless_allowed("unshare", "--time", "--uts")
+
+    def shifted(seconds):
+        rename = f"hostname ahead{seconds} &&" if hosts > 1 else ""
+        return [":", "-n", 1, "unshare", "--uts", "--time", "--monotonic", seconds,
+                "sh", "-c", f"{rename} exec {scenes(mpi)} world"]
+
+    report = job(mpi, 2, scenes(mpi), "world", *shifted(7200), *shifted(36000)).report()
+    assert report["mpi"]["hosts"] == hosts
     assert last_ranks(report, "first") == {"0-3": 2}
     assert last_ranks(report, "second") == {"0-3": 1}
     assert [round(rank["clock_offset_ns"] / 1e8) for rank in report["ranks"]] == [
