@@ -67,6 +67,9 @@ static const char *note_of(enum part part, const struct profile *profile,
     const struct run_figures *run = &explanation->run;
     uint64_t time_ns = run->part_ns[part], steady_ns = run->steady_part_ns[part];
     uint64_t iterations = explanation->phases.iterations;
+    uint64_t untimed_ns =
+        part == PART_KERNELS ? rows_sum(profile->rows, ROWS_KERNELS).estimated_ns : 0;
+    if (untimed_ns) return intern_printf("and ~%s untimed", DURATION(untimed_ns / run->processes));
     if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED) return "";
     const char *call = part == PART_REST ? costly_call_note(profile, run) : NULL;
     if (call) return call;

@@ -4,7 +4,7 @@ enum {
     FIRST_BLOCK_LOG = 7, /* a block of events doubles whenever there are too many */
     MAX_BLOCKS = 1 << 16,
     FIRST_LONG_NS = 1000000, /* so does what counts as long */
-    MAX_LONG = 4096,
+    MAX_LONG = 1 << 15,
 };
 
 void horizon_init(struct horizon *horizon) {
@@ -62,6 +62,7 @@ void horizon_add(struct horizon *horizon, const struct event *event) {
     if (record->kind == RECORD_COMMAND) {
         const struct command_record *command = &record->command;
         start_ns = command->enter_ns;
+        horizon->front_ns = MAX(horizon->front_ns, start_ns);
         if (event->site->blocking) {
             length_ns = command->return_ns - command->enter_ns;
         } else if (event->timed) {
@@ -70,10 +71,12 @@ void horizon_add(struct horizon *horizon, const struct event *event) {
         }
     } else if (record->kind == RECORD_CALL) {
         start_ns = record->call.enter_ns;
+        horizon->front_ns = MAX(horizon->front_ns, start_ns);
         length_ns = record->call.duration_ns;
     } else if (record->kind == RECORD_TIMELINE) {
         start_ns = record->timeline.time_ns;
     }
+    if (start_ns < horizon->front_ns) length_ns = MAX(length_ns, horizon->front_ns - start_ns);
     if (horizon->ordinal == horizon->block_end) add_block(horizon);
     if (length_ns > horizon->long_ns)
         keep_long(horizon, &(struct long_event){horizon->ordinal, start_ns, length_ns, *event});

@@ -1,6 +1,6 @@
 /* What a first pass knows of the order of a trace's events: how early anything that is still to
- * come can start. The longest events, which are written latest, are kept whole instead, so that
- * they do not hold back all that happened beside them. Memory is bounded. */
+ * come can start. The events that are written longest after their start are kept whole instead,
+ * so that they do not hold back all that happened meanwhile. Memory is bounded. */
 #ifndef CLPROF_ANALYZER_EXPLAIN_HORIZON_H
 #define CLPROF_ANALYZER_EXPLAIN_HORIZON_H
 
@@ -17,6 +17,7 @@ struct horizon {
     unsigned block_log;
     GArray *longs; /* struct long_event, by ordinal */
     uint64_t long_ns;
+    uint64_t front_ns; /* the latest entry of a call so far */
 
     uint64_t ordinal, block_end; /* of the next event; where the next block starts */
     uint64_t *block_ns;          /* this block's entry of `earliest` */
@@ -40,12 +41,14 @@ static inline uint64_t earliest_start_ns(const struct command_record *command) {
 static inline void horizon_add_timed(struct horizon *horizon, const struct event *event) {
     const struct command_record *command = &event->record.command;
     if (horizon->ordinal == horizon->block_end ||
-        command->stamps.end_ns - command->stamps.start_ns > horizon->long_ns) {
+        command->stamps.end_ns - command->stamps.start_ns > horizon->long_ns ||
+        command->enter_ns + horizon->long_ns < horizon->front_ns) {
         horizon_add(horizon, event);
         return;
     }
     if (command->enter_ns < *horizon->block_ns)
         *horizon->block_ns = MIN(*horizon->block_ns, earliest_start_ns(command));
+    horizon->front_ns = MAX(horizon->front_ns, command->enter_ns);
     horizon->ordinal++;
 }
 

@@ -310,30 +310,32 @@ START_TEST(busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late) {
     }
 }
 
-/* The first command is written after more commands than the window holds. */
-static void explain_straggler(uint64_t duration_ns) {
+/* The first commands are written after more commands than the window holds. */
+static void explain_stragglers(int count, uint64_t duration_ns) {
     begin();
     uint32_t tick = kernel("tick"), straggler = kernel("straggler");
     uint64_t start_ns = b->now_ns;
-    b->now_ns += 1 * MS;
+    b->now_ns += 9 * MS;
     for (int i = 0; i < ORDER_WINDOW + 1000; i++) builder_run(b, tick, 900);
     b->now_ns = start_ns;
     b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
-    builder_enqueue(b, straggler, 0, duration_ns);
+    for (int i = 0; i < count; i++) builder_enqueue(b, straggler, 0, duration_ns);
     b->now_ns += 1000 * MS;
     explain();
 }
 
 START_TEST(a_long_command_covers_all_that_ran_beside_it) {
-    explain_straggler(900 * MS);
+    explain_stragglers(1, 900 * MS);
     ck_assert_uint_eq(device()->busy_ns, 900 * MS);
     ck_assert_uint_eq(device()->idle_ns, 0);
     ck_assert_uint_eq(caveat_count(), 0);
 }
 
 START_TEST(disorder_past_the_window_is_reported) {
-    explain_straggler(1 * US);
-    ck_assert_uint_eq(found->run.late, 1);
+    explain_stragglers(5000, 50);
+    ck_assert_uint_eq(found->run.late, 0);
+    explain_stragglers(50000, 50);
+    ck_assert_uint_gt(found->run.late, 0);
     ck_assert_uint_eq(caveat_count(), 1);
 }
 
