@@ -53,7 +53,7 @@ static void *work(void *data) {
 }
 
 /* g_get_num_processors() ignores the affinity that a batch system sets. */
-static unsigned core_count(void) {
+unsigned core_count(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores)
                                                            : g_get_num_processors();

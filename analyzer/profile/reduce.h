@@ -15,6 +15,9 @@ GPtrArray *inputs_in_folder(const char *folder, GError **error);
 bool input_is_trace(const char *path);
 bool input_is_json(const char *path);
 
+/* The cores that this process may run on. */
+unsigned core_count(void);
+
 /* One trace's profile, with the results of all analyses, sorted but not concluded. */
 struct profile *reduce_trace(const struct trace *trace);
 

@@ -51,7 +51,8 @@ def test_fortran_names_and_hiding_a_wrapper_library(trace):
     run = trace(build(source, "-O0", library))
     fortran = [("model", line_of(source, "model")), ("ocean::step", line_of(source, "step")),
                ("inner", line_of(source, "inner"))]
-    assert frames_of(run.report(), 4) == [*fortran, ("launch", line_of("report_wrapper.c", "launch"))]
+    wrapper = ("launch", line_of("report_wrapper.c", "launch"))
+    assert frames_of(run.report(), 4) == [*fortran, wrapper]
     for pattern in "libreport_wrapper", "*wrapper.c", "launch":
         assert frames_of(run.report("--hide", pattern), 3) == fortran
 
