@@ -19,8 +19,11 @@ void call_locate(struct call *call, uint32_t function, enum op op) {
     bool wanted = call->recorded || op == OP_ALLOCATE;
     uint32_t stack = wanted ? stack_capture(thread, &call->caller) : 0;
     uint32_t region = call->recorded ? regions_current() : 0;
-    call->site = (struct site_key){
-        .function = function, .op = (uint8_t)op, .stack = stack, .region = region};
+    site_key_clear(&call->site);
+    call->site.function = function;
+    call->site.op = (uint8_t)op;
+    call->site.stack = stack;
+    call->site.region = region;
 }
 
 void call_record(struct call *call, uint32_t queue, int32_t error, uint64_t value) {

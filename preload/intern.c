@@ -14,6 +14,6 @@ void *intern_new(const struct intern_key *key) {
 void intern_publish(struct intern_table *table, struct interned *entry) {
     struct interned *_Atomic *bucket = &table->buckets[entry->hash >> (32 - INTERN_BUCKET_BITS)];
     entry->next = atomic_load_explicit(bucket, memory_order_relaxed);
-    /* Publishes the entry's fields and key. Pairs with the acquire in intern_find(). */
+    /* Publishes the entry's fields and key. Pairs with the acquire in intern_chain(). */
     atomic_store_explicit(bucket, entry, memory_order_release);
 }

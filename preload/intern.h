@@ -27,11 +27,15 @@ struct intern_key {
     uint32_t hash;
 };
 
-static inline void *intern_find(struct intern_table *table, const struct intern_key *key) {
+/* The first of the entries that may have this hash. */
+static inline struct interned *intern_chain(struct intern_table *table, uint32_t hash) {
     /* Pairs with the release in intern_publish(). */
-    struct interned *entry = atomic_load_explicit(
-        &table->buckets[key->hash >> (32 - INTERN_BUCKET_BITS)], memory_order_acquire);
-    for (; entry; entry = entry->next)
+    return atomic_load_explicit(&table->buckets[hash >> (32 - INTERN_BUCKET_BITS)],
+                                memory_order_acquire);
+}
+
+static inline void *intern_find(struct intern_table *table, const struct intern_key *key) {
+    for (struct interned *entry = intern_chain(table, key->hash); entry; entry = entry->next)
         if (entry->hash == key->hash && entry->key_size == key->size &&
             memcmp((char *)entry + key->offset, key->data, key->size) == 0)
             return entry;

@@ -4,7 +4,8 @@ TRACER_OBJECTS := $(call objects,$(wildcard preload/*.c preload/*/*.c))
 ALL += $(TRACER) $(STANDIN)
 INSTALLS += install-tracer
 
-$(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt
+# A vector load of words that were just stored one by one stalls, and the hot path is full of those.
+$(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt -fno-tree-slp-vectorize
 
 # Never unloaded, since it has threads. Bound at load, since lazy binding is not safe on a small
 # stack or in a signal handler.

@@ -36,6 +36,7 @@ static inline struct event *ring_reserve(struct ring *ring) {
         ring->head_seen = atomic_load_explicit(&ring->head, memory_order_acquire);
         if (tail - ring->head_seen == RING_SLOTS) return NULL;
     }
+    __builtin_prefetch(&ring->slots[(tail + 8) % RING_SLOTS], 1); /* from the consumer's core */
     return &ring->slots[tail % RING_SLOTS];
 }
 

@@ -34,9 +34,23 @@ static inline struct intern_key lookup_key(const struct site_key *key) {
                                (uint32_t)(hash >> 32)};
 }
 
+/* Field by field, as they were just stored: memcmp() would stall on those stores. */
+static inline bool same(const struct site_key *a, const struct site_key *b) {
+    uint64_t differs = (a->function ^ b->function) | (a->stack ^ b->stack) |
+                       (a->region ^ b->region) | (a->device ^ b->device) | (a->kernel ^ b->kernel) |
+                       (a->buffer ^ b->buffer) | (a->source_buffer ^ b->source_buffer) |
+                       (a->program ^ b->program) | (a->communicator ^ b->communicator) |
+                       (uint32_t)(a->op ^ b->op) | (uint32_t)(a->blocking ^ b->blocking) |
+                       (uint32_t)(a->dimensions ^ b->dimensions);
+    for (size_t i = 0; i < a->dimensions; i++)
+        differs |= (a->global[i] ^ b->global[i]) | (a->local[i] ^ b->local[i]);
+    return !differs;
+}
+
 struct site *site_find(const struct site_key *key) {
-    struct intern_key lookup = lookup_key(key);
-    return intern_find(&sites, &lookup);
+    struct interned *entry = intern_chain(&sites, lookup_key(key).hash);
+    while (entry && !same(key, &((struct site *)entry)->key)) entry = entry->next;
+    return (struct site *)entry;
 }
 
 static bool may_keep_sizes(const struct site_key *key) {

@@ -13,6 +13,13 @@ struct site_key {
     uint64_t global[3], local[3];
 };
 
+/* In two parts: for the whole, GCC uses a string instruction that takes 10 ns to start. */
+static inline void site_key_clear(struct site_key *key) {
+    memset(key, 0, offsetof(struct site_key, global));
+    __asm__("" ::: "memory");
+    memset(key->global, 0, sizeof *key - offsetof(struct site_key, global));
+}
+
 /* Lives for ever. */
 struct site {
     struct interned entry;

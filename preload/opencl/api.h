@@ -33,7 +33,8 @@ static inline void counted_end(struct call *call, enum function function, bool f
 /* The steps around a call that has one. */
 static inline bool recorded_begin(struct call *call, const struct entry *entry,
                                   enum function function, enum op op) {
-    call->caller = entry->caller;
+    call->caller.frame = entry->caller.frame;
+    call->caller.address = entry->caller.address;
     if (!call_begin_as(call, op_is_command(op))) return false;
     call_locate(call, function_id(function), op);
     return true;

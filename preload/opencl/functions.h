@@ -30,6 +30,9 @@ enum function {
         FUNCTION_COUNT
 };
 
+/* The core functions come first. */
+enum { CORE_FUNCTION_COUNT = FUNCTION_clCreateCommandQueueWithPropertiesKHR };
+
 struct entry;
 
 #define ROW(result, name, ...)                                                                     \

@@ -12,6 +12,7 @@
 enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_API_VERSION_100 = 100 };
 
 static struct opencl_route below;
+static bool is_first; /* no other layer is called before this one */
 
 #define ROW(result, name, ...)                                                                     \
     static result layer_##name(PARAMETERS(__VA_ARGS__)) {                                          \
@@ -73,6 +74,7 @@ EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *sl
         if (i != FUNCTION_clGetPlatformIDs && i != FUNCTION_clGetExtensionFunctionAddress)
             later_table[slot] = rows[i].function;
     }
+    below.loader = loader.dli_fbase;
     route_fill_gaps(&below);
     tracer.routes |= ROUTE_LAYER;
     *table_out = first_table;
@@ -81,6 +83,11 @@ EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *sl
 
 const struct opencl_route *layer_route(void) {
     return tracer.routes & ROUTE_LAYER ? &below : NULL;
+}
+
+const struct opencl_route *layer_shorten(const struct opencl_route *route) {
+    bool same_way = is_first && route->needs_token && route->loader == below.loader;
+    return same_way && layer_route() ? &below : route;
 }
 
 static bool is_listed(const char *list, const char *file) {
@@ -95,7 +102,9 @@ void layer_announce(void) {
     Dl_info self;
     if (!dladdr((void *)layer_announce, &self)) return;
     const char *list = getenv("OPENCL_LAYERS"), *path = self.dli_fname;
-    if (list && is_listed(list, basename(path))) return;
+    bool listed = list && is_listed(list, basename(path));
+    is_first = !listed || is_listed(strchr(list, ':') ? strrchr(list, ':') : list, basename(path));
+    if (listed) return;
     /* The last layer is called first, so the tracer sees the program's calls and no layer's. */
     char *absolute = *path == '/' ? NULL : realpath(path, NULL), *longer;
     if (asprintf(&longer, "%s%s%s", list ? list : "", list && *list ? ":" : "",

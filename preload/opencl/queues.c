@@ -51,7 +51,7 @@ struct queue *queues_add(const struct opencl_route *route, cl_command_queue hand
     }
     cl_device_type type = 0;
     if (device) type = QUERY_VALUE(cl_device_type, route, clGetDeviceInfo, device, CL_DEVICE_TYPE);
-    queue->route = route;
+    queue->route = layer_shorten(route);
     queue->context = context;
     queue->device = device;
     queue->id = 0;

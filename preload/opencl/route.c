@@ -59,12 +59,14 @@ static const struct opencl_route *resolve(void) {
     void *probe = loader ? unless_ours(dlsym(loader, PROBE)) : NULL;
     struct opencl_route *route = probe ? calloc(1, sizeof *route) : NULL;
     if (!route) return NULL;
+    Dl_info found = {0};
+    dladdr(probe, &found);
     route->needs_token = true;
-#define ROW(result, name, ...) +1 /* NOLINT(bugprone-macro-parentheses) */
-    for (size_t i = 0; i < (0 EVERY_ROW(CORE_FUNCTIONS)); i++) {
-#undef ROW
-        void *next = dlsym(RTLD_NEXT, function_names[i]);
-        route->functions[i] = next ? next : unless_ours(dlsym(loader, function_names[i]));
+    route->loader = found.dli_fbase;
+    for (size_t i = 0; i < CORE_FUNCTION_COUNT; i++) {
+        void *next = dlsym(RTLD_NEXT, function_names[i]), *own = dlsym(loader, function_names[i]);
+        route->functions[i] = next ? next : unless_ours(own);
+        if (next && next != own) route->loader = NULL;
     }
     route_fill_gaps(route);
     modules_add_loader(probe);
