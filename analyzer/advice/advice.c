@@ -146,7 +146,7 @@ GArray *advice_find(const struct profile *profile, const struct explanation *exp
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct finding));
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && profile->processes->len; i++) {
         g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct finding));
-        rules[i].check(&(struct advisor){profile, explanation, rules[i].name, found});
+        rules[i].check(&(struct advisor){profile, explanation, rules[i].name, found, NULL});
         keep_worthwhile(kept, found, explanation);
     }
     g_array_sort(kept, by_saving);

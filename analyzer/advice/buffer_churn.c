@@ -9,6 +9,10 @@ enum {
     FAULT_NS_PER_BYTE = 1,
 };
 
+struct releases {
+    uint64_t count, host_ns;
+};
+
 static bool has_cpu_device(const struct explanation *explanation) {
     for (guint i = 0; i < explanation->devices->len; i++)
         if (device_is_cpu(((const struct device_blame *)explanation->devices->pdata[i])->device))
@@ -30,18 +34,14 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     if (subject->site->op != OP_ALLOCATE || made->count < LEAST_BUFFERS ||
         subject->blame.figures.steady_count < made->count / 3)
         return;
-    g_autoptr(GHashTable) buffers = g_hash_table_new(NULL, NULL);
     uint64_t freed = 0, calls_ns = made->host_ns;
     for (guint i = 0; i < subject->rows->len; i++) {
         const struct buffer *buffer = ((const struct row *)subject->rows->pdata[i])->site->buffer;
-        if (buffer && buffer->kind != BUFFER_VIEW) g_hash_table_add(buffers, (void *)buffer);
-    }
-    for (guint i = 0; i < advisor->profile->rows->len; i++) {
-        const struct row *row = advisor->profile->rows->pdata[i];
-        if (row->site->op != OP_FREE || !g_hash_table_contains(buffers, row->site->buffer))
-            continue;
-        freed += row->figures.count;
-        calls_ns += row->figures.host_ns;
+        struct releases *releases = g_hash_table_lookup(advisor->state, buffer);
+        if (!releases) continue;
+        freed += releases->count;
+        calls_ns += releases->host_ns;
+        g_hash_table_remove(advisor->state, buffer); /* it has a row for each thread */
     }
     if (freed < made->count / 2) return;
 
@@ -57,5 +57,17 @@ static void check(struct advisor *advisor, const struct subject *subject) {
 }
 
 void advise_buffer_churn(struct advisor *advisor) {
+    g_autoptr(GHashTable) by_buffer = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < advisor->profile->rows->len; i++) {
+        const struct row *row = advisor->profile->rows->pdata[i];
+        const struct buffer *buffer = row->site->buffer;
+        if (row->site->op != OP_FREE || !buffer || buffer->kind == BUFFER_VIEW) continue;
+        if (!g_hash_table_contains(by_buffer, buffer))
+            g_hash_table_insert(by_buffer, (void *)buffer, g_new0(struct releases, 1));
+        struct releases *releases = g_hash_table_lookup(by_buffer, buffer);
+        releases->count += row->figures.count;
+        releases->host_ns += row->figures.host_ns;
+    }
+    advisor->state = by_buffer;
     for_each_subject(advisor, ROWS_OTHER_CALLS, 0, check);
 }

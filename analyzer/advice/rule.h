@@ -40,6 +40,7 @@ struct advisor {
     const struct explanation *explanation;
     const char *rule;
     GArray *findings; /* of this rule */
+    void *state;      /* the rule's own */
 };
 
 #define X(function, name) void advise_##function(struct advisor *advisor);

@@ -22,7 +22,7 @@ static void begin(void) {
     b->device_offset_ns = 3 * UINT64_C(86400000) * MS;
 }
 
-static void explain(void) {
+static void read_back(void) {
     static const struct options options;
     builder_close(b, END_EXIT);
     if (profile) profile_free(profile);
@@ -31,6 +31,10 @@ static void explain(void) {
     g_free(path);
     ck_assert_ptr_nonnull(profile);
     found = explanation_of(profile);
+}
+
+static void explain(void) {
+    read_back();
     ck_assert_uint_eq(parts_sum_ns(found->run.part_ns), profile_wall_ns(profile));
 }
 
@@ -339,6 +343,53 @@ START_TEST(disorder_past_the_window_is_reported) {
     ck_assert_uint_eq(caveat_count(), 1);
 }
 
+static uint64_t wild(GRand *random, uint64_t usual) {
+    if (g_rand_int_range(random, 0, 30)) return usual;
+    uint64_t value = (uint64_t)g_rand_int(random) << g_rand_int_range(random, 0, 33);
+    return g_rand_boolean(random) ? value : -value;
+}
+
+static void add_wild_event(GRand *random) {
+    uint32_t site = g_rand_int_range(random, 1, OP_MPI + 1), lane = g_rand_int_range(random, 0, 2);
+    uint64_t now_ns = wild(random, b->now_ns += 10 * US), stamp = wild(random, b->now_ns);
+    uint64_t start = stamp + wild(random, 1 * MS), end = start + wild(random, 5 * US);
+    if (site == OP_OTHER_COMMAND + 1)
+        BUILDER_ADD(b, TIMELINE, timeline, now_ns, lane);
+    else if (op_is_command(site))
+        BUILDER_ADD(b, COMMAND, command, site, lane, lane, .enter_ns = now_ns,
+                    .return_ns = wild(random, now_ns), .bytes = wild(random, 1 << 20),
+                    .stamps = {stamp, stamp, start, end});
+    else
+        BUILDER_ADD(b, CALL, call, site, lane, lane, 0, now_ns, wild(random, 50 * US), 0);
+}
+
+/* The sanitizers watch this one. */
+START_TEST(any_times_are_explained_with_parts_that_add_up) {
+    static const struct options options;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    FILE *out = fopen("/dev/null", "w");
+    for (int trial = 0; trial < 100; trial++) {
+        begin();
+        for (uint32_t op = 1; op <= OP_MPI; op++)
+            builder_site(b, "call",
+                         (struct site_record){.op = op,
+                                              .blocking = op == OP_READ,
+                                              .dimensions = 1,
+                                              .global = {wild(random, 4096)},
+                                              .local = {wild(random, 3)},
+                                              .preferred_multiple = wild(random, 32),
+                                              .argument_bytes = wild(random, 1 << 24)});
+        for (int i = 0; i < 20 * trial; i++) add_wild_event(random);
+        read_back();
+        uint64_t blamed_ns = 0, idle_ns = found->devices->len ? device()->idle_ns : 0;
+        for (guint i = 0; i < found->sites->len; i++)
+            blamed_ns += figures_idle_ns(&((struct site_blame *)found->sites->pdata[i])->figures);
+        ck_assert_uint_eq(blamed_ns, idle_ns);
+        ck_assert(output_text.write(&(struct report){profile, &options, out}, NULL));
+    }
+    fclose(out);
+}
+
 START_TEST(an_explanation_survives_saving) {
     begin();
     uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT);
@@ -369,4 +420,4 @@ SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            a_clock_that_jumps_leaves_no_gap_of_days,
            busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
            a_long_command_covers_all_that_ran_beside_it, disorder_past_the_window_is_reported,
-           an_explanation_survives_saving)
+           any_times_are_explained_with_parts_that_add_up, an_explanation_survives_saving)
