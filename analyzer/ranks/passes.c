@@ -1,6 +1,8 @@
 /* Runs a pass over many traces on all cores. */
 #include "analyzer/ranks/passes.h"
 
+#include "analyzer/profile/reduce.h"
+
 struct run {
     enum pass pass;
     const struct findings *known;
@@ -39,7 +41,7 @@ struct findings *pass_run_share(enum pass pass, const struct findings *known, st
                                 const struct options *options, GError **error) {
     struct run run = {.pass = pass, .known = known, .options = options, .found = findings_new()};
     g_mutex_init(&run.lock);
-    unsigned jobs = MIN(options->jobs ?: g_get_num_processors(), known->participants->len);
+    unsigned jobs = MIN(options->jobs ?: core_count(), known->participants->len);
     GThreadPool *pool = g_thread_pool_new(read_one, &run, (int)MAX(jobs, 1), false, NULL);
     for (unsigned i = share.first; i < share.end; i++) {
         struct participant *one = &g_array_index(known->participants, struct participant, i);

@@ -230,7 +230,7 @@ static unsigned own_cores(void) {
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &neighbours);
     MPI_Comm_free(&node);
-    return MAX(g_get_num_processors() / neighbours, 1);
+    return CLAMP(g_get_num_processors() / neighbours, 1, core_count());
 }
 
 int main(int argc, char **argv) {
