@@ -30,7 +30,7 @@ static json_t *pack_values(const struct run_set *set, const double *values) {
 /* Writes and releases an element of a list. */
 static void write_line(json_t *row, size_t index, const char *indent, FILE *out) {
     fprintf(out, "%s\n%s", index ? "," : "", indent);
-    json_dumpf(row, out, JSON_REAL_PRECISION(15));
+    json_dumpf(row, out, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
     json_decref(row);
 }
 
@@ -49,7 +49,7 @@ static void write_kernel(const struct run_set *set, const struct kernel_figures 
     json_auto_t *head = json_pack("{ss ss ss sb}", "name", kernel->name, "label", kernel->label,
                                   "options", kernel->options, "ambiguous", kernel->ambiguous);
     fputs("\n  {", out);
-    json_dumpf(head, out, JSON_EMBED);
+    json_dumpf(head, out, JSON_EMBED | JSON_ENSURE_ASCII);
     fputs(", \"groups\": [", out);
     for (guint i = 0; i < kernel->groups->len; i++)
         write_line(pack_group(set, kernel->groups->pdata[i]), i, "   ", out);

@@ -94,6 +94,11 @@ static char *global_and_path(const void *item) {
     return g_strjoin("\n", group->global, group->path, NULL);
 }
 
+static char *size_and_count(const void *item) {
+    const struct launch_group *group = item;
+    return g_strdup_printf("%s\n%s\n%.0f", group->global, group->local, group->count[0]);
+}
+
 static char *size_alone(const void *item) {
     const struct launch_group *group = item;
     return g_strjoin("\n", group->global, group->local, NULL);
@@ -113,8 +118,9 @@ GPtrArray *match_groups(const GPtrArray *base, const GPtrArray *new) {
     static const struct pass passes[] = {
         {size_and_path, groups_by_lines, true},
         {global_and_path, NULL, true}, /* another work-group size */
-        {size_alone, NULL, true},      /* a renamed or inlined caller */
-        {path_alone, NULL, false},     /* another global size */
+        {size_and_count, NULL, true},  /* a renamed or inlined caller, or one with no symbols */
+        {size_alone, NULL, true},
+        {path_alone, NULL, false}, /* another global size */
         {NULL, NULL, false},
     };
     return run_passes(passes, base, new);

@@ -259,6 +259,6 @@ void comparison_print_json(const struct comparison *comparison, bool all G_GNUC_
                   "base_runs", (int)comparison->runs[BASE], "new_runs", (int)comparison->runs[NEW],
                   "runs_needed", (int)verdict_good_runs((double)comparison->tests), "method", how,
                   "warnings", warnings, "rows", rows);
-    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
 }

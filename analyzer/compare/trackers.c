@@ -126,7 +126,7 @@ static struct range range_of(const struct track *track) {
 }
 
 static void print_document(json_t *document, FILE *out) {
-    json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
+    json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
     fputc('\n', out);
     json_decref(document);
 }

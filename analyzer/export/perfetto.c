@@ -67,7 +67,7 @@ static void put_name(struct writer *writer, const char *interned) {
     char *quoted = g_hash_table_lookup(writer->names, interned);
     if (!quoted) {
         json_auto_t *string = json_string(interned);
-        quoted = json_dumps(string, JSON_ENCODE_ANY);
+        quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
         g_hash_table_insert(writer->names, (void *)interned, quoted);
     }
     put(writer, quoted);
@@ -96,7 +96,7 @@ static void begin_slice(struct writer *writer, const char *kind, const char *nam
 
 static void put_metadata(struct writer *writer, const char *name, uint64_t tid, json_t *args) {
     begin_event(writer, "\"ph\":\"M\",\"cat\":\"__metadata\"", name, tid, 0);
-    char *members = json_dumps(args, JSON_COMPACT);
+    char *members = json_dumps(args, JSON_COMPACT | JSON_ENSURE_ASCII);
     g_string_append_printf(writer->text, ",\"args\":%s}", members);
     free(members);
     json_decref(args);
@@ -111,7 +111,7 @@ static void put_site(struct writer *writer, const struct site *site) {
         if (site->dimensions) set_text(args, "global / local", size_text(site));
         if (site->buffer) set_text(args, "buffer", buffer_text(site->buffer));
         if (site->region) set_text(args, "region", region_text(site->region));
-        members = json_dumps(args, JSON_COMPACT | JSON_EMBED);
+        members = json_dumps(args, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_EMBED);
         g_hash_table_insert(writer->args, (void *)site, members);
     }
     put(writer, members);

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from gate import compare, record, regressions, rows_with
-from harness import (PROGRAMS, PYTHON, clprof_report, execute, line_of, need_command, need_module,
-                     report, total)
+from harness import (PROGRAMS, PYTHON, build, clprof_report, execute, line_of, need_command,
+                     need_module, report, total)
 from mpi_harness import make_job
 
 NOISE = {"SIM_RUN_NOISE": 3, "SIM_LAUNCH_NOISE": 10, "GATE_LAUNCHES": 100, "GATE_STAGE": 0}
@@ -113,6 +113,15 @@ def test_one_slow_work_size_or_caller_does_not_hide(gate, base, settings, size):
     [row] = rows_with(compare(base, gate(**settings), status=1), "regressed")
     assert (row["name"], row["part"], row["size"], row["change"]) == ("stage", True, size, 0.5)
     assert at("boundary") in row["caller"]
+
+
+def test_a_slow_caller_is_found_though_the_program_was_rebuilt_in_place(trace, tmp_path):
+    program = shutil.copy(build("gate.c"), tmp_path / "app")
+    base = trace(program, SIM_MODE="virtual").folder
+    shutil.copy(build("gate.c", "-O1"), program)
+    new = trace(program, SIM_MODE="virtual", GATE_BOUNDARY_NS=15000).folder
+    [row] = rows_with(compare(base, new, status=1), "regressed")
+    assert row["change"] == 0.5 and at("boundary") in row["caller"]
 
 
 def test_fewer_short_launches_are_no_slowdown(gate):
