@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -53,11 +54,21 @@ static void load_libunwind(void) {
     if (fstat(libunwind.pipe_ends[0], &libunwind.pipe) == 0) libunwind.backtrace = run;
 }
 
+/* By its library, because a libunwind that the program links to takes over the name. */
+static backtrace_function *libc_backtrace(void) {
+    static backtrace_function *_Atomic found;
+    if (!found) {
+        void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+        found = libc ? (backtrace_function *)dlsym(libc, "backtrace") : backtrace;
+    }
+    return found;
+}
+
 static backtrace_function *choose(void) {
     if (!atomic_flag_test_and_set(&libunwind.tried)) load_libunwind();
     backtrace_function *run = libunwind.backtrace;
     /* Once a library has gone, libunwind's cache can cut stacks short, and cannot be flushed. */
-    return run && libunwind.epoch == modules_epoch() && pipe_is_intact() ? run : backtrace;
+    return run && libunwind.epoch == modules_epoch() && pipe_is_intact() ? run : libc_backtrace();
 }
 
 size_t unwinder_run(uintptr_t *addresses, size_t limit, const void *first) {

@@ -26,6 +26,7 @@ static void forget_rules(struct walk *walk) {
 
 void walk_forget(struct walk *walk) {
     forget_rules(walk);
+    memset(walk->last_met, 0, sizeof walk->last_met);
     for (size_t i = 0; i < sizeof walk->memos / sizeof *walk->memos; i++)
         if (walk->memos[i].frame) walk->memos[i].frame = NULL;
 }
@@ -42,6 +43,17 @@ __attribute__((noinline)) static struct cached_rule *learn(struct walk *walk, ui
     struct cached_rule *slot = rule_slot(walk, address);
     *slot = (struct cached_rule){address, cfi_rule(address)};
     return slot;
+}
+
+/* Most frames are those of the last walk. The processor can guess that, and then need not wait for
+ * one frame's address before it starts on the next. */
+static inline struct frame_rule rule_for(struct walk *walk, uintptr_t address, size_t depth) {
+    struct cached_rule *last = &walk->last_met[depth % WALK_MEMO_WORDS];
+    if (last->address != address) {
+        struct cached_rule *slot = rule_slot(walk, address);
+        *last = *(slot->address ? slot : learn(walk, address));
+    }
+    return last->rule;
 }
 
 /* Reads words of the live part of the stack, and notes each in the memo. */
@@ -80,9 +92,8 @@ size_t walk_run(struct walk *walk, const struct caller *caller, uintptr_t *addre
     uintptr_t rsp = frame + 2 * (uintptr_t)WORD, rbp_at = frame;
     size_t count = 0;
     for (uintptr_t address; count < limit && (address = read_word(&reader, rsp - WORD));) {
+        struct frame_rule rule = rule_for(walk, address, count);
         addresses[count++] = address;
-        struct cached_rule *slot = rule_slot(walk, address);
-        struct frame_rule rule = (slot->address ? slot : learn(walk, address))->rule;
         uintptr_t cfa = rsp + rule.cfa_offset;
         if (rule.shape != SHAPE_FIXED) {
             if (rule.shape == SHAPE_OUTERMOST) break;

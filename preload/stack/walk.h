@@ -25,7 +25,7 @@ struct walk {
     struct cached_rule {
         uintptr_t address;
         struct frame_rule rule;
-    } rules[1 << WALK_RULE_BITS];
+    } rules[1 << WALK_RULE_BITS], last_met[WALK_MEMO_WORDS]; /* by hash, and by depth */
 };
 
 /* Ties the walk to the calling thread's stack. */

@@ -1,0 +1,36 @@
+"""The slowdown of real programs on PoCL, with a warm kernel cache. It has no target."""
+
+import statistics
+
+import harness
+from _runs import HERE, PEER, bare, interleaved, peer, sample, spread, traced
+
+ROUNDS = 9
+PROGRAMS = {
+    "clpeak": "clpeak --kernel-latency",
+    "clFFT": "clFFT-client -c -x 256 -y 256 -p 10",
+    "ffmpeg": "ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi "
+              "-i testsrc=s=320x240 -frames:v 20 -vf format=yuv420p,hwupload,avgblur_opencl=3,"
+              "unsharp_opencl,hwdownload,format=yuv420p -f framemd5 -",
+}
+
+
+def main():
+    flag_only = harness.build(HERE / "flag_only.c", shared=True, opencl=False)
+    environments = {"bare": bare("pocl"), "flag alone": bare("pocl", LD_PRELOAD=flag_only),
+                    "clprof": traced("pocl")}
+    if PEER:
+        environments["peer"] = peer("pocl")
+    print(f"wall time in ms: median (quartiles) of {ROUNDS} interleaved runs, and over bare")
+    print(f"{'':8}" + "".join(f"{name:>23}" for name in environments))
+    for title, command in PROGRAMS.items():
+        sample(command.split(), environments["bare"])
+        times = {name: [1000 * run.wall_s for run in runs]
+                 for name, runs in interleaved(command.split(), environments, ROUNDS).items()}
+        base = statistics.median(times["bare"])
+        print(f"{title:8}" + "".join(f"{spread(ms):>17} {statistics.median(ms) / base:5.2f}"
+                                     for ms in times.values()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,81 @@
+"""The names of traces, and settings as the preloaded library reads them."""
+
+import os
+import socket
+
+import pytest
+
+import harness
+from harness import build, report, total
+
+
+def ticks_in(path):
+    return total(report(path)["kernels"], name="tick")
+
+
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
+def test_a_new_run_keeps_the_previous_one_with_its_siblings(tmp_path):
+    harness.run(tmp_path, "ticks.c", 1, CLPROF_RUN_ID="first")
+    harness.run(tmp_path, "ticks.c", 2, CLPROF_RUN_ID="first")
+    sibling, = set(names(tmp_path)) - {"trace.bin"}
+    assert sibling == f"trace.{report(tmp_path / sibling)['processes'][0]['pid']}.bin"
+    (tmp_path / "trace.7.bin").write_text("not a trace")
+    (tmp_path / "trace7.bin").write_bytes((tmp_path / "trace.bin").read_bytes())
+
+    harness.run(tmp_path, "ticks.c", 3)
+    assert set(names(tmp_path)) == {"trace.bin", "trace.bin.old", f"{sibling}.old", "trace.7.bin",
+                                    "trace7.bin"}
+    counts = [ticks_in(tmp_path / name) for name in ("trace.bin.old", f"{sibling}.old", "trace.bin")]
+    assert counts == [1, 2, 3]
+
+
+def test_a_file_that_is_no_trace_is_kept_too(tmp_path):
+    (tmp_path / "trace.bin").write_text("precious")
+    harness.run(tmp_path, "ticks.c", 3)
+    assert (tmp_path / "trace.bin.old").read_text() == "precious"
+    assert ticks_in(tmp_path / "trace.bin") == 3
+
+
+def test_runs_at_the_same_time_lose_nothing(tmp_path):
+    env, program = harness.environment(), build("ticks.c")
+    processes = [harness.start([program, count, count, 1500000], tmp_path, env)
+                 for count in range(1, 9)]
+    for process in processes:
+        harness.finish(process)
+    assert sorted(ticks_in(path) for path in tmp_path.iterdir()) == list(range(1, 9))
+
+
+def test_every_placeholder(tmp_path):
+    harness.run(tmp_path, "ticks.c", 4, CLPROF_OUTPUT=" %h/%j-%R-%p-100%%.bin\r", SLURM_JOB_ID=77)
+    trace, = (tmp_path / socket.gethostname()).iterdir()
+    assert trace.name == f"77-0-{report(trace)['processes'][0]['pid']}-100%.bin"
+
+
+@pytest.mark.parametrize("output", ["out", "out/"])
+def test_a_folder_gets_the_default_name(tmp_path, output):
+    (tmp_path / "out").mkdir()
+    harness.run(tmp_path, "ticks.c", 4, CLPROF_OUTPUT=output)
+    assert ticks_in(tmp_path / "out/trace.bin") == 4
+
+
+def test_a_device_is_written_to_and_not_renamed(tmp_path):
+    (tmp_path / "null").symlink_to("/dev/null")
+    run = harness.run(tmp_path, "ticks.c", 4, CLPROF_OUTPUT="null", PMI_RANK=1)
+    assert run.stderr == "" and names(tmp_path) == ["null"]
+    assert os.readlink(tmp_path / "null") == "/dev/null"
+
+
+def test_a_bad_setting_gets_one_line_and_the_default(trace):
+    run = trace("ticks.c", 5, CLPROF_STACK_DEPTH="deep")
+    assert run.stdout == "result 0\n"
+    assert run.stderr.startswith("clprof: CLPROF_STACK_DEPTH=deep") and run.stderr.count("\n") == 1
+    assert run.report()["processes"][0]["stack_depth"] == 64
+
+
+def test_sources_can_be_left_out(trace):
+    kept, left_out = (trace("ticks.c", CLPROF_SOURCES=value).traces[0].read_bytes()
+                      for value in (None, 0))
+    assert kept.count(b"get_global_id") == 1 and b"get_global_id" not in left_out

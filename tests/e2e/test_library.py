@@ -1,0 +1,80 @@
+"""The tracer as a library: what it exports, where it compiles, and that its threads do not race."""
+
+import os
+import platform
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import BUILD, ROOT, TRACER, build, execute, need_command, total
+
+FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
+             "execveat", "execvp", "execvpe", "fexecve"}
+LAYER = {"clGetLayerInfo", "clInitLayer"}
+
+
+def exports(library):
+    lines = execute(["nm", "-D", "--defined-only", library]).stdout.splitlines()
+    return {line.split()[2] for line in lines if line.split()[1] != "A"}
+
+
+def make(folder, *arguments):
+    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    execute(["make", "-s", f"-j{os.cpu_count()}", "WERROR=1", f"BUILD={folder}", *arguments],
+            cwd=ROOT, env=env, timeout=900)
+
+
+def test_exports_are_the_loaders_the_headers_the_mpi_tables_and_a_few_of_libc():
+    loader = execute(["cc", "-print-file-name=libOpenCL.so.1"]).stdout.strip()
+    opencl = {name.split("@")[0] for name in exports(loader)}
+    header = (ROOT / "timers/clprof.h").read_text()
+    regions = set(re.findall(r"^CLPROF_API .*?\b(clprof_\w+)\(", header, re.M))
+    in_table = set(re.findall(r"\w+", (ROOT / "preload/mpi/table.h").read_text().lower()))
+
+    found = exports(TRACER)
+    mpi = {name for name in found if re.match("p?mpi_", name, re.I)}
+    assert found - mpi == opencl | LAYER | FROM_LIBC | regions | {"clprof_engine_v1"}
+    stems = {re.sub("^p?mpi_|_f08(ts)?_$|_+$", "", name.lower()) for name in mpi}
+    assert "barrier" in stems and stems <= in_table
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the portable path is the native one")
+def test_the_portable_path_compiles_for_aarch64(tmp_path):
+    (tmp_path / "CL").symlink_to("/usr/include/CL")
+    library = BUILD / "aarch64/lib/libclprof.so"
+    make(library.parent.parent, f"CC={need_command('aarch64-linux-gnu-gcc')}", "CFLAGS=-O1",
+         "AR=aarch64-linux-gnu-ar", f"CPPFLAGS=-isystem {tmp_path}", library)
+    assert "AArch64" in execute(["readelf", "-h", library]).stdout
+
+
+@pytest.fixture(scope="module")
+def tsan():
+    folder = BUILD / "tsan"
+    make(folder, "SANITIZE=thread", "CFLAGS=-O1 -g", folder / "lib/libclprof.so",
+         folder / "tests/libsim.so", folder / "tests/unit/test_ring")
+    return folder
+
+
+def without_randomisation(*command):
+    """ThreadSanitizer cannot place its memory under the wide randomisation of newer kernels."""
+    return ["setarch", "-R", *command]
+
+
+def test_the_ring_under_thread_sanitizer(tsan):
+    done = execute(without_randomisation(tsan / "tests/unit/test_ring"))
+    assert "Failures: 0, Errors: 0" in done.stdout and "ThreadSanitizer" not in done.stderr
+
+
+@pytest.mark.parametrize("settings", [{}, {"CLPROF_MAX_SIZE": "100K"}, {"CLPROF_OVERHEAD": 5}])
+def test_the_whole_tracer_under_thread_sanitizer(tsan, tmp_path, settings):
+    program = build(ROOT / "tests/bench/launch_storm.c", "-fsanitize=thread")
+    runtime = subprocess.check_output(["cc", "-print-file-name=libtsan.so"], text=True).strip()
+    preload = f"LD_PRELOAD={Path(runtime).resolve()}:{tsan}/lib/libclprof.so"
+    run = harness.run(tmp_path, *without_randomisation("env", preload, program, 20000, 700, 4),
+                      via="bare", OCL_ICD_VENDORS=tsan / "tests/libsim.so", SIM_MODE="virtual",
+                      **settings)
+    assert run.stderr == ""
+    assert total(run.report()["kernels"], name="tick") == 80000
