@@ -11,7 +11,8 @@ ANALYZER_EXTRA_OBJECTS :=
 include $(wildcard analyzer/*/module.mk)
 ANALYZER_SOURCES := $(filter-out $(ANALYZER_EXCLUDED),$(sort $(shell find analyzer -name '*.c')))
 
-$(BUILD)/obj/analyzer/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS)
+# The code that runs for each command is scalar, and a few percent faster when it is left so.
+$(BUILD)/obj/analyzer/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS) -fno-tree-vectorize
 
 # One object, so that a weak reference finds its definition wherever the library is linked.
 $(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(ANALYZER_EXTRA_OBJECTS)

@@ -54,7 +54,7 @@ static GPtrArray *buffers_by_line(const struct profile *profile, struct profile 
     for (guint i = 0; i < rows->len; i++) {
         const struct memory_row *row = rows->pdata[i];
         const struct buffer *key =
-            INTERN(struct buffer, row->buffer->name, stack_text(row->buffer->stack), NULL, 0);
+            INTERN(struct buffer, row->buffer->name, allocation_text(row->buffer->stack), NULL, 0);
         memory_row_add(profile_memory(sums, key), row);
     }
     return profile_buffers(sums);

@@ -37,9 +37,19 @@ const char *stack_text(const struct stack *stack) {
     return named ? intern_printf("%s > %s", named->function, frame_text(user)) : frame_text(user);
 }
 
+const char *allocation_text(const struct stack *stack) {
+    uint32_t depth = stack_user_depth(stack);
+    const struct frame *user = stack_user_frame(stack);
+    const struct frame *caller = depth > 1 ? stack->frames[depth - 2] : NULL;
+    if (!caller || !caller->line || caller->in_library || !user->line) return stack_text(stack);
+    if (caller->file != user->file)
+        return intern_printf("%s > %s", frame_position(caller), frame_position(user));
+    return intern_printf("%s > %s:%u", frame_position(caller), frame_name(user), user->line);
+}
+
 const char *buffer_text(const struct buffer *buffer) {
     if (!buffer) return intern_text("(other memory)");
-    return *buffer->name ? buffer->name : stack_text(buffer->stack);
+    return *buffer->name ? buffer->name : allocation_text(buffer->stack);
 }
 
 const char *extent_text(const uint64_t extent[3], unsigned dimensions) {

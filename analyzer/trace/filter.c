@@ -7,9 +7,10 @@ bool thread_matches(const struct thread *thread, char *const *patterns) {
 }
 
 static bool buffer_matches(const struct buffer *buffer, char *const *patterns) {
-    return buffer && patterns &&
-           (patterns_match(patterns, buffer_text(buffer)) ||
-            patterns_match(patterns, frame_position(stack_user_frame(buffer->stack))));
+    if (!buffer || !patterns) return false;
+    for (uint32_t i = 0; i < buffer->stack->depth; i++)
+        if (patterns_match(patterns, frame_position(buffer->stack->frames[i]))) return true;
+    return patterns_match(patterns, buffer_text(buffer));
 }
 
 bool buffer_selected(const struct buffer *buffer, const struct filters *filters) {

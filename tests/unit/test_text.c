@@ -121,6 +121,20 @@ START_TEST(a_launch_helper_gives_way_to_its_callers) {
     assert_says(text, "a 700 ns 70% 1 700 ns 1024 / auto ... and 2 more; --all shows them.");
 }
 
+START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
+    struct builder *b = builder_open(scratch_path("t"), NULL);
+    const char *stacks[] = {"main m.c:7 > make m.c:2", "main m.c:8 > make m.c:2"};
+    for (size_t i = 0; i < G_N_ELEMENTS(stacks); i++) {
+        struct site_record site = {.op = OP_READ, .stack = builder_stack(b, stacks[i])};
+        site.buffer = BUILDER_ADD(b, BUFFER, buffer, .stack = site.stack);
+        b->bytes = 100 << i;
+        builder_run(b, builder_site(b, "clEnqueueReadBuffer", site), 100);
+    }
+    assert_says(text_of(b, NULL), "m.c:7 > make:2 read 1 100 B");
+    struct options options = {.filters.buffers = (char *[]){"m.c:8", NULL}};
+    assert_says(output_of(&output_text, scratch_path("t"), &options), "1 of 2 commands match");
+}
+
 START_TEST(dense_launches_on_a_gpu_name_the_setting) {
     for (uint64_t duration_ns = 10000; duration_ns <= 1000000; duration_ns *= 100) {
         struct builder *b = builder_open(scratch_path("t"), NULL);
@@ -136,4 +150,5 @@ SUITE_MAIN("text", units_suit_the_size, symbols_are_made_readable,
            any_name_stays_text_and_fits_the_line, a_killed_run_shows_what_was_pending_and_blocked,
            ranks_that_are_stuck_alike_share_a_row, the_tables_hold_the_samples_figures,
            paused_and_stalled_time_is_stated, a_launch_helper_gives_way_to_its_callers,
+           buffers_from_one_helper_are_told_apart_by_its_callers,
            dense_launches_on_a_gpu_name_the_setting)
