@@ -76,10 +76,7 @@ static uint32_t *join_sites(struct loop *loop, const struct trace *trace) {
     return firsts;
 }
 
-void loop_choose_marker(struct loop *loop, const struct trace *trace) {
-    g_autofree uint32_t *firsts = join_sites(loop, trace);
-    uint32_t heaviest = heaviest_site(loop, trace);
-    if (!heaviest) return;
+static void choose_beside(struct loop *loop, const struct trace *trace, uint32_t heaviest) {
     g_autoptr(GPtrArray) members = sites_beside(loop, trace, heaviest);
     uint64_t all_count = 0, all_ns = 0, count = 0, time_ns = 0;
     for (guint i = 0; i < members->len; i++) {
@@ -96,8 +93,14 @@ void loop_choose_marker(struct loop *loop, const struct trace *trace) {
         if (count > all_count / OUTER_SHARE_DIVISOR || time_ns > all_ns / OUTER_SHARE_DIVISOR)
             break;
     }
-    for (uint32_t id = 1; id < trace->site_count; id++)
+}
+
+void loop_choose_marker(struct loop *loop, const struct trace *trace) {
+    uint32_t *firsts = join_sites(loop, trace), heaviest = heaviest_site(loop, trace);
+    if (heaviest) choose_beside(loop, trace, heaviest);
+    for (uint32_t id = 1; loop->marker && id < trace->site_count; id++)
         loop->sites[id].is_marker = firsts[id] == loop->marker;
+    g_free(firsts);
 }
 
 void loop_mark(struct loop *loop, const struct ledger *ledger) {

@@ -1,5 +1,7 @@
 #include "analyzer/explain/order.h"
 
+#include <string.h>
+
 enum { LANES = 64 };
 
 /* Steps of one queue or thread mostly come in order. They are linked into sorted runs, and only the
@@ -78,12 +80,13 @@ G_GNUC_NO_INLINE static void make_free_node(struct order *order) {
         return;
     }
     if (++order->used >= order->capacity) {
-        order->capacity = MAX(2 * order->capacity, 512);
+        uint32_t old = order->capacity;
+        order->capacity = MAX(2 * old, 512);
         order->nodes = g_renew(struct node, order->nodes, order->capacity);
+        memset(order->nodes + old, 0, (order->capacity - old) * sizeof *order->nodes);
         order->heap = g_renew(struct head, order->heap, order->capacity);
     }
     order->free_node = order->used;
-    order->nodes[order->used] = (struct node){0};
 }
 
 G_GNUC_NO_INLINE static void start_run(struct order *order, struct head head) {
