@@ -115,8 +115,10 @@ enum command_state sampling_choose(struct thread *thread, const struct queue *qu
 
     /* The share of this thread's commands that can have an event, less those that always do. */
     struct pace *pace = &thread->pace;
-    double affordable = SHARE_FOR_EVENTS * budget * pace->interval_ticks * ns_per_tick() / cost_ns;
-    if (affordable >= 1) return COMMAND_DONE;
+    double events_per_tick = SHARE_FOR_EVENTS * budget * ns_per_tick() / cost_ns;
+    double affordable = events_per_tick * pace->interval_ticks;
+    double paid_by_pause = events_per_tick * (double)(clock_ticks() - pace->last_ticks);
+    if (affordable >= 1 || paid_by_pause >= 1) return COMMAND_DONE;
     double chance = affordable - pace->certain_share;
     if (chance < affordable / 4) chance = affordable / 4;
     return draw(pace) < chance + 1.0 / MAX_ODDS ? COMMAND_SAMPLED : COMMAND_UNTIMED;
