@@ -151,6 +151,13 @@ GArray *account_lines(const struct profile *profile, const struct explanation *e
 const char *phases_text(const struct explanation *explanation);
 GPtrArray *account_caveats(const struct explanation *explanation);
 
+/* The user's line, and the library function that it calls. Interned. */
+const char *place_text(const struct stack *stack);
+
+/* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
+ * An interned sentence that says so, or NULL. */
+const char *kernel_bound_text(const struct report *report, const struct explanation *explanation);
+
 /* The parts of explain_analysis that write, and read what was written. */
 extern const struct section explain_sections[];
 void explain_json(const void *explanation, const struct profile *profile, json_t *document);

@@ -46,8 +46,7 @@ static void print_account(const struct report *report, const void *result) {
 
 /* ---- Advice ---- */
 
-/* The user's line, and the library function that it calls. */
-static const char *place_text(const struct stack *stack) {
+const char *place_text(const struct stack *stack) {
     const struct frame *entry = stack_entry_frame(stack);
     if (!entry || !entry->function) return stack_text(stack);
     return intern_printf("%s > %s", stack_text(stack), entry->function);
@@ -60,20 +59,18 @@ static void print_finding(FILE *out, guint number, const struct finding *finding
     text_line(out, "     %s [%s]", finding->evidence, finding->rule);
 }
 
-/* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
- */
-static bool print_kernel_bound(const struct report *report, const struct explanation *explanation) {
+const char *kernel_bound_text(const struct report *report, const struct explanation *explanation) {
     bool iterates = explanation->phases.iterations;
     const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
     g_autoptr(GPtrArray) kernels = rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME);
     if (!kernels->len || options_filtered(report->options) ||
         part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
-        return false;
+        return NULL;
     const struct row *top = kernels->pdata[0];
-    text_line(report->out, "  Kernels take %s of %s: to go faster, start with %s.",
-              SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
-              iterates ? "each iteration" : "the run", site_label(report->profile, top->site));
-    return true;
+    return intern_printf("Kernels take %s of %s: to go faster, start with %s.",
+                         SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
+                         iterates ? "each iteration" : "the run",
+                         site_label(report->profile, top->site));
 }
 
 static void print_advice(const struct report *report, const void *result) {
@@ -85,7 +82,10 @@ static void print_advice(const struct report *report, const void *result) {
         print_finding(report->out, i + 1, &g_array_index(findings, struct finding, i));
     if (shown < findings->len)
         text_line(report->out, "  ... %u more: --all shows them", findings->len - shown);
-    if (!print_kernel_bound(report, result) && !findings->len)
+    const char *bound = kernel_bound_text(report, result);
+    if (bound)
+        text_line(report->out, "  %s", bound);
+    else if (!findings->len)
         text_line(report->out, "  No rule found anything to change.");
 }
 
