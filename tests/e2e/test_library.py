@@ -31,7 +31,7 @@ def test_exports_are_the_loaders_the_headers_the_mpi_tables_and_a_few_of_libc():
     loader = execute(["cc", "-print-file-name=libOpenCL.so.1"]).stdout.strip()
     opencl = {name.split("@")[0] for name in exports(loader)}
     header = (ROOT / "timers/clprof.h").read_text()
-    regions = set(re.findall(r"^\w.*?\b(clprof_\w+)\(", header, re.M))
+    regions = set(re.findall(r"^(?!static)\w.*?\b(clprof_\w+)\(", header, re.M))
     in_table = set(re.findall(r"\w+", (ROOT / "preload/mpi/table.h").read_text().lower()))
 
     found = exports(TRACER)
