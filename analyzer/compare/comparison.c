@@ -273,6 +273,15 @@ static int worst_first(const void *left, const void *right) {
     return strcmp(a->label, b->label);
 }
 
+/* Parts keep to their own noise: with fewer launches, it is not that of whole kernels. */
+static void share_noise(struct comparison_row *const *rows, size_t count) {
+    g_autofree struct noise *noises = g_new(struct noise, count);
+    for (size_t i = 0; i < count; i++) noises[i] = rows[i]->evidence.contrast.noise;
+    struct noise shared = pooled_noise(noises, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i]->evidence.p_t = pooled_test(rows[i]->evidence.contrast, shared);
+}
+
 static void judge_all(struct comparison *result) {
     gsize count = 0;
     g_autofree struct comparison_row **rows =
@@ -283,6 +292,7 @@ static void judge_all(struct comparison *result) {
         .tests = fmax(1, (double)result->tests),
         .enough_runs = verdict_can_test(result->runs[BASE], result->runs[NEW]),
     };
+    share_noise(rows, count);
     for (gsize i = 0; i < count; i++) judge(rows[i], standard, result->rows);
 
     g_ptr_array_sort(result->rows, worst_first);

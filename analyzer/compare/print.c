@@ -85,8 +85,9 @@ static char *method(const struct comparison *comparison) {
                                "decides: %zu runs a side would do (clprof --runs %zu).",
                                good, good);
     else
-        g_string_append_printf(text, "Mann-Whitney U test across runs, corrected for %zu figure%s.",
-                               comparison->tests, PLURAL(comparison->tests));
+        g_string_append_printf(
+            text, "Mann-Whitney U and t tests across runs, corrected for %zu figure%s.",
+            comparison->tests, PLURAL(comparison->tests));
     if (is_tested(comparison) && stats_least_p(base, new) > stats_least_p(good, good))
         g_string_append_printf(text, " The correction needs %zu runs a side to hold in full.",
                                good);
@@ -232,7 +233,7 @@ static json_t *row_json(const struct comparison_row *row) {
         {"base", evidence->median[BASE]},      {"new", evidence->median[NEW]},
         {"change", evidence->change.estimate}, {"low", evidence->change.low},
         {"high", evidence->change.high},       {"p", evidence->p.larger},
-        {"threshold", row->threshold},
+        {"p_t", evidence->p_t.larger},         {"threshold", row->threshold},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(object, numbers[i].key, baseline_number(numbers[i].value));

@@ -3,6 +3,7 @@
 #define CLPROF_ANALYZER_COMPARE_VERDICT_H
 
 #include "analyzer/compare/match.h"
+#include "analyzer/compare/pooled.h"
 
 /* Worst first. */
 enum verdict {
@@ -26,7 +27,9 @@ struct evidence {
     bool estimated[SIDES];
     bool exact;        /* a count that is the same in all of the baseline's runs */
     bool counted;      /* a count, exact or not */
-    struct p_values p; /* NaN if the figure is exact or the runs are too few */
+    struct p_values p; /* of the U test; NaN if the figure is exact or the runs are too few */
+    struct contrast contrast; /* of a time that has a U test */
+    struct p_values p_t;      /* of its t test, at first with no noise but its own */
 };
 
 /* `error` is each side's, from untimed launches. Samples may be empty. */

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -24,8 +25,8 @@ struct writer {
     gzFile file;
     bool failed;
     GString *text;
-    GHashTable *names; /* interned text -> the same as a JSON string */
-    GHashTable *args;  /* site -> its arguments as JSON members */
+    GHashTable *names;   /* interned text -> the same as a JSON string */
+    GHashTable *args[2]; /* site -> its arguments as JSON members; see put_site() */
     uint64_t events, last_tid, last_flow;
 
     /* Of the current process. */
@@ -86,12 +87,11 @@ static void begin_event(struct writer *writer, const char *kind, const char *nam
     put_microseconds(writer, ",\"ts\":", time_ns);
 }
 
-/* Leaves its arguments open, after at least one. */
+/* Leaves the event open. */
 static void begin_slice(struct writer *writer, const char *kind, const char *name,
                         const struct lane *slice) {
     begin_event(writer, kind, name, slice->tid, slice->start_ns);
     put_microseconds(writer, ",\"dur\":", slice->end_ns - slice->start_ns);
-    put(writer, ",\"args\":{");
 }
 
 static void put_metadata(struct writer *writer, const char *name, uint64_t tid, json_t *args) {
@@ -102,18 +102,21 @@ static void put_metadata(struct writer *writer, const char *name, uint64_t tid, 
     json_decref(args);
 }
 
-static void put_site(struct writer *writer, const struct site *site) {
-    char *members = g_hash_table_lookup(writer->args, site);
+/* Opens the arguments. `named`: the event has the kernel's name already. */
+static void put_site(struct writer *writer, const struct site *site, bool named) {
+    char *members = g_hash_table_lookup(writer->args[named], site);
     if (!members) {
         json_auto_t *args = json_pack("{ss}", "call site", stack_text(site->stack));
         const char *label = site_label(writer->profile, site);
-        if (site->kernel) set_text(args, "kernel", label);
+        if (site->kernel && (!named || strcmp(label, site_name(site)) != 0))
+            set_text(args, "kernel", label);
         if (site->dimensions) set_text(args, "global / local", size_text(site));
         if (site->buffer) set_text(args, "buffer", buffer_text(site->buffer));
         if (site->region) set_text(args, "region", region_text(site->region));
         members = json_dumps(args, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_EMBED);
-        g_hash_table_insert(writer->args, (void *)site, members);
+        g_hash_table_insert(writer->args[named], (void *)site, members);
     }
+    put(writer, ",\"args\":{");
     put(writer, members);
 }
 
@@ -202,16 +205,20 @@ static void put_command(struct writer *writer, const struct event *event) {
     struct lane call = place_on_host(writer, TRACK_CALLS, command->thread, command->enter_ns,
                                      command->return_ns - command->enter_ns);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site->function, &call);
-    put_site(writer, site);
-    if (!event->timed && command->state != COMMAND_REFUSED) put(writer, ",\"timed\":false");
-    end_slice(writer, command->bytes, command->error);
-    if (!event->timed) return;
+    if (!event->timed) {
+        put_site(writer, site, false);
+        if (command->state != COMMAND_REFUSED) put(writer, ",\"timed\":false");
+        end_slice(writer, command->bytes, command->error);
+        return;
+    }
+    put(writer, "}"); /* the arguments stand once, at the arrow's other end */
 
     struct stamps stamps = timeline_stamps(writer->timeline, event);
     struct lane run = place(writer, TRACK_QUEUE, command->queue, stamps.start_ns, stamps.end_ns);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site_name(site), &run);
-    put_site(writer, site);
-    put_number(writer, ",\"device_ns\":", command->stamps.end_ns - command->stamps.start_ns);
+    put_site(writer, site, true);
+    uint64_t device_ns = command->stamps.end_ns - command->stamps.start_ns;
+    if (device_ns != run.end_ns - run.start_ns) put_number(writer, ",\"device_ns\":", device_ns);
     put_number(writer, ",\"delay_ns\":", command->stamps.start_ns - command->stamps.queued_ns);
     end_slice(writer, command->bytes, 0);
     put_arrow(writer, &call, &run);
@@ -223,7 +230,7 @@ static void put_call(struct writer *writer, const struct event *event) {
     struct lane slice = place_on_host(writer, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS,
                                       call->thread, call->enter_ns, call->duration_ns);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", event->site->function, &slice);
-    put_site(writer, event->site);
+    put_site(writer, event->site, false);
     if (op == OP_POLL) put_number(writer, ",\"queries\":", call->value);
     end_slice(writer, op == OP_ALLOCATE || op == OP_FREE ? call->value : 0, call->error);
 }
@@ -234,7 +241,7 @@ static void put_region(struct writer *writer, const struct region_span_record *s
     struct lane slice =
         place_on_host(writer, TRACK_REGIONS, span->thread, span->begin_ns, span->duration_ns);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"region\"", region->name, &slice);
-    end_slice(writer, 0, 0);
+    put(writer, "}");
 }
 
 static void put_memory(struct writer *writer, const struct memory_record *memory) {
@@ -297,13 +304,14 @@ static bool write_perfetto(const struct report *report, GError **error) {
     g_autoptr(GString) text = g_string_new("");
     g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, free);
     g_autoptr(GHashTable) args = g_hash_table_new_full(NULL, NULL, NULL, free);
+    g_autoptr(GHashTable) named_args = g_hash_table_new_full(NULL, NULL, NULL, free);
     g_autoptr(GHashTable) tracks =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     struct writer writer = {.profile = report->profile,
                             .file = file,
                             .text = text,
                             .names = names,
-                            .args = args,
+                            .args = {args, named_args},
                             .tracks = tracks};
     /* The real ids may clash between hosts, so both kinds are counted up. Viewers take a tid that
      * equals a pid for that process's main thread, so the two ranges stay apart. */
