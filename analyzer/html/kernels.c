@@ -1,0 +1,145 @@
+/* Each kernel's figures, histogram, work sizes, callers and source. */
+#include "analyzer/explain/source.h"
+#include "analyzer/html/page.h"
+#include "format/codec.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_KERNELS = 300,
+    MAX_SIZES = 12,
+    MAX_CALLERS = 12,
+    MAX_FRAMES = 40, /* the innermost */
+    HISTOGRAM_BARS = 48,
+    MAX_SOURCE_LINES = 400, /* of one kernel */
+    SOURCES_STOP_BYTES = 1500000,
+};
+
+static void set_figures(json_t *object, const struct figures *figures) {
+    set_number(object, "count", figures->count);
+    set_number(object, "timed", figures->time.count);
+    set_number(object, "total_ns", figures_total_ns(figures));
+    set_number(object, "estimated", figures->estimated);
+    set_number(object, "margin_ns", figures_margin_ns(figures));
+    set_number(object, "mean_ns", figures_mean_ns(figures));
+    set_number(object, "min_ns", figures->time.min_ns);
+    set_number(object, "median_ns", total_median_ns(&figures->time));
+    set_number(object, "max_ns", figures->time.max_ns);
+}
+
+/* Bars of equal width on a logarithmic axis, from the shortest launch to the longest. None is
+ * narrower than the buckets that it is made from. */
+static void add_histogram(json_t *list, const struct total *time) {
+    g_autofree struct total_bucket *buckets = total_buckets(time);
+    if (!buckets) return;
+    double low = log1p((double)time->min_ns), range = log1p((double)time->max_ns) - low;
+    unsigned bars = (unsigned)CLAMP(range * 128, 1, HISTOGRAM_BARS);
+    uint64_t counts[HISTOGRAM_BARS] = {0};
+    for (uint32_t i = 0; i < time->used; i++) {
+        double at = log1p((double)total_bucket_ns(time, buckets[i].index)) - low;
+        unsigned bar = bars > 1 ? (unsigned)CLAMP(at / range * bars, 0, bars - 1) : 0;
+        counts[bar] += buckets[i].count;
+    }
+    for (unsigned i = 0; i < bars; i++)
+        json_array_append_new(list, json_integer((json_int_t)counts[i]));
+}
+
+static void add_sizes(struct page *page, json_t *object, const struct row *kernel) {
+    g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, BY_SIZE);
+    json_t *list = add_list(object, "sizes");
+    for (guint i = 0; i < MIN(rows->len, MAX_SIZES); i++) {
+        const struct row *row = rows->pdata[i];
+        json_t *size = add_row(list);
+        set_number(size, "size", page_name(page, size_text(row->site)));
+        set_figures(size, &row->figures);
+    }
+    set_number(object, "sizes_left_out", rows->len - json_array_size(list));
+}
+
+static void add_frames(struct page *page, json_t *caller, const struct stack *stack) {
+    const struct frame *user = stack_user_frame(stack);
+    uint32_t first = MIN(stack_runtime_depth(stack), stack->depth);
+    json_object_set_new(caller, "cut",
+                        json_boolean(stack->cut || stack->depth - first > MAX_FRAMES));
+    first = MAX(first, stack->depth - MIN(stack->depth, MAX_FRAMES));
+    json_t *frames = add_list(caller, "frames");
+    for (uint32_t i = first; i < stack->depth; i++) {
+        if (stack->frames[i] == user) set_number(caller, "own", i - first);
+        json_array_append_new(frames, json_integer(page_name(page, frame_text(stack->frames[i]))));
+    }
+}
+
+static void add_callers(struct page *page, json_t *object, const struct row *kernel) {
+    g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, BY_STACK);
+    json_t *list = add_list(object, "callers");
+    for (guint i = 0; i < MIN(rows->len, MAX_CALLERS); i++) {
+        const struct row *row = rows->pdata[i];
+        json_t *caller = add_row(list);
+        set_figures(caller, &row->figures);
+        add_frames(page, caller, row->site->stack);
+    }
+    set_number(object, "callers_left_out", rows->len - json_array_size(list));
+}
+
+/* Lines are names too, so sources that repeat are stored once. They stop short of the limit on
+ * names, to leave room for the rest of the page. */
+static void add_source(struct page *page, json_t *object, const struct kernel *kernel) {
+    const char *source = kernel->program ? kernel->program->source : NULL;
+    if (!source) return;
+    struct source_kernel found;
+    bool is_found = source_find_kernel(string_of(source), kernel->name, &found);
+    if (!is_found) found = (struct source_kernel){.line = 1, .end = strlen(source)};
+    g_free(found.file);
+    g_autofree char *text = g_strndup(source + found.begin, found.end - found.begin);
+    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, 0);
+
+    json_t *listing = add_object(object, "source"), *list = add_list(listing, "lines");
+    guint count = g_strv_length(lines), name_line = 0;
+    while (is_found && name_line < count && !strstr(lines[name_line], kernel->name)) name_line++;
+    for (guint i = 0; i < MIN(count, MAX_SOURCE_LINES); i++) {
+        if (page->name_bytes > SOURCES_STOP_BYTES) break;
+        g_autoptr(GString) line = g_string_new(lines[i]);
+        g_string_replace(line, "\t", "    ", 0);
+        json_array_append_new(list, json_integer(page_name(page, line->str)));
+    }
+    set_number(listing, "first_line", found.line - MIN(name_line, found.line));
+    set_number(listing, "left_out", count - json_array_size(list));
+    json_object_set_new(listing, "whole_program", json_boolean(!is_found));
+}
+
+static void set_kernel(struct page *page, json_t *object, const struct row *row) {
+    const struct profile *profile = page->report->profile;
+    const struct kernel *kernel = row->site->kernel;
+    set_number(object, "label", page_name(page, kernel_label(profile, kernel)));
+    set_number(object, "device", page_name(page, device_label(profile, row->site->device)));
+    set_number(object, "position", page_name(page, kernel_position(kernel)));
+    set_number(object, "options", page_name(page, kernel->program ? kernel->program->options : ""));
+    set_figures(object, &row->figures);
+    set_number(object, "stall_ns", row->figures.stall_ns);
+    set_number(object, "delay_ns", figures_queue_delay_ns(&row->figures));
+    struct site most = group_resources(row);
+    set_number(object, "local_bytes", most.local_bytes);
+    set_number(object, "private_bytes", most.private_bytes);
+    add_histogram(add_list(object, "histogram"), &row->figures.time);
+    add_sizes(page, object, row);
+}
+
+void page_add_kernels(struct page *page) {
+    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
+    json_t *list = add_list(page->data, "kernels");
+    guint shown = MIN(rows->len, MAX_KERNELS);
+    for (guint i = 0; i < shown; i++) {
+        const struct row *row = rows->pdata[i];
+        set_kernel(page, add_row(list), row);
+        page_number_kernel(page, row->site, i);
+    }
+    for (guint i = 0; i < shown; i++) add_callers(page, json_array_get(list, i), rows->pdata[i]);
+    for (guint i = 0; i < shown; i++)
+        add_source(page, json_array_get(list, i),
+                   ((const struct row *)rows->pdata[i])->site->kernel);
+
+    struct figures all = rows_sum(page->report->profile->rows, ROWS_KERNELS);
+    set_number(page->data, "kernels_ns", figures_total_ns(&all));
+    set_number(page->data, "kernels_left_out", rows->len - shown);
+}

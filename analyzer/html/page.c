@@ -1,0 +1,60 @@
+/* What the parts of the page share: names, and the numbers of kernels. */
+#include "analyzer/html/page.h"
+
+enum { MAX_NAME_COLUMNS = 400, MAX_NAMES_BYTES = 2500000 };
+enum { EMPTY_NAME, NAME_LEFT_OUT };
+
+void page_start(struct page *page, const struct report *report) {
+    *page = (struct page){.report = report,
+                          .data = json_object(),
+                          .name_ids = g_hash_table_new(NULL, NULL),
+                          .kernel_ids = g_hash_table_new(NULL, NULL)};
+    page->names = add_list(page->data, "names");
+    page_name(page, "");
+    page_name(page, "(name left out)");
+}
+
+void page_clear(struct page *page) {
+    json_decref(page->data);
+    g_hash_table_unref(page->name_ids);
+    g_hash_table_unref(page->kernel_ids);
+}
+
+size_t page_text_bytes(const char *text) {
+    size_t bytes = strlen("\"\",");
+    for (; *text; text++) bytes += *text == '<' ? strlen("\\u003c") : 1 + !!strchr("\"\\", *text);
+    return bytes;
+}
+
+json_int_t page_name(struct page *page, const char *text) {
+    if (!text) return EMPTY_NAME;
+    void *key = (void *)intern_text(text), *id = NULL;
+    if (g_hash_table_lookup_extended(page->name_ids, key, NULL, &id)) return GPOINTER_TO_UINT(id);
+
+    g_autofree char *safe = text_safe(text), *shown = text_shorten(safe, MAX_NAME_COLUMNS);
+    guint place = NAME_LEFT_OUT;
+    if (page->name_bytes + page_text_bytes(shown) <= MAX_NAMES_BYTES) {
+        page->name_bytes += page_text_bytes(shown);
+        place = json_array_size(page->names);
+        json_array_append_new(page->names, json_string(shown));
+    }
+    g_hash_table_insert(page->name_ids, key, GUINT_TO_POINTER(place));
+    return place;
+}
+
+static void *kernel_key(const struct site *site) {
+    return (void *)INTERN(struct site, .kernel = site->kernel, .device = site->device);
+}
+
+json_int_t page_kernel(const struct page *page, const struct site *site) {
+    return (json_int_t)GPOINTER_TO_UINT(g_hash_table_lookup(page->kernel_ids, kernel_key(site))) -
+           1;
+}
+
+/* A site that names no device stands for the first, the costliest, of the kernel's rows. */
+void page_number_kernel(struct page *page, const struct site *site, guint place) {
+    struct site anywhere = {.kernel = site->kernel};
+    g_hash_table_insert(page->kernel_ids, kernel_key(site), GUINT_TO_POINTER(place + 1));
+    if (page_kernel(page, &anywhere) < 0)
+        g_hash_table_insert(page->kernel_ids, kernel_key(&anywhere), GUINT_TO_POINTER(place + 1));
+}

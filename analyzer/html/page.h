@@ -1,0 +1,38 @@
+/* The data of the HTML page, as page/types.d.ts describes it. Each part has a limit of its own, so
+ * that the page stays under 20 MB whatever the traces hold, and says what it has left out. */
+#ifndef CLPROF_ANALYZER_HTML_PAGE_H
+#define CLPROF_ANALYZER_HTML_PAGE_H
+
+#include "analyzer/json/json.h"
+#include "analyzer/report/sections.h"
+
+struct page {
+    const struct report *report;
+    json_t *data;
+    json_t *names;          /* the list in `data` that page_name() numbers */
+    GHashTable *name_ids;   /* interned text -> its place there */
+    size_t name_bytes;      /* that they take in the page */
+    GHashTable *kernel_ids; /* see page_kernel() */
+};
+
+void page_start(struct page *page, const struct report *report);
+void page_clear(struct page *page);
+
+/* The number of a name, which is stored once, made safe and shortened. NULL is the empty name. */
+json_int_t page_name(struct page *page, const char *text);
+
+/* At most what a text takes in the page, once it is escaped. */
+size_t page_text_bytes(const char *text);
+
+/* The place of the site's kernel in "kernels", or -1. */
+json_int_t page_kernel(const struct page *page, const struct site *site);
+void page_number_kernel(struct page *page, const struct site *site, guint place);
+
+/* Each adds its keys. Names are kept in this order when there are too many. */
+void page_add_summary(struct page *page);
+void page_add_kernels(struct page *page);
+void page_add_tables(struct page *page);
+bool page_add_timeline(struct page *page, GError **error);
+void page_add_flames(struct page *page);
+
+#endif
