@@ -14,7 +14,7 @@ enum { MAX_WARNINGS = 10 };
 static const struct output *choose_output(const struct options *options, GError **error) {
     static const struct output source = {"--show-kernel", .needs_traces = true,
                                          .write = show_kernel};
-    if (options->show_kernel && source.write) return &source;
+    if (options->show_kernel) return &source;
     g_autofree char *wanted = g_strstrip(g_strdup(options->format ?: "text"));
     g_autoptr(GString) names = g_string_new("");
     for (const struct output *const *output = all_outputs(); *output; output++) {
@@ -111,7 +111,7 @@ int report_main(int argc, char **argv, reduce_function *reduce) {
     /* For GLib's help text. Numbers keep the C locale, since programs read them. */
     setlocale(LC_CTYPE, "");
     struct options options = {0};
-    if (argc > 1 && strcmp(argv[1], "compare") == 0 && compare_main) {
+    if (argc > 1 && strcmp(argv[1], "compare") == 0) {
         symbols_start(&options, NULL);
         return compare_main(argc - 1, argv + 1);
     }

@@ -98,28 +98,24 @@ struct output {
 const struct analysis *const *all_analyses(void);
 const struct output *const *all_outputs(void);
 
-#define OPTIONAL __attribute__((weak))
-
-/* They run in this order. */
-extern const struct analysis regions_analysis OPTIONAL, ranks_analysis OPTIONAL,
-    explain_analysis OPTIONAL;
+extern const struct analysis regions_analysis, ranks_analysis, explain_analysis;
 
 extern const struct output output_text, output_json, output_csv, output_commands;
-extern const struct output output_gptl OPTIONAL, output_gptl_stats OPTIONAL,
-    output_octopus OPTIONAL, output_perfetto OPTIONAL, output_folded OPTIONAL,
-    output_sqlite OPTIONAL, output_html OPTIONAL, output_benchmark_action OPTIONAL,
-    output_bencher OPTIONAL, output_gobench OPTIONAL;
+extern const struct output output_gptl, output_gptl_stats, output_octopus, output_perfetto,
+    output_folded, output_sqlite, output_benchmark_action, output_bencher, output_gobench;
+
+extern const struct output output_html __attribute__((weak));
 
 /* `clprof-report compare`; argv[0] is "compare". Returns the exit status. */
-int compare_main(int argc, char **argv) OPTIONAL;
+int compare_main(int argc, char **argv);
 
 /* The `write_runs` of --format json: a baseline from a folder of runs. */
-int baseline_write(const struct options *options, FILE *out, GError **error) OPTIONAL;
+int baseline_write(const struct options *options, FILE *out, GError **error);
 
 /* The `write` of --show-kernel. */
-bool show_kernel(const struct report *report, GError **error) OPTIONAL;
+bool show_kernel(const struct report *report, GError **error);
 
 /* Where the kernel is defined, such as "unsharp.cl:46", as an interned string; or NULL. */
-const char *kernel_position(const struct kernel *kernel) OPTIONAL;
+const char *kernel_position(const struct kernel *kernel);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "analyzer/json/json.h"
 
+#include <string.h>
+
 enum member_type { NUMBER, HASH, TEXT, SOURCE, THING };
 
 struct member {
@@ -159,9 +161,21 @@ static const struct stack *get_stack(const struct catalog *catalog, const json_t
     return intern_stack(frames, depth, get_number(object, "cut"));
 }
 
+union any_thing {
+    struct frame frame;
+    struct thread thread;
+    struct device device;
+    struct program program;
+    struct kernel kernel;
+    struct buffer buffer;
+    struct region region;
+    struct site site;
+};
+
 static const void *get_thing(const struct catalog *catalog, enum thing kind, const json_t *object) {
     if (kind == THING_STACK) return get_stack(catalog, object);
-    g_autofree void *thing = g_malloc0(layouts[kind].size);
+    union any_thing space;
+    void *thing = memset(&space, 0, sizeof space);
     for (const struct member *member = layouts[kind].members; member->key; member++)
         if (!get_member(catalog, object, member, (char *)thing + member->offset)) return NULL;
     if (kind == THING_REGION) {

@@ -14,7 +14,7 @@ static void store_time(json_t *object, const struct total *time) {
     TIME_NUMBERS(X)
 #undef X
     g_autofree struct total_bucket *buckets = total_buckets(time);
-    g_autofree uint8_t *bytes = g_malloc_n(time->used + 1, (size_t)2 * VARINT_MAX_SIZE);
+    uint8_t *bytes = g_malloc_n(time->used + 1, (size_t)2 * VARINT_MAX_SIZE);
     uint8_t *out = bytes;
     for (uint32_t i = 0; buckets && i < time->used; i++) {
         out = varint_put(out, buckets[i].index - (i ? buckets[i - 1].index : 0));
@@ -22,6 +22,7 @@ static void store_time(json_t *object, const struct total *time) {
     }
     g_autofree char *text = g_base64_encode(bytes, out - bytes);
     set_text(object, "histogram", text);
+    g_free(bytes);
 }
 
 static void store_row(json_t *object, const struct row *row, struct catalog *catalog) {

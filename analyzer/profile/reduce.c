@@ -63,7 +63,7 @@ struct profile *reduce_files(const GPtrArray *paths, const struct options *optio
                              GError **error) {
     struct job job = {.paths = paths, .options = options};
     unsigned count = MAX(1, MIN(options->jobs ?: core_count(), paths->len));
-    g_autofree struct worker *workers = g_new0(struct worker, count);
+    struct worker *workers = g_new0(struct worker, count);
     struct progress *progress = progress_start(paths);
     for (unsigned i = 0; i < count; i++) {
         workers[i].job = &job;
@@ -80,9 +80,10 @@ struct profile *reduce_files(const GPtrArray *paths, const struct options *optio
         if (!merged) merged = worker->profile;
     }
     progress_stop(progress);
-    if (!failed) return merged ?: profile_new();
-    g_propagate_error(error, g_steal_pointer(&failed->error));
+    if (failed) g_propagate_error(error, g_steal_pointer(&failed->error));
     for (unsigned i = 0; i < count; i++) g_clear_error(&workers[i].error);
+    g_free(workers);
+    if (!job.failed) return merged ?: profile_new();
     profile_free(merged);
     return NULL;
 }

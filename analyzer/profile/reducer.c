@@ -2,6 +2,7 @@
 #include "analyzer/extension.h"
 #include "analyzer/profile/reduce.h"
 #include "analyzer/text/text.h"
+#include "format/chunk.h"
 
 /* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
 struct site_state {
@@ -257,7 +258,8 @@ static void warn_of_damage(const struct trace *trace, struct profile *profile, u
     if (skipped)
         profile_warn(profile, "%s: left out %s record%s that made no sense or went past a limit.",
                      path, COUNT(skipped), PLURAL(skipped));
-    if (trace->cut) profile_warn(profile, "%s is cut short; what it holds is reported.", path);
+    if (trace->cut || trace->size_bytes == TRACE_HEADER_SIZE)
+        profile_warn(profile, "%s is cut short; what it holds is reported.", path);
     GHashTableIter warnings;
     g_hash_table_iter_init(&warnings, trace->warnings);
     for (void *warning; g_hash_table_iter_next(&warnings, &warning, NULL);)
@@ -282,10 +284,12 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     warn_of_damage(trace, reducer->profile, skipped);
 }
 
+typedef void hearer(void *scan, const struct event *event);
+
 /* The analyses that want one pass's events. */
 struct listeners {
     size_t count;
-    void (*hear[MAX_ANALYSES])(void *scan, const struct event *event);
+    hearer *hear[MAX_ANALYSES];
     void *scans[MAX_ANALYSES];
 };
 
@@ -293,9 +297,10 @@ static struct listeners listeners_of(void *const *scans, bool survey) {
     struct listeners listeners = {0};
     const struct analysis *const *analyses = all_analyses();
     for (size_t i = 0; analyses[i]; i++) {
-        listeners.hear[listeners.count] = survey ? analyses[i]->survey : analyses[i]->event;
-        listeners.scans[listeners.count] = scans[i];
-        listeners.count += scans[i] && listeners.hear[listeners.count];
+        hearer *hear = survey ? analyses[i]->survey : analyses[i]->event;
+        if (!scans[i] || !hear) continue;
+        listeners.hear[listeners.count] = hear;
+        listeners.scans[listeners.count++] = scans[i];
     }
     return listeners;
 }

@@ -59,9 +59,22 @@ static GPtrArray *words_of(const struct entry *entry, bool bottom_up) {
     return words;
 }
 
+/* A recursion shows once, with its depth. Words are interned. */
+static void fold_repeats(GPtrArray *words) {
+    guint kept = 0;
+    for (guint first = 0, end = 0; first < words->len; first = end) {
+        const char *word = words->pdata[first];
+        while (end < words->len && words->pdata[end] == word) end++;
+        if (end - first > 1) word = intern_printf("%s (x%u)", word, end - first);
+        words->pdata[kept++] = (void *)word;
+    }
+    g_ptr_array_set_size(words, (int)kept);
+}
+
 /* A long chain takes several lines, with its figures on the last. */
 static void name_cell(struct table *table, const struct entry *entry, bool bottom_up) {
     g_autoptr(GPtrArray) words = words_of(entry, bottom_up);
+    fold_repeats(words);
     int indent = (int)MIN(2 * entry->depth, MAX_INDENT);
     g_autoptr(GString) line = g_string_new("");
     for (guint i = 0; i < words->len; i++) {

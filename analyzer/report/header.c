@@ -34,7 +34,8 @@ static void print_title(const struct report *report, const struct process *sum,
         g_string_append_printf(text, ", %s", process_text(identity_at(profile, 0)));
     if (count > 1) {
         add_count(text, ranks, "rank", "ranks");
-        add_count(text, count - ranks, "process", "processes");
+        add_count(text, count - ranks, ranks ? "other trace" : "process",
+                  ranks ? "other traces" : "processes");
     }
     g_string_append_printf(text, ", %s, %s command%s", DURATION(profile_wall_ns(profile)),
                            COUNT(commands->count), PLURAL(commands->count));

@@ -47,7 +47,7 @@ static void add_top_kernel(struct table *table, const struct report *report,
         const struct figures *figures = &((const struct row *)sizes->pdata[i])->figures;
         if (!figures->count) continue;
         kernel_cells(table, report, i ? NULL : kernel, with_device);
-        table_cell(table, i || !kernel_position ? "" : kernel_position(kernel->site->kernel));
+        table_cell(table, i ? "" : kernel_position(kernel->site->kernel));
         table_cell(table, i ? "" : TOTAL(whole));
         table_margin(table, i ? &(struct figures){0} : whole);
         table_cell(table, i ? "" : SHARE(figures_total_ns(whole), all_ns));

@@ -65,8 +65,10 @@ void print_notes(const struct report *report) {
     print_symbols(report);
     text_line(report->out,
               "  Tracing cost an estimated %s on the program's threads (%s of wall time) and %s on "
-              "its own. CPU time in all: %s user, %s system.",
+              "its own, not counting region timers or the driver's work for events.",
               DURATION(sum.overhead_ns), SHARE(sum.overhead_ns, sum.wall_ns),
-              DURATION(sum.collector_ns), DURATION(sum.user_ns), DURATION(sum.system_ns));
+              DURATION(sum.collector_ns));
+    text_line(report->out, "  CPU time in all: %s user, %s system.", DURATION(sum.user_ns),
+              DURATION(sum.system_ns));
     print_density(report, sum.wall_ns);
 }

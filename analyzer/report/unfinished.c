@@ -19,7 +19,8 @@ static void stuck_free(void *data) {
 }
 
 static void end_range(struct stuck *stuck) {
-    if (stuck->in_range) g_string_append_printf(stuck->ranks, "-%d", (int)stuck->last->rank);
+    if (stuck->last && stuck->in_range)
+        g_string_append_printf(stuck->ranks, "-%d", (int)stuck->last->rank);
     stuck->in_range = false;
 }
 

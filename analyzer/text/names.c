@@ -75,6 +75,7 @@ const char *region_text(const struct region *region) {
 }
 
 const char *process_text(const struct identity *identity) {
+    if (identity->rank == NO_RANK && !identity->pid) return intern_text(base_name(identity->path));
     if (identity->rank == NO_RANK) return intern_printf("process %u", identity->pid);
     return intern_printf("rank %" PRId64, identity->rank);
 }

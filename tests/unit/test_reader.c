@@ -53,8 +53,8 @@ START_TEST(a_trace_cut_at_any_byte_reports_its_whole_chunks) {
         before = count;
     }
     ck_assert_uint_eq(before, LAUNCHES);
-    /* After the header, and after each chunk: two of definitions, and the last checkpoint's. */
-    ck_assert_uint_eq(clean_cuts, 1 + CHUNKS + 3);
+    /* After each chunk: two of definitions, and the last checkpoint's. */
+    ck_assert_uint_eq(clean_cuts, CHUNKS + 3);
 }
 
 START_TEST(a_damaged_byte_costs_its_chunk_and_gets_a_warning) {

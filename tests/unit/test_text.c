@@ -112,10 +112,14 @@ START_TEST(a_launch_helper_gives_way_to_its_callers) {
     struct builder *b = builder_open(scratch_path("t"), NULL);
     builder_run(b, builder_kernel_site(b, "a", builder_stack(b, "main m.c:7 > go m.c:2")), 700);
     builder_run(b, builder_kernel_site(b, "b", builder_stack(b, "main m.c:8 > go m.c:2")), 200);
-    builder_run(b, builder_kernel_site(b, "c", builder_stack(b, "main m.c:9 > f m.c:4")), 100);
+    builder_run(
+        b,
+        builder_kernel_site(b, "c", builder_stack(b, "main m.c:9 > f m.c:3 > f m.c:3 > f m.c:4")),
+        100);
     const char *text = text_of(b, NULL);
     assert_says(text,
                 "main (m.c:7) go 700 ns 70% 1 a main (m.c:8) go 200 ns 20% 1 b f (m.c:4) 100");
+    assert_says(text, "m.c:9 > f:3 (x2) > f:4 > * c 1 100 ns");
     text =
         output_of(&output_text, scratch_path("t"), &(struct options){.top = 1, .sort = SORT_NAME});
     assert_says(text, "a 700 ns 70% 1 700 ns 1024 / auto ... and 2 more; --all shows them.");
