@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from gate import compare, record, regressions, rows_with
-from harness import (PROGRAMS, PYTHON, build, clprof_report, execute, line_of, need_command,
-                     need_module, report, total)
+from harness import (BUILD, PROGRAMS, PYTHON, build, clprof_report, execute, line_of,
+                     need_command, need_module, report, total)
 from mpi_harness import make_job
 
 NOISE = {"SIM_RUN_NOISE": 3, "SIM_LAUNCH_NOISE": 10, "GATE_LAUNCHES": 100, "GATE_STAGE": 0}
@@ -159,6 +159,18 @@ def test_regions_are_compared_without_their_longest_visit(base, tmp_path, wall_n
     assert regressions(result) == [("ocean/halo", "region_time")] * status
 
 
+@pytest.mark.parametrize("settings, slower", [
+    ({"GATE_FIRST_MS": 900}, []), ({"GATE_EACH_MS": 250}, ["ocean", "ocean/halo"])])
+def test_regions_of_a_traced_program_are_compared(trace, settings, slower):
+    program = build("gate_regions.c", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib",
+                    "-lclprof-timers")
+    # Host times are noisy on a busy machine, so the threshold is far from both cases.
+    result = compare("--threshold", 700, trace(program).folder, trace(program, **settings).folder,
+                     status=1 if slower else 0)
+    assert sorted(regressions(result)) == [(name, "region_time") for name in slower]
+    assert [row["name"] for row in rows_with(result, "added")] == (["ice"] if slower else [])
+
+
 def test_namesakes_from_one_line_are_reported_as_ambiguous(base, tmp_path):
     def add_namesake(profile):
         profile["kernels"].append({**profile["kernels"][0], "label": "stage #2"})
@@ -196,6 +208,13 @@ def test_one_bad_run_among_many_never_passes(noisy, tmp_path, harm):
         victim.unlink()
     message = clprof_report("compare", noisy / "base", tmp_path / "new", status=2).stderr
     assert str(victim.parent) in message
+
+
+def test_a_trace_cut_anywhere_near_its_end_never_passes(base, tmp_path):
+    whole = (base / "trace.bin").read_bytes()
+    for lost in [*range(1, 48), *range(48, len(whole), len(whole) // 40)]:
+        (tmp_path / "cut.bin").write_bytes(whole[:-lost])
+        assert "cut.bin" in clprof_report("compare", base, tmp_path / "cut.bin", status=2).stderr
 
 
 def test_a_folder_of_ranks_is_one_run_and_needs_them_all(tmp_path):

@@ -68,12 +68,71 @@ def test_p_values_agree_with_scipy(baseline, sizes, spread, method):
         samples[f"k{number}"] = [
             [spread + offset + value for value in chance.choices(range(spread), k=size)]
             for size, offset in zip(sizes, (0, shift))]
-    sides = [baseline(*(kernel(name, group(pair[side])) for name, pair in samples.items()))
-             for side in (0, 1)]
+    sides = timed_sides(baseline, samples)
     found = {row["name"]: row["p"] for row in compare(*sides, status=None)["rows"]
              if row["metric"] == "time"}
     assert found == pytest.approx(
         {name: expected(new, base) for name, (base, new) in samples.items()}, rel=1e-9, abs=0)
+
+
+def timed_sides(baseline, samples):
+    return [baseline(*(kernel(name, group(pair[side])) for name, pair in samples.items()))
+            for side in (0, 1)]
+
+
+def noisy(chance, deviation, scale=1, runs=10):
+    return [round(10**6 * scale * chance.lognormvariate(0, deviation)) for _ in range(runs)]
+
+
+@pytest.mark.parametrize("kernels, unlike, runs", [(1, 0, 10), (1, 0, 7), (20, 0, 10), (20, 1, 9)])
+def test_t_tests_agree_with_scipy(baseline, kernels, unlike, runs):
+    need_module("scipy")
+    import numpy
+    from scipy import special, stats
+
+    chance = random.Random(runs)
+    samples = {f"k{n}": [noisy(chance, 0.03 + unlike * n / 400, 1, 10),
+                         noisy(chance, 0.03 + unlike * n / 400, 1.05 - n / 200, runs)]
+               for n in range(kernels)}
+    base, new = (numpy.log([pair[side] for pair in samples.values()]) for side in (0, 1))
+    t, expected = stats.ttest_ind(new, base, axis=1, alternative="greater")
+    if kernels > 1:  # Smyth's estimates, with whole degrees of freedom
+        own = runs + 8
+        variances = (10 * base.var(axis=1) + runs * new.var(axis=1)) / own
+        logs = numpy.log(variances) - special.digamma(own / 2) + numpy.log(own / 2)
+        spread = logs.var(ddof=1) - special.polygamma(1, own / 2)
+        lent = max(n for n in range(1, 3 * kernels - 2) if special.polygamma(1, n / 2) >= spread)
+        assert (lent < 20) == bool(unlike)
+        shared = numpy.exp(logs.mean() + special.digamma(lent / 2) - numpy.log(lent / 2))
+        moderated = (own * variances + lent * shared) / (own + lent)
+        expected = stats.t.sf(t * numpy.sqrt(variances / moderated), own + lent)
+    found = {row["name"]: row["p_t"] for row in
+             compare(*timed_sides(baseline, samples), status=None)["rows"]
+             if row["metric"] == "time"}
+    assert found == pytest.approx(dict(zip(samples, expected)), rel=1e-4)
+
+
+def test_a_change_that_ranks_leave_open_is_found_by_the_t_test(baseline):
+    base, new = list(range(1000, 1120, 12)), list(range(1066, 1186, 12))
+    samples = {"a": [base, new], **{f"k{n}": [base, base] for n in range(19)}}
+    row = compare(*timed_sides(baseline, samples), status=1)["rows"][0]
+    assert row["name"] == "a" and row["p_t"] < 0.005 / 20 < row["p"]
+
+
+def test_one_disturbed_run_neither_hides_a_change_nor_makes_one(baseline):
+    chance = random.Random(3)
+    quiet = {f"k{n}": [noisy(chance, 0.02), noisy(chance, 0.02)] for n in range(19)}
+    usual, disturbed = noisy(chance, 0.01), noisy(chance, 0.01, runs=9) + [5 * 10**6]
+    compare(*timed_sides(baseline, {"a": [usual, disturbed], **quiet}), status=0)
+    slower = {"a": [disturbed, noisy(chance, 0.01, 1.1)], **quiet}
+    assert regressions(compare(*timed_sides(baseline, slower), status=1)) == [("a", "time")]
+
+
+def test_quiet_kernels_do_not_vouch_for_noisy_ones(baseline):
+    chance = random.Random(4)
+    samples = {f"k{n}": [noisy(chance, 0.02 if n % 20 else 0.15) for _ in range(2)]
+               for n in range(1000)}
+    assert rows_with(compare(*timed_sides(baseline, samples), status=0), "unsure")
 
 
 def test_the_interval_holds_the_true_change_95_times_in_100(baseline):
@@ -86,7 +145,7 @@ def test_the_interval_holds_the_true_change_95_times_in_100(baseline):
 
 
 def test_more_kernels_need_more_evidence(baseline):
-    base, new = list(range(100, 120, 2)), list(range(109, 129, 2))  # p is 0.003
+    base, new = list(range(100, 120, 2)), list(range(109, 127, 2)) + [160]  # p is 0.003
     others = [kernel(f"k{n}", group(base)) for n in range(19)]
     compare(baseline(kernel("a", group(base))), baseline(kernel("a", group(new))), status=1)
     result = compare(baseline(kernel("a", group(base)), *others),

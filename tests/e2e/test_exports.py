@@ -46,8 +46,24 @@ def test_perfetto_has_every_call_and_command_with_its_arguments(run, events):
     assert f"exports.c:{line_of('exports.c', 'solve')}" in tick["args"]["call site"]
     assert slices(events, "write")[0]["args"]["bytes"] == 1000
     assert [event["args"]["bytes"] for event in events if event["ph"] == "C"] == [4096, 0]
-    assert (sum(event["args"]["device_ns"] for event in slices(events, "tick"))
+    assert (sum(event["args"].get("device_ns", 1000 * event["dur"])
+                for event in slices(events, "tick"))
             == total(run.report()["kernels"], "total_ns", name="tick"))
+
+
+def test_perfetto_says_each_thing_once(trace):
+    run = trace("gate.c", GATE_LAUNCHES=1000, GATE_STAGE=0, SIM_MODE="virtual")
+    text = run.text("--format", "perfetto")
+    assert text.count("1024 / auto") == text.count('"k0"') + text.count('"k1"') == 2000
+    assert len(text) < 2000 * 480
+
+
+def test_perfetto_keeps_the_arguments_of_a_command_without_times(trace):
+    text = trace("exports.c", SIM_FAULT="tick=zero").text("--format", "perfetto")
+    untimed = [event["args"] for event in slices(json.loads(text)["traceEvents"])
+               if event.get("args", {}).get("timed") is False]
+    assert [(args["kernel"], args["global / local"]) for args in untimed] == [
+        ("tick", "256 / auto")] * 10
 
 
 def test_perfetto_arrows_lead_from_each_enqueue_to_its_command(events):
@@ -59,7 +75,7 @@ def test_perfetto_arrows_lead_from_each_enqueue_to_its_command(events):
     assert len(arrows) == 14
     for arrow in arrows.values():
         assert arrow["s"]["name"].startswith("clEnqueue") and arrow["s"]["ts"] <= arrow["f"]["ts"]
-        assert arrow["s"]["args"]["call site"] == arrow["f"]["args"]["call site"]
+        assert (arrow["s"]["name"] == "clEnqueueWriteBuffer") == (arrow["f"]["name"] == "write")
 
 
 def test_perfetto_commands_end_before_their_wait_despite_offset_and_drift(events):

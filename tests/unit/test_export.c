@@ -56,7 +56,7 @@ static json_t *exported_events(void (*fill)(struct builder *), const char *wante
     size_t i = 0;
     json_t *event = NULL;
     json_array_foreach(json_object_get(document, "traceEvents"), i, event) {
-        bool on_device = json_object_get(json_object_get(event, "args"), "device_ns") != NULL;
+        bool on_device = json_object_get(json_object_get(event, "args"), "delay_ns") != NULL;
         const char *kind = on_device ? "device" : json_string_value(json_object_get(event, "cat"));
         if (strcmp(kind, wanted) == 0) json_array_append(events, event);
     }
