@@ -10,31 +10,61 @@ static size_t least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Copies scattered bytes into the page buffer. Writing to ourselves is cheaper than reading from
+/* Copies scattered bytes into one buffer. Writing to ourselves is cheaper than reading from
  * ourselves: the kernel pins the pages of each remote span, and this way there is only one. */
-static bool gather(struct peeker *peeker, const struct iovec *spans, size_t count, size_t size) {
-    struct iovec target = {peeker->page, size};
+static bool gather(struct peeker *peeker, const struct iovec *spans, size_t count, void *out,
+                   size_t size) {
+    struct iovec target = {out, size};
     int saved_errno = errno;
-    /* Not libc's wrapper: a program's AddressSanitizer would object to reading a whole page. */
+    /* Not libc's wrapper: a program's AddressSanitizer would object to reading a whole block. */
     long copied = syscall(SYS_process_vm_writev, (long)peeker->tid, spans, count, &target, 1L, 0L);
     if (copied < 0 && errno != EFAULT && errno != ENOMEM) peeker->refused = true;
     errno = saved_errno;
-    peeker->page_address = 1;
     return copied == (long)size;
 }
 
-/* Takes a page at a time, since a thread's frames lie next to each other. */
+/* A thread's next walk mostly needs the blocks of its last one, so one system call fetches them
+ * all. If one is gone, each is fetched when it is needed. */
+void peek_refresh(struct peeker *peeker) {
+    size_t count = 0;
+    for (size_t i = 0; i < peeker->block_count; i++) {
+        if (peeker->used[i]) peeker->blocks[count++] = peeker->blocks[i];
+        peeker->used[i] = false;
+    }
+    if (count && !gather(peeker, peeker->blocks, count, peeker->copies, count * PEEK_BLOCK_SIZE))
+        count = 0;
+    peeker->block_count = count;
+}
+
+/* Looks on from the latest block, since they are in the order of the last walk. When there is no
+ * room the last one makes way. NULL if the block cannot be read. */
+static const uint8_t *copy_of(struct peeker *peeker, void *block) {
+    size_t count = peeker->block_count, at = peeker->latest_block, tried = 0;
+    for (; tried < count; tried++, at++) {
+        if (at >= count) at = 0;
+        if (peeker->blocks[at].iov_base == block) break;
+    }
+    if (tried == count) {
+        at = peeker->block_count = least(count, PEEK_BLOCKS - 1);
+        peeker->blocks[at] = (struct iovec){block, PEEK_BLOCK_SIZE};
+        if (!gather(peeker, &peeker->blocks[at], 1, peeker->copies[at], PEEK_BLOCK_SIZE))
+            return NULL;
+        peeker->block_count++;
+    }
+    peeker->latest_block = at;
+    peeker->used[at] = true;
+    return peeker->copies[at];
+}
+
 void peek_guarded(struct peeker *peeker, uintptr_t address, void *out, size_t size) {
     for (size_t done = 0; done < size && !peeker->failed;) {
-        size_t offset = (address + done) % PEEK_PAGE_SIZE;
-        uintptr_t page = address + done - offset;
-        if (page != peeker->page_address) {
-            struct iovec span = {peek_pointer(page), PEEK_PAGE_SIZE};
-            peeker->failed = !gather(peeker, &span, 1, PEEK_PAGE_SIZE);
-            peeker->page_address = page;
-        }
-        size_t piece = least(size - done, PEEK_PAGE_SIZE - offset);
-        memcpy((uint8_t *)out + done, peeker->page + offset, piece);
+        size_t offset = (address + done) % PEEK_BLOCK_SIZE;
+        size_t piece = least(size - done, PEEK_BLOCK_SIZE - offset);
+        const uint8_t *copy = copy_of(peeker, peek_pointer(address + done - offset));
+        if (copy)
+            memcpy((uint8_t *)out + done, copy + offset, piece);
+        else
+            peeker->failed = true;
         done += piece;
     }
     if (peeker->failed) memset(out, 0, size);
@@ -96,7 +126,7 @@ static bool holds_guarded(const struct witness *witness, struct peeker *peeker) 
         while (first + count < witness->span_count && count < IOV_MAX &&
                size + witness->spans[first + count].iov_len <= PEEK_PAGE_SIZE)
             size += witness->spans[first + count++].iov_len;
-        if (!gather(peeker, witness->spans + first, count, size)) return false;
+        if (!gather(peeker, witness->spans + first, count, peeker->page, size)) return false;
         if (memcmp(peeker->page, expected, size) != 0) return false;
         expected += size;
         first += count;

@@ -15,14 +15,21 @@
 #include <sys/uio.h>
 
 enum { PEEK_PAGE_SIZE = 4096 }; /* divides the size of any real page */
+enum { PEEK_BLOCK_SIZE = 256, PEEK_BLOCKS = 64 };
 
+/* Starts as all zeros, but for `tid`. */
 struct peeker {
     pid_t tid;
     bool guarded;
-    bool failed;            /* a read failed and gave zeros; stays set until peek_begin() */
-    bool refused;           /* the system does not allow guarded reads */
-    uintptr_t page_address; /* of the copy in `page`, or 1 */
-    uint8_t page[PEEK_PAGE_SIZE];
+    bool failed;  /* a read failed and gave zeros; stays set until peek_begin() */
+    bool refused; /* the system does not allow guarded reads */
+
+    /* Guarded reads are served from copies of aligned blocks, none older than peek_begin(). */
+    size_t block_count, latest_block;
+    struct iovec blocks[PEEK_BLOCKS];
+    bool used[PEEK_BLOCKS];
+    uint8_t copies[PEEK_BLOCKS][PEEK_BLOCK_SIZE];
+    uint8_t page[PEEK_PAGE_SIZE]; /* for checking a witness */
 };
 
 /* The places that a result was computed from, in the order of reading, and what they held. Starts
@@ -33,10 +40,12 @@ struct witness {
     size_t span_count, span_capacity, size, capacity;
 };
 
+void peek_refresh(struct peeker *peeker);
+
 static inline void peek_begin(struct peeker *peeker, bool guarded) {
     peeker->guarded = guarded;
     peeker->failed = false;
-    peeker->page_address = 1;
+    if (guarded) peek_refresh(peeker);
 }
 
 static inline void *peek_pointer(uintptr_t address) {

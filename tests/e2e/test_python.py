@@ -22,7 +22,7 @@ def interpreter(version):
         need_module("pyopencl")
         return Path(PYTHON)
     done = execute([ROOT / "tests/install-pythons", version], status=None, timeout=1200)
-    need(done.returncode == 0, f"conda-forge's Python {version}: {done.stderr}")
+    need(done.returncode == 0, f"conda-forge's Python {version}: {done.stderr.strip()}")
     return Path(done.stdout.strip())
 
 

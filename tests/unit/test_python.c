@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -71,6 +72,24 @@ START_TEST(a_guarded_walk_survives_frames_that_are_gone) {
 }
 END_TEST
 
+START_TEST(guarded_reads_are_never_stale) {
+    enum { PAGES = 8, WORDS = PAGES * PEEK_PAGE_SIZE / 8 };
+    uintptr_t *words = (uintptr_t *)map((size_t)PAGES * PEEK_PAGE_SIZE);
+    size_t mapped = WORDS;
+    unsigned seed = 1;
+    for (uintptr_t round = 0; round < 60; round++) {
+        if (round == 30) munmap(words + (mapped /= 2), (size_t)PAGES / 2 * PEEK_PAGE_SIZE);
+        for (size_t i = 0; i < mapped; i++) words[i] = round * WORDS + i;
+        begin(true);
+        for (int reads = rand_r(&seed) % (4 * PEEK_BLOCKS); reads > 0; reads--) {
+            size_t i = (size_t)rand_r(&seed) % mapped;
+            ck_assert_uint_eq(peek_word(&peeker, (uintptr_t)&words[i]), words[i]);
+        }
+        ck_assert(!peeker.failed);
+    }
+}
+END_TEST
+
 START_TEST(a_witness_notices_any_change) {
     enum { SIZE = 5 * PEEK_PAGE_SIZE, LONG = 2 * PEEK_PAGE_SIZE + 1, FIELDS = 1500 };
     static uint8_t copy[LONG];
@@ -133,5 +152,5 @@ START_TEST(origins) {
 END_TEST
 
 SUITE_MAIN("python", lines_of_3_10, lines_of_later_versions,
-           a_guarded_walk_survives_frames_that_are_gone, a_witness_notices_any_change,
-           known_stacks_stay_within_their_budget, origins)
+           a_guarded_walk_survives_frames_that_are_gone, guarded_reads_are_never_stale,
+           a_witness_notices_any_change, known_stacks_stay_within_their_budget, origins)
