@@ -67,6 +67,7 @@ void timer_figures_add(struct timer_figures *into, const struct timer_figures *f
     into->bytes += from->bytes;
     for (int i = 0; i < TIMER_MAX_COUNTERS; i++) into->counters[i] += from->counters[i];
     into->running |= from->running;
+    into->keeps_bytes |= from->keeps_bytes;
 }
 
 struct timer_row *timer_row_next(const struct timer_row *row) {
@@ -106,7 +107,7 @@ static void close_row(struct timer_row *row) {
     timer_figures_add(&twin->figures, &figures);
     if (row->parent) {
         row->parent->all_operations += row->all_operations;
-        row->parent->all_bytes += row->all_bytes;
+        if (!figures.keeps_bytes) row->parent->all_bytes += row->all_bytes;
     }
 }
 

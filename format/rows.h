@@ -19,6 +19,7 @@ struct timer_figures {
     uint64_t operations, bytes; /* counted in the timer itself, not in its children */
     uint64_t counters[TIMER_MAX_COUNTERS];
     bool running;
+    bool keeps_bytes; /* they are not added to its parents' */
 };
 
 /* One name under one parent on one thread. The table owns it and keeps the links. */

@@ -10,6 +10,7 @@ struct filling {
     const char *root;       /* to add above all rows, or NULL */
     struct timer_table *table;
     GHashTable *numbers; /* of the threads */
+    bool counts_bytes;   /* the program does, so its transfers would count a second time */
 };
 
 /* Its keys are the run's regions. NULL when there are none. */
@@ -68,7 +69,7 @@ static struct timer_row *region_row(const struct filling *filling, const struct 
     return row_under(filling, thread, region_row(filling, thread, region->parent), region->name);
 }
 
-static void add_regions(const struct filling *filling, const struct trace *trace) {
+static void add_regions(struct filling *filling, const struct trace *trace) {
     struct stream *stream = stream_open(trace);
     for (const struct event *event; (event = stream_next(stream));) {
         if (event->record.kind != RECORD_REGION_TOTAL || !event->selected) continue;
@@ -84,6 +85,7 @@ static void add_regions(const struct filling *filling, const struct trace *trace
                                                                  .max_ns = total->max_ns,
                                                                  .operations = total->operations,
                                                                  .bytes = total->bytes});
+        filling->counts_bytes |= total->bytes > 0;
         if (total->open) row->figures.running = total->open > 0;
     }
     stream_close(stream);
@@ -110,7 +112,9 @@ static void add_leaf(const struct filling *filling, const struct thread *thread,
     g_string_printf(name, site->op == OP_KERNEL ? "%s" : "[%s]", site_label(filling->run, site));
     while (g_hash_table_contains(filling->host_names, intern_text(name->str)))
         g_string_append(name, " [device]");
-    add_device_time(row_under(filling, thread, parent, name->str), figures, true);
+    struct timer_row *row = row_under(filling, thread, parent, name->str);
+    add_device_time(row, figures, true);
+    row->figures.keeps_bytes = filling->counts_bytes;
 }
 
 static void add_under_regions(const struct filling *filling, const struct profile *profile) {
@@ -193,7 +197,7 @@ bool tables_each(const struct report *report, const char *root, table_visitor *v
         if (rank == NO_RANK || rank == previous) rank = spare++;
         previous = process->identity.rank;
         struct process_table own = {.rank = (uint32_t)rank};
-        fill((struct filling){run, names, root, &own.table, NULL}, trace, process->wall_ns);
+        fill((struct filling){run, names, root, &own.table, NULL, false}, trace, process->wall_ns);
         trace_close(trace);
         bool visited = visit(&own, data, error);
         timer_table_clear(&own.table);
