@@ -24,6 +24,8 @@ void clprof_begin(const char *name) {
     struct node *node = plain_guess(timers);
     if (LIKELY(node && plain_is(node, name))) {
         plain_start(timers, node, plain_ticks);
+    } else if ((node = plain_hint(timers, name)) && plain_is(node, name)) {
+        plain_start_unguessed(timers, node);
     } else {
         by_length(engine->begin, name);
     }
@@ -44,6 +46,8 @@ void clprof_begin_n(const char *name, size_t length) {
     struct node *node = plain_guess(timers);
     if (LIKELY(node && plain_is_n(node, name, length))) {
         plain_start(timers, node, plain_ticks);
+    } else if ((node = plain_hint(timers, name)) && plain_is_n(node, name, length)) {
+        plain_start_unguessed(timers, node);
     } else {
         engine->begin(or_empty(name), name ? length : 0);
     }

@@ -34,14 +34,14 @@ struct engine_row {
 /* A thread that has ended leaves its rows to the next new thread, which adds to them. */
 struct engine_thread {
     bool is_main;
-    int omp_number; /* omp_get_thread_num() at its first call; 0 without OpenMP */
+    int number; /* 0 for the main thread, OpenMP's own for its threads; others come after those */
     size_t row_count;
     struct engine_row *rows; /* in order of first start */
 };
 
 struct engine_snapshot {
     size_t thread_count;
-    struct engine_thread *threads; /* the main thread first, then by omp_number and first call */
+    struct engine_thread *threads; /* by number */
     size_t counter_count;
     const char *counter_names[ENGINE_MAX_COUNTERS];
 };
@@ -49,6 +49,15 @@ struct engine_snapshot {
 struct engine_sum {
     struct clprof_region region;
     int64_t counter;
+};
+
+/* One name on one thread, summed over its paths. Times are of the visits that have ended. */
+struct engine_thread_sum {
+    uint64_t count, total_ns;
+    bool running;
+    size_t counter_count;
+    const char *counter_names[ENGINE_MAX_COUNTERS];
+    int64_t counters[ENGINE_MAX_COUNTERS];
 };
 
 /* Its strings live as long as the process. */
@@ -110,6 +119,13 @@ struct engine {
     /* Adds up a path on all threads; with a depth of 0, all paths that end in path[0]. `event`
      * names a counter, or is NULL. Returns 0 or -ENOENT. */
     int (*sum)(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
+
+    /* `thread` is a thread's number, or negative for the caller. thread_sum() tries the name with
+     * the caller's prefixes and then without, and returns 0 or -ENOENT. thread_names() counts the
+     * names, and gives the one at `index` in order of first start, if there is one. */
+    int (*thread_sum)(int thread, const char *name, struct engine_thread_sum *sum);
+    size_t (*thread_names)(int thread, size_t index, const char **name);
+    int (*last_thread)(void); /* the highest number */
 
     /* Sets all figures to zero. Snapshots leave out paths that have been idle since. */
     void (*reset)(void);

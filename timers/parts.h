@@ -26,6 +26,7 @@ struct clprof_name {
     struct clprof_name *next; /* in its bucket */
     struct account *account;  /* of events.c */
     struct node *nodes;       /* of this name, on all threads */
+    uint64_t listing;         /* the latest call of engine_thread_names() to meet it */
     bool warned;
     char text[];
 };
@@ -111,7 +112,7 @@ struct node {
     uint32_t tail_mask; /* 0 for a name that is too long */
     _Atomic uint32_t trace_id;
     uint32_t depth;
-    const struct clprof_name *name;
+    struct clprof_name *name;
     _Alignas(16) char tail[KEY_SIZE];
     struct node *_Atomic next; /* of the thread, in order of creation */
     struct node_rest *rest;
@@ -153,6 +154,9 @@ struct timers {
     struct node **guess;             /* where the next begin is predicted, and will be remembered */
     const struct clprof_name *affix; /* stands for its prefixes and suffix; NULL without any */
     bool traced;
+    /* Where to look when the guess is wrong: see plain_hint(). Never empty. */
+    struct node **hints, *first_hint;
+    size_t hint_mask;
 
     uint64_t synced_version;
     struct settings settings; /* as of the latest sync; changed under the lock */
@@ -167,7 +171,8 @@ struct timers {
     _Atomic uint32_t trace_thread;
     struct hardware *hardware; /* of counters.c */
     bool is_main, in_use, uncollected;
-    int omp_number;
+    int omp_number; /* at its first call; 0 without OpenMP, or if another thread has that one */
+    int number;     /* as in struct engine_thread; under the lock */
 
     struct timers *_Atomic next;
     struct node root;
@@ -239,16 +244,24 @@ int engine_add_interval(const char *name, size_t size, double start);
 void engine_count(uint64_t operations, uint64_t bytes);
 void engine_end_all(void);
 
-/* ---- snapshot.c: all but the last three under the lock ---- */
+/* ---- snapshot.c: all but the last two under the lock ---- */
 
 struct reading engine_read(const struct node *node);
 void engine_add_recent(struct extremes *extremes, const struct node *node);
 void engine_extremes_ns(const struct extremes *extremes, double ns_per_tick, uint64_t *min_ns,
                         uint64_t *max_ns);
 void engine_settle_extremes(struct timers *timers);
+struct engine_row engine_read_row(const struct node *node, double ns_per_tick);
+bool engine_has_figures(const struct engine_row *row);
 struct engine_snapshot *engine_snapshot(void);
-int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
 void engine_reset(void);
+
+/* ---- sums.c ---- */
+
+int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
+int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum);
+size_t engine_thread_names(int thread, size_t index, const char **name);
+int engine_last_thread(void);
 
 /* ---- traced.c ---- */
 

@@ -86,6 +86,18 @@ static inline struct node *plain_guess(const struct timers *timers) {
     return LIKELY(node && node->affix == timers->affix) ? node : NULL;
 }
 
+/* Where the order varies, the name's address suggests the region that it meant here last time,
+ * which spares measuring and hashing it. The caller still compares the contents. */
+static inline struct node **plain_hint_place(const struct timers *timers, const char *name) {
+    uint64_t key = (uintptr_t)name + (uintptr_t)timers->current * 3;
+    return &timers->hints[(key * 0x9e3779b97f4a7c15U >> 32) & timers->hint_mask];
+}
+
+static inline struct node *plain_hint(const struct timers *timers, const char *name) {
+    struct node *node = plain(timers) ? *plain_hint_place(timers, name) : NULL;
+    return node && node->parent == timers->current && node->affix == timers->affix ? node : NULL;
+}
+
 static inline struct node *plain_current(const struct timers *timers) {
     return LIKELY(plain(timers) && GET(timers->current->level) == 1) ? timers->current : NULL;
 }
@@ -103,6 +115,11 @@ static inline uint64_t plain_start(struct timers *timers, struct node *node,
     timers->current = node;
     timers->guess = &node->first;
     return now;
+}
+
+static inline void plain_start_unguessed(struct timers *timers, struct node *node) {
+    *timers->guess = node;
+    plain_start(timers, node, plain_ticks);
 }
 
 static inline void plain_next_visit(struct node *node, uint64_t ticks) {

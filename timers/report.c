@@ -93,7 +93,7 @@ static int print_thread(FILE *stream, const struct engine_snapshot *snapshot, si
     struct table table = {stream, snapshot, .name_columns = (int)strlen("Region")};
     measure(&table, thread);
     if (snapshot->thread_count > 1)
-        fprintf(stream, "%sThread %zu%s\n", number ? "\n" : "", number,
+        fprintf(stream, "%sThread %d%s\n", number ? "\n" : "", thread->number,
                 thread->is_main ? " (main)" : "");
     print_heading(&table);
     for (size_t i = places[0].child; i;) {

@@ -2,9 +2,7 @@
 #include "timers/clock.h"
 #include "timers/parts.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 static uint64_t less(uint64_t value, uint64_t part) {
     return value > part ? value - part : 0;
@@ -91,7 +89,7 @@ void engine_reset(void) {
     engine_unlock();
 }
 
-static struct engine_row read_row(const struct node *node, double ns_per_tick) {
+struct engine_row engine_read_row(const struct node *node, double ns_per_tick) {
     struct reading now = engine_read(node);
     uint64_t *figures = now.figures;
     for (int i = 0; i < FIGURES; i++)
@@ -127,14 +125,14 @@ static struct engine_row read_row(const struct node *node, double ns_per_tick) {
     return row;
 }
 
-static bool has_figures(const struct engine_row *row) {
+bool engine_has_figures(const struct engine_row *row) {
     return row->running || row->count || row->total_ns;
 }
 
 /* Keeps the rows that have figures, and their ancestors. `places` has room for a number per row. */
 static void drop_idle_rows(struct engine_thread *thread, int32_t *places) {
     struct engine_row *rows = thread->rows;
-    for (size_t i = 0; i < thread->row_count; i++) places[i] = has_figures(&rows[i]);
+    for (size_t i = 0; i < thread->row_count; i++) places[i] = engine_has_figures(&rows[i]);
     for (size_t i = thread->row_count; i-- > 0;)
         if (places[i] && rows[i].parent >= 0) places[rows[i].parent] = true;
     int32_t kept = 0;
@@ -149,9 +147,7 @@ static void drop_idle_rows(struct engine_thread *thread, int32_t *places) {
 
 static int compare_threads(const void *left, const void *right) {
     const struct engine_thread *a = left, *b = right;
-    if (a->is_main != b->is_main) return b->is_main - a->is_main;
-    if (a->omp_number != b->omp_number) return a->omp_number - b->omp_number;
-    return (a->rows > b->rows) - (a->rows < b->rows);
+    return a->number - b->number;
 }
 
 static struct engine_snapshot *take_snapshot(void) {
@@ -170,11 +166,11 @@ static struct engine_snapshot *take_snapshot(void) {
 
     double ns_per_tick = clock_ns_per_tick();
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
-        struct engine_thread thread = {timers->is_main, timers->omp_number,
-                                       timers->last->rest->index, rows};
+        struct engine_thread thread = {timers->is_main, timers->number, timers->last->rest->index,
+                                       rows};
         const struct node *node = timers->root.next;
         for (size_t i = 0; i < thread.row_count; i++, node = node->next)
-            *rows++ = read_row(node, ns_per_tick);
+            *rows++ = engine_read_row(node, ns_per_tick);
         drop_idle_rows(&thread, places);
         if (thread.row_count || thread.is_main)
             snapshot->threads[snapshot->thread_count++] = thread;
@@ -191,47 +187,4 @@ struct engine_snapshot *engine_snapshot(void) {
     struct engine_snapshot *snapshot = take_snapshot();
     engine_unlock();
     return snapshot;
-}
-
-static bool has_path(const struct node *node, const char *const *path, size_t depth) {
-    if (node->depth != depth) return false;
-    while (node->parent && strcmp(node->name->text, path[node->depth - 1]) == 0)
-        node = node->parent;
-    return !node->parent;
-}
-
-static void add_row(struct clprof_region *sum, const struct engine_row *row) {
-    if (row->count > row->recursions &&
-        (sum->count == sum->recursions || row->min_ns < sum->min_ns))
-        sum->min_ns = row->min_ns;
-    if (row->max_ns > sum->max_ns) sum->max_ns = row->max_ns;
-    sum->count += row->count;
-    sum->recursions += row->recursions;
-    sum->total_ns += row->total_ns + row->open_ns;
-    sum->self_ns += row->self_ns;
-    sum->operations += row->operations;
-    sum->bytes += row->bytes;
-    sum->open += row->running;
-}
-
-int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum) {
-    const char *last = path[depth ? depth - 1 : 0];
-    int result = -ENOENT;
-    engine_lock();
-    size_t counter = 0, counter_count = engine_settings.counter_count;
-    while (event && counter < counter_count && strcmp(engine_counter_names[counter], event) != 0)
-        counter++;
-    const struct clprof_name *name = NULL;
-    if (!event || counter < counter_count) name = engine_known_name(last, strlen(last));
-    double ns_per_tick = clock_ns_per_tick();
-    for (const struct node *node = name ? name->nodes : NULL; node; node = node->rest->namesake) {
-        if (depth && !has_path(node, path, depth)) continue;
-        struct engine_row row = read_row(node, ns_per_tick);
-        if (!has_figures(&row)) continue;
-        add_row(&sum->region, &row);
-        sum->counter += row.counters[counter];
-        result = 0;
-    }
-    engine_unlock();
-    return result;
 }

@@ -30,6 +30,14 @@ void engine_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
+static void number_threads(void) {
+    int spare = 1;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next)
+        if (timers->omp_number >= spare) spare = timers->omp_number + 1;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next)
+        timers->number = timers->is_main ? 0 : timers->omp_number ? timers->omp_number : spare++;
+}
+
 /* The other threads do not exist in the child, so their regions stop here. Their timers may be half
  * updated, and are not used again. */
 static void in_child(void) {
@@ -42,6 +50,7 @@ static void in_child(void) {
         }
     }
     if (engine_self) engine_self->is_main = true;
+    number_threads();
     engine_forget_counters(engine_self);
     engine_forget_events();
     engine_unlock();
@@ -89,6 +98,7 @@ static struct timers *take_timers(bool is_main) {
     memset(timers, 0, sizeof *timers);
     timers->current = timers->last = &timers->root;
     timers->guess = &timers->root.first;
+    timers->hints = &timers->first_hint;
     timers->root.rest = &timers->root_rest;
     timers->is_main = is_main;
     timers->settings = engine_settings;
@@ -104,7 +114,10 @@ static struct timers *arrive(void) {
     struct timers *timers = take_timers(gettid() == getpid());
     if (timers) {
         timers->in_use = true;
+        for (struct timers *other = engine_threads; other; other = other->next)
+            if (other != timers && other->omp_number == omp_number) omp_number = 0;
         timers->omp_number = omp_number;
+        number_threads();
         timers->prefix.size = timers->plain_version = timers->synced_version = 0;
     }
     engine_unlock();
@@ -140,7 +153,8 @@ static void synchronize(struct timers *timers) {
     if (timers->settings.resets != engine_settings.resets ||
         timers->settings.pauses != engine_settings.pauses)
         engine_settle_extremes(timers);
-    /* The plain path does not check the depth: only a begin within the limit leaves a guess. */
+    /* The plain path does not check the depth: only a begin within the limit leaves a guess
+     * or a hint. */
     if (timers->settings.values[ENGINE_DEPTH_LIMIT] > engine_settings.values[ENGINE_DEPTH_LIMIT])
         engine_forget_guesses(timers);
     timers->settings = engine_settings;

@@ -30,8 +30,13 @@ static void insert(struct timers *timers, struct slot slot) {
 static bool make_room(struct timers *timers) {
     if (4 * timers->slots_used < timers->slot_count) return true;
     size_t old_count = timers->slot_count, count = old_count ? 2 * old_count : 32;
-    struct slot *old = timers->slots, *slots = calloc(count, sizeof *slots);
+    /* The hints share the table's block, and start afresh with it. */
+    enum { HINTS_PER_SLOT = 2 };
+    struct slot *old = timers->slots;
+    struct slot *slots = calloc(count, sizeof *slots + HINTS_PER_SLOT * sizeof(struct node *));
     if (!slots) return false;
+    timers->hints = (struct node **)(slots + count);
+    timers->hint_mask = HINTS_PER_SLOT * count - 1;
     timers->slots = slots;
     timers->slot_count = count;
     timers->slots_used = 0;
@@ -106,6 +111,7 @@ struct node *engine_likely_node(const struct timers *timers, uint64_t hash) {
 void engine_forget_guesses(struct timers *timers) {
     for (struct node *node = &timers->root; node; node = node->next)
         node->first = node->following = NULL;
+    memset(timers->hints, 0, (timers->hint_mask + 1) * sizeof(struct node *));
 }
 
 struct expected_ends *engine_expected(struct timers *timers, struct string text, bool create) {

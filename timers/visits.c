@@ -68,7 +68,7 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
         engine_set_key(node, key);
         node->affix = timers->affix;
     }
-    *timers->guess = node;
+    *timers->guess = *plain_hint_place(timers, name) = node;
     if (timers->settings.counter_count || timers->settings.markers)
         engine_counters_begin(timers, node);
     node->rest->excludes = excluded && parent != &timers->root;
@@ -81,22 +81,24 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
     return 0;
 }
 
-/* A wrong guess in a plain state needs only the hash table. */
-static int begin_unguessed(struct timers *timers, const char *name, size_t size, uint64_t hash) {
-    struct node *node = plain(timers) ? engine_likely_node(timers, hash) : NULL;
-    if (!node || GET(node->level) || node->affix != timers->affix ||
-        !has_bare_name(node, name, size) || !records_under(timers, timers->current))
-        return begin(name, size, false);
-    *timers->guess = node;
-    plain_start(timers, node, plain_ticks);
+/* A wrong guess in a plain state needs only the hint, or else the hash table. */
+static int begin_unguessed(struct timers *timers, const char *name, size_t size) {
+    struct node *node = plain_hint(timers, name);
+    if (!node || !has_bare_name(node, name, size)) {
+        node = plain(timers) ? engine_likely_node(timers, engine_hash(name, size)) : NULL;
+        if (!node || GET(node->level) || node->affix != timers->affix ||
+            !has_bare_name(node, name, size) || !records_under(timers, timers->current))
+            return begin(name, size, false);
+        *plain_hint_place(timers, name) = node;
+    }
+    plain_start_unguessed(timers, node);
     return 0;
 }
 
 int engine_begin(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (!node || !has_bare_name(node, name, size))
-        return begin_unguessed(timers, name, size, engine_hash(name, size));
+    if (!node || !has_bare_name(node, name, size)) return begin_unguessed(timers, name, size);
     plain_start(timers, node, plain_ticks);
     return 0;
 }
@@ -109,7 +111,7 @@ int engine_begin_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
     if (UNLIKELY(!node || node->bare != handle))
-        return begin_unguessed(timers, handle->text, handle->size, handle->hash);
+        return begin_unguessed(timers, handle->text, handle->size);
     plain_start(timers, node, plain_ticks);
     return 0;
 }

@@ -11,17 +11,17 @@ GROWTH_KIB = 512
 PAIRS = 3_000_000
 RUNS = 5
 
-# What is timed, how the pair is called, regions, threads, way in, whether the target applies.
+# What is timed, how the pair is called, regions, threads, way in.
 CASES = [
-    ("by name", "name", 1, 1, "bare", True),
-    ("by name, 1,000 regions in turn", "name", 1000, 1, "bare", True),
-    ("by name, two threads", "name", 1, 2, "bare", True),
-    ("by name, under the tracer", "name", 1, 1, "preload", False),
-    ("by name and length (Fortran)", "length", 1, 1, "bare", False),
-    ("by name, under a prefix", "prefixed", 1, 1, "bare", False),
-    ("by a name of 46 bytes", "wide", 1, 1, "bare", False),
-    ("by handle", "handle", 1, 1, "bare", False),
-    ("by name, 1,000 regions at random", "shuffled", 1000, 1, "bare", False),
+    ("by name", "name", 1, 1, "bare"),
+    ("by name, 1,000 regions in turn", "name", 1000, 1, "bare"),
+    ("by name, two threads", "name", 1, 2, "bare"),
+    ("by name, under the tracer", "name", 1, 1, "preload"),
+    ("by name and length (Fortran)", "length", 1, 1, "bare"),
+    ("by name, under a prefix", "prefixed", 1, 1, "bare"),
+    ("by a name of 46 bytes", "wide", 1, 1, "bare"),
+    ("by handle", "handle", 1, 1, "bare"),
+    ("by name, 1,000 regions at random", "shuffled", 1000, 1, "bare"),
 ]
 
 
@@ -38,13 +38,13 @@ def measure(via: str, *arguments: object) -> list[float]:
 def main() -> int:
     missed = False
     print(f"{'Begin/end pair':34} {'two reads':>10} {'pair':>10} {'ratio':>6}  target")
-    for title, way, regions, threads, via, binding in CASES:
+    for title, way, regions, threads, via in CASES:
         runs = [measure(via, way, regions, threads, PAIRS) for _ in range(RUNS)]
         reads, pair, _ = sorted(runs, key=lambda run: run[1] / run[0])[RUNS // 2]
-        late = binding and pair / reads > TARGET
+        late = pair / reads > TARGET
         missed |= late
-        verdict = f"{TARGET}{' MISSED' if late else ''}" if binding else ""
-        print(f"{title:34} {reads:7.1f} ns {pair:7.1f} ns {pair / reads:6.2f}  {verdict}".rstrip())
+        verdict = f"{TARGET} {'MISSED' if late else 'met'}"
+        print(f"{title:34} {reads:7.1f} ns {pair:7.1f} ns {pair / reads:6.2f}  {verdict}")
 
     few, many = (statistics.median(measure("bare", "name", 1000, 1, pairs)[2] for _ in range(3))
                  for pairs in (100_000, 20_000_000))

@@ -1,5 +1,7 @@
 """GPTL's entry points, from C and from Fortran."""
 
+import re
+
 import pytest
 
 import fronts
@@ -39,8 +41,21 @@ def test_each_failure_is_one_line_and_may_end_the_program(tmp_path):
     assert "cannot write /dev/full: No space left on device" in done.stderr
 
 
+@pytest.mark.parametrize("via", ["bare", "preload"])
+def test_queries_read_one_timer_of_one_thread(trace, via):
+    run = trace(fronts.build("gptl_calls.c"), "queries", via=via, OMP_WAIT_POLICY="passive")
+    assert run.stdout.split()[:-1] == ["halo", "ocean", "a:halo", "work"]
+    assert [line[:16] for line in run.stderr.splitlines()] == ["clprof: GPTLget_"] * 6
+
+
+def test_memory_is_in_kib(tmp_path):
+    done = fronts.run(tmp_path, [fronts.build("gptl_calls.c"), "memory"])
+    assert 32 < float(re.match(r"full sysmem size=\S+ MB rss=(\S+) MB", done.stdout)[1]) < 64
+
+
 def test_an_event_code_is_an_option(tmp_path):
-    fronts.run(tmp_path, [fronts.build("gptl_calls.c"), "X4"], LD_PRELOAD=fronts.stand_in())
+    done = fronts.run(tmp_path, [fronts.build("gptl_calls.c"), "X4"], LD_PRELOAD=fronts.stand_in())
+    assert "40 0 40\n" in done.stdout
     assert fronts.further((tmp_path / "timing.0").read_text(), "Self time")["counted"][2] == 40
 
 

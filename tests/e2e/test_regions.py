@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from fronts import octopus_time
 from harness import (BUILD, PYTHON, ROOT, TRACER, build, clprof_report, environment, execute,
                      finish, report, start, total)
 
@@ -80,6 +81,20 @@ def test_a_window_applies_to_regions_too(trace):
     run = trace(model(), "many", CLPROF_WINDOW="10-20", **TICK)
     often = regions(run.report())["often"]
     assert often["device_ns"] == 5000 and 9000 < often["count"] < 11002
+
+
+def test_a_window_in_seconds_keeps_the_regions_within_it(trace):
+    document = trace(model(), "phases", CLPROF_WINDOW="0.6s-1.6s", **TICK).report()
+    assert figures(document, "count", "device_ns") == {
+        "run": (1, 1000), "run/middle": (1, 0), "run/work": (1, 1000)}
+    assert 0.5e9 < regions(document)["run"]["wall_ns"] < 1.5e9
+
+
+def test_a_transfer_that_the_program_counted_is_not_counted_again(trace):
+    run = trace(model(), "counted", SIM_TRANSFER_NS=100000)
+    rows = octopus_time(run.text("--format", "octopus"))
+    for name in "upload", "[write]":
+        assert rows[name]["mbytes"] * rows[name]["total"] * 2**20 == pytest.approx(4096, rel=0.3)
 
 
 def test_intervals_get_the_commands_enqueued_during_them(trace):

@@ -83,6 +83,25 @@ static void named(void) {
     CHECK(clEnqueueWriteBuffer(cl.queue, cl.buffer, CL_TRUE, 0, sizeof data, data, 0, NULL, NULL));
 }
 
+static void counted(void) {
+    clprof_begin("upload");
+    named();
+    clprof_count_bytes(SETUP_BUFFER_BYTES);
+    clprof_end("upload");
+}
+
+/* One phase a second. Each begins without OpenCL, so that no traced call has looked at the time. */
+static void phases(void) {
+    static const char *const names[] = {"early", "middle", "late"};
+    clprof_begin("run");
+    for (int i = 0; i < 3; i++) {
+        if (i) sleep(1);
+        clprof_add_time(names[i], 1, 1);
+        launch_in("work", i + 1);
+    }
+    clprof_end("run");
+}
+
 static void forked(void) {
     launch_in("parent", 1);
     CHECK(clFinish(cl.queue));
@@ -109,7 +128,8 @@ int main(int count, char **arguments) {
         void (*run)(void);
     } scenarios[] = {{"nested", nested}, {"threads", threads},     {"many", many},
                      {"paused", paused}, {"intervals", intervals}, {"named", named},
-                     {"forked", forked}, {"stuck", stuck}};
+                     {"forked", forked}, {"stuck", stuck},         {"counted", counted},
+                     {"phases", phases}};
     clprof_begin("setup");
     cl = setup_open(TICK_SOURCE);
     tick = setup_kernel(&cl, "tick");

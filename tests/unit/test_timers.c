@@ -16,6 +16,36 @@ START_TEST(a_name_under_two_parents_has_two_rows) {
                      -ENOENT);
 }
 
+/* A few buffers hold ever different names, under changing parents, prefixes and depth limits. */
+START_TEST(an_address_never_decides_the_region) {
+    enum { NAMES = 40, BUFFERS = 8 };
+    char buffers[BUFFERS][8], name[16];
+    uint64_t expected[2][2][NAMES] = {0};
+    const char *parents[] = {"ocean", "ice"}, *prefixes[] = {"", "p:"};
+    unsigned seed = 1;
+    for (int round = 0; round < 400; round++) {
+        int parent = rand_r(&seed) % 2, prefix = rand_r(&seed) % 2, limit = 1 + rand_r(&seed) % 9;
+        clprof_begin(parents[parent]);
+        clprof_set_prefix(prefixes[prefix]);
+        clprof_set_depth_limit(limit);
+        for (int i = 0; i < 50; i++) {
+            int number = rand_r(&seed) % (round % 2 ? NAMES : BUFFERS);
+            char *buffer = buffers[number % BUFFERS];
+            snprintf(buffer, sizeof *buffers, "n%u", (unsigned char)number);
+            visit(buffer, 0);
+            expected[parent][prefix][number] += limit > 1;
+        }
+        clprof_set_prefix(NULL);
+        clprof_end(parents[parent]);
+    }
+    for (int i = 0; i < 4 * NAMES; i++) {
+        struct clprof_region figures;
+        snprintf(name, sizeof name, "%sn%d", prefixes[i / 2 % 2], i / 4);
+        clprof_query_path((const char *[]){parents[i % 2], name}, 2, &figures, sizeof figures);
+        ck_assert_uint_eq(figures.count, expected[i % 2][i / 2 % 2][i / 4]);
+    }
+}
+
 START_TEST(regions_may_nest_in_both_orders) {
     play("+a +b -b -a +b +a -a -b +a +b -b -a");
     ck_assert_str_eq(tree(), "a:2 a/b:2 b:1 b/a:1");
@@ -319,11 +349,11 @@ START_TEST(the_report_is_a_tree_with_safe_names) {
 
 SUITE_MAIN("timers", a_name_under_two_parents_has_two_rows, regions_may_nest_in_both_orders,
            total_self_and_extremes_agree_with_the_clock, recursion_is_counted_and_timed_once,
-           names_are_compared_by_content, names_of_any_length_stay_apart,
-           a_name_may_end_where_memory_ends, there_is_no_limit_on_regions_or_depth,
-           an_excluded_child_leaves_only_its_parent, added_time_is_exact_and_shared_among_its_calls,
-           no_calls_extends_the_latest_one, intervals_overlap_and_stand_at_the_top,
-           operations_and_bytes_go_to_the_current_region,
+           names_are_compared_by_content, an_address_never_decides_the_region,
+           names_of_any_length_stay_apart, a_name_may_end_where_memory_ends,
+           there_is_no_limit_on_regions_or_depth, an_excluded_child_leaves_only_its_parent,
+           added_time_is_exact_and_shared_among_its_calls, no_calls_extends_the_latest_one,
+           intervals_overlap_and_stand_at_the_top, operations_and_bytes_go_to_the_current_region,
            prefixes_apply_to_the_process_and_the_thread, detail_depth_and_disable_leave_regions_out,
            a_name_is_the_same_however_the_prefix_splits_it, a_reset_keeps_open_regions_open,
            threads_can_be_read_while_they_run, a_thread_ends_its_regions_and_hands_on_its_rows,

@@ -122,12 +122,9 @@ static char *site_of(const char *variable, const char *file, int line) {
 }
 
 static uint64_t virtual_bytes(void) {
-    char text[32] = "";
-    FILE *file = fopen("/proc/self/statm", "re");
-    if (!file) return 0;
-    uint64_t pages = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
-    fclose(file);
-    return pages * (uint64_t)sysconf(_SC_PAGESIZE);
+    struct process_sizes sizes;
+    output_process_sizes(&sizes);
+    return sizes.virtual_bytes;
 }
 
 /* Returns the bytes that are live afterwards. */

@@ -116,3 +116,65 @@ ENTRY(pr_summary_file, PR_SUMMARY_FILE, (const int *comm, const char *name, int 
 ENTRY(barrier, BARRIER, (const int *comm, const char *name, int length)) {
     return WITH_TERMINATED(name, length, GPTLbarrier(communicator(comm), terminated));
 }
+
+ENTRY(init_handle, INIT_HANDLE, (const char *name, void *handle)) {
+    return GPTLinit_handle(name, handle);
+}
+
+ENTRY(query, QUERY,
+      (const char *name, const int *thread, int *count, int *running, double *seconds, double *usr,
+       double *sys, long long *counters, const int *capacity, int length)) {
+    return WITH_TERMINATED(
+        name, length,
+        GPTLquery(terminated, *thread, count, running, seconds, usr, sys, counters, *capacity));
+}
+
+ENTRY(querycounters, QUERYCOUNTERS,
+      (const char *name, const int *thread, long long *counters, int length)) {
+    return WITH_TERMINATED(name, length, GPTLquerycounters(terminated, *thread, counters));
+}
+
+ENTRY(get_wallclock, GET_WALLCLOCK,
+      (const char *name, const int *thread, double *seconds, int length)) {
+    return WITH_TERMINATED(name, length, GPTLget_wallclock(terminated, *thread, seconds));
+}
+
+ENTRY(get_count, GET_COUNT, (const char *name, const int *thread, int *count, int length)) {
+    return WITH_TERMINATED(name, length, GPTLget_count(terminated, *thread, count));
+}
+
+static int event_value(const char *name, const char *event, int length, int thread, double *value) {
+    return WITH_TERMINATED(event, length, GPTLget_eventvalue(name, terminated, thread, value));
+}
+
+ENTRY(get_eventvalue, GET_EVENTVALUE,
+      (const char *name, const char *event, const int *thread, double *value, int length,
+       int event_length)) {
+    return WITH_TERMINATED(name, length,
+                           event_value(terminated, event, event_length, *thread, value));
+}
+
+ENTRY(get_threadwork, GET_THREADWORK,
+      (const char *name, double *longest, double *imbalance, int length)) {
+    return WITH_TERMINATED(name, length, GPTLget_threadwork(terminated, longest, imbalance));
+}
+
+ENTRY(get_nregions, GET_NREGIONS, (const int *thread, int *count)) {
+    return GPTLget_nregions(*thread, count);
+}
+
+ENTRY(get_regionname, GET_REGIONNAME,
+      (const int *thread, const int *index, char *name, int length)) {
+    if (GPTLget_regionname(*thread, *index, name, length)) return -1;
+    size_t size = strnlen(name, length);
+    memset(name + size, ' ', length - size);
+    return 0;
+}
+
+ENTRY(get_memusage, GET_MEMUSAGE, (int *size, int *rss, int *share, int *text, int *datastack)) {
+    return GPTLget_memusage(size, rss, share, text, datastack);
+}
+
+ENTRY(print_memusage, PRINT_MEMUSAGE, (const char *label, int length)) {
+    return WITH_TERMINATED(label, length, GPTLprint_memusage(terminated));
+}

@@ -18,6 +18,9 @@ int front_failure(void);
 /* The same, after saying so, unless GPTLinitialize has been called: 0 then. */
 int front_require_initialized(const char *function);
 
+/* How many counters the program has switched on with GPTLsetoption, and so has room for. */
+int front_counter_count(void);
+
 /* Seconds inside the timer calls of the thread that called GPTLinitialize, or a negative number
  * without GPTLprofile_ovhd. For libclprof-fortran.so, not for programs. */
 __attribute__((visibility("default"))) double clprof_gptl_overhead_v1(void);

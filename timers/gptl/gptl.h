@@ -77,6 +77,9 @@ int GPTLstopf(const char *name, int length);
 /* The handle, which is an int in GPTL and a pointer in the fork, is neither read nor written. */
 int GPTLstart_handle(const char *name, void *handle);
 int GPTLstop_handle(const char *name, void *handle);
+int GPTLstartf_handle(const char *name, int length, void *handle);
+int GPTLstopf_handle(const char *name, int length, void *handle);
+int GPTLinit_handle(const char *name, void *handle);
 
 int GPTLstartstop_val(const char *name, double seconds);
 int GPTLstartstop_vals(const char *name, double seconds, int calls);
@@ -88,6 +91,27 @@ int GPTLprefix_setf(const char *prefix, int length);
 int GPTLprefix_unset(void);
 
 int GPTLstamp(double *wall, double *usr, double *sys);
+
+/* One timer of one thread, summed over its parents, without a call that is still running. `thread`
+ * is its number in the call tree file, or negative for the caller. A name is tried with the current
+ * prefix and then without. Counts stop at INT_MAX, and `usr` and `sys` are always 0. */
+int GPTLquery(const char *name, int thread, int *count, int *running, double *seconds, double *usr,
+              double *sys, long long *counters, int capacity);
+int GPTLquerycounters(const char *name, int thread, long long *counters);
+int GPTLget_wallclock(const char *name, int thread, double *seconds);
+int GPTLget_count(const char *name, int thread, int *count);
+int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value);
+
+/* Seconds of the slowest thread, and by how many it exceeds the mean of all threads. */
+int GPTLget_threadwork(const char *name, double *longest, double *imbalance);
+
+/* A thread's names from 0, in order of first start. One that fills `name` has no terminator. */
+int GPTLget_nregions(int thread, int *count);
+int GPTLget_regionname(int thread, int index, char *name, int capacity);
+
+/* The process's memory in KiB, and the same as a line on stdout. These need no GPTLinitialize. */
+int GPTLget_memusage(int *size, int *rss, int *share, int *text, int *datastack);
+int GPTLprint_memusage(const char *label);
 
 int GPTLprint_mode_query(void);
 int GPTLprint_mode_set(int mode);

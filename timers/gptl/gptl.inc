@@ -58,3 +58,20 @@
       integer, external :: gptlpr_summary
       integer, external :: gptlpr_summary_file
       integer, external :: gptlbarrier
+      integer, external :: gptlinit_handle
+      integer, external :: gptlquery
+      integer, external :: gptlquerycounters
+      integer, external :: gptlget_wallclock
+      integer, external :: gptlget_count
+      integer, external :: gptlget_eventvalue
+      integer, external :: gptlget_threadwork
+      integer, external :: gptlget_nregions
+      integer, external :: gptlget_regionname
+      integer, external :: gptlprint_memusage
+
+! Outside CIME's fork this takes one real, which must not compile here.
+      interface
+        integer function gptlget_memusage(size, rss, share, text, stack)
+          integer, intent(out) :: size, rss, share, text, stack
+        end function gptlget_memusage
+      end interface

@@ -10,6 +10,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 _Static_assert((int)ENGINE_MAX_COUNTERS <= (int)TIMER_MAX_COUNTERS, "tables hold every counter");
 
@@ -59,8 +60,8 @@ static struct timer_figures figures_of(const struct engine_row *row, enum output
     return figures;
 }
 
-static int add_thread(struct timer_table *table, uint32_t number,
-                      const struct engine_thread *thread, enum output_rows rows) {
+static int add_thread(struct timer_table *table, const struct engine_thread *thread,
+                      enum output_rows rows) {
     struct timer_row **added = calloc(thread->row_count + 1, sizeof(struct timer_row *));
     int error = added ? 0 : -ENOMEM;
     for (size_t i = 0; !error && i < thread->row_count; i++) {
@@ -68,31 +69,13 @@ static int add_thread(struct timer_table *table, uint32_t number,
         if (rows == OUTPUT_INTERVALS && !row->interval) continue;
         struct timer_row *parent = row->parent < 0 ? NULL : added[row->parent];
         struct timer_figures figures = figures_of(row, rows);
-        added[i] = timer_table_row(table, number, parent, row->name);
+        added[i] = timer_table_row(table, (uint32_t)thread->number, parent, row->name);
         if (added[i])
             timer_figures_add(&added[i]->figures, &figures);
         else
             error = -ENOMEM;
     }
     free(added);
-    return error;
-}
-
-/* The main thread is 0 and OpenMP's threads keep their numbers. Any others come after those. */
-static int add_threads(struct timer_table *table, const struct engine_snapshot *snapshot,
-                       enum output_rows rows) {
-    int error = 0, spare = 1, previous = 0;
-    for (size_t i = 0; i < snapshot->thread_count; i++)
-        spare = cell_wider(spare, snapshot->threads[i].omp_number + 1);
-    for (size_t i = 0; !error && i < snapshot->thread_count; i++) {
-        const struct engine_thread *thread = &snapshot->threads[i];
-        int number = thread->is_main ? 0 : thread->omp_number;
-        if (number > previous)
-            previous = number;
-        else if (!thread->is_main)
-            number = spare++;
-        error = add_thread(table, (uint32_t)number, thread, rows);
-    }
     return error;
 }
 
@@ -103,10 +86,25 @@ int output_snapshot(struct timer_table *table, enum output_rows rows) {
         table->counter_count = (unsigned)snapshot->counter_count;
         memcpy(table->counter_names, snapshot->counter_names, sizeof snapshot->counter_names);
         table->call_overhead_ns = two_readings_ns();
-        error = add_threads(table, snapshot, rows);
+        error = 0;
+        for (size_t i = 0; !error && i < snapshot->thread_count; i++)
+            error = add_thread(table, &snapshot->threads[i], rows);
     }
     if (error) output_warn("out of memory; the report lacks timers of this process");
     free(snapshot);
+    return error;
+}
+
+int output_process_sizes(struct process_sizes *sizes) {
+    enum { SIZE, RESIDENT, SHARED, TEXT, LIBRARIES, DATA, FIELDS }; /* in pages; see proc(5) */
+    char line[256] = "", *at = line;
+    FILE *file = fopen("/proc/self/statm", "re");
+    int error = !file ? -errno : fgets(line, sizeof line, file) ? 0 : -EIO;
+    if (file) fclose(file);
+    uint64_t bytes[FIELDS], page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
+    for (int i = 0; i < FIELDS; i++) bytes[i] = strtoull(at, &at, 10) * page_bytes;
+    *sizes = (struct process_sizes){bytes[SIZE], bytes[RESIDENT], bytes[SHARED], bytes[TEXT],
+                                    bytes[DATA]};
     return error;
 }
 

@@ -20,6 +20,13 @@ enum output_rows {
 /* Fills an empty table, which the caller clears whatever the result. */
 int output_snapshot(struct timer_table *table, enum output_rows rows);
 
+/* The memory of this process as the kernel counts it; all zero on failure. */
+struct process_sizes {
+    uint64_t virtual_bytes, resident_bytes, shared_bytes, text_bytes, data_bytes;
+};
+
+int output_process_sizes(struct process_sizes *sizes);
+
 /* The ranks that write together: this process alone when MPI is not running. */
 struct group {
     bool parallel;

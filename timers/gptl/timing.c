@@ -67,6 +67,13 @@ int GPTLevent_name_to_code(const char *name, int *code) {
     return 0;
 }
 
+int front_counter_count(void) {
+    int count = 0;
+    for (const struct event *event = gptl.events; event; event = event->next)
+        count += event->wanted;
+    return count;
+}
+
 /* CIME ends the run when an option is refused, so one that cannot be served only warns. */
 static int set_other_option(int option, int value) {
     for (struct event *event = gptl.events; event; event = event->next) {
@@ -210,6 +217,21 @@ int GPTLstart_handle(const char *name, void *handle) {
 int GPTLstop_handle(const char *name, void *handle) {
     (void)handle;
     return GPTLstop(name);
+}
+
+int GPTLstartf_handle(const char *name, int length, void *handle) {
+    (void)handle;
+    return GPTLstartf(name, length);
+}
+
+int GPTLstopf_handle(const char *name, int length, void *handle) {
+    (void)handle;
+    return GPTLstopf(name, length);
+}
+
+int GPTLinit_handle(const char *name, void *handle) {
+    (void)name, (void)handle;
+    return 0;
 }
 
 int GPTLstartstop_valsf(const char *name, int length, double seconds, int calls) {

@@ -1,4 +1,5 @@
-! The 17 entry points that CIME's perf_mod calls, through implicit interfaces as it does.
+! The 17 entry points that CIME's perf_mod calls, through implicit interfaces as it does, and the
+! queries.
 program gptl_calls
    implicit none
 #include "gptl.inc"
@@ -30,9 +31,34 @@ program gptl_calls
    call expect(gptlprint_mode_query(), GPTLprint_append)
    call expect(gptlpr_file(tree), 0)
    call expect(gptlpr_summary_file(0, stats), 0)
+   call queries()
    call expect(gptlfinalize(), 0)
 
 contains
+
+   subroutine queries()
+      integer :: count, running, sizes(5)
+      integer(8) :: counters(1)
+      character(20) :: found
+
+      call expect(gptlinit_handle(name, code), 0)
+      call expect(gptlquery(name, 0, count, running, wall, usr, sys, counters, 1), 0)
+      call expect(100*count + 10*running + nint(wall), 402)
+      call expect(gptlquerycounters(name, 0, counters), 0)
+      call expect(gptlget_wallclock(name, -1, usr), 0)
+      call expect(gptlget_threadwork(name, sys, wall), 0)
+      call expect(100*nint(usr) + 10*nint(sys) + nint(wall), 220)
+      call expect(gptlget_count('p:padded', 0, count), 0)
+      call expect(count, 1)
+      call expect(gptlget_eventvalue(name, 'X1', 0, wall), -1)
+      call expect(gptlget_nregions(0, count), 0)
+      call expect(count, 2)
+      call expect(gptlget_regionname(0, 1, found), 0)
+      if (found /= name) error stop 'name'
+      call expect(gptlget_memusage(sizes(1), sizes(2), sizes(3), sizes(4), sizes(5)), 0)
+      if (any(sizes <= 0)) error stop 'memory'
+      call expect(gptlprint_memusage(name), 0)
+   end subroutine queries
 
    subroutine expect(got, wanted)
       integer, intent(in) :: got, wanted

@@ -9,6 +9,7 @@
 #endif
 
 #include <locale.h>
+#include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,82 @@ static void errors(void) {
     puts("went on");
 }
 
+#define TRUE(condition) expect(!!(condition), 1, __LINE__)
+
+static void time_on_threads(void) {
+#pragma omp parallel num_threads(3)
+    {
+        double own = 0;
+        OK(GPTLstartstop_val("work", 1 + omp_get_thread_num()));
+        OK(GPTLget_wallclock("work", -1, &own));
+        TRUE(own == 1 + omp_get_thread_num());
+    }
+    double seconds = 0, imbalance = 0;
+    OK(GPTLget_wallclock("work", 2, &seconds));
+    TRUE(seconds == 3);
+    OK(GPTLget_threadwork("work", &seconds, &imbalance));
+    TRUE(seconds == 3 && imbalance == 1);
+}
+
+static void list_names(void) {
+    int count = 0;
+    char name[8];
+    OK(GPTLget_nregions(0, &count));
+    TRUE(count == 4);
+    for (int i = 0; i < count; i++) {
+        OK(GPTLget_regionname(-1, i, name, sizeof name));
+        puts(name);
+    }
+    memset(name, '.', sizeof name);
+    OK(GPTLget_regionname(0, 0, name, 2));
+    TRUE(memcmp(name, "ha.", 3) == 0);
+    FAILS(GPTLget_regionname(1, 1, name, sizeof name));
+}
+
+static void queries(void) {
+    int count = 0, running = 0, handle = 0;
+    double seconds = 0, usr = 1, sys = 1;
+    OK(GPTLinitialize());
+    OK(GPTLstartstop_val("reset", 1));
+    OK(GPTLreset());
+    OK(GPTLstartstop_vals("halo", 1, 2));
+    OK(GPTLinit_handle("ocean", &handle));
+    OK(GPTLstartf_handle("ocean", 5, &handle));
+    OK(GPTLstartstop_vals("halo", 0.5, 3));
+    OK(GPTLquery("halo", 0, &count, &running, &seconds, &usr, &sys, NULL, 0));
+    TRUE(count == 5 && !running && seconds == 1.5 && usr == 0 && sys == 0);
+    OK(GPTLquery("ocean", -1, &count, &running, &seconds, &usr, &sys, NULL, 0));
+    TRUE(count == 0 && running && seconds == 0);
+    OK(GPTLstopf_handle("ocean", 5, &handle));
+    OK(GPTLprefix_set("a:"));
+    OK(GPTLstartstop_vals("halo", 1, 7));
+    OK(GPTLget_count("halo", 0, &count));
+    TRUE(count == 7);
+    OK(GPTLget_count("a:halo", 0, &count));
+    TRUE(count == 7);
+    OK(GPTLprefix_unset());
+    time_on_threads();
+    list_names();
+    FAILS(GPTLget_count("halo", 1, &count));
+    FAILS(GPTLget_wallclock("halo", 99, &seconds));
+    FAILS(GPTLget_wallclock("reset", 0, &seconds));
+    FAILS(GPTLget_eventvalue("halo", "X1", 0, &seconds));
+    FAILS(GPTLget_threadwork("unknown", &seconds, &usr));
+}
+
+static void memory(void) {
+    enum { KIB = 32 * 1024 };
+    int size, before, after, share, text, data;
+    OK(GPTLget_memusage(&size, &before, &share, &text, &data));
+    volatile char *block = malloc((size_t)KIB * 1024);
+    TRUE(block);
+    for (size_t i = 0; i < KIB; i++) block[i * 1024] = 1;
+    OK(GPTLget_memusage(&size, &after, &share, &text, &data));
+    TRUE(abs(after - before - KIB) < KIB / 4 && size > after && data >= KIB && text > 0);
+    OK(GPTLprint_memusage("full"));
+    free((void *)block);
+}
+
 _Thread_local long long work_done; /* what the stand-in for PAPI counts */
 
 static void counter(const char *event) {
@@ -92,6 +169,11 @@ static void counter(const char *event) {
     work_done += 10;
     OK(GPTLstop("counted"));
     OK(GPTLpr(0));
+    long long counters[2] = {0};
+    double value = 0;
+    OK(GPTLquerycounters("counted", 0, counters));
+    OK(GPTLget_eventvalue("counted", event, -1, &value));
+    printf("%lld %lld %.0f\n", counters[0], counters[1], value);
 }
 
 int main(int argc, char **argv) {
@@ -101,6 +183,10 @@ int main(int argc, char **argv) {
         timers();
     else if (strcmp(argv[1], "errors") == 0)
         errors();
+    else if (strcmp(argv[1], "queries") == 0)
+        queries();
+    else if (strcmp(argv[1], "memory") == 0)
+        memory();
     else
         counter(argv[1]);
     MPI_Finalize();

@@ -1,0 +1,135 @@
+/* GPTL's calls that read figures back. */
+#include "format/cells.h"
+#include "timers/engine.h"
+#include "timers/gptl/front.h"
+#include "timers/gptl/gptl.h"
+#include "timers/gptl/output.h"
+
+#include <limits.h>
+#include <string.h>
+
+static int sum_of(const char *function, const char *name, int thread,
+                  struct engine_thread_sum *sum) {
+    *sum = (struct engine_thread_sum){0};
+    if (front_require_initialized(function)) return -1;
+    if (engine->thread_sum(thread, name, sum) == 0) return 0;
+    output_warn("%s: that thread has no timer \"%s\"", function, name);
+    return front_failure();
+}
+
+static int as_int(uint64_t count) {
+    return count < INT_MAX ? (int)count : INT_MAX;
+}
+
+static double seconds_of(uint64_t ns) {
+    return (double)ns / 1e9;
+}
+
+static void give_counters(const struct engine_thread_sum *sum, long long *counters, int capacity) {
+    for (int i = 0; counters && i < capacity && i < (int)sum->counter_count; i++)
+        counters[i] = sum->counters[i];
+}
+
+int GPTLquery(const char *name, int thread, int *count, int *running, double *seconds, double *usr,
+              double *sys, long long *counters, int capacity) {
+    struct engine_thread_sum sum;
+    int result = sum_of(__func__, name, thread, &sum);
+    *count = as_int(sum.count);
+    *running = sum.running;
+    *seconds = seconds_of(sum.total_ns);
+    *usr = *sys = 0;
+    give_counters(&sum, counters, capacity);
+    return result;
+}
+
+int GPTLquerycounters(const char *name, int thread, long long *counters) {
+    struct engine_thread_sum sum;
+    int result = sum_of(__func__, name, thread, &sum);
+    give_counters(&sum, counters, front_counter_count());
+    return result;
+}
+
+int GPTLget_wallclock(const char *name, int thread, double *seconds) {
+    struct engine_thread_sum sum;
+    int result = sum_of(__func__, name, thread, &sum);
+    *seconds = seconds_of(sum.total_ns);
+    return result;
+}
+
+int GPTLget_count(const char *name, int thread, int *count) {
+    struct engine_thread_sum sum;
+    int result = sum_of(__func__, name, thread, &sum);
+    *count = as_int(sum.count);
+    return result;
+}
+
+int GPTLget_eventvalue(const char *name, const char *event, int thread, double *value) {
+    struct engine_thread_sum sum;
+    *value = 0;
+    if (sum_of(__func__, name, thread, &sum)) return -1;
+    for (size_t i = 0; i < sum.counter_count; i++) {
+        if (strcmp(sum.counter_names[i], event) != 0) continue;
+        *value = (double)sum.counters[i];
+        return 0;
+    }
+    output_warn("%s: %s is not being counted", __func__, event);
+    return front_failure();
+}
+
+int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
+    *longest = *imbalance = 0;
+    if (front_require_initialized(__func__)) return -1;
+    int threads = engine->last_thread() + 1;
+    uint64_t longest_ns = 0, all_ns = 0;
+    bool found = false;
+    for (int thread = 0; thread < threads; thread++) {
+        struct engine_thread_sum sum;
+        found |= engine->thread_sum(thread, name, &sum) == 0;
+        all_ns += sum.total_ns;
+        if (sum.total_ns > longest_ns) longest_ns = sum.total_ns;
+    }
+    *longest = seconds_of(longest_ns);
+    *imbalance = *longest - seconds_of(all_ns) / threads;
+    if (found) return 0;
+    output_warn("%s: there is no timer \"%s\"", __func__, name);
+    return front_failure();
+}
+
+int GPTLget_nregions(int thread, int *count) {
+    *count = 0;
+    if (front_require_initialized(__func__)) return -1;
+    *count = as_int(engine->thread_names(thread, SIZE_MAX, NULL));
+    return 0;
+}
+
+int GPTLget_regionname(int thread, int index, char *name, int capacity) {
+    if (front_require_initialized(__func__)) return -1;
+    const char *found = NULL;
+    if (index >= 0) engine->thread_names(thread, (size_t)index, &found);
+    if (capacity > 0) strncpy(name, found ? found : "", (size_t)capacity);
+    if (found) return 0;
+    output_warn("%s: that thread has no timer number %d", __func__, index);
+    return front_failure();
+}
+
+int GPTLget_memusage(int *size, int *rss, int *share, int *text, int *datastack) {
+    struct process_sizes sizes;
+    int error = output_process_sizes(&sizes);
+    *size = as_int(sizes.virtual_bytes / 1024);
+    *rss = as_int(sizes.resident_bytes / 1024);
+    *share = as_int(sizes.shared_bytes / 1024);
+    *text = as_int(sizes.text_bytes / 1024);
+    *datastack = as_int(sizes.data_bytes / 1024);
+    if (!error) return 0;
+    output_warn("%s: cannot read /proc/self/statm: %s", __func__, strerror(-error));
+    return front_failure();
+}
+
+int GPTLprint_memusage(const char *label) {
+    int size, rss, share, text, datastack;
+    if (GPTLget_memusage(&size, &rss, &share, &text, &datastack)) return -1;
+    cell_printf(
+        stdout, "%s sysmem size=%.1f MB rss=%.1f MB share=%.1f MB text=%.1f MB datastack=%.1f MB\n",
+        label, size / 1024.0, rss / 1024.0, share / 1024.0, text / 1024.0, datastack / 1024.0);
+    return fflush(stdout) ? front_failure() : 0;
+}
