@@ -35,7 +35,7 @@ static const char *label_of(enum part part, const struct profile *profile,
     if (part == PART_TRANSFERS) return transfers_label(profile, run->processes);
     if (part == PART_BUILD) return builds_label(profile, run->processes);
     if (part == PART_LAUNCH && run->untimed)
-        return intern_text("Waiting, for untimed commands too");
+        return intern_text("Launching and waiting, some untimed");
     return intern_text(labels[part]);
 }
 
@@ -102,19 +102,22 @@ GArray *account_lines(const struct profile *profile, const struct explanation *e
 const char *phases_text(const struct explanation *explanation) {
     const struct phases *phases = &explanation->phases;
     if (phases->iterations < 2) return intern_text("none, the run has no repeating phase");
-    uint64_t periods = phases->iterations - 1,
+    uint64_t periods = MAX(phases->iterations * MAX(phases->threads, 1), 2) - 1,
              commands = (phases->commands + periods / 2) / periods;
+    const char *threads =
+        phases->threads > 1 ? intern_printf(" on each of %s threads", COUNT(phases->threads)) : "";
     uint64_t busy_ns = phases->part_ns[PART_KERNELS] + phases->part_ns[PART_TRANSFERS];
     if (!commands)
-        return intern_printf("%s iterations, %s each", COUNT(phases->iterations),
+        return intern_printf("%s iterations%s, %s each", COUNT(phases->iterations), threads,
                              DURATION(phases->iteration_ns));
     const char *busy =
         !busy_ns && explanation->run.untimed
             ? ""
             : intern_printf(", device %s%s busy", explanation->run.untimed ? "at least " : "",
                             SHARE(busy_ns, parts_sum_ns(phases->part_ns)));
-    return intern_printf("%s iterations of %s command%s, %s each%s", COUNT(phases->iterations),
-                         COUNT(commands), PLURAL(commands), DURATION(phases->iteration_ns), busy);
+    return intern_printf("%s iterations of %s command%s%s, %s each%s", COUNT(phases->iterations),
+                         COUNT(commands), PLURAL(commands), threads, DURATION(phases->iteration_ns),
+                         busy);
 }
 
 GPtrArray *account_caveats(const struct explanation *explanation) {

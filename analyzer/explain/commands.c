@@ -5,7 +5,8 @@
 enum { LOOP_OVERHEAD_NS = 50000 }; /* host time after a wait that is a loop's own, and not work */
 
 struct idle {
-    uint64_t own_ns, launch_ns, wait_ns;
+    uint64_t own_ns, launch_ns;
+    uint64_t wait_ns; /* for an earlier wait or enqueue call to return */
 };
 
 /* As gaps_measure(), which it needs only for a command that overlaps or is the first of a kind. */
@@ -44,6 +45,12 @@ static inline struct idle blame_gap(struct sweep *sweep, const struct step *step
     device->figures.idle_ns += gap.idle_ns;
     if (!step->selected) return idle;
 
+    if (enqueued_in_gap && thread->enqueued_ns > device->free_ns) {
+        uint64_t late_ns =
+            take_ns(&idle.own_ns, MIN(thread->enqueued_ns, step->enter_ns) - device->free_ns);
+        idle.wait_ns += late_ns;
+        figures->idle_ns[CAUSE_LAUNCH] += late_ns;
+    }
     figures->gaps++;
     figures->idle_ns[CAUSE_LAUNCH] += idle.launch_ns;
     figures->idle_ns[CAUSE_OWN] += idle.own_ns;
@@ -83,6 +90,19 @@ static void follow_transfer(const struct step *step, struct sweep_site *found, s
     }
 }
 
+static void place_transfer(struct sweep *sweep, const struct step *step, struct sweep_site *found) {
+    uint64_t kernels_ns = sweep->ledger.until_ns[PART_KERNELS];
+    sweep_settle_transfer(sweep);
+    /* While an earlier transfer still runs, this one costs nothing. */
+    sweep->transfers_before_ns += overlap_ns(step->start_ns, step->end_ns, kernels_ns,
+                                             sweep->ledger.until_ns[PART_TRANSFERS]);
+    sweep->transfer = step->selected ? &found->figures : NULL;
+    found->figures.between_kernels +=
+        step->selected && found->kernels_seen_ns && found->kernels_seen_ns < kernels_ns;
+    found->kernels_seen_ns = MAX(kernels_ns, 1);
+    ledger_claim(&sweep->ledger, PART_TRANSFERS, step->end_ns);
+}
+
 static inline const struct running *note_running(struct sweep_device *device,
                                                  const struct step *step) {
     uint32_t kept = 0;
@@ -101,14 +121,22 @@ static void take_command(struct sweep *sweep, const struct step *step) {
     sweep_advance(sweep, step->start_ns);
     struct gap gap = measure(sweep, step, found, device);
     struct idle idle = gap.idle_ns ? blame_gap(sweep, step, found, gap) : (struct idle){0};
-    ledger_start_command(&sweep->ledger, idle.launch_ns, gap.stall_ns);
+    /* With no idle time to go by, as before a first command, the call itself is the launch. */
+    uint64_t launch_ns =
+        gap.idle_ns ? idle.launch_ns
+                    : overlap_ns(step->enter_ns, step->return_ns, 0, step->start_ns - gap.stall_ns);
+    ledger_start_command(&sweep->ledger, launch_ns, gap.stall_ns);
+    if (step->return_ns > step->end_ns && !found->site->blocking) {
+        sweep->threads[step->thread].enqueued_ns = step->return_ns;
+        ledger_claim(&sweep->ledger, PART_LAUNCH, step->return_ns);
+    }
 
     if (found->site->op == OP_KERNEL) {
         ledger_claim(&sweep->ledger, PART_KERNELS, step->end_ns);
         device->has_computed = true;
         device->download = NULL;
     } else {
-        ledger_claim(&sweep->ledger, PART_TRANSFERS, step->end_ns);
+        place_transfer(sweep, step, found);
         follow_transfer(step, found, idle);
     }
     device->commands++;

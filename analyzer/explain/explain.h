@@ -11,7 +11,7 @@
     X(MPI, "mpi_ns")                                                                               \
     X(CALL, "calls_ns")    /* creating and releasing contexts, queues, programs and buffers */     \
     X(WAIT, "wait_ns")     /* still in a wait, before the enqueue */                               \
-    X(LAUNCH, "launch_ns") /* the command was enqueued, and had not started */                     \
+    X(LAUNCH, "launch_ns") /* in an enqueue call, or the command had not started */                \
     X(OWN, "own_ns")       /* none of these */
 
 /* X(NAME, key): each moment of a process counts for the first of these that applies. */
@@ -48,6 +48,8 @@ struct site_figures {
     uint64_t lone_waits, lone_wait_ns;
     /* Of a transfer: those right after one of the same kind, and their time with its latency. */
     uint64_t chained, chained_ns;
+    /* Of a transfer: those with a kernel since the one before, and its time beside no kernel. */
+    uint64_t between_kernels, alone_ns;
     /* Of a write or unmap: those that follow a kernel and then a read or map. */
     uint64_t round_trips, round_trip_own_ns, round_trip_transfer_ns;
     /* Of a build: those of a program that the process had built before. */
@@ -91,7 +93,8 @@ struct run_figures {
 /* Of one process: the one with the most kernel time in its repeating phase. All 0 when none has
  * one. */
 struct phases {
-    uint64_t iterations, iteration_ns;
+    uint64_t iterations, iteration_ns; /* on each of the threads */
+    uint64_t threads;                  /* that run the loop side by side */
     uint64_t startup_ns, steady_ns, teardown_ns;
     /* The last iteration has no next one to mark its end, so these cover all but that one. */
     uint64_t commands, part_ns[PART_COUNT];

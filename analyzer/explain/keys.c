@@ -27,13 +27,10 @@ static const struct field run_fields[] = {FIELD(run_figures, processes),
                                           FIELD(run_figures, clock_jumps),
                                           {0}};
 
-static const struct field phase_fields[] = {FIELD(phases, iterations),
-                                            FIELD(phases, iteration_ns),
-                                            FIELD(phases, startup_ns),
-                                            FIELD(phases, steady_ns),
-                                            FIELD(phases, teardown_ns),
-                                            FIELD(phases, commands),
-                                            {0}};
+static const struct field phase_fields[] = {FIELD(phases, iterations), FIELD(phases, iteration_ns),
+                                            FIELD(phases, threads),    FIELD(phases, startup_ns),
+                                            FIELD(phases, steady_ns),  FIELD(phases, teardown_ns),
+                                            FIELD(phases, commands),   {0}};
 
 static const struct field device_fields[] = {FIELD(device_figures, busy_ns),
                                              FIELD(device_figures, idle_ns),

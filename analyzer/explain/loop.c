@@ -6,6 +6,14 @@
  * time. A residual that is read every hundredth step does not. */
 enum { OUTER_SHARE_DIVISOR = 5 };
 
+enum { MAIN_WORK_FACTOR = 4 };
+
+/* Whether something that lasts between these times is there for half of the other's. */
+static bool is_beside(const struct loop_site *site, const struct loop_site *other) {
+    return overlap_ns(site->first_ns, site->last_ns, other->first_ns, other->last_ns) >=
+           (other->last_ns - other->first_ns) / 2;
+}
+
 static bool repeats(const struct loop *loop, uint32_t id) {
     return loop->sites[id].count >= LEAST_ITERATIONS;
 }
@@ -41,39 +49,83 @@ static GPtrArray *sites_beside(const struct loop *loop, const struct trace *trac
         if (repeats(loop, id) &&
             op_is_command(trace->sites[id].site->op) ==
                 op_is_command(trace->sites[with].site->op) &&
-            overlap_ns(site->first_ns, site->last_ns, heaviest->first_ns, heaviest->last_ns) >=
-                (heaviest->last_ns - heaviest->first_ns) / 2)
+            is_beside(site, heaviest))
             g_ptr_array_add(members, site);
     }
     g_ptr_array_sort(members, by_count_then_start);
     return members;
 }
 
-/* A solver swaps two buffers in each step, and a pool hands out many. Sites that differ only in
- * their memory are summed in the first of them. Returns that one's id for each site. */
-static uint32_t *join_sites(struct loop *loop, const struct trace *trace) {
+/* For each site that is in use, the first that is the same but for its memory and maybe its size.
+ */
+static uint32_t *find_firsts(const struct loop *loop, const struct trace *trace, bool any_size) {
     uint32_t *firsts = g_new0(uint32_t, trace->site_count);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
     for (uint32_t id = 1; id < trace->site_count; id++) {
-        struct loop_site *site = &loop->sites[id];
-        if (!site->count) continue;
+        if (!loop->sites[id].count) continue;
         struct site place = *trace->sites[id].site;
         place.buffer = place.source_buffer = NULL;
         place.argument_bytes = place.local_bytes = 0;
+        if (any_size)
+            place = (struct site){place.function, place.stack,  place.region,
+                                  place.device,   place.kernel, .op = place.op};
         void *key = (void *)intern(&place, sizeof place);
-        struct loop_site *first = g_hash_table_lookup(places, key) ?: site;
-        firsts[id] = (uint32_t)(first - loop->sites);
-        if (first == site) {
-            g_hash_table_insert(places, key, site);
-            continue;
-        }
-        first->count += site->count;
-        first->time_ns += site->time_ns;
-        first->first_ns = MIN(first->first_ns, site->first_ns);
-        first->last_ns = MAX(first->last_ns, site->last_ns);
-        site->count = 0;
+        firsts[id] = GPOINTER_TO_UINT(g_hash_table_lookup(places, key)) ?: id;
+        if (firsts[id] == id) g_hash_table_insert(places, key, GUINT_TO_POINTER(id));
     }
     return firsts;
+}
+
+static void add_site(struct loop_site *into, const struct loop_site *from) {
+    into->first_ns = into->count ? MIN(into->first_ns, from->first_ns) : from->first_ns;
+    into->last_ns = MAX(into->last_ns, from->last_ns);
+    into->count += from->count;
+    into->time_ns += from->time_ns;
+}
+
+static void join(struct loop *loop, uint32_t id, uint32_t into) {
+    if (into == id || !loop->sites[id].count) return;
+    add_site(&loop->sites[into], &loop->sites[id]);
+    loop->sites[id].count = 0;
+}
+
+/* Sizes that take turns, as the levels of a multigrid cycle do, make one iteration together. Sizes
+ * that pass, as a shrinking matrix's do, are one site. */
+static void join_passing_sizes(struct loop *loop, const struct trace *trace, uint32_t *firsts) {
+    g_autofree uint32_t *lines = find_firsts(loop, trace, true);
+    g_autofree struct loop_site *sums = g_new0(struct loop_site, trace->site_count);
+    g_autofree uint64_t *lasting = g_new0(uint64_t, trace->site_count);
+    for (uint32_t id = 1; id < trace->site_count; id++)
+        if (lines[id]) add_site(&sums[lines[id]], &loop->sites[id]);
+    for (uint32_t id = 1; id < trace->site_count; id++)
+        if (repeats(loop, id) && is_beside(&loop->sites[id], &sums[lines[id]]))
+            lasting[lines[id]] += loop->sites[id].count;
+    for (uint32_t id = 1; id < trace->site_count; id++) {
+        uint32_t line = lines[firsts[id]];
+        if (!line || lasting[line] > sums[line].count / 2) continue;
+        join(loop, id, line);
+        firsts[id] = line;
+    }
+}
+
+/* A solver swaps two buffers in each step, and a pool hands out many. Sites that differ only in
+ * their memory are summed in the first of them. Returns that one's id for each site. */
+static uint32_t *join_sites(struct loop *loop, const struct trace *trace) {
+    uint32_t *firsts = find_firsts(loop, trace, false);
+    for (uint32_t id = 1; id < trace->site_count; id++) join(loop, id, firsts[id]);
+    join_passing_sizes(loop, trace, firsts);
+    return firsts;
+}
+
+/* A loop that loads the input or clears a few buffers is start-up, when the work comes after it. */
+static bool is_main_work(const struct loop *loop, const struct trace *trace, uint32_t heaviest) {
+    const struct site *site = trace->sites[heaviest].site;
+    uint64_t repeated_ns = 0, other_ns = 0;
+    for (uint32_t id = 1; id < trace->site_count; id++)
+        if (loop->sites[id].count && op_is_command(trace->sites[id].site->op))
+            *(repeats(loop, id) ? &repeated_ns : &other_ns) += loop->sites[id].time_ns;
+    if (site->op == OP_KERNEL) return repeated_ns >= other_ns / MAIN_WORK_FACTOR;
+    return !op_is_command(site->op) || repeated_ns / MAIN_WORK_FACTOR >= other_ns;
 }
 
 static void choose_beside(struct loop *loop, const struct trace *trace, uint32_t heaviest) {
@@ -97,13 +149,13 @@ static void choose_beside(struct loop *loop, const struct trace *trace, uint32_t
 
 void loop_choose_marker(struct loop *loop, const struct trace *trace) {
     uint32_t *firsts = join_sites(loop, trace), heaviest = heaviest_site(loop, trace);
-    if (heaviest) choose_beside(loop, trace, heaviest);
+    if (heaviest && is_main_work(loop, trace, heaviest)) choose_beside(loop, trace, heaviest);
     for (uint32_t id = 1; loop->marker && id < trace->site_count; id++)
         loop->sites[id].is_marker = firsts[id] == loop->marker;
     g_free(firsts);
 }
 
-void loop_mark(struct loop *loop, const struct ledger *ledger) {
+void loop_mark(struct loop *loop, const struct ledger *ledger, uint32_t thread) {
     struct loop_mark *mark = &loop->last;
     mark->iteration++;
     mark->time_ns = ledger->now_ns;
@@ -113,8 +165,32 @@ void loop_mark(struct loop *loop, const struct ledger *ledger) {
     if (mark->iteration == 1 ||
         (loop->warming_up && mark->iteration <= loop->sites[loop->marker].count / 2))
         loop->first = *mark;
+    struct loop_site *starts = &loop->threads[thread];
+    if (starts->first_ns < loop->first.time_ns || !starts->count)
+        *starts = (struct loop_site){.first_ns = mark->time_ns};
+    starts->count++;
+    starts->last_ns = mark->time_ns;
     loop->warming_up = false;
     loop->is_running = mark->iteration < loop->sites[loop->marker].count;
+}
+
+/* Threads that run the loop side by side each have iterations of their own. Threads that follow one
+ * another, such as one for each job, share theirs. */
+static void tell_threads_apart(const struct loop *loop, struct phases *phases) {
+    const struct loop_site steady = {.first_ns = loop->first.time_ns,
+                                     .last_ns = loop->last.time_ns};
+    uint64_t threads = 0, periods = 0, periods_ns = 0;
+    for (uint32_t id = 0; id < loop->thread_count; id++) {
+        const struct loop_site *starts = &loop->threads[id];
+        if (starts->count < LEAST_ITERATIONS - 1 || !is_beside(starts, &steady)) continue;
+        threads++;
+        periods += starts->count - 1;
+        periods_ns += starts->last_ns - starts->first_ns;
+    }
+    if (threads < 2) return;
+    phases->threads = threads;
+    phases->iterations = (phases->iterations + threads / 2) / threads;
+    phases->iteration_ns = periods_ns / periods;
 }
 
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,
@@ -124,10 +200,12 @@ struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t w
     if (!periods || last->time_ns == first->time_ns) return (struct phases){0};
     struct phases phases = {
         .iterations = periods + 1,
+        .threads = 1,
         .iteration_ns = (last->time_ns - first->time_ns) / periods,
         .startup_ns = first->time_ns - start_ns,
         .commands = last->commands - first->commands,
     };
+    tell_threads_apart(loop, &phases);
     for (int part = 0; part < PART_COUNT; part++)
         phases.part_ns[part] = last->part_ns[part] - MIN(first->part_ns[part], last->part_ns[part]);
     uint64_t steady_end_ns =

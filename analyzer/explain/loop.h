@@ -21,11 +21,13 @@ struct loop_mark {
 };
 
 struct loop {
-    struct loop_site *sites; /* by id */
-    uint32_t marker;         /* the site that stands for all with is_marker, or 0 */
-    uint64_t commands;       /* so far: the caller counts them */
-    bool warming_up;         /* set by the caller when something is compiled for the first time */
-    bool is_running;         /* the marker has started, and has starts still to come */
+    struct loop_site *sites;   /* by id */
+    struct loop_site *threads; /* by id: its starts of the marker since `first` */
+    uint32_t thread_count;
+    uint32_t marker;   /* the site that stands for all with is_marker, or 0 */
+    uint64_t commands; /* so far: the caller counts them */
+    bool warming_up;   /* set by the caller when something is compiled for the first time */
+    bool is_running;   /* the marker has started, and has starts still to come */
     struct loop_mark first, last;
 };
 
@@ -40,7 +42,7 @@ static inline void loop_survey(struct loop *loop, uint32_t site_id, uint64_t ent
 void loop_choose_marker(struct loop *loop, const struct trace *trace);
 
 /* The marker starts now. */
-void loop_mark(struct loop *loop, const struct ledger *ledger);
+void loop_mark(struct loop *loop, const struct ledger *ledger, uint32_t thread);
 
 /* `work_end_ns` is the end of the last command or MPI call. */
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,

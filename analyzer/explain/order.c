@@ -141,6 +141,7 @@ static void hold_timed(struct order *order, const struct event *event) {
         .kind = STEP_COMMAND,
         .selected = event->selected,
         .enter_ns = command->enter_ns,
+        .return_ns = command->return_ns,
         .device_start_ns = device->start_ns,
         .duration_ns = device->end_ns - device->start_ns,
         .submitted_for_ns = device->start_ns - device->submit_ns,

@@ -24,7 +24,7 @@ struct step {
     uint8_t kind;
     bool selected, failed;
     /* Of STEP_COMMAND. */
-    uint64_t enter_ns;
+    uint64_t enter_ns, return_ns;
     uint64_t device_start_ns, duration_ns, submitted_for_ns; /* by the device's clock */
 };
 

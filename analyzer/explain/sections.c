@@ -3,6 +3,18 @@
 #include "analyzer/text/text.h"
 
 enum { BAR_COLUMNS = 24, USUAL_ROWS = 5 };
+enum { FIGURE_COLUMNS = 22 }; /* of the account: a time, a share, and the gaps between columns */
+
+/* The bars give way to the words. */
+static unsigned bar_columns(const GArray *lines) {
+    unsigned labels = 0, notes = 0;
+    for (guint i = 0; i < lines->len; i++) {
+        const struct account_line *line = &g_array_index(lines, struct account_line, i);
+        labels = MAX(labels, text_width(line->label));
+        notes = MAX(notes, text_width(line->note));
+    }
+    return MIN(BAR_COLUMNS, TEXT_COLUMNS - MIN(labels + notes + FIGURE_COLUMNS, TEXT_COLUMNS));
+}
 
 static void print_phases(FILE *out, const struct explanation *explanation) {
     const struct phases *phases = &explanation->phases;
@@ -25,12 +37,16 @@ static void print_account(const struct report *report, const void *result) {
     text_heading(report->out, "%s", heading->str);
 
     g_autoptr(GArray) lines = account_lines(report->profile, explanation);
+    for (guint i = lines->len; i-- && !report->options->all;) {
+        const struct account_line *line = &g_array_index(lines, struct account_line, i);
+        if (line->time_ns < wall_ns / 200 && line->part > PART_TRANSFERS)
+            g_array_remove_index(lines, i);
+    }
     struct table *table = table_new("<|||<|<");
     for (guint i = 0; i < lines->len; i++) {
         const struct account_line *line = &g_array_index(lines, struct account_line, i);
         double share = MIN((double)line->time_ns / (double)wall_ns, 1);
-        if (share < 0.005 && line->part > PART_TRANSFERS && !report->options->all) continue;
-        g_autofree char *bar = g_strnfill((gsize)(share * BAR_COLUMNS + 0.5), '#');
+        g_autofree char *bar = g_strnfill((gsize)(share * bar_columns(lines) + 0.5), '#');
         table_cell(table, line->label);
         table_cell(table, DURATION(line->time_ns));
         table_cell(table, SHARE(line->time_ns, wall_ns));

@@ -11,6 +11,8 @@ struct sweep *sweep_new(const struct trace *trace) {
     sweep->devices = g_new0(struct sweep_device, trace->device_count);
     sweep->threads = g_new0(struct sweep_thread, trace->thread_count);
     sweep->loop.sites = g_new0(struct loop_site, trace->site_count);
+    sweep->loop.threads = g_new0(struct loop_site, trace->thread_count);
+    sweep->loop.thread_count = trace->thread_count;
     sweep->ledger.now_ns = sweep->ledger.end_ns = trace->identity.start_ns;
     for (uint32_t id = 1; id < trace->site_count; id++) {
         if (!trace->sites[id].site) continue;
@@ -29,6 +31,7 @@ static void sweep_free(struct sweep *sweep) {
     g_free(sweep->devices);
     g_free(sweep->threads);
     g_free(sweep->loop.sites);
+    g_free(sweep->loop.threads);
     g_hash_table_unref(sweep->builds);
     g_hash_table_unref(sweep->launched);
     g_free(sweep);
@@ -39,6 +42,7 @@ static void take_untimed(struct sweep *sweep, const struct step *step) {
     device->has_untimed = true;
     device->untimed_ns = step->start_ns;
     sweep->explanation->run.untimed++;
+    ledger_claim(&sweep->ledger, PART_LAUNCH, step->end_ns);
     sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);
     sweep_count_command(sweep, step);
 }
@@ -112,7 +116,6 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
     for (uint32_t id = 0; id < trace->device_count; id++)
         if (sweep->devices[id].last_op == OP_UNMAP && sweep->devices[id].last_trip)
             sweep->devices[id].last_trip->round_trips--;
-    report_sites(sweep, profile);
     for (uint32_t id = 0; id < trace->device_count; id++)
         if (sweep->devices[id].commands)
             explanation_add_device(explanation, &(struct device_blame){trace->devices[id],
@@ -121,6 +124,8 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
     struct ledger *ledger = &sweep->ledger;
     ledger->end_ns = MAX(ledger->now_ns, trace->identity.start_ns + process->wall_ns);
     ledger_advance(ledger, ledger->end_ns);
+    sweep_settle_transfer(sweep);
+    report_sites(sweep, profile);
     uint64_t work_end_ns = MAX(ledger->until_ns[PART_KERNELS], ledger->until_ns[PART_TRANSFERS]);
     explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,
                                       MAX(work_end_ns, sweep->work_end_ns), ledger->end_ns);

@@ -18,6 +18,7 @@ struct sweep_site {
     struct site_figures figures;
     const struct site *download;
     uint32_t stall_thread;
+    uint64_t kernels_seen_ns;  /* of a transfer: the end of the kernels so far, at its last one */
     uint64_t builds_seen;      /* 1 + the process's builds, at its last launch */
     struct wait_blame *waited; /* its latest entry in the explanation */
 };
@@ -60,8 +61,9 @@ struct spent {
 struct sweep_thread {
     uint64_t enter_ns, return_ns; /* of its latest call */
     enum cause cause;
-    uint64_t booked_ns;  /* the end of the calls in `spent` */
-    struct spent *spent; /* by device */
+    uint64_t enqueued_ns; /* the return of its latest enqueue call that outlasted its command */
+    uint64_t booked_ns;   /* the end of the calls in `spent` */
+    struct spent *spent;  /* by device */
 };
 
 struct open_wait {
@@ -83,6 +85,10 @@ struct sweep {
     uint64_t now_ns;
     uint64_t work_end_ns;   /* of the last MPI call or untimed command */
     uint64_t interruptions; /* times that the timeline went off */
+
+    /* The latest transfer, if it passes the filters, and the ledger's transfers before it. */
+    struct site_figures *transfer;
+    uint64_t transfers_before_ns;
 
     uint64_t build_count;
     GHashTable *builds, *launched; /* see compiles.c */
@@ -150,8 +156,17 @@ static inline void sweep_advance(struct sweep *sweep, uint64_t time_ns) {
 }
 
 static inline void sweep_count_in_loop(struct sweep *sweep, const struct step *step) {
-    if (sweep->loop.sites[step->site].is_marker) loop_mark(&sweep->loop, &sweep->ledger);
+    if (sweep->loop.sites[step->site].is_marker)
+        loop_mark(&sweep->loop, &sweep->ledger, step->thread);
     sweep->sites[step->site].figures.steady_count += step->selected & sweep->loop.is_running;
+}
+
+/* Gives the latest transfer what the ledger has booked for transfers since it started. */
+static inline void sweep_settle_transfer(struct sweep *sweep) {
+    uint64_t transfers_ns = sweep->ledger.part_ns[PART_TRANSFERS];
+    if (sweep->transfer && transfers_ns > sweep->transfers_before_ns)
+        sweep->transfer->alone_ns += transfers_ns - sweep->transfers_before_ns;
+    sweep->transfers_before_ns = transfers_ns;
 }
 
 /* What timed and untimed commands have in common. */
