@@ -22,7 +22,7 @@ struct known_text {
 
 /* All under tracer.tables. */
 static struct intern_table table;
-static struct definition *kept, **kept_end = &kept;
+static struct definition *_Atomic kept; /* newest first */
 static struct intern_table texts;
 
 /* Newest first. Has no lock, which a thread could be holding when a signal ends the process. */
@@ -64,10 +64,10 @@ uint32_t define(const struct record *record) {
     lock_take(&tracer.tables);
     struct definition *found = intern_find(&table, &key);
     if (!found && (fresh->id = definitions_new_id(record->kind))) {
+        fresh->next_kept = kept;
+        kept = found = fresh; /* first, so that a forked child can define whatever it finds */
         intern_publish(&table, &fresh->entry);
         enqueue(fresh);
-        *kept_end = found = fresh;
-        kept_end = &fresh->next_kept;
     }
     lock_drop(&tracer.tables);
     if (found != fresh) free(fresh);
@@ -131,9 +131,9 @@ void definitions_take(void (*emit)(const struct record *record), bool ending) {
 }
 
 void definitions_restart(void) {
-    queued = NULL;
     for (struct definition *definition = kept; definition; definition = definition->next_kept)
-        enqueue(definition);
+        definition->next_queued = definition->next_kept;
+    queued = kept;
     if (inherited_texts != last_ids[RECORD_TEXT]) memset(&texts, 0, sizeof texts);
     inherited_texts = last_ids[RECORD_TEXT];
 }

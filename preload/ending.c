@@ -23,6 +23,7 @@
 
 static struct {
     void (*exit)(int status);
+    int (*daemon)(int keep_folder, int keep_streams);
 #define X(name, parameters, arguments) int(*name) parameters; /* NOLINT(bugprone-macro-*) */
     EXEC_FUNCTIONS(X)
 #undef X
@@ -33,6 +34,7 @@ void ending_load(void) {
 #define X(name, parameters, arguments) *(void **)&next.name = dlsym(RTLD_NEXT, #name);
     EXEC_FUNCTIONS(X)
 #undef X
+    *(void **)&next.daemon = dlsym(RTLD_NEXT, "daemon");
     *(void **)&next.exit = dlsym(RTLD_NEXT, "_exit");
     dlerror();
 }
@@ -73,6 +75,15 @@ EXPORT void _exit(int status) {
 }
 
 EXPORT void _Exit(int status) __attribute__((alias("_exit")));
+
+/* The parent ends in there, by a call of _exit() that stays inside the C library. */
+EXPORT int daemon(int nochdir, int noclose) {
+    ending_load();
+    finish();
+    int result = next.daemon(nochdir, noclose);
+    collector_resume();
+    return result;
+}
 
 #define X(name, parameters, arguments)                                                             \
     EXPORT int name parameters {                                                                   \

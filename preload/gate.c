@@ -11,20 +11,36 @@ static _Atomic uint64_t commands;
 static _Atomic enum window_phase phase;
 static atomic_bool paused_by_call, announced_shut;
 
+/* Changes go through one ring, so that they keep their order whichever threads make them. */
+static struct lock announcing;
+static struct thread *announcer;
+
 void gate_prepare(void) {
     bool has_window = tracer.settings.window.unit != WINDOW_NONE;
     commands = 0;
     phase = has_window ? BEFORE : WITHIN;
     announced_shut = false;
+    announcer = NULL;
+    lock_drop(&announcing);
     gate_may_be_shut = has_window || paused_by_call;
 }
 
-static void announce(bool shut) {
-    if (!tracer.started || announced_shut == shut || atomic_exchange(&announced_shut, shut) == shut)
-        return;
-    regions_paused(shut);
-    thread_emit(&(struct event){.kind = RECORD_TIMELINE,
-                                .timeline = {clock_ticks(), shut ? TIMELINE_PAUSED : TIMELINE_ON}});
+static bool has_changed(void) {
+    return tracer.started && announced_shut != (phase != WITHIN || paused_by_call);
+}
+
+/* Waits for no other thread: one that is announcing looks again when it is done. */
+static void announce(void) {
+    while (has_changed() && lock_try(&announcing)) {
+        if (has_changed()) {
+            bool shut = announced_shut = !announced_shut;
+            regions_paused(shut);
+            if (!announcer) announcer = threads_take_state();
+            struct timeline_record change = {clock_ticks(), shut ? TIMELINE_PAUSED : TIMELINE_ON};
+            thread_emit_on(announcer, &(struct event){.kind = RECORD_TIMELINE, .timeline = change});
+        }
+        lock_drop(&announcing);
+    }
 }
 
 static enum window_phase phase_at(uint64_t position) {
@@ -41,7 +57,7 @@ bool gate_check(bool for_command) {
         now = for_command ? phase_at(commands++) : now == BEFORE ? phase_at(0) : now;
     for (enum window_phase seen = phase; seen < now;)
         if (atomic_compare_exchange_weak(&phase, &seen, now)) break;
-    announce(phase != WITHIN || paused_by_call);
+    announce();
     return now == WITHIN && !paused_by_call;
 }
 

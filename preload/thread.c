@@ -59,17 +59,21 @@ void threads_prepare(void) {
 }
 
 /* Mapped, so that only the pages that a thread really uses take memory. */
-static struct thread *take_state(void) {
+static struct thread *new_state(void) {
+    struct thread *thread =
+        mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (thread == MAP_FAILED) return NULL;
+    thread->next = states;
+    return states = thread;
+}
+
+struct thread *threads_take_state(void) {
+    lock_take(&tracer.tables);
     struct thread *thread = states;
     while (thread && thread->in_use) thread = thread->next;
-    if (!thread) {
-        thread =
-            mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (thread == MAP_FAILED) return NULL;
-        thread->next = states;
-        states = thread;
-    }
-    thread->in_use = true;
+    if (!thread) thread = new_state();
+    if (thread) thread->in_use = true;
+    lock_drop(&tracer.tables);
     return thread;
 }
 
@@ -78,9 +82,7 @@ struct thread *thread_attach(void) {
     bool was_inside = local.inside;
     tracer_set_inside(true);
     tracer_prepare();
-    lock_take(&tracer.tables);
-    struct thread *thread = take_state();
-    lock_drop(&tracer.tables);
+    struct thread *thread = threads_take_state();
     if (thread) {
         thread->errno_at = &errno;
         thread->calls = 0;
@@ -113,8 +115,7 @@ void thread_wake_collector(void) {
     collector_wake();
 }
 
-void thread_emit(const struct event *event) {
-    struct thread *thread = thread_self();
+void thread_emit_on(struct thread *thread, const struct event *event) {
     if (!thread || !tracer.started || tracer.off) return;
     int saved_errno = errno;
     bool was_inside = local.inside;

@@ -64,6 +64,9 @@ struct thread_local {
 
 INTERNAL __thread struct thread_local local __attribute__((tls_model("initial-exec")));
 
+/* A state that belongs to no thread yet; NULL when out of memory. */
+struct thread *threads_take_state(void);
+
 struct thread *thread_attach(void);
 
 /* The calling thread's state; NULL when out of memory. Keeps errno. */
@@ -96,8 +99,12 @@ static inline void thread_commit(struct thread *thread) {
     if (ring_commit(&thread->ring)) thread_wake_collector();
 }
 
-/* Both steps on the calling thread, from inside or outside the tracer. Keeps errno. */
-void thread_emit(const struct event *event);
+/* Both steps, from inside or outside the tracer; nothing for NULL. Keeps errno. */
+void thread_emit_on(struct thread *thread, const struct event *event);
+
+static inline void thread_emit(const struct event *event) {
+    thread_emit_on(thread_self(), event);
+}
 
 void threads_prepare(void);
 void threads_forget(void); /* in a forked child */

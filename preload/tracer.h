@@ -5,6 +5,7 @@
 #include "format/records.h"
 #include "format/settings.h"
 #include "preload/lock.h"
+#include "preload/warn.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
@@ -13,7 +14,9 @@
 
 struct tracer {
     struct settings settings; /* constant once tracer_prepare() has returned */
+    atomic_bool used;         /* tracer_prepare() has been called */
     atomic_bool started;
+    struct lock starting;
     atomic_bool off;         /* CLPROF_RANKS leaves this rank out, or there can be no collector */
     _Atomic uint32_t routes; /* enum route */
     _Atomic uint64_t lost_records;
@@ -21,11 +24,14 @@ struct tracer {
     char start_folder[PATH_MAX];
 
     /* Guards additions to every table of definitions, sites, stacks, threads and handles. It is
-     * held across fork(), and never while calling a driver, the dynamic loader or an unwinder. */
+     * never held while calling a driver, the dynamic loader or an unwinder. See also forks.h. */
     struct lock tables;
 };
 
 INTERNAL struct tracer tracer;
+
+/* The process's life starts now: at load, and in a forked child. */
+void tracer_note_start_time(void);
 
 /* Reads the settings, once. Makes no file and no thread. call_begin() does it. */
 void tracer_prepare(void);
@@ -41,8 +47,5 @@ void tracer_set_rank(uint32_t rank, uint32_t size, const char *library);
 static inline void tracer_lose(void) {
     atomic_fetch_add_explicit(&tracer.lost_records, 1, memory_order_relaxed);
 }
-
-/* One line on stderr, if that is still the file that the process started with. Keeps errno. */
-void tracer_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

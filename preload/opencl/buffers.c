@@ -8,22 +8,24 @@
 #include <search.h>
 #include <stdlib.h>
 
+struct mapping {
+    struct mapping *_Atomic next; /* an earlier one */
+    const void *memory, *address;
+    uint64_t bytes;
+};
+
 struct buffer {
     struct new_buffer made;
     _Atomic uint32_t id;
     uint32_t references; /* the program's, and its views' */
     uint32_t generation;
     struct buffer *parent;
-};
-
-struct mapping {
-    struct mapping *next; /* at the same address, earlier */
-    const void *memory;
-    uint64_t bytes;
+    struct mapping *_Atomic maps; /* that are open; a program need not close them */
 };
 
 /* Written under tracer.tables. */
 static void *allocations; /* a tsearch() tree of those that are known by address */
+static struct mapping *_Atomic maps_of_unknown;
 static _Atomic uint64_t live_bytes, peak_bytes;
 static uint32_t generation; /* of forks */
 
@@ -74,6 +76,14 @@ static uint64_t own_bytes(const struct buffer *buffer) {
     return counts ? buffer->made.bytes : 0;
 }
 
+static void free_buffer(struct buffer *buffer) {
+    for (struct mapping *mapping = buffer->maps, *next; mapping; mapping = next) {
+        next = mapping->next;
+        free(mapping);
+    }
+    free(buffer);
+}
+
 /* Drops one reference, and so on down the chain of views. Called with tracer.tables, drops it. */
 static void unreference_and_unlock(struct buffer *buffer) {
     while (buffer && --buffer->references == 0) {
@@ -89,7 +99,7 @@ static void unreference_and_unlock(struct buffer *buffer) {
                                         .freed_bytes = buffer->made.bytes,
                                         .live_bytes = live});
         struct buffer *parent = buffer->parent;
-        free(buffer);
+        free_buffer(buffer);
         if (!(buffer = parent)) return;
         lock_take(&tracer.tables);
     }
@@ -113,7 +123,7 @@ uint32_t buffers_add(const struct new_buffer *made) {
         return 0;
     }
     uint32_t id = define_buffer(made, NULL);
-    *buffer = (struct buffer){*made, id, 1, generation, NULL};
+    *buffer = (struct buffer){*made, id, 1, generation, NULL, NULL};
     if (is_allocation(buffer)) release_overlapping(made);
 
     lock_take(&tracer.tables);
@@ -180,25 +190,28 @@ bool buffers_name(const void *handle, const char *name) {
     return id;
 }
 
+static struct mapping *_Atomic *maps_of(const void *memory, const void *address) {
+    struct buffer *buffer =
+        memory ? handles_find(HANDLE_MEMORY, memory) : allocation_in(address, 1);
+    return buffer ? &buffer->maps : &maps_of_unknown;
+}
+
 void buffers_add_map(const void *memory, const void *address, uint64_t bytes) {
     struct mapping *mapping = address ? malloc(sizeof *mapping) : NULL;
     if (!mapping) return;
-    *mapping = (struct mapping){NULL, memory, bytes};
     lock_take(&tracer.tables);
-    struct mapping *earlier = handles_set(HANDLE_MAPPING, address, mapping);
-    if (earlier != mapping) mapping->next = earlier;
+    struct mapping *_Atomic *maps = maps_of(memory, address);
+    *mapping = (struct mapping){*maps, memory, address, bytes};
+    *maps = mapping;
     lock_drop(&tracer.tables);
 }
 
 uint64_t buffers_take_map(const void *memory, const void *address) {
     lock_take(&tracer.tables);
-    struct mapping *first = handles_find(HANDLE_MAPPING, address), **link = &first;
-    while (*link && (*link)->memory != memory) link = &(*link)->next;
-    struct mapping *mapping = *link;
-    if (mapping) {
-        *link = mapping->next;
-        handles_set(HANDLE_MAPPING, address, first);
-    }
+    struct mapping *_Atomic *link = maps_of(memory, address), *mapping;
+    while ((mapping = *link) && (mapping->memory != memory || mapping->address != address))
+        link = &mapping->next;
+    if (mapping) *link = mapping->next;
     lock_drop(&tracer.tables);
     uint64_t bytes = mapping ? mapping->bytes : 0;
     free(mapping);
@@ -209,7 +222,8 @@ uint64_t buffers_peak_bytes(void) {
     return peak_bytes;
 }
 
-void buffers_forget(void) {
+void buffers_forget(bool was_changing) {
+    if (was_changing) allocations = NULL;
     generation++;
     live_bytes = peak_bytes = 0;
 }

@@ -43,6 +43,9 @@ void buffers_add_map(const void *memory, const void *address, uint64_t bytes);
 uint64_t buffers_take_map(const void *memory, const void *address);
 
 uint64_t buffers_peak_bytes(void);
-void buffers_forget(void); /* in a forked child, which does not answer for its parent's memory */
+
+/* In a forked child, which does not answer for its parent's memory. `was_changing`: a thread held
+ * tracer.tables at the fork. */
+void buffers_forget(bool was_changing);
 
 #endif

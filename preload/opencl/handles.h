@@ -10,7 +10,6 @@ enum handle_kind {
     HANDLE_PROGRAM,
     HANDLE_KERNEL,
     HANDLE_MEMORY,
-    HANDLE_MAPPING,
     HANDLE_COMMAND_BUFFER,
 };
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* Room is counted in commands, for the whole process. Each pins an event in the driver too, of some
- * hundred bytes. Every queue gets MIN_ROOM. */
+ * hundred bytes. Every queue in use gets MIN_ROOM. */
 enum { MIN_ROOM = 8, KEPT_ROOM = 256, MUCH_ROOM = 4096, MAX_ROOM = 96 * 1024 };
 enum { BATCH = 16, LIST_ROWS = 64 };
 
@@ -29,9 +29,9 @@ static inline struct command *at(const struct pending *pending, uint32_t index) 
 }
 
 static bool resize(struct pending *pending, uint32_t capacity) {
-    struct command *commands = malloc(capacity * sizeof *commands);
-    if (!commands) return false;
-    for (uint32_t i = 0; i < peek(&pending->count); i++) commands[i] = *at(pending, i);
+    struct command *commands = capacity ? malloc(capacity * sizeof *commands) : NULL;
+    if (capacity && !commands) return false;
+    for (uint32_t i = 0; commands && i < peek(&pending->count); i++) commands[i] = *at(pending, i);
     free(pending->commands);
     process_room += capacity - pending->capacity;
     pending->commands = commands;
@@ -73,7 +73,7 @@ bool pending_add(struct pending *pending, const struct command *command) {
 }
 
 void pending_trim(struct pending *pending) {
-    uint32_t kept = process_room > MUCH_ROOM ? MIN_ROOM : KEPT_ROOM;
+    uint32_t kept = process_room > MUCH_ROOM ? 0 : KEPT_ROOM;
     if (pending->count || pending->capacity <= kept || !lock_try(&pending->lock)) return;
     if (!pending->count) resize(pending, kept);
     lock_drop(&pending->lock);

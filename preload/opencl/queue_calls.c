@@ -93,10 +93,19 @@ static void hide(struct queue *queue, const struct request *asked, cl_queue_prop
     queue->hidden = queues_hide = true;
 }
 
+/* The handle may have been that of a hidden queue, from before recording was turned off. */
+static cl_command_queue create_untraced(const struct entry *entry, const struct request *asked,
+                                        cl_int *given) {
+    cl_command_queue handle = call_create(entry, asked, given);
+    struct queue *gone = queues_find(handle);
+    if (gone) gone->hidden = gone->profiled = gone->list_replaced = false;
+    return handle;
+}
+
 static cl_command_queue create(const struct entry *entry, struct request asked, cl_int *given) {
     struct call call;
     if (!recorded_begin(&call, entry, asked.function, OP_CREATE))
-        return call_create(entry, &asked, given);
+        return create_untraced(entry, &asked, given);
     size_t at = flags_index(asked.list);
     if (asked.list && asked.list[at]) asked.flags = asked.list[at + 1];
     cl_queue_properties *own_list = list_copy(asked.list), *list = list_copy(asked.list);

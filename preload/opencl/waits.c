@@ -64,14 +64,17 @@ cl_int traced_clWaitForEvents(const struct entry *entry, cl_uint count, const cl
     return status;
 }
 
-/* The run of queries for this event; a new one replaces the oldest. */
+/* The run of queries for this event; a new one replaces the oldest. A thread that asks about
+ * many events in turn is waiting all along, so the new run then takes over the old one's start. */
 static struct poll_run *run_for(const struct call *call, cl_event event) {
     struct poll_run *runs = call->thread->polls, *oldest = runs;
     for (struct poll_run *run = runs; run < runs + THREAD_POLLS; run++) {
         if (run->event == event) return run;
         if (run->enter_ticks < oldest->enter_ticks) oldest = run;
     }
-    *oldest = (struct poll_run){event, call->enter_ticks, 0};
+    bool goes_on = oldest->event && oldest->enter_ticks >= call->thread->worked_until_ticks;
+    if (!goes_on) *oldest = (struct poll_run){.enter_ticks = call->enter_ticks};
+    oldest->event = event;
     return oldest;
 }
 

@@ -141,7 +141,7 @@ static void ask(enum wish wish) {
 }
 
 static bool runs_here(void) {
-    return collector.pid && collector.pid == getpid() && !tracer.off;
+    return collector.pid && collector.pid == getpid();
 }
 
 void collector_stop_polling(void) {
@@ -149,7 +149,7 @@ void collector_stop_polling(void) {
 }
 
 void collector_flush(enum process_end end) {
-    if (!runs_here()) return;
+    if (!runs_here() || tracer.off) return;
     if (end != END_NOT_YET) collector.end = end;
     ask(WISH_FLUSH);
 }

@@ -3,17 +3,15 @@
 #include "format/hash.h"
 #include "format/identity.h"
 #include "preload/definitions.h"
+#include "preload/output/ancestry.h"
 #include "preload/tracer.h"
 #include "timers/clock.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { MAX_ANCESTORS = 8 };
 
 struct run run = {.rank = -1};
 
@@ -21,40 +19,14 @@ void run_set_rank(int rank) {
     run.rank = rank;
 }
 
-/* A file of /proc/PID as one string, with blanks for its NULs. */
-static void read_process_file(int pid, const char *name, char *text, size_t room) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t size = fd < 0 ? 0 : read(fd, text, room - 1);
-    if (fd >= 0) close(fd);
-    while (size > 0 && !text[size - 1]) size--;
-    for (ssize_t i = 0; i < size; i++)
-        if (!text[i]) text[i] = ' ';
-    text[size > 0 ? size : 0] = '\0';
+/* Outside MPI, a run is the command that the user put under the tracer, with all that it starts. */
+static void name_after_founder(void) {
+    struct founder founder = ancestry_founder();
+    uint64_t hash = hash_bytes(founder.start_ticks, run.host, strlen(run.host));
+    snprintf(run.id, sizeof run.id, "%016" PRIx64,
+             founder.pid ? hash_word(hash, (uint64_t)founder.pid) : run.process.process.nonce);
 }
 
-/* MPICH's mpirun puts no name for the job in the environment, but gives the same address to its
- * proxy on every host. */
-static bool find_hydra_job(char *scratch, size_t room) {
-    static const char flag[] = "--control-port ";
-    int pid = getppid();
-    for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
-        read_process_file(pid, "cmdline", scratch, room);
-        const char *address = strstr(scratch, "hydra_pmi_proxy") ? strstr(scratch, flag) : NULL;
-        if (address) {
-            address += sizeof flag - 1;
-            snprintf(run.id, sizeof run.id, "hydra-%.*s", (int)strcspn(address, " "), address);
-            return true;
-        }
-        read_process_file(pid, "status", scratch, room);
-        const char *parent = strstr(scratch, "\nPPid:");
-        pid = parent ? (int)strtol(parent + strlen("\nPPid:"), NULL, 10) : 0;
-    }
-    return false;
-}
-
-/* Programs that a batch script starts one after the other are separate runs. */
 static void choose_id(char *scratch, size_t room) {
     const char *given = FIRST_SET("CLPROF_RUN_ID");
     const char *secret = FIRST_SET("OMPI_MCA_orte_precondition_transports");
@@ -62,13 +34,13 @@ static void choose_id(char *scratch, size_t room) {
     if (given)
         snprintf(run.id, sizeof run.id, "%s", given);
     else if (run.rank < 0)
-        snprintf(run.id, sizeof run.id, "%016" PRIx64, run.process.process.nonce);
+        name_after_founder();
     else if (secret)
         snprintf(run.id, sizeof run.id, "ompi-%016" PRIx64, hash_bytes(0, secret, strlen(secret)));
     else if (space)
         snprintf(run.id, sizeof run.id, "pmix-%s", space);
-    else if (find_hydra_job(scratch, room))
-        return;
+    else if (ancestry_hydra_address(scratch, room))
+        snprintf(run.id, sizeof run.id, "hydra-%.120s", scratch);
     else if (*run.job)
         snprintf(run.id, sizeof run.id, "job-%s.%.16s", run.job, step ? step : "0");
     else
@@ -111,7 +83,7 @@ void run_begin(void) {
     pass_on("CLPROF_RUN_ID", run.id);
     pass_on("CLPROF_RUN_FOLDER", run.folder);
 
-    read_process_file(getpid(), "cmdline", command, sizeof command);
+    ancestry_read(getpid(), "cmdline", command, sizeof command);
     run.process =
         (struct record){.kind = RECORD_PROCESS,
                         .process = {.nonce = nonce,

@@ -16,7 +16,7 @@ static struct stream {
     uint64_t sent_bytes, count;
     bool over_budget, stalled, paused;
     enum stream_phase phase;
-    enum timeline_state announced;
+    struct timeline_record announced;
 } stream;
 
 bool stream_lock(uint64_t limit_ns) {
@@ -77,9 +77,11 @@ static enum timeline_state state_now(void) {
 
 static void announce(uint64_t time_ns) {
     enum timeline_state state = stream.paused ? TIMELINE_PAUSED : state_now();
-    if (state == stream.announced || stream.phase == STREAM_CLOSED) return;
-    stream.announced = state;
-    stream_add(&(struct record){.kind = RECORD_TIMELINE, .timeline = {time_ns, state}});
+    if (state == stream.announced.state || stream.phase == STREAM_CLOSED) return;
+    /* Events come only roughly in order, and no span may be counted twice. */
+    if (time_ns > stream.announced.time_ns) stream.announced.time_ns = time_ns;
+    stream.announced.state = state;
+    stream_add(&(struct record){.kind = RECORD_TIMELINE, .timeline = stream.announced});
 }
 
 enum timeline_state stream_state(void) {

@@ -1,14 +1,11 @@
 #include "preload/stack/modules.h"
 
-#include "preload/definitions.h"
 #include "preload/python/python.h"
-#include "timers/clock.h"
+#include "preload/stack/module_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <stdlib.h>
-#include <sys/stat.h>
 
 enum { MAX_CACHED = 256, MAX_LOADERS = 8 };
 
@@ -44,13 +41,13 @@ void modules_before_fork(void) {
     wait_for_zero(&listing);
 }
 
-void modules_after_fork(bool in_child) {
-    if (in_child) {
-        listing = 0;
-        forking = 0;
-    } else {
-        atomic_fetch_sub(&forking, 1);
-    }
+void modules_after_fork(void) {
+    atomic_fetch_sub(&forking, 1);
+}
+
+void modules_forget(void) {
+    listing = forking = 0;
+    cached_count = 0;
 }
 
 static void list_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context) {
@@ -123,43 +120,6 @@ const uint8_t *modules_unwind_table(uintptr_t address) {
     return NULL;
 }
 
-static struct string build_id_of(const struct dl_phdr_info *info) {
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
-         part++) {
-        if (part->p_type != PT_NOTE) continue;
-        const char *notes = (const char *)(info->dlpi_addr + part->p_vaddr);
-        size_t pad = part->p_align == 8 ? 7 : 3;
-        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
-            const ElfW(Nhdr) *note = (const void *)(notes + at);
-            size_t data_at = (at + sizeof *note + note->n_namesz + pad) & ~pad;
-            if (data_at + note->n_descsz > part->p_memsz) break;
-            if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
-                memcmp(note + 1, "GNU", 4) == 0)
-                return (struct string){notes + data_at, note->n_descsz};
-            at = (data_at + note->n_descsz + pad) & ~pad;
-        }
-    }
-    return (struct string){0};
-}
-
-static uint32_t define_module(const struct dl_phdr_info *info) {
-    const char *name = *info->dlpi_name ? info->dlpi_name : "/proc/thread-self/exe";
-    char *resolved = *info->dlpi_name == '/' ? NULL : realpath(name, NULL);
-    const char *path = resolved ? resolved : *info->dlpi_name ? name : program_invocation_name;
-    struct stat file = {0};
-    stat(name, &file);
-    struct record record = {.kind = RECORD_MODULE,
-                            .module = {.path = string_of(path),
-                                       .build_id = build_id_of(info),
-                                       .load_bias = info->dlpi_addr,
-                                       .file_size = (uint64_t)file.st_size,
-                                       .file_mtime_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
-                                                        (uint64_t)file.st_mtim.tv_nsec}};
-    uint32_t id = define(&record);
-    free(resolved);
-    return id;
-}
-
 static bool holds(const struct module *module, uintptr_t address) {
     return address >= module->start && address < module->end;
 }
@@ -183,7 +143,7 @@ bool modules_find(uintptr_t address, struct module *module) {
     if (!search.found) return false;
 
     *module = search.module;
-    module->id = define_module(&search.info);
+    module->id = module_file_define(&search.info, address);
     module->hidden = holds(module, (uintptr_t)modules_find);
     python_start(); /* a program can load the interpreter at any time */
     lock_take(&tracer.tables);

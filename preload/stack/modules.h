@@ -38,6 +38,7 @@ void modules_leave(void);
 
 void modules_prepare(void);
 void modules_before_fork(void);
-void modules_after_fork(bool in_child);
+void modules_after_fork(void);
+void modules_forget(void); /* in a forked child */
 
 #endif
