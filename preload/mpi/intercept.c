@@ -10,6 +10,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -53,19 +54,22 @@ static void join_job(void) {
     errno = saved_errno;
 }
 
-/* A tool that stands before us takes the public name and calls the profiling one, which is then our
- * only view of the call. Otherwise a call by that name is meant to be hidden. */
-static bool is_shadowed(const char *function) {
+/* A tool that stands before us takes a public name and calls the profiling one, which is then our
+ * only view of the call: Fortran's profiling names lead to C's. Otherwise a call by that name is
+ * meant to be hidden. */
+static bool is_shadowed(const struct entry *entry) {
     Dl_info first, own;
-    return dladdr(symbols_find(function), &first) && dladdr((void *)is_shadowed, &own) &&
-           first.dli_fbase != own.dli_fbase;
+    if (!dladdr((void *)is_shadowed, &own)) return false;
+    for (const char *name = entry->public_names; *name; name += strlen(name) + 1)
+        if (dladdr(symbols_find(name), &first) && first.dli_fbase != own.dli_fbase) return true;
+    return false;
 }
 
 static bool resolve(struct entry *entry, bool nested) {
     int saved_errno = errno;
     void *next = symbols_find_next(entry->symbol);
     if (next) {
-        entry->passive = entry->binding == BINDING_PROFILING && !is_shadowed(entry->function);
+        entry->passive = entry->binding == BINDING_PROFILING && !is_shadowed(entry);
         if (!nested && !entry->passive) join_job(); /* in case MPI was started unseen */
         entry->next = next;
     } else {

@@ -17,6 +17,9 @@ enum binding { BINDING_C, BINDING_PROFILING, BINDING_FORTRAN };
 struct entry {
     const char *symbol;
     const char *function; /* the C name, under which all bindings are recorded */
+    /* Of a profiling entry: the function's public names in all bindings. Each ends in a NUL, and
+     * an empty one ends the list. */
+    const char *public_names;
     uint8_t role, binding;
     uint8_t arguments; /* in Fortran, the last one takes the error code */
 

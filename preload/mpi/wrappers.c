@@ -20,13 +20,14 @@
 #define PARAMETER(name) word name
 #define ARGUMENT(name) name
 
-#define WRAPPER(name, c_name, count, its_role, its_binding)                                        \
+#define WRAPPER(name, c_name, count, its_role, its_binding, ...)                                   \
     EXPORT word name(WORDS_##count(PARAMETER)) {                                                   \
         static struct entry entry = {.symbol = #name,                                              \
                                      .function = "MPI_" #c_name,                                   \
                                      .role = (its_role),                                           \
                                      .binding = (its_binding),                                     \
-                                     .arguments = (count)};                                        \
+                                     .arguments = (count),                                         \
+                                     __VA_ARGS__};                                                 \
         word arguments[MAX_WORDS] = {WORDS_##count(ARGUMENT)};                                     \
         return intercept_mpi(&entry, arguments, CALLER);                                           \
     }
@@ -36,9 +37,14 @@
 /* MPICH passes buffers by descriptor, under another name. */
 #define F08TS(lower, ...) F08(lower, __VA_ARGS__) FORTRAN(mpi_##lower##_f08ts_, __VA_ARGS__)
 
+#define PUBLIC_NAMES(name, lower, upper)                                                           \
+    "MPI_" #name "\0mpi_" #lower "\0mpi_" #lower "_\0mpi_" #lower "__\0MPI_" #upper                \
+    "\0mpi_" #lower "_f08_\0mpi_" #lower "_f08ts_\0"
+
 #define WRAPPERS(name, lower, upper, in_c, in_fortran, role, modern)                               \
     WRAPPER(MPI_##name, name, in_c, role, BINDING_C)                                               \
-    WRAPPER(PMPI_##name, name, in_c, role, BINDING_PROFILING)                                      \
+    WRAPPER(PMPI_##name, name, in_c, role, BINDING_PROFILING,                                      \
+            .public_names = PUBLIC_NAMES(name, lower, upper))                                      \
     FORTRAN(mpi_##lower, name, in_fortran, role)                                                   \
     FORTRAN(mpi_##lower##_, name, in_fortran, role)                                                \
     FORTRAN(mpi_##lower##__, name, in_fortran, role)                                               \

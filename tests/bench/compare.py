@@ -4,7 +4,6 @@ Recording 20 fresh runs for each trial would take too long, so each trial draws 
 without replacement, from a pool. With --fresh, no simulated run is used twice.
 """
 
-import copy
 import json
 import random
 import sys
@@ -15,8 +14,8 @@ from gate import compare, record, regressions
 from harness import clprof_report
 
 RUNS = 10
-TRIALS = 300
-SIM = {"GATE_KERNELS": 20, "GATE_LAUNCHES": 100, "GATE_STAGE": 0, "SIM_RUN_NOISE": 3,
+TRIALS, POOLS = 600, 4
+SIM = {"GATE_KERNELS": 20, "GATE_LAUNCHES": 20, "GATE_STAGE": 0, "SIM_RUN_NOISE": 3,
        "SIM_LAUNCH_NOISE": 10}
 POCL = {"GATE_KERNELS": 20, "GATE_LAUNCHES": 20, "GATE_STAGE": 0, "GATE_ROUNDS": 100}
 
@@ -27,12 +26,13 @@ def baseline_of(*folders):
 
 def write_part(pool, runs, path):
     """A baseline of some of a pool's runs."""
-    part = copy.deepcopy(pool)
-    groups = [group for kernel in part["kernel_series"] for group in kernel["groups"]]
-    for row in [part, *groups, *part["series"]]:
-        for key in row.keys() & {"runs", "count", "steady_ns", "values"}:
-            row[key] = [row[key][run] for run in runs]
-    path.write_text(json.dumps(part))
+    def part(row):
+        by_run = row.keys() & {"runs", "count", "steady_ns", "values"}
+        nested = row.keys() & {"kernel_series", "groups", "series"}
+        return {**row, **{key: [row[key][run] for run in runs] for key in by_run},
+                **{key: list(map(part, row[key])) for key in nested}}
+
+    path.write_text(json.dumps(part(pool)))
     return path
 
 
@@ -56,7 +56,7 @@ def simulated_pools(seed, runs):
 
 def simulated_trials(folder, fresh):
     chance = random.Random(1)
-    pool_count, runs = (TRIALS, RUNS) if fresh else (3, 100)
+    pool_count, runs = (TRIALS, RUNS) if fresh else (POOLS, 100)
     for seed in range(pool_count):
         pools = simulated_pools(seed, runs)
         yield from (trial(folder, *pools, chance) for _ in range(TRIALS // pool_count))
@@ -79,7 +79,7 @@ def print_rates(driver, outcomes):
 
 
 def main():
-    print(f"compare: 20 kernels, {RUNS} runs a side, {TRIALS} trials")
+    print(f"compare: 20 kernels of 20 launches, {RUNS} runs a side, {TRIALS} trials")
     print(f"  {'driver':<18}{'unchanged fails':>16}{'10% slower fails, named':>28}")
     print(f"  {'(target, simulated)':<20}{'at most 1%':>14}{'at least 95%':>28}")
     with tempfile.TemporaryDirectory() as name:

@@ -1,7 +1,7 @@
 """How long the report of a large job takes, how much memory it needs, and how both grow."""
 
 import os
-import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -14,7 +14,7 @@ from mpi_harness import make_job
 SMALL, LARGE, COMMANDS = 400, 4096, 10_000
 STEPS = 200  # each ends with a barrier
 MAX_SECONDS, MAX_MB = 10, 500
-NOISE = 1.15  # allowed on top of linear growth
+ROUNDS = 3
 
 
 def report_once(folder):
@@ -29,27 +29,35 @@ def report_once(folder):
     return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
 
 
-def measure(ranks, commands):
-    folder = Path(tempfile.mkdtemp(prefix="clprof-ranks-"))
-    try:
-        make_job(folder, ranks, STEPS, commands // STEPS)
-        best = min(report_once(folder) for _ in range(3))
-    finally:
-        shutil.rmtree(folder)
-    print(f"{ranks:6} {commands:10} {best[0]:8.2f} {best[1]:8.2f} {best[2]:8.0f}")
-    return best
+def measure(folder, repeats):
+    """The mean of so many reports in a row."""
+    return [statistics.mean(column) for column in zip(*map(report_once, [folder] * repeats))]
+
+
+def summarise(ranks, commands, rounds):
+    seconds, cpu, mb = (statistics.median(column) for column in zip(*rounds))
+    print(f"{ranks:6} {commands:10} {seconds:8.2f} {cpu:8.2f} {mb:8.0f}")
+    return seconds, cpu, mb
 
 
 def main():
-    print(f"Text report of a generated job on {os.cpu_count()} cores, best of 3")
+    print(f"Text report of a generated job on {os.cpu_count()} cores, median of {ROUNDS}")
     print(" ranks   commands  seconds    CPU s       MB")
-    small, large = measure(SMALL, COMMANDS), measure(LARGE, COMMANDS)
-    longer = measure(SMALL, 5 * COMMANDS)
+    # The small job is repeated for as long as the large one takes, and they take turns. The best of
+    # a few short runs would slip between the disturbances that a long run cannot avoid.
+    jobs = [(SMALL, COMMANDS, LARGE // SMALL), (LARGE, COMMANDS, 1), (SMALL, 5 * COMMANDS, 1)]
+    with tempfile.TemporaryDirectory(prefix="clprof-ranks-") as name:
+        work = [(make_job(Path(name, f"{ranks}x{commands}"), ranks, STEPS, commands // STEPS),
+                 repeats) for ranks, commands, repeats in jobs]
+        os.sync()  # or the kernel writes the traces out during the measurement
+        rounds = [[measure(*job) for job in work] for _ in range(ROUNDS)]
+    small, large, longer = (summarise(*job[:2], times) for job, times in zip(jobs, zip(*rounds)))
+    print("growth of time in each round:", *(f"{b[0] / a[0]:.2f}" for a, b, _ in rounds))
     linear = LARGE / SMALL
     checks = [
         (f"seconds for {LARGE} ranks", large[0], MAX_SECONDS),
         (f"MB for {LARGE} ranks", large[2], MAX_MB),
-        (f"growth of time ({linear:.2f} is linear)", large[0] / small[0], linear * NOISE),
+        ("growth of time with ranks", large[0] / small[0], linear),
         ("growth of memory with ranks", large[2] / small[2], linear),
         ("growth of memory with 5 times the commands", longer[2] / small[2], 1.5),
     ]

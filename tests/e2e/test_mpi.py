@@ -49,7 +49,15 @@ def rank_files(ranks, suffix=""):
     return [f"trace.{rank}.bin{suffix}" for rank in ranks]
 
 
-def assert_calls(report, source, **more):
+def calls(mpi, binding="C", *flags, **options):
+    if binding == "C":
+        return build(mpi, "mpi/calls.c", *flags, **options)
+    return build(mpi, "mpi/calls.F90", f"-DBINDING={BINDINGS.index(binding) + 1}", "-w", *flags,
+                 **options)
+
+
+def assert_calls(report, binding="C"):
+    source, more = ("mpi/calls.c", {}) if binding == "C" else ("mpi/calls.F90", {"Comm_split": 1})
     counted = {row["name"][4:]: row["count"] for row in report["calls"]
                if row["name"].startswith("MPI_")}
     assert counted == {name: 2 * count for name, count in {**CALLS, **more}.items()}
@@ -69,11 +77,11 @@ def last_ranks(report, marker):
 
 @each_mpi
 def test_c_calls_count_once_and_only_ranks_write(job, mpi):
-    run = job(mpi, 2, build(mpi, "mpi/calls.c"))
+    run = job(mpi, 2, calls(mpi))
     assert (run.stdout, run.stderr) == (RESULT, "")
     assert names(run.folder) == rank_files(range(2))
     report = run.report()
-    assert_calls(report, "mpi/calls.c")
+    assert_calls(report)
     assert [(p["rank"], p["host"], p["complete"]) for p in report["processes"]] == [
         (rank, os.uname().nodename, True) for rank in range(2)]
     assert report["mpi"]["size"] == 2
@@ -83,19 +91,20 @@ def test_c_calls_count_once_and_only_ranks_write(job, mpi):
 @each_mpi
 @pytest.mark.parametrize("binding", BINDINGS)
 def test_fortran_calls_count_once(job, mpi, binding):
-    run = job(mpi, 2, build(mpi, "mpi/calls.F90", f"-DBINDING={BINDINGS.index(binding) + 1}", "-w"))
+    run = job(mpi, 2, calls(mpi, binding))
     assert run.stdout == RESULT
     report = run.report()
-    assert_calls(report, "mpi/calls.F90", Comm_split=1)
+    assert_calls(report, binding)
     assert report["barriers"][0]["frames"][-1]["file"].endswith("calls.F90")
 
 
 @each_mpi
-def test_mpi_in_a_plugin(job, mpi):
+@pytest.mark.parametrize("binding", ["C", *BINDINGS])
+def test_mpi_in_a_plugin(job, mpi, binding):
     host = harness.build("mpi/plugin_host.c", opencl=False)
-    run = job(mpi, 2, host, build(mpi, "mpi/calls.c", shared=True))
+    run = job(mpi, 2, host, calls(mpi, binding, shared=True))
     assert run.stdout == RESULT
-    assert_calls(run.report(), "mpi/calls.c")
+    assert_calls(run.report(), binding)
 
 
 def test_the_table_agrees_with_the_prototypes():
@@ -143,19 +152,33 @@ def test_mpi4py(job):
 
 
 @each_mpi
+@pytest.mark.parametrize("binding", ["C", *BINDINGS])
 @pytest.mark.parametrize("place", ["after", "before", "linked"])
-def test_beside_another_tool(job, mpi, place):
-    tool = build(mpi, "mpi/other_tool.c", shared=True)
-    linked = [harness.PROGRAMS / "mpi/other_tool.c"] if place == "linked" else []
+def test_beside_another_tool(job, mpi, binding, place):
+    source, flags = "mpi/other_tool.c", []
+    if binding != "C":
+        source, flags = "mpi/other_tool.F90", [f"-DBINDING={BINDINGS.index(binding) + 1}", "-w"]
+    tool = build(mpi, source, *flags, shared=True)
+    linked = [harness.PROGRAMS / source] if place == "linked" else []
     preload = {"after": f"{harness.TRACER}:{tool}", "before": f"{tool}:{harness.TRACER}",
                "linked": harness.TRACER}[place]
-    program = build(mpi, "mpi/calls.c", *linked)
+    program = calls(mpi, binding, *linked)
     run = job(mpi, 2, "env", f"LD_PRELOAD={preload}", program, via="bare")
-    assert sorted(run.stdout.splitlines(True)) == [RESULT, "tool saw 3 barriers, 1 broadcasts\n"]
-    assert_calls(run.report(), "mpi/calls.c")
+    seen = "tool saw 3 barriers" + (", 1 broadcasts\n" if binding == "C" else "\n")
+    assert sorted(run.stdout.splitlines(True)) == [RESULT, seen]
+    assert_calls(run.report(), binding)
 
 
-def test_no_message_is_added(job, tmp_path):
+def test_no_message_is_added_under_mpich(job):
+    counter = harness.build("mpi/count_sends.c", shared=True, opencl=False)
+    bare, traced = (job("mpich", 4, "env", f"LD_PRELOAD={preload}", scenes("mpich"), "split",
+                        via="bare", MPIR_CVAR_NOLOCAL=1)
+                    for preload in (counter, f"{counter}:{harness.TRACER}"))
+    assert bare.stdout.count(" sent ") == len(traced.traces) == 4
+    assert sorted(traced.stdout.splitlines()) == sorted(bare.stdout.splitlines())
+
+
+def test_no_message_is_added_under_open_mpi(job, tmp_path):
     """Open MPI's own monitor counts all traffic, that inside collectives too."""
     def traffic(via):
         job("openmpi", 4, scenes("openmpi"), "split", via=via,
@@ -226,8 +249,9 @@ def test_chosen_ranks(scene, mpi):
     assert (barrier["last_rank"], barrier["partial"]) == (2, 6)
 
 
-def test_totals_only(scene):
-    run = scene("openmpi", "split", CLPROF_MAX_SIZE=0)
+@each_mpi
+def test_totals_only(scene, mpi):
+    run = scene(mpi, "split", CLPROF_MAX_SIZE=0)
     barrier = barriers_at(run.report(), "half")["1,3"]
     assert (barrier["count"], barrier["last_rank"], barrier["by_rank"]["min_rank"]) == (8, None, 1)
     assert "rank 1?" in run.text()
@@ -241,27 +265,28 @@ def test_a_large_job_is_told_about_totals(job, settings, told):
     assert ("CLPROF_MAX_SIZE=0" in run.stderr) == told
 
 
-def skip_unless_allowed(*unshare):
-    """Namespaces need privileges that a container may lack, in CI too."""
-    if harness.execute([*unshare, "true"], status=None).returncode:
-        pytest.skip("this machine refuses unshare")
+def need_allowed(*unshare):
+    harness.need(harness.execute([*unshare, "true"], status=None).returncode == 0,
+                 f"the privilege to run {' '.join(unshare)}")
 
 
-def test_equal_pids_on_two_hosts(tmp_path):
+@each_mpi
+def test_equal_pids_on_two_hosts(tmp_path, mpi):
     apart = ["unshare", "--pid", "--fork", "--mount-proc", "--uts"]
-    skip_unless_allowed(*apart)
+    need_allowed(*apart)
     env = harness.environment(CLPROF_OUTPUT="trace.%p.bin", CLPROF_RUN_ID="one", **SETTINGS)
     for host in "left", "right":
-        harness.execute([*apart, "sh", "-c", f"hostname {host} && exec {scenes('mpich')}"],
+        harness.execute([*apart, "sh", "-c", f"hostname {host} && exec {scenes(mpi)}"],
                         tmp_path, env)
     processes = [harness.report(path)["processes"][0] for path in tmp_path.glob("*.bin")]
     assert sorted((p["host"], p["pid"]) for p in processes) == [("left", 1), ("right", 1)]
 
 
-@pytest.mark.parametrize("mpi, hosts", [("openmpi", 1), ("mpich", 1), ("openmpi", 3)])
+@each_mpi
+@pytest.mark.parametrize("hosts", [1, 3])
 def test_clocks_hours_apart(job, mpi, hosts):
     """Under other host names the calendar's clock is not trusted, and only barriers are left."""
-    skip_unless_allowed("unshare", "--time", "--uts")
+    need_allowed("unshare", "--time", "--uts")
 
     def shifted(seconds):
         rename = f"hostname ahead{seconds} &&" if hosts > 1 else ""
@@ -292,21 +317,21 @@ def test_two_jobs_at_once_in_one_folder(tmp_path, mpi):
 @each_mpi
 def test_a_smaller_rerun_and_a_stray_trace(tmp_path, mpi):
     for ranks in 3, 2:
-        harness.run(tmp_path, *mpirun(mpi, ranks), build(mpi, "mpi/calls.c"), **SETTINGS)
+        harness.run(tmp_path, *mpirun(mpi, ranks), calls(mpi), **SETTINGS)
     assert names(tmp_path) == sorted(rank_files(range(2)) + rank_files(range(3), ".old"))
     shutil.copy(tmp_path / "trace.2.bin.old", tmp_path / "trace.2.bin")
     shutil.copy(tmp_path / "trace.1.bin", tmp_path / "copy.bin")
     warnings = harness.clprof_report(tmp_path).stderr
     assert "trace.2.bin" in warnings and "different runs" in warnings and "duplicate" in warnings
-    assert_calls(harness.report(tmp_path), "mpi/calls.c")
+    assert_calls(harness.report(tmp_path))
 
 
 @each_mpi
 def test_output_pattern(job, mpi):
-    run = job(mpi, 2, build(mpi, "mpi/calls.c"), CLPROF_OUTPUT="%h/%j.%r.bin", SLURM_JOB_ID=77)
+    run = job(mpi, 2, calls(mpi), CLPROF_OUTPUT="%h/%j.%r.bin", SLURM_JOB_ID=77)
     [folder] = run.folder.iterdir()
     assert (folder.name, names(folder)) == (os.uname().nodename, ["77.0.bin", "77.1.bin"])
-    assert_calls(harness.report(folder), "mpi/calls.c")
+    assert_calls(harness.report(folder))
 
 
 @each_mpi
@@ -314,17 +339,18 @@ def test_output_pattern(job, mpi):
 def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
     starter, launcher = mpirun(mpi, 2), [harness.LAUNCHER]
     words = launcher + starter if order == "outside" else starter + launcher
-    run = trace(*words, build(mpi, "mpi/calls.c"), via="bare", **SETTINGS)
+    run = trace(*words, calls(mpi), via="bare", **SETTINGS)
     assert run.stdout == RESULT
     assert names(run.folder) == rank_files(range(2))
-    assert_calls(run.report(), "mpi/calls.c")
+    assert_calls(run.report())
     assert run.stderr.count("RANKS: 2 of 2") == run.stderr.count("\nRANKS:") <= 1
     assert order == "inside" or "RANKS:" in run.stderr
 
 
-def test_the_example_has_an_imbalance_to_find(job):
-    flame = build("openmpi", str(harness.ROOT / "examples/flame/flame.c"), opencl=True)
-    plain, balanced = (job("openmpi", 4, flame, *how, driver="pocl") for how in ([], ["balanced"]))
+@each_mpi
+def test_the_example_has_an_imbalance_to_find(job, mpi):
+    flame = build(mpi, str(harness.ROOT / "examples/flame/flame.c"), opencl=True)
+    plain, balanced = (job(mpi, 4, flame, *how, driver="pocl") for how in ([], ["balanced"]))
     assert plain.stdout == balanced.stdout != ""
     assert names(plain.folder) == rank_files(range(4))
     report = plain.report()
