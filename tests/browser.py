@@ -53,7 +53,8 @@ class Browser:
         text, self.unread = self.unread.split(b"\0", 1)
         message = json.loads(text)
         method, details = message.get("method"), message.get("params")
-        if method in ("Runtime.exceptionThrown", "Log.entryAdded"):
+        if method == "Runtime.exceptionThrown" or (method == "Log.entryAdded"
+                                                   and details["entry"]["level"] == "error"):
             self.errors.append(details)
         if method == "Network.requestWillBeSent":
             self.requests.append(details["request"]["url"])

@@ -82,6 +82,25 @@ static void add_callers(struct page *page, json_t *object, const struct row *ker
     set_number(object, "callers_left_out", rows->len - json_array_size(list));
 }
 
+/* The length of a line that ends with LF, CR LF or CR, and where the next one starts. */
+static size_t line_length(const char *line, const char **next) {
+    size_t length = strcspn(line, "\r\n");
+    *next = line + length + (g_str_has_prefix(line + length, "\r\n") ? 2 : line[length] != '\0');
+    return length;
+}
+
+/* A definition may start some lines before its name. */
+static unsigned lines_before(const char *text, const char *name) {
+    g_autofree char *word = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("(?<![\\w$])%s(?![\\w$])", word);
+    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, G_REGEX_RAW, 0);
+    if (!parts || !parts[0] || !parts[1]) return 0;
+    unsigned lines = 0;
+    for (const char *at = parts[0]; *at; at++)
+        lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    return lines;
+}
+
 /* Lines are names too, so sources that repeat are stored once. They stop short of the limit on
  * names, to leave room for the rest of the page. */
 static void add_source(struct page *page, json_t *object, const struct kernel *kernel) {
@@ -92,18 +111,19 @@ static void add_source(struct page *page, json_t *object, const struct kernel *k
     if (!is_found) found = (struct source_kernel){.line = 1, .end = strlen(source)};
     g_free(found.file);
     g_autofree char *text = g_strndup(source + found.begin, found.end - found.begin);
-    g_auto(GStrv) lines = g_regex_split_simple("\r\n?|\n", text, G_REGEX_RAW, 0);
 
     json_t *listing = add_object(object, "source"), *list = add_list(listing, "lines");
-    guint count = g_strv_length(lines), name_line = 0;
-    while (is_found && name_line < count && !strstr(lines[name_line], kernel->name)) name_line++;
-    for (guint i = 0; i < MIN(count, MAX_SOURCE_LINES); i++) {
-        if (page->name_bytes > SOURCES_STOP_BYTES) break;
-        g_autoptr(GString) line = g_string_new(lines[i]);
-        g_string_replace(line, "\t", "    ", 0);
-        json_array_append_new(list, json_integer(page_name(page, line->str)));
+    size_t count = 0;
+    for (const char *at = text, *next = NULL; *at; at = next) {
+        size_t length = line_length(at, &next);
+        if (count++ >= MAX_SOURCE_LINES || page->name_bytes > SOURCES_STOP_BYTES) continue;
+        g_autofree char *raw = g_strndup(at, length);
+        g_auto(GStrv) pieces = g_strsplit(raw, "\t", 0);
+        g_autofree char *line = g_strjoinv("    ", pieces);
+        json_array_append_new(list, json_integer(page_name(page, line)));
     }
-    set_number(listing, "first_line", found.line - MIN(name_line, found.line));
+    unsigned before = is_found ? lines_before(text, kernel->name) : 0;
+    set_number(listing, "first_line", found.line - MIN(before, found.line));
     set_number(listing, "left_out", count - json_array_size(list));
     json_object_set_new(listing, "whole_program", json_boolean(!is_found));
 }

@@ -7,11 +7,19 @@ export const nameOf = (name) => data.names[name];
 const KERNEL_COLOURS = ["#5b9bea", "#f2a04b", "#5cc48d", "#c58ae6", "#ec7c86", "#4fc3cf",
                         "#d3c24f", "#9a9af0", "#e58fc4", "#9ac45c"];
 
-/** @type {Record<string, string>} */
-export const COLOURS = {
-    kernel: "#8fb0d6", transfer: "#c9a27e", call: "#a9b4c4", wait: "#d3d9e2", build: "#e6c98a",
-    mpi: "#eba99c", region: "#b5d9c9", gap: "#e0b9b9", mixed: "#8ea3c2", text: "#16202e",
-};
+export const COLOURS = {kernel: "#8fb0d6", transfer: "#b89878", mixed: "#8ea3c2", text: "#16202e"};
+
+/** What the timeline shows, in the order of `enum site_kind` in tracks.c. */
+export const KINDS = [
+    {title: "kernel", colour: COLOURS.kernel},
+    {title: "transfer", colour: COLOURS.transfer},
+    {title: "host call", colour: "#a9b4c4"},
+    {title: "wait", colour: "#d3d9e2"},
+    {title: "build", colour: "#ecdcb0"},
+    {title: "MPI", colour: "#f0b9ae"},
+    {title: "region", colour: "#b5d9c9"},
+    {title: "not recorded", colour: "#e3cfe0"},
+];
 
 /**
  * A kernel has one colour all over the page.

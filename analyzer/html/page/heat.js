@@ -45,7 +45,7 @@ function paintHeat(pen, heat, measure, rowHeight, width) {
 
 /**
  * @param {Heat} heat
- * @param {(start: number, length: number) => void} showInTimeline
+ * @param {(process: string, start: number, length: number) => void} showInTimeline
  */
 export function heatCard(heat, showInTimeline) {
     const rowHeight = Math.min(Math.max(Math.floor(520 / heat.rows.length), 2), 22);
@@ -77,7 +77,7 @@ export function heatCard(heat, showInTimeline) {
     picture.canvas.addEventListener("click", (event) => {
         const cell = cellAt(event.offsetX, event.offsetY);
         if (cell?.value !== undefined)
-            showInTimeline(cell.start - 2 * heat.column_ns, 5 * heat.column_ns);
+            showInTimeline(cell.label, cell.start - 2 * heat.column_ns, 5 * heat.column_ns);
     });
     const measures = choice(MEASURES.map(({title}) => title), (index) => {
         measure = index;
@@ -85,7 +85,7 @@ export function heatCard(heat, showInTimeline) {
     });
     const title = heat.rows.some(({label}) => label.startsWith("rank")) ? "Ranks" : "Processes";
     return card("heat", title, [measures], picture.canvas,
-                note("The stronger the colour, the more of that stretch was spent so. ",
+                note("Full colour is all of a stretch of time; bars are totals. ",
                      heat.per_row > 1 && `A row is the mean of ${heat.per_row} processes. `,
                      "Click to see a stretch in the timeline."));
 }

@@ -44,7 +44,8 @@ function swatch(kernel) {
 function callerItem(caller, kernel) {
     const frames = caller.frames.map((name, i) =>
         make("li", i === caller.own ? "own" : "", nameOf(name)));
-    if (caller.cut || !frames.length) frames.unshift(make("li", "", frames[0] ? "…" : "(no stack)"));
+    if (!frames.length) frames.push(make("li", "", "(no stack)"));
+    else if (caller.cut) frames.unshift(make("li", "", "(cut)"));
     const figures = make("div", "", make("b", "", total(caller)),
                          ` ${share(caller.total_ns, kernel.total_ns)}`,
                          note(counted(caller.count, "launch", "launches")));
@@ -113,7 +114,7 @@ export function kernelsCard() {
          show: (row) => make("span", "share", share(row.total_ns, data.kernels_ns), bar(
              row.total_ns / data.kernels_ns, kernelColour(data.kernels.indexOf(row))))},
         ...LAUNCH_COLUMNS,
-        {title: "min to max", value: (row) => (row.timed ? row.max_ns / (row.min_ns || 1) : null),
+        {title: "durations", value: (row) => (row.timed ? row.max_ns / (row.min_ns || 1) : null),
          show: histogramBars},
         {title: "stall", value: (row) => row.stall_ns || null,
          show: (row) => duration(row.stall_ns)},

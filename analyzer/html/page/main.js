@@ -9,12 +9,8 @@ import {timelineCard} from "./timeline.js";
 
 function timeCards() {
     if (!data.timeline?.tracks.length) return [];
-    const {element, view} = timelineCard(data.timeline);
-    if (!data.heat) return [element];
-    return [heatCard(data.heat, (start, length) => {
-        view.show(start, length);
-        element.scrollIntoView({block: "nearest"});
-    }), element];
+    const {element, reveal} = timelineCard(data.timeline);
+    return data.heat ? [heatCard(data.heat, reveal), element] : [element];
 }
 
 document.body.append(make("main", "", banner(), summaryCards(), kernelsCard(), ...timeCards(),

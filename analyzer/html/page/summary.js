@@ -6,8 +6,10 @@ import {count, duration, share} from "./units.js";
 export function banner() {
     const [title, ...lines] = data.header.map(nameOf);
     document.title = title;
+    /** @param {string} line */
+    const style = (line) => (/^(Device|\.\.\.)/.test(line) ? "note" : "warn");
     return make("header", "", make("h1", "", title),
-                ...lines.map((line) => make("p", line.startsWith("Device") ? "note" : "warn", line)),
+                ...lines.map((line) => make("p", style(line), line)),
                 ...data.warnings.map((line) => make("p", "warn", nameOf(line))),
                 data.unfinished.length > 0 &&
                     make("pre", "warn", data.unfinished.map(nameOf).join("\n")));

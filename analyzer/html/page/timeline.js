@@ -1,5 +1,5 @@
 import {AXIS_HEIGHT, paintAxis, Picture, themed, ticks} from "./canvas.js";
-import {COLOURS, data, nameOf} from "./data.js";
+import {COLOURS, data, KINDS, nameOf} from "./data.js";
 import {button, card, leftOut, make, note, tooltip} from "./dom.js";
 import {openKernel} from "./kernels.js";
 import {LANE_HEIGHT, lanesOf, paintLane, spansBetween} from "./tracks.js";
@@ -38,13 +38,12 @@ function laneLabels(lanes) {
 
 /** @param {Timeline} timeline */
 function legend({sites, grain_ns}) {
-    const kinds = new Set(sites.map(([kind]) => nameOf(kind)));
-    const titles = {transfer: "transfer", call: "host call", wait: "wait", build: "build",
-                    mpi: "MPI", region: "region", mixed: "several kinds"};
-    if (grain_ns) kinds.add("mixed");
-    return Object.entries(titles).filter(([kind]) => kinds.has(kind)).map(([kind, title]) => {
+    const used = new Set(sites.map(([kind]) => kind));
+    const kinds = KINDS.filter(({title}, kind) => used.has(kind) && title !== "kernel");
+    if (grain_ns) kinds.push({title: "mixed", colour: COLOURS.mixed});
+    return kinds.map(({title, colour}) => {
         const mark = make("span", "swatch");
-        mark.style.background = COLOURS[kind];
+        mark.style.background = colour;
         return make("span", "key", mark, title);
     });
 }
@@ -126,13 +125,21 @@ export function timelineCard(timeline) {
     const tools = [range, make("span", "choice", button("Zoom in", () => view.zoom(0.5)),
                                button("Zoom out", () => view.zoom(2)),
                                button("All", () => view.reset()))];
+    const labels = laneLabels(lanes);
     const element = card(
         "timeline", "Timeline", tools,
         make("div", "lanes", make("div", "axis"), make("div", "axis", axis.canvas),
-             laneLabels(lanes), make("div", "spans", picture.canvas, selection)),
+             labels, make("div", "spans", picture.canvas, selection)),
         note(...legend(timeline), "Drag or Ctrl+wheel to zoom, Shift+drag to pan. ",
              "What is too fine to see is as tall as it is busy."),
         grain, leftOut(timeline.left_out, "events, of further processes, threads or queues,",
                        "give fewer traces, or use --format perfetto"));
-    return {element, view};
+
+    /** @type {(process: string, start: number, length: number) => void} */
+    const reveal = (process, start, length) => {
+        view.show(start, length);
+        const place = lanes.findIndex(({track}) => track.process === process);
+        (labels.children[place] ?? element).scrollIntoView({block: "center"});
+    };
+    return {element, reveal};
 }

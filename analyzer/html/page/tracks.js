@@ -1,6 +1,6 @@
 // The timeline's spans: decoded into lanes, searched and painted.
 import {write} from "./canvas.js";
-import {COLOURS, kernelColour, nameOf} from "./data.js";
+import {COLOURS, kernelColour, KINDS, nameOf} from "./data.js";
 
 /**
  * @typedef {object} Span
@@ -68,7 +68,7 @@ export function spansBetween({spans}, start, end) {
 /** @param {Span} span */
 function spanColour({site: [kind, , , , kernel], mixed}) {
     if (mixed) return COLOURS.mixed;
-    return nameOf(kind) === "kernel" ? kernelColour(kernel) : COLOURS[nameOf(kind)];
+    return KINDS[kind].title === "kernel" ? kernelColour(kernel) : KINDS[kind].colour;
 }
 
 /**

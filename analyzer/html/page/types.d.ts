@@ -86,7 +86,8 @@ interface Flame {
     left_out: number;
 }
 
-type Site = [kind: Name, name: Name, detail: Name, caller: Name, kernel: KernelPlace];
+/** `kind` is a place in KINDS. */
+type Site = [kind: number, name: Name, detail: Name, caller: Name, kernel: KernelPlace];
 
 interface StoredTrack {
     process: string;
@@ -94,8 +95,8 @@ interface StoredTrack {
     on_device: boolean;
     /**
      * Spans in order, with spaces between them. One event is "step,length,site,lead" and several
-     * are "step,length,site of the longest,total,count,mixed". `step` is the time since the previous
-     * span's start, and `lead` the time since the enqueue call.
+     * are "step,length,site of the longest,total,count,mixed". `step` is the time since the
+     * previous span's start, and `lead` the time since the enqueue call.
      */
     spans: string;
 }

@@ -13,7 +13,7 @@ function scaled(value, units) {
 }
 
 /** @param {number} ns */
-export const duration = (ns) => scaled(ns, ["ns", "µs", "ms", "s"]);
+export const duration = (ns) => scaled(ns, ["ns", "us", "ms", "s"]);
 
 /** @param {number} size */
 export const bytes = (size) => scaled(size, ["B", "kB", "MB", "GB", "TB", "PB"]);
@@ -54,5 +54,5 @@ export function total(figures) {
 export function moment(ns, step) {
     const power = Math.min(Math.floor(Math.log10(Math.max(ns, step, 1)) / 3), 3);
     const decimals = Math.max(3 * power - Math.floor(Math.log10(Math.max(step, 1))), 0);
-    return `${(ns / 1000 ** power).toFixed(decimals)} ${["ns", "µs", "ms", "s"][power]}`;
+    return `${(ns / 1000 ** power).toFixed(decimals)} ${["ns", "us", "ms", "s"][power]}`;
 }

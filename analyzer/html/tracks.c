@@ -1,0 +1,105 @@
+#include "analyzer/html/tracks.h"
+
+#include <inttypes.h>
+
+/* KINDS in page/data.js has the same order. */
+enum site_kind {
+    SITE_KERNEL,
+    SITE_TRANSFER,
+    SITE_CALL,
+    SITE_WAIT,
+    SITE_BUILD,
+    SITE_MPI,
+    SITE_REGION,
+    SITE_GAP,
+};
+
+struct site_list {
+    struct page *page;
+    json_t *list;
+    GHashTable *places; /* what a span is of -> its place in the list, plus 1 */
+};
+
+static enum site_kind kind_of(const struct site *site, bool on_device) {
+    if (on_device) return site->kernel ? SITE_KERNEL : SITE_TRANSFER;
+    if (site->op == OP_WAIT || site->op == OP_POLL || site->blocking) return SITE_WAIT;
+    if (site->op == OP_MPI || site->op == OP_MPI_BARRIER) return SITE_MPI;
+    return site->op == OP_BUILD ? SITE_BUILD : SITE_CALL;
+}
+
+static json_t *site_json(struct page *page, const struct site *site, bool on_device) {
+    const char *label = site_label(page->report->profile, site);
+    const char *detail = site->buffer ? buffer_text(site->buffer) : size_text(site);
+    return json_pack("[iIIII]", kind_of(site, on_device),
+                     page_name(page, on_device ? label : site->function),
+                     page_name(page, site->kernel && !on_device ? label : detail),
+                     page_name(page, stack_text(site->stack)), page_kernel(page, site));
+}
+
+static json_t *plain_json(struct page *page, enum site_kind kind, const char *name) {
+    return json_pack("[iIiii]", kind, page_name(page, name), 0, 0, -1);
+}
+
+static guint site_place(struct site_list *sites, enum track_kind kind, const void *what) {
+    /* A command's site is two things: the call on the host, and the work on the device. */
+    const void *key =
+        intern((const void *[]){what, kind == TRACK_QUEUE ? what : NULL}, 2 * sizeof(void *));
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(sites->places, key));
+    if (place) return place - 1;
+    struct page *page = sites->page;
+    json_array_append_new(sites->list,
+                          kind == TRACK_GAPS ? plain_json(page, SITE_GAP, what)
+                          : kind < TRACK_CALLS
+                              ? plain_json(page, SITE_REGION, ((const struct region *)what)->name)
+                              : site_json(page, what, kind == TRACK_QUEUE));
+    g_hash_table_insert(sites->places, (void *)key, GUINT_TO_POINTER(json_array_size(sites->list)));
+    return json_array_size(sites->list) - 1;
+}
+
+/* As one string, since a JSON value for each number would take more memory than all the rest. */
+static void add_spans(struct site_list *sites, json_t *object, const struct track *track) {
+    g_autoptr(GString) text = g_string_new("");
+    uint64_t previous_ns = 0;
+    for (guint i = 0; i < track->spans->len; i++) {
+        const struct span *span = &g_array_index(track->spans, struct span, i);
+        g_string_append_printf(text, "%s%" PRIu64 ",%" PRIu64 ",%u,%" PRIu64, i ? " " : "",
+                               span->start_ns - previous_ns, span->end_ns - span->start_ns,
+                               site_place(sites, track->kind, span->longest),
+                               span->count > 1 ? span->total_ns : span->lead_ns);
+        if (span->count > 1)
+            g_string_append_printf(text, ",%" PRIu64 ",%d", span->count, span->mixed);
+        previous_ns = span->start_ns;
+    }
+    set_text(object, "spans", text->str);
+}
+
+static int by_place(const void *left, const void *right) {
+    const struct track *a = left, *b = right;
+    return COMPARE(a->process, b->process)
+               ?: COMPARE(MAX(a->kind, TRACK_POLLS), MAX(b->kind, TRACK_POLLS))
+               ?: COMPARE(a->id, b->id)
+                        ?: COMPARE(a->kind, b->kind);
+}
+
+void tracks_write(struct page *page, GArray *tracks, struct spans *spans,
+                  uint64_t events_left_out) {
+    const GPtrArray *processes = page->report->profile->processes;
+    json_t *timeline = add_object(page->data, "timeline");
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    struct site_list sites = {page, add_list(timeline, "sites"), places};
+    json_t *list = add_list(timeline, "tracks");
+    spans_finish(spans);
+    g_array_sort(tracks, by_place);
+    for (guint i = 0; i < tracks->len; i++) {
+        const struct track *track = &g_array_index(tracks, struct track, i);
+        const struct process *process = processes->pdata[track->process];
+        json_t *object = add_row(list);
+        set_text(object, "process", processes->len > 1 ? process_text(&process->identity) : "");
+        set_number(object, "label", page_name(page, track->label));
+        json_object_set_new(object, "on_device", json_boolean(track->kind == TRACK_QUEUE));
+        add_spans(&sites, object, track);
+    }
+    set_number(timeline, "grain_ns",
+               spans->summarised ? UINT64_C(1) << MIN(spans->grain_bits, 62) : 0);
+    set_number(timeline, "left_out", events_left_out);
+}

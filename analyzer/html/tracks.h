@@ -1,0 +1,31 @@
+/* The tracks of the page's timeline. */
+#ifndef CLPROF_ANALYZER_HTML_TRACKS_H
+#define CLPROF_ANALYZER_HTML_TRACKS_H
+
+#include "analyzer/html/page.h"
+#include "analyzer/html/spans.h"
+
+enum { MAX_REGION_DEPTH = 8 };
+
+/* In the order in which the page shows those of one thread. Regions have one for each depth. */
+enum track_kind {
+    TRACK_REGIONS,
+    TRACK_CALLS = TRACK_REGIONS + MAX_REGION_DEPTH,
+    TRACK_POLLS,
+    TRACK_QUEUE,
+    TRACK_GAPS,
+    TRACK_KINDS
+};
+
+struct track {
+    guint process;
+    enum track_kind kind;
+    uint32_t id;
+    const char *label;
+    GArray *spans; /* of regions, of reasons for a gap as text, or else of sites */
+};
+
+/* Sorts the struct tracks, whose spans `spans` holds, and adds them to the page. */
+void tracks_write(struct page *page, GArray *tracks, struct spans *spans, uint64_t events_left_out);
+
+#endif

@@ -1,0 +1,108 @@
+/* html_traces PATH known|empty|crowded|NAME...: writes a trace for the tests of the HTML page. */
+#include "format/codec.h"
+#include "tests/support/builder.h"
+
+#include <string.h>
+
+#define MS UINT64_C(1000000)
+
+static uint32_t add_program(struct builder *builder, const char *source, const char *options) {
+    uint32_t text = BUILDER_ADD(builder, TEXT, text, .size = strlen(source),
+                                .piece = {(const uint8_t *)source, strlen(source)});
+    return BUILDER_ADD(builder, PROGRAM, program, .origin = PROGRAM_SOURCE, .content_hash = text,
+                       .options = string_of(options), .source = text);
+}
+
+static uint32_t add_launch(struct builder *builder, uint32_t program, const char *name,
+                           uint32_t stack) {
+    uint32_t kernel =
+        BUILDER_ADD(builder, KERNEL, kernel, .program = program, .name = string_of(name));
+    return builder_site(builder, "clEnqueueNDRangeKernel",
+                        (struct site_record){.op = OP_KERNEL, .stack = stack, .kernel = kernel});
+}
+
+/* One second: 100 ms of building, 600 of "slow", 200 of "k" from two lines, and a pause. */
+static void add_known(struct builder *builder) {
+    uint32_t program = add_program(builder,
+                                   "#line 10 \"solver.cl\"\r\nkernel void slow(void) {}\r\n"
+                                   "__kernel\r\nvoid k(void) {\r\n\twork();\r\n}\r\n",
+                                   "-DN=4");
+    uint32_t start = builder_stack(builder, "main app.c:5");
+    uint32_t build = builder_site(builder, "clBuildProgram",
+                                  (struct site_record){.op = OP_BUILD, .stack = start});
+    uint32_t slow =
+        add_launch(builder, program, "slow", builder_stack(builder, "main app.c:7 > a app.c:20"));
+    uint32_t first =
+        add_launch(builder, program, "k", builder_stack(builder, "main app.c:8 > b app.c:30"));
+    uint32_t second = builder_site(
+        builder, "clEnqueueNDRangeKernel",
+        (struct site_record){.op = OP_KERNEL,
+                             .kernel = builder->last_id[RECORD_KERNEL],
+                             .stack = builder_stack(builder, "main app.c:9 > c app.c:40")});
+    builder_call(builder, build, 100 * MS, 0);
+    builder_run(builder, slow, 600 * MS);
+    for (int i = 0; i < 15; i++) builder_run(builder, first, 10 * MS);
+    for (int i = 0; i < 1000; i++) builder_run(builder, second, MS / 20);
+    uint32_t region = BUILDER_ADD(builder, REGION, region, .name = string_of("ocean"));
+    BUILDER_ADD(builder, REGION_SPAN, region_span, region, 1, BUILDER_START_NS + 100 * MS,
+                800 * MS);
+    BUILDER_ADD(builder, TIMELINE, timeline, builder->now_ns, TIMELINE_PAUSED);
+    builder->now_ns = BUILDER_START_NS + 1000 * MS;
+}
+
+/* The name in every place where a program can put one. */
+static void add_name(struct builder *builder, const char *name, uint64_t duration_ns) {
+    char source[256];
+    struct string text = string_of(name);
+    uint32_t frame = BUILDER_ADD(builder, SCRIPT_FRAME, script_frame, 0, text, text, 1, 0);
+    const uint8_t packed[] = {0x81, 0x80, 0x80, 0x08, (uint8_t)frame}; /* FRAME_SCRIPT, frame */
+    uint32_t stack = BUILDER_ADD(builder, STACK, stack, .frames = {packed, sizeof packed});
+    snprintf(source, sizeof source, "// %s", name);
+    builder->thread = BUILDER_ADD(builder, THREAD, thread, .name = text);
+    uint32_t region = BUILDER_ADD(builder, REGION, region, .name = text);
+    BUILDER_ADD(builder, REGION_SPAN, region_span, region, 1, builder->now_ns, duration_ns);
+    builder_run(builder, add_launch(builder, add_program(builder, source, name), name, stack),
+                duration_ns);
+}
+
+/* More of everything than the page has room for, with long names that grow when escaped. */
+static void add_crowd(struct builder *builder) {
+    enum { KERNELS = 400, SITES = 20000, THREADS = 500, LAUNCHES = 100000, LINE = 100 };
+    char angles[61] = {0}, text[TRACE_MAX_LIST];
+    memset(angles, '<', sizeof angles - 1);
+    for (int i = 0; i < KERNELS; i++) {
+        for (int line = 0; line < 200; line++)
+            snprintf(text + line * LINE, LINE + 1, "%60s%19d%20d\n", angles, i, line);
+        uint32_t program = add_program(builder, text, angles);
+        snprintf(text, sizeof text, "kernel%d%s", i, angles);
+        BUILDER_ADD(builder, KERNEL, kernel, .program = program, .name = string_of(text));
+    }
+    for (int i = 0; i < SITES; i++) {
+        snprintf(text, sizeof text, "main app.c:1 > f%d app.c:2 > g%d%s app.c:3", i % 97, i,
+                 angles);
+        builder_site(builder, "clEnqueueNDRangeKernel",
+                     (struct site_record){.op = OP_KERNEL,
+                                          .stack = builder_stack(builder, text),
+                                          .kernel = 1 + i % KERNELS});
+    }
+    for (int i = 1; i < THREADS; i++) BUILDER_ADD(builder, THREAD, thread, .tid = i);
+    for (uint64_t i = 0; i < LAUNCHES; i++) {
+        builder->thread = 1 + i % THREADS;
+        builder_run(builder, 1 + i % SITES, MS + i * 7919 % (1000 * MS));
+        builder->now_ns += MS;
+    }
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) return 2;
+    struct builder *builder =
+        builder_open(argv[1], &(struct process_record){.command = string_of(argv[2])});
+    if (strcmp(argv[2], "known") == 0)
+        add_known(builder);
+    else if (strcmp(argv[2], "crowded") == 0)
+        add_crowd(builder);
+    else if (strcmp(argv[2], "empty") != 0)
+        for (int i = 2; i < argc; i++) add_name(builder, argv[i], (100 - i) * MS);
+    builder_close(builder, END_EXIT);
+    return 0;
+}
