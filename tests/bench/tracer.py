@@ -28,7 +28,8 @@ def time_per_launch(targets):
     if PEER:
         environments["peer"] = peer(**FAST)
     print(f"ns per launch: median (quartiles) of {ROUNDS} interleaved runs")
-    print(f"{'':26}{'bare':>15}{'clprof adds':>17}{'collector CPU':>15}{'peer adds':>19}{'bytes':>7}")
+    print(f"{'':26}{'bare':>15}{'clprof adds':>17}{'collector CPU':>15}{'peer adds':>19}"
+          f"{'bytes':>7}")
     results = []
     for title, source, launches, arguments, threads, share in CASES:
         samples = interleaved([program(source), launches, *arguments], environments, ROUNDS, True)

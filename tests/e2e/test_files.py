@@ -28,8 +28,8 @@ def test_a_new_run_keeps_the_previous_one_with_its_siblings(tmp_path):
     harness.run(tmp_path, "ticks.c", 3)
     assert set(names(tmp_path)) == {"trace.bin", "trace.bin.old", f"{sibling}.old", "trace.7.bin",
                                     "trace7.bin"}
-    counts = [ticks_in(tmp_path / name) for name in ("trace.bin.old", f"{sibling}.old", "trace.bin")]
-    assert counts == [1, 2, 3]
+    in_order = ("trace.bin.old", f"{sibling}.old", "trace.bin")
+    assert [ticks_in(tmp_path / name) for name in in_order] == [1, 2, 3]
 
 
 def test_a_file_that_is_no_trace_is_kept_too(tmp_path):
