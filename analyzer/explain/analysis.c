@@ -24,12 +24,12 @@ G_GNUC_NO_INLINE static void survey_any(struct scan *scan, const struct event *e
     if (event->record.kind == RECORD_COMMAND) {
         host_ns = command->return_ns;
         if (command->state != COMMAND_REFUSED && event->site->op != OP_MARKER)
-            loop_survey(&sweep->loop, command->site, command->enter_ns,
+            loop_survey(&sweep->loop, command->site, scan->horizon.ordinal,
                         event->timed ? command->stamps.end_ns - command->stamps.start_ns : 0);
     } else if (event->record.kind == RECORD_CALL) {
         host_ns = call->enter_ns + call->duration_ns;
         if (event->site->op == OP_MPI || event->site->op == OP_MPI_BARRIER)
-            loop_survey(&sweep->loop, call->site, call->enter_ns, call->duration_ns);
+            loop_survey(&sweep->loop, call->site, scan->horizon.ordinal, call->duration_ns);
     } else if (event->record.kind == RECORD_CHECKPOINT) {
         host_ns = event->record.checkpoint.time_ns;
     }
@@ -47,7 +47,7 @@ static void survey(void *state, const struct event *event) {
         return;
     }
     struct sweep *sweep = scan->sweep;
-    loop_survey(&sweep->loop, command->site, command->enter_ns,
+    loop_survey(&sweep->loop, command->site, scan->horizon.ordinal,
                 command->stamps.end_ns - command->stamps.start_ns);
     sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, command->return_ns);
     clock_fit_add_command(clocks_of_site(scan->clocks, command->site), command, false);

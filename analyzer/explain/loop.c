@@ -8,10 +8,10 @@ enum { OUTER_SHARE_DIVISOR = 5 };
 
 enum { MAIN_WORK_FACTOR = 4 };
 
-/* Whether something that lasts between these times is there for half of the other's. */
-static bool is_beside(const struct loop_site *site, const struct loop_site *other) {
-    return overlap_ns(site->first_ns, site->last_ns, other->first_ns, other->last_ns) >=
-           (other->last_ns - other->first_ns) / 2;
+/* Whether the one is there for half of the other. */
+static bool is_beside(struct stretch one, struct stretch other) {
+    return overlap_ns(one.first, one.last, other.first, other.last) >=
+           (other.last - other.first) / 2;
 }
 
 static bool repeats(const struct loop *loop, uint32_t id) {
@@ -37,7 +37,7 @@ static uint32_t heaviest_site(const struct loop *loop, const struct trace *trace
 
 static int by_count_then_start(const void *left, const void *right) {
     const struct loop_site *a = *(void *const *)left, *b = *(void *const *)right;
-    return COMPARE(a->count, b->count) ?: COMPARE(a->first_ns, b->first_ns) ?: COMPARE(a, b);
+    return COMPARE(a->count, b->count) ?: COMPARE(a->events.first, b->events.first) ?: COMPARE(a, b);
 }
 
 /* The sites that take turns with the heaviest, the rarest first. */
@@ -49,7 +49,7 @@ static GPtrArray *sites_beside(const struct loop *loop, const struct trace *trac
         if (repeats(loop, id) &&
             op_is_command(trace->sites[id].site->op) ==
                 op_is_command(trace->sites[with].site->op) &&
-            is_beside(site, heaviest))
+            is_beside(site->events, heaviest->events))
             g_ptr_array_add(members, site);
     }
     g_ptr_array_sort(members, by_count_then_start);
@@ -77,8 +77,9 @@ static uint32_t *find_firsts(const struct loop *loop, const struct trace *trace,
 }
 
 static void add_site(struct loop_site *into, const struct loop_site *from) {
-    into->first_ns = into->count ? MIN(into->first_ns, from->first_ns) : from->first_ns;
-    into->last_ns = MAX(into->last_ns, from->last_ns);
+    if (!into->count || from->events.first < into->events.first)
+        into->events.first = from->events.first;
+    into->events.last = MAX(into->events.last, from->events.last);
     into->count += from->count;
     into->time_ns += from->time_ns;
 }
@@ -98,7 +99,7 @@ static void join_passing_sizes(struct loop *loop, const struct trace *trace, uin
     for (uint32_t id = 1; id < trace->site_count; id++)
         if (lines[id]) add_site(&sums[lines[id]], &loop->sites[id]);
     for (uint32_t id = 1; id < trace->site_count; id++)
-        if (repeats(loop, id) && is_beside(&loop->sites[id], &sums[lines[id]]))
+        if (repeats(loop, id) && is_beside(loop->sites[id].events, sums[lines[id]].events))
             lasting[lines[id]] += loop->sites[id].count;
     for (uint32_t id = 1; id < trace->site_count; id++) {
         uint32_t line = lines[firsts[id]];
@@ -165,9 +166,11 @@ void loop_mark(struct loop *loop, const struct ledger *ledger, uint32_t thread) 
     if (mark->iteration == 1 ||
         (loop->warming_up && mark->iteration <= loop->sites[loop->marker].count / 2))
         loop->first = *mark;
-    struct loop_site *starts = &loop->threads[thread];
-    if (starts->first_ns < loop->first.time_ns || !starts->count)
-        *starts = (struct loop_site){.first_ns = mark->time_ns};
+    struct loop_thread *starts = &loop->threads[thread];
+    if (starts->iterations.first < loop->first.iteration)
+        *starts =
+            (struct loop_thread){.first_ns = mark->time_ns, .iterations.first = mark->iteration};
+    starts->iterations.last = mark->iteration;
     starts->count++;
     starts->last_ns = mark->time_ns;
     loop->warming_up = false;
@@ -177,12 +180,12 @@ void loop_mark(struct loop *loop, const struct ledger *ledger, uint32_t thread) 
 /* Threads that run the loop side by side each have iterations of their own. Threads that follow one
  * another, such as one for each job, share theirs. */
 static void tell_threads_apart(const struct loop *loop, struct phases *phases) {
-    const struct loop_site steady = {.first_ns = loop->first.time_ns,
-                                     .last_ns = loop->last.time_ns};
+    const struct stretch steady = {loop->first.iteration, loop->last.iteration};
     uint64_t threads = 0, periods = 0, periods_ns = 0;
     for (uint32_t id = 0; id < loop->thread_count; id++) {
-        const struct loop_site *starts = &loop->threads[id];
-        if (starts->count < LEAST_ITERATIONS - 1 || !is_beside(starts, &steady)) continue;
+        const struct loop_thread *starts = &loop->threads[id];
+        if (starts->count < LEAST_ITERATIONS - 1 || !is_beside(starts->iterations, steady))
+            continue;
         threads++;
         periods += starts->count - 1;
         periods_ns += starts->last_ns - starts->first_ns;

@@ -8,10 +8,20 @@
 /* With fewer, there is no second period after the first to compare with. */
 enum { LEAST_ITERATIONS = 4 };
 
+struct stretch {
+    uint64_t first, last;
+};
+
 struct loop_site {
     uint64_t count, time_ns;
     bool is_marker;
-    uint64_t first_ns, last_ns; /* entries of its calls */
+    struct stretch events; /* by their place in the trace, which a stall or a pause does not warp */
+};
+
+/* A thread's starts of the marker in the repeating phase. */
+struct loop_thread {
+    uint64_t count, first_ns, last_ns;
+    struct stretch iterations;
 };
 
 /* The process so far, at the start of an iteration. */
@@ -21,8 +31,8 @@ struct loop_mark {
 };
 
 struct loop {
-    struct loop_site *sites;   /* by id */
-    struct loop_site *threads; /* by id: its starts of the marker since `first` */
+    struct loop_site *sites;     /* by id */
+    struct loop_thread *threads; /* by id */
     uint32_t thread_count;
     uint32_t marker;   /* the site that stands for all with is_marker, or 0 */
     uint64_t commands; /* so far: the caller counts them */
@@ -31,11 +41,11 @@ struct loop {
     struct loop_mark first, last;
 };
 
-static inline void loop_survey(struct loop *loop, uint32_t site_id, uint64_t enter_ns,
+static inline void loop_survey(struct loop *loop, uint32_t site_id, uint64_t ordinal,
                                uint64_t duration_ns) {
     struct loop_site *site = &loop->sites[site_id];
-    if (!site->count++ || enter_ns < site->first_ns) site->first_ns = enter_ns;
-    site->last_ns = MAX(site->last_ns, enter_ns);
+    if (!site->count++) site->events.first = ordinal;
+    site->events.last = ordinal;
     site->time_ns += duration_ns;
 }
 

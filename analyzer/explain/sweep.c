@@ -11,7 +11,7 @@ struct sweep *sweep_new(const struct trace *trace) {
     sweep->devices = g_new0(struct sweep_device, trace->device_count);
     sweep->threads = g_new0(struct sweep_thread, trace->thread_count);
     sweep->loop.sites = g_new0(struct loop_site, trace->site_count);
-    sweep->loop.threads = g_new0(struct loop_site, trace->thread_count);
+    sweep->loop.threads = g_new0(struct loop_thread, trace->thread_count);
     sweep->loop.thread_count = trace->thread_count;
     sweep->ledger.now_ns = sweep->ledger.end_ns = trace->identity.start_ns;
     for (uint32_t id = 1; id < trace->site_count; id++) {

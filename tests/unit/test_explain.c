@@ -252,6 +252,20 @@ START_TEST(sizes_that_pass_are_iterations_and_sizes_that_take_turns_are_one) {
     }
 }
 
+START_TEST(a_slow_first_launch_does_not_split_a_cycle_of_sizes) {
+    begin();
+    uint32_t id = BUILDER_ADD(b, KERNEL, kernel, .name = string_of("smooth"));
+    uint32_t stack = builder_stack(b, "main app.c:3"), sites[4];
+    for (int i = 0; i < 4; i++) sites[i] = sized(id, stack, 1024 >> i);
+    for (int i = 0; i < 80; i++) {
+        builder_enqueue(b, sites[i % 4], i ? 100 : 900 * MS, 1 * MS - 100);
+        b->now_ns += (i ? 1 * MS : 901 * MS) - 100;
+    }
+    explain();
+    ck_assert_uint_eq(found->phases.iterations, 20);
+    ck_assert_uint_eq(found->phases.commands, 76);
+}
+
 START_TEST(threads_side_by_side_have_iterations_of_their_own) {
     for (int in_turn = 0; in_turn < 2; in_turn++) {
         begin();
@@ -546,6 +560,7 @@ SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            sizes_that_pass_are_iterations_and_sizes_that_take_turns_are_one,
            threads_side_by_side_have_iterations_of_their_own,
            time_inside_enqueue_calls_is_launching,
+           a_slow_first_launch_does_not_split_a_cycle_of_sizes,
            a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting,
            the_read_of_a_round_trip_gets_no_advice_of_its_own,
            a_run_with_no_repeating_phase_says_so, what_was_not_timed_is_not_called_idle,
