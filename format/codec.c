@@ -1,11 +1,9 @@
 #include "format/codec.h"
 
+#include "format/frequent.h"
 #include "format/schema.h"
 
 #include <errno.h>
-
-/* The low bits of a command's first byte. */
-enum { TAG_STATE = 0x07, TAG_BYTES = 0x08, TAG_CONTEXT = 0x10, TAG_RESERVED = 0x60 };
 
 static size_t at_most(size_t size, size_t limit) {
     return size < limit ? size : limit;
@@ -41,56 +39,6 @@ static inline uint32_t get_u32(struct cursor *in) {
     uint64_t value = varint_get(in);
     if (value > UINT32_MAX) in->bad = true;
     return (uint32_t)value;
-}
-
-/* A varint with no test for the end of the input. It reads at most VARINT_MAX_SIZE bytes. */
-static inline __attribute__((always_inline)) uint64_t take(struct cursor *in) {
-    const uint8_t *at = in->at;
-    uint64_t value = 0;
-#pragma GCC unroll 10
-    for (unsigned i = 0; i < VARINT_MAX_SIZE; i++) {
-        uint64_t byte = at[i];
-        if (byte < 0x80) {
-            in->at = at + i + 1;
-            return value | byte << 7 * i;
-        }
-        value |= (byte - 0x80) << 7 * i;
-    }
-    in->bad = true;
-    return 0;
-}
-
-/* Needs COMMAND_MAX_SIZE bytes at `at`, the tag first. Returns the end, or NULL for bad bytes. */
-static const uint8_t *command_decode(const uint8_t *at, struct codec_state *state,
-                                     struct command_record *command) {
-    uint8_t tag = *at;
-    struct cursor in = {.at = at + 1};
-    uint64_t thread = state->thread, queue = state->queue;
-    if ((tag & TAG_RESERVED) || (tag & TAG_STATE) > COMMAND_REFUSED) return NULL;
-    if (tag & TAG_CONTEXT) {
-        state->thread = thread = take(&in);
-        state->queue = queue = take(&in);
-    }
-    uint64_t site = take(&in), enter_ns = state->host_ns += unzigzag(take(&in));
-    command->site = site;
-    command->thread = thread;
-    command->queue = queue;
-    command->state = tag & TAG_STATE;
-    command->enter_ns = enter_ns;
-    command->return_ns = enter_ns + take(&in);
-    command->bytes = tag & TAG_BYTES ? take(&in) : 0;
-    command->error = 0;
-    if ((tag & TAG_STATE) <= COMMAND_SAMPLED) {
-        uint64_t stamp_ns = enter_ns + (state->offset_ns += unzigzag(take(&in)));
-        command->stamps.queued_ns = stamp_ns;
-        command->stamps.submit_ns = stamp_ns += take(&in);
-        command->stamps.start_ns = stamp_ns += take(&in);
-        command->stamps.end_ns = stamp_ns + take(&in);
-    } else {
-        command->stamps = (struct stamps){0};
-        if ((tag & TAG_STATE) != COMMAND_UNTIMED) command->error = (int32_t)unzigzag(take(&in));
-    }
-    return in.bad || (site | thread | queue) > UINT32_MAX ? NULL : in.at;
 }
 
 /* Near the end of the input, a command is decoded from a padded copy. */
