@@ -42,7 +42,8 @@ G_GNUC_NO_INLINE static void survey_any(struct scan *scan, const struct event *e
 static void survey(void *state, const struct event *event) {
     struct scan *scan = state;
     const struct command_record *command = &event->record.command;
-    if (!event->timed || event->site->blocking || event->site->op == OP_MARKER) {
+    struct clock_fit *fit = clocks_if_usual(scan->clocks, event);
+    if (!fit) {
         survey_any(scan, event);
         return;
     }
@@ -50,7 +51,7 @@ static void survey(void *state, const struct event *event) {
     loop_survey(&sweep->loop, command->site, scan->horizon.ordinal,
                 command->stamps.end_ns - command->stamps.start_ns);
     sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, command->return_ns);
-    clock_fit_add_command(clocks_of_site(scan->clocks, command->site), command, false);
+    clock_fit_add_command(fit, command, false);
     horizon_add_timed(&scan->horizon, event);
 }
 

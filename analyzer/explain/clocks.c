@@ -5,12 +5,19 @@ struct clocks *clocks_new(const struct trace *trace) {
     clocks->trace = trace;
     clocks->count = MIN(trace->device_count, MAX_FITS);
     for (uint32_t id = 0; id <= clocks->count; id++) clocks->fits[id] = clock_fit_new();
+    clocks->usual = g_new0(struct clock_fit *, trace->site_count);
+    for (uint32_t id = 1; id < trace->site_count; id++) {
+        const struct site *site = trace->sites[id].site;
+        if (site && !site->blocking && site->op != OP_MARKER)
+            clocks->usual[id] = clocks_of_site(clocks, id);
+    }
     return clocks;
 }
 
 void clocks_free(struct clocks *clocks) {
     if (!clocks) return;
     for (uint32_t id = 0; id <= clocks->count; id++) clock_fit_free(clocks->fits[id]);
+    g_free(clocks->usual);
     g_free(clocks);
 }
 
@@ -22,9 +29,9 @@ void clocks_survey(struct clocks *clocks, const struct event *event) {
     if (record->kind != RECORD_CALL || (event->site->op != OP_WAIT && event->site->op != OP_POLL))
         return;
     uint32_t device = clocks->trace->queues[record->call.queue].device_id;
-    for (uint32_t id = 0; id < clocks->count; id++)
-        if (!record->call.queue || id == device)
-            clock_fit_add_wait(clocks->fits[id], &record->call);
+    uint32_t end = record->call.queue ? MIN(device + 1, clocks->count) : clocks->count;
+    for (uint32_t id = record->call.queue ? device : 0; id < end; id++)
+        clock_fit_add_wait(clocks->fits[id], &record->call);
 }
 
 /* The fit that further devices share is left unfinished. */

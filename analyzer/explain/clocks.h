@@ -10,6 +10,8 @@ enum { MAX_FITS = 256 };
 
 struct clocks {
     const struct trace *trace;
+    /* By site id: its fit if its commands are of the usual kind, which work and do not block. */
+    struct clock_fit **usual;
     uint32_t count;
     struct clock_fit *fits[MAX_FITS + 1]; /* by device id; [count] serves all further devices */
 };
@@ -29,6 +31,11 @@ struct stamps clocks_place(struct clocks *clocks, const struct command_record *c
 /* For callers that have no time for the functions above. */
 static inline struct clock_fit *clocks_of_site(const struct clocks *clocks, uint32_t site) {
     return clocks->fits[MIN(clocks->trace->sites[site].device_id, clocks->count)];
+}
+
+static inline struct clock_fit *clocks_if_usual(const struct clocks *clocks,
+                                                const struct event *event) {
+    return event->timed ? clocks->usual[event->record.command.site] : NULL;
 }
 
 #endif

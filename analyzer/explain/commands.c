@@ -33,8 +33,17 @@ static inline struct idle blame_gap(struct sweep *sweep, const struct step *step
     if (enqueued_in_gap)
         launch_ns = overlap_ns(step->enter_ns, UINT64_MAX, 0, step->start_ns - gap.stall_ns);
 
-    if (thread->booked_ns > device->free_ns ||
-        (thread->return_ns > device->free_ns && (enqueued_in_gap || thread->cause != CAUSE_WAIT))) {
+    if (thread->booked_ns <= device->free_ns && thread->cause == CAUSE_WAIT) {
+        /* What gaps_split() finds when the gap holds nothing but the end of a wait. */
+        if (enqueued_in_gap) {
+            uint64_t to_ns = MIN(step->enter_ns, step->start_ns - gap.stall_ns);
+            idle.wait_ns =
+                MIN(overlap_ns(thread->enter_ns, thread->return_ns, device->free_ns, to_ns),
+                    gap.idle_ns - MIN(gap.idle_ns, launch_ns));
+            idle.own_ns -= idle.wait_ns;
+            if (step->selected) figures->idle_ns[CAUSE_WAIT] += idle.wait_ns;
+        }
+    } else if (thread->booked_ns > device->free_ns || thread->return_ns > device->free_ns) {
         uint64_t cause_ns[CAUSE_LAUNCH];
         idle.own_ns -= gaps_split(sweep, step, gap, launch_ns, cause_ns);
         idle.wait_ns = cause_ns[CAUSE_WAIT];

@@ -13,7 +13,7 @@ static void book_call(struct sweep *sweep, struct sweep_thread *thread, uint64_t
     uint32_t count = MIN(sweep->trace->device_count, MAX_FOLLOWED_DEVICES);
     for (uint32_t id = 0; id < count; id++) {
         const struct sweep_device *device = &sweep->devices[id];
-        if (!device->commands) continue;
+        if (!device->commands || device->free_ns >= thread->return_ns) continue;
         uint64_t idle_ns = overlap_ns(thread->enter_ns, thread->return_ns, device->free_ns, now_ns);
         if (!idle_ns) continue;
         if (!thread->spent) thread->spent = g_new0(struct spent, count);

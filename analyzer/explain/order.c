@@ -39,7 +39,7 @@ struct order {
 
 /* ---- The runs and their heap ---- */
 
-static void sift_down(struct order *order, struct head moved) {
+static inline void sift_down(struct order *order, struct head moved) {
     struct head *heap = order->heap;
     uint32_t at = 0;
     for (uint32_t child; (child = 2 * at + 1) < order->heap_size; at = child) {
@@ -52,9 +52,10 @@ static void sift_down(struct order *order, struct head moved) {
 }
 
 /* Hands on the earliest step, and those of its run that follow it up to `until_ns`. */
-static void release_run(struct order *order, uint64_t until_ns) {
-    for (uint32_t child = 1; child < MIN(order->heap_size, 3); child++)
-        until_ns = MIN(until_ns, order->heap[child].start_ns);
+static inline __attribute__((always_inline)) void release_run(struct order *order,
+                                                              uint64_t until_ns) {
+    if (order->heap_size > 1) until_ns = MIN(until_ns, order->heap[1].start_ns);
+    if (order->heap_size > 2) until_ns = MIN(until_ns, order->heap[2].start_ns);
     struct node *nodes = order->nodes;
     uint32_t first = order->heap[0].node, last, next = first;
     do {
@@ -119,11 +120,12 @@ static inline void hold_host_step(struct order *order, struct step step) {
     *hold(order, LANES + step.thread % LANES, step.start_ns) = step;
 }
 
-static void hold_timed(struct order *order, const struct event *event) {
+static inline __attribute__((always_inline)) void
+hold_timed(struct order *order, const struct event *event, struct clock_fit *fit) {
     const struct command_record *command = &event->record.command;
     const struct stamps *device = &command->stamps;
     uint64_t start_ns, end_ns;
-    clock_fit_place_run(clocks_of_site(order->clocks, command->site), command, &start_ns, &end_ns);
+    clock_fit_place_run(fit, command, &start_ns, &end_ns);
 
     /* Busy time is summed on the device's clock, so a queue keeps that clock's order even where
      * its stamps do not fit the host's. */
@@ -151,7 +153,7 @@ static void hold_timed(struct order *order, const struct event *event) {
 static inline void hold_command(struct order *order, const struct event *event) {
     const struct command_record *command = &event->record.command;
     if (command->state == COMMAND_REFUSED || event->site->op == OP_MARKER) return;
-    if (event->timed) hold_timed(order, event);
+    if (event->timed) hold_timed(order, event, clocks_of_site(order->clocks, command->site));
     if (event->timed && !event->site->blocking) return;
     struct step step = {command->enter_ns,
                         command->return_ns,
@@ -202,13 +204,13 @@ G_GNUC_NO_INLINE static void add_any(struct order *order, const struct event *ev
 }
 
 void order_add(struct order *order, const struct event *event) {
-    if (order->ordinal == order->next_stop || !event->timed || event->site->blocking ||
-        event->site->op == OP_MARKER) {
+    struct clock_fit *fit = clocks_if_usual(order->clocks, event);
+    if (!fit || order->ordinal == order->next_stop) {
         add_any(order, event);
         return;
     }
     order->ordinal++;
-    hold_timed(order, event);
+    hold_timed(order, event, fit);
 }
 
 void order_finish(struct order *order) {

@@ -67,7 +67,8 @@ struct sweep_thread {
 };
 
 struct open_wait {
-    struct step step;
+    uint64_t start_ns, end_ns;
+    uint32_t site_id, queue;
     const struct site *site; /* NULL when it does not pass the filters */
     uint64_t charged_ns;     /* up to this time */
     uint32_t last_site, last_queue;
@@ -93,7 +94,7 @@ struct sweep {
     uint64_t build_count;
     GHashTable *builds, *launched; /* see compiles.c */
 
-    struct open_wait waits[MAX_OPEN_WAITS];
+    struct open_wait waits[MAX_OPEN_WAITS + 1]; /* the last is closed at once */
     uint32_t wait_count, last_queue;
     uint64_t next_return_ns; /* of the open waits */
 };
@@ -131,9 +132,8 @@ void waits_close_until(struct sweep *sweep, uint64_t time_ns);
 /* Charges the command, if the wait is for it. */
 static inline void waits_offer(struct sweep *sweep, struct open_wait *wait,
                                const struct running *command) {
-    if ((wait->step.queue != command->queue && wait->step.queue) ||
-        command->enter_ns > wait->step.start_ns || command->end_ns > wait->step.end_ns ||
-        command->end_ns < wait->charged_ns)
+    if ((wait->queue != command->queue && wait->queue) || command->enter_ns > wait->start_ns ||
+        command->end_ns > wait->end_ns || command->end_ns < wait->charged_ns)
         return;
     uint64_t length_ns = command->end_ns - wait->charged_ns;
     wait->last_site = command->site;
