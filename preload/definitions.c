@@ -109,6 +109,17 @@ uint32_t define_text(const char *text, size_t size) {
 /* Texts are not kept in memory, so a forked child's trace lacks those that its parent stored. */
 static uint32_t inherited_texts;
 
+/* What cannot be freed stays reachable, for checkers of leaks. */
+static void discard(struct definition *definition, bool ending) {
+    __attribute__((used)) static struct definition *unfreed;
+    if (!ending) {
+        free(definition);
+        return;
+    }
+    definition->next_queued = unfreed;
+    unfreed = definition;
+}
+
 void definitions_take(void (*emit)(const struct record *record), bool ending) {
     struct definition *definition = NULL;
     for (struct definition *newer = atomic_exchange(&queued, NULL), *older; newer; newer = older) {
@@ -126,7 +137,7 @@ void definitions_take(void (*emit)(const struct record *record), bool ending) {
             record.program.source = 0;
         if (record.kind != RECORD_BUILD_LOG || record.build_log.log > inherited_texts)
             emit(&record);
-        if (!definition->id && !ending) free(definition);
+        if (!definition->id) discard(definition, ending);
     }
 }
 

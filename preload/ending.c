@@ -1,5 +1,6 @@
 #include "preload/ending.h"
 
+#include "preload/opencl/oclgrind.h"
 #include "preload/output/collector.h"
 #include "preload/thread.h"
 
@@ -88,6 +89,7 @@ EXPORT int daemon(int nochdir, int noclose) {
 #define X(name, parameters, arguments)                                                             \
     EXPORT int name parameters {                                                                   \
         ending_load();                                                                             \
+        oclgrind_before_exec();                                                                    \
         collector_flush(END_EXEC);                                                                 \
         errno = ENOSYS;                                                                            \
         int result = next.name ? next.name arguments : -1;                                         \

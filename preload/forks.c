@@ -8,6 +8,7 @@
 #include "preload/output/collector.h"
 #include "preload/python/python.h"
 #include "preload/regions/regions.h"
+#include "preload/sanitizers.h"
 #include "preload/stack/modules.h"
 
 #include <errno.h>
@@ -21,6 +22,7 @@ static void before_fork(void) {
 
 /* Calls no driver: the child has none of its threads. */
 static void forget_parent(void) {
+    sanitizers_excuse_inherited();
     bool was_changing = tracer.tables.taken;
     lock_drop(&tracer.tables);
     lock_drop(&tracer.starting);

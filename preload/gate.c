@@ -33,7 +33,8 @@ static bool has_changed(void) {
 static void announce(void) {
     while (has_changed() && lock_try(&announcing)) {
         if (has_changed()) {
-            bool shut = announced_shut = !announced_shut;
+            bool shut = !announced_shut;
+            announced_shut = shut;
             regions_paused(shut);
             if (!announcer) announcer = threads_take_state();
             struct timeline_record change = {clock_ticks(), shut ? TIMELINE_PAUSED : TIMELINE_ON};

@@ -4,6 +4,7 @@
 #include "preload/definitions.h"
 #include "preload/output/collector.h"
 #include "preload/output/stream.h"
+#include "preload/sanitizers.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -63,8 +64,10 @@ static struct thread *new_state(void) {
     struct thread *thread =
         mmap(NULL, sizeof *thread, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (thread == MAP_FAILED) return NULL;
+    sanitizers_add_root(thread, offsetof(struct thread, ring));
     thread->next = states;
-    return states = thread;
+    states = thread;
+    return thread;
 }
 
 struct thread *threads_take_state(void) {

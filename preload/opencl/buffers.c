@@ -91,7 +91,8 @@ static void unreference_and_unlock(struct buffer *buffer) {
             tdelete(buffer, &allocations, by_address);
         else if (handles_find(HANDLE_MEMORY, buffer->made.handle) == buffer)
             handles_set(HANDLE_MEMORY, buffer->made.handle, NULL);
-        uint64_t live = live_bytes -= own_bytes(buffer);
+        live_bytes -= own_bytes(buffer);
+        uint64_t live = live_bytes;
         lock_drop(&tracer.tables);
         if (buffer->generation == generation)
             emit((struct memory_record){.buffer = buffer->id,
@@ -132,7 +133,8 @@ uint32_t buffers_add(const struct new_buffer *made) {
     else
         handles_set(HANDLE_MEMORY, made->handle, buffer);
     if ((buffer->parent = handles_find(HANDLE_MEMORY, made->parent))) buffer->parent->references++;
-    uint64_t live = live_bytes += own_bytes(buffer);
+    live_bytes += own_bytes(buffer);
+    uint64_t live = live_bytes;
     if (live > peak_bytes) peak_bytes = live;
     lock_drop(&tracer.tables);
     emit_allocation(id, 1, made->bytes, live);

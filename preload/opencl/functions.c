@@ -14,7 +14,9 @@ const char *const function_names[FUNCTION_COUNT] = {
 _Atomic uint32_t function_ids[FUNCTION_COUNT];
 
 uint32_t function_define(enum function function) {
-    return function_ids[function] = define_function(function_names[function]);
+    uint32_t id = define_function(function_names[function]);
+    function_ids[function] = id;
+    return id;
 }
 
 #define COUNTED(result, name, ...)                                                                 \

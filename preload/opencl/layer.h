@@ -9,7 +9,7 @@ void layer_announce(void);
 /* The way on from the layer; NULL unless a loader has made the tracer one. */
 const struct opencl_route *layer_route(void);
 
-/* A route with the same effect, without the detour through the loader and back where there is one. */
+/* A route with the same effect, but without any detour through the loader and back. */
 const struct opencl_route *layer_shorten(const struct opencl_route *route);
 
 #endif

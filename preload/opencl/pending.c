@@ -3,6 +3,7 @@
 #include "preload/opencl/api.h"
 #include "preload/opencl/queues.h"
 #include "preload/opencl/sampling.h"
+#include "preload/sanitizers.h"
 
 #include <stdlib.h>
 
@@ -191,7 +192,7 @@ static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
     if ((reason == READ_FOR_ROOM || reason == READ_AT_LIMIT) && left > 4 * BATCH) left = 4 * BATCH;
     struct batch batches[2];
     struct batch *batch = &batches[0], *next = &batches[1];
-    batch->count = 0;
+    batch->count = next->count = 0;
     do {
         bool enough = unfinished >= (in_order ? 1 : max_passed[reason]);
         exchange(&queue->pending, batch, next, enough ? 0 : left < BATCH ? left : BATCH);
@@ -252,6 +253,7 @@ void pending_list(struct pending *pending, uint32_t queue,
 }
 
 void pending_forget(struct pending *pending) {
+    sanitizers_excuse(pending->commands); /* not freed: a thread may have been replacing it */
     memset(pending, 0, sizeof *pending);
     process_room = 0;
 }

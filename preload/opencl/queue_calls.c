@@ -90,7 +90,8 @@ static void hide(struct queue *queue, const struct request *asked, cl_queue_prop
     queue->list = own_list;
     queue->list_size = list_length(asked->list) * sizeof *own_list;
     queue->list_replaced = asked->function != FUNCTION_clCreateCommandQueue;
-    queue->hidden = queues_hide = true;
+    queues_hide = true;
+    queue->hidden = true;
 }
 
 /* The handle may have been that of a hidden queue, from before recording was turned off. */
@@ -98,7 +99,11 @@ static cl_command_queue create_untraced(const struct entry *entry, const struct 
                                         cl_int *given) {
     cl_command_queue handle = call_create(entry, asked, given);
     struct queue *gone = queues_find(handle);
-    if (gone) gone->hidden = gone->profiled = gone->list_replaced = false;
+    if (gone) {
+        gone->hidden = false;
+        gone->profiled = false;
+        gone->list_replaced = false;
+    }
     return handle;
 }
 

@@ -5,6 +5,7 @@
 #include "preload/opencl/api.h"
 #include "preload/opencl/devices.h"
 #include "preload/opencl/layer.h"
+#include "preload/opencl/oclgrind.h"
 
 #include <stdlib.h>
 
@@ -20,13 +21,6 @@ static void watch_driver_of(cl_command_queue handle) {
         if (atomic_compare_exchange_strong(&drivers[i], &seen, driver)) ending_watch_driver();
         if (!seen || seen == driver) return;
     }
-}
-
-static bool is_oclgrind(const struct opencl_route *route, cl_device_id device) {
-    char *name = QUERY_TEXT(route, clGetDeviceInfo, device, CL_DEVICE_NAME);
-    bool is = name && strcmp(name, "Oclgrind Simulator") == 0;
-    free(name);
-    return is;
 }
 
 static struct queue *take_slot(cl_command_queue handle) {
@@ -57,7 +51,7 @@ struct queue *queues_add(const struct opencl_route *route, cl_command_queue hand
     queue->id = 0;
     queue->device_id = device ? device_define(route, device) : 0;
     queue->on_cpu = type & CL_DEVICE_TYPE_CPU;
-    queue->always_stamps = device && is_oclgrind(route, device);
+    queue->always_stamps = device && oclgrind_has_device(route, device);
     queue->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
     queue->hidden = queue->list_replaced = false;
@@ -83,7 +77,8 @@ uint32_t queue_define(struct queue *queue) {
         .kind = RECORD_QUEUE,
         .queue = {definitions_new_id(RECORD_QUEUE), queue->device_id, queue->out_of_order}};
     if (record.id) definitions_add(&record);
-    return queue->id = record.id;
+    queue->id = record.id;
+    return record.id;
 }
 
 void *opencl_below(const char *name) {

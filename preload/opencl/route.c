@@ -83,7 +83,10 @@ const struct opencl_route *route_to_loader(void) {
     route = resolve();
     dlerror();
     errno = saved_errno;
-    if (route) return found = route;
+    if (route) {
+        found = route;
+        return route;
+    }
     route_fill_gaps(&nowhere);
     return &nowhere;
 }

@@ -10,7 +10,7 @@ struct opencl_route {
      * a token in `local`, which the layer's entry consumes. A flag for the whole call would hide
      * the calls that a callback makes meanwhile. */
     bool needs_token;
-    const void *loader; /* its base address, unless another library stands before it */
+    const void *loader;              /* its base address, unless another library stands before it */
     void *functions[FUNCTION_COUNT]; /* no core function is NULL */
 };
 

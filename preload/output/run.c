@@ -47,19 +47,21 @@ static void choose_id(char *scratch, size_t room) {
         snprintf(run.id, sizeof run.id, "parent-%s-%d", run.host, getppid());
 }
 
-/* setenv() may free the array that another thread is reading; a new one beside it harms nobody. */
-static void pass_on(const char *name, const char *value) {
-    if (getenv(name)) return;
+/* setenv() may free the array that another thread is reading; a new one beside it harms nobody.
+ * Returns the new one, if any. */
+static char **pass_on(const char *name, const char *value) {
+    if (getenv(name)) return NULL;
     size_t count = 0;
     char **old = environ;
     while (old && old[count]) count++;
     char **grown = calloc(count + 2, sizeof *grown);
     if (!grown || asprintf(&grown[count], "%s=%s", name, value) < 0) {
         free(grown);
-        return;
+        return NULL;
     }
     if (count) memcpy(grown, old, count * sizeof *grown);
     __atomic_store_n(&environ, grown, __ATOMIC_RELEASE);
+    return grown;
 }
 
 static uint32_t cpu_count(void) {
@@ -80,8 +82,10 @@ void run_begin(void) {
     uint64_t nonce = hash_bytes(clock_read_ns(CLOCK_REALTIME), run.host, strlen(run.host));
     run.process.process.nonce = nonce = hash_word(nonce, (uint64_t)getpid());
     choose_id(command, sizeof command);
-    pass_on("CLPROF_RUN_ID", run.id);
-    pass_on("CLPROF_RUN_FOLDER", run.folder);
+    __attribute__((
+        used)) static char **environments[2]; /* or a checker of leaks would report them */
+    environments[0] = pass_on("CLPROF_RUN_ID", run.id);
+    environments[1] = pass_on("CLPROF_RUN_FOLDER", run.folder);
 
     ancestry_read(getpid(), "cmdline", command, sizeof command);
     run.process =

@@ -46,7 +46,8 @@ void modules_after_fork(void) {
 }
 
 void modules_forget(void) {
-    listing = forking = 0;
+    listing = 0;
+    forking = 0;
     cached_count = 0;
 }
 

@@ -38,7 +38,8 @@ def test_maps_that_stay_open_go_with_their_buffer(scenario):
 
 @pytest.mark.parametrize("overhead", [None, 1])
 def test_no_floating_point_trap_is_raised(scenario, overhead):
-    assert total(scenario("traps_arithmetic", CLPROF_OVERHEAD=overhead).report()["kernels"]) == 20000
+    run = scenario("traps_arithmetic", CLPROF_OVERHEAD=overhead)
+    assert total(run.report()["kernels"]) == 20000
 
 
 @pytest.mark.parametrize("starter", [[], ["ld.so"], ["valgrind", "-q"]])
