@@ -9,6 +9,9 @@
 
     field = clprof.name_buffer(cl.Buffer(context, flags, size), "field")
 
+    clprof.charge_event("transport", kernel(queue, shape, None, field))  # also without the tracer
+    clprof.report_events()
+
 This file needs only the standard library, and may be copied into a project.
 """
 
@@ -18,12 +21,15 @@ import ctypes
 import functools
 import inspect
 import os
+import sys
 import types
-from typing import Any, Callable, Generator, TypeVar, cast
+from typing import Any, Callable, Generator, NamedTuple, TypeVar, cast
 
-__all__ = ["name_buffer", "region"]
+__all__ = ["Events", "charge_event", "name_buffer", "query_events", "region", "report_events",
+           "reset_events"]
 
 _Buffer = TypeVar("_Buffer")
+_Event = TypeVar("_Event")
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -143,3 +149,57 @@ def name_buffer(buffer: _Buffer, name: str) -> _Buffer:
     if _tracer is not None:
         _tracer.clprof_name_buffer(address, encoded)
     return buffer
+
+
+class Events(NamedTuple):
+    """The device time that was charged to a name, as in struct clprof_events."""
+
+    finished: int
+    total_ns: int
+    min_ns: int
+    max_ns: int
+    pending: int
+    failed: int
+
+
+@functools.lru_cache(maxsize=None)
+def _timers() -> ctypes.CDLL:
+    """These calls release the GIL: they may wait for a driver that is calling back into Python."""
+    if _tracer is not None:
+        return ctypes.CDLL(None, handle=_tracer._handle)
+    name = "libclprof-timers.so"
+    installed = os.path.join(os.path.dirname(os.path.realpath(__file__)), "..", "..", name)
+    return ctypes.CDLL(installed if os.path.exists(installed) else name)
+
+
+def _check(status: int) -> None:
+    if status < 0:
+        raise OSError(-status, f"clprof: {os.strerror(-status)}")
+
+
+def charge_event(name: str, event: _Event) -> _Event:
+    """Adds the device time of a PyOpenCL event to a name once it has finished, and returns it."""
+    address = getattr(event, "int_ptr", None)
+    if not isinstance(address, int) or not hasattr(event, "command_execution_status"):
+        raise TypeError(f"clprof: {type(event).__name__} is not an OpenCL event")
+    _check(_timers().clprof_charge_event(_encode(name), ctypes.c_void_p(address)))
+    return event
+
+
+def query_events(name: str) -> Events:
+    """The figures so far, all zero for a name without events. Never waits."""
+    figures = (ctypes.c_uint64 * len(Events._fields))()
+    _timers().clprof_query_events(_encode(name), figures, ctypes.c_size_t(ctypes.sizeof(figures)))
+    return Events(*figures)
+
+
+def report_events() -> None:
+    """Waits for the pending events, and prints every name on the process's standard output."""
+    if sys.stdout:
+        sys.stdout.flush()
+    _check(_timers().clprof_report_events(None))
+
+
+def reset_events() -> None:
+    """Drops all figures, and the events that are pending."""
+    _timers().clprof_reset_events()

@@ -109,9 +109,9 @@ struct node *engine_likely_node(const struct timers *timers, uint64_t hash) {
 }
 
 void engine_forget_guesses(struct timers *timers) {
+    memset(timers->hints, 0, (timers->hint_mask + 1) * sizeof(struct node *));
     for (struct node *node = &timers->root; node; node = node->next)
         node->first = node->following = NULL;
-    memset(timers->hints, 0, (timers->hint_mask + 1) * sizeof(struct node *));
 }
 
 struct expected_ends *engine_expected(struct timers *timers, struct string text, bool create) {

@@ -242,5 +242,16 @@ def test_the_module_does_nothing_without_the_tracer(trace, debian, tmp_path):
     assert (run.stdout, run.stderr, os.listdir(run.folder)) == ("end\n[1, 2]\n", "", [])
 
 
+@pytest.mark.parametrize("via, hidden", [("bare", []), ("preload", ["hidden"]),
+                                         ("layer", ["hidden"])])
+def test_events_are_charged_to_names(trace, debian, via, hidden):
+    run = trace(debian, PROGRAMS / "python_events.py", *hidden, via=via, PYTHONPATH=MODULE_FOLDER,
+                SIM_KERNEL_NS="100/200/600")
+    sums, after_reset, _, printed, refusal = run.stdout.splitlines()
+    assert (sums, after_reset, run.stderr) == ("6 1800 100 600 0 0", "0 0 0 0 0 0", "")
+    assert printed.split() == ["1", "0", *["0.000000100"] * 4, "unwaited"]
+    assert refusal == "clprof: Buffer is not an OpenCL event"
+
+
 def test_the_tracer_needs_no_symbol_of_python():
     assert "Py" not in execute(["nm", "--dynamic", "--undefined-only", TRACER]).stdout

@@ -1,5 +1,6 @@
 /* GPTL's entry points as Fortran calls them: arguments by address, strings padded with blanks, and
- * their lengths last. A length is an int or a size_t, which arrive in the same register. */
+ * their lengths last. A length is an int or a size_t, which arrive in the same register or, on
+ * little-endian machines, at the same place on the stack. */
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
 #include "timers/gptl/output.h"
