@@ -82,6 +82,10 @@ static void describe(struct library *library) {
     if (library->Get_library_version(text, &length)) text[0] = '\0';
     text[strcspn(text, ",\n")] = '\0';
     for (char *tab = text; (tab = strchr(tab, '\t'));) *tab = ' ';
+    /* "MPICH Version: 4.0.2" */
+    char *word = strstr(text, " Version:");
+    const char *rest = word ? word + strlen(" Version:") : NULL;
+    if (word) memmove(word, rest, strlen(rest) + 1);
 }
 
 /* Takes no lock, because the dynamic loader's is taken inside: threads that race each build a table

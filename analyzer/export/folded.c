@@ -83,6 +83,11 @@ static bool write_folded(const struct report *report, GError **error) {
     if (time == TIME_IDLE && explanation_of(profile))
         add_idle_times(lines, explanation_of(profile));
     if (time == TIME_WAIT && explanation_of(profile)) add_wait_times(lines, profile);
+    if (g_tree_nnodes(lines) == 0)
+        fprintf(stderr, "clprof-report: warning: no stacks to write: the run has no %s\n",
+                time == TIME_DEVICE ? "device time"
+                : time == TIME_IDLE ? "idle time between timed commands"
+                                    : "wait for a device");
     g_tree_foreach(lines, print_line, report->out);
     return true;
 }

@@ -92,7 +92,18 @@ static void last_rank_cell(struct table *table, const struct barrier_site *site)
         table_cell(table, "-");
 }
 
+/* The rank that others wait for hardly waits itself. */
+static bool may_wait_for_absent(const struct barrier_site *site) {
+    return site->partial == site->wait.count && site->wait.min_ns > site->wait.max_ns / 4 * 3;
+}
+
 static void print_cause(FILE *out, const struct barrier_site *site) {
+    if (may_wait_for_absent(site))
+        text_line(out,
+                  "  At %s the traced ranks all waited about as long: the late rank may be one "
+                  "with no trace.",
+                  stack_text(site->stack));
+    if (!site->excess_count) return;
     text_line(out, "  Before %s, rank %" PRId64 " took longer than the others, per barrier:",
               stack_text(site->stack), site->last_rank);
     for (unsigned i = 0; i < site->excess_count; i++)
@@ -112,12 +123,13 @@ static void print_barrier_notes(const struct report *report, const struct barrie
     if (guessed)
         text_line(report->out, "  ? Waited least in all. Who came last is known only from "
                                "timelines, and these barriers are in none.");
-    if (unmatched)
+    if (unmatched && !partial)
         text_line(report->out, "  Who came last is known only for the barriers in the timelines.");
     unsigned causes = options_row_limit(report->options, USUAL_CAUSES);
     uint64_t trifle_ns = report->options->all ? 0 : profile_wall_ns(report->profile) / 100;
     for (const struct barrier_site *site = sites; site < sites + count && causes; site++) {
-        if (!site->excess_count || site->wait.max_ns < trifle_ns) continue;
+        if (site->wait.max_ns < trifle_ns || !(site->excess_count || may_wait_for_absent(site)))
+            continue;
         print_cause(report->out, site);
         causes--;
     }

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from browser import Browser
 from harness import ROOT, clprof_report, execute, line_of, need, total
 from mpi_harness import make_job
 
@@ -93,6 +94,29 @@ def test_perfetto_gives_overlapping_commands_named_lanes(events):
         assert all(before[1] <= after[0] for before, after in zip(track, track[1:]))
 
 
+def test_chrome_reads_the_timeline(run):
+    """With the importer of its performance panel."""
+    with Browser() as browser:
+        browser.loaded = False
+        browser.send("Page.navigate", url="devtools://devtools/bundled/devtools_app.html")
+        while not browser.loaded:
+            browser.receive()
+        arrows, tracks = browser.evaluate("""(async timeline => {
+            const {TraceModel} = await import("./models/trace/trace.js");
+            const model = TraceModel.Model.createWithAllHandlers();
+            await model.parse(timeline.traceEvents);
+            const {Flows, Renderer} = model.parsedTrace(0).data ?? model.parsedTrace(0);
+            const threads = [...Renderer.processes.values()].flatMap(p => [...p.threads.values()]);
+            const names = events => events.map(event => event.name);
+            return [Flows.flows.map(names), threads.map(t => [t.name, names(t.entries)])];
+        })(""" + run.text("--format", "perfetto") + ")")
+    assert Counter(map(tuple, arrows)) == {
+        ("clEnqueueNDRangeKernel", "tick"): 10, ("clEnqueueNDRangeKernel", "wide"): 3,
+        ("clEnqueueWriteBuffer", "write"): 1}
+    assert sorted(names for track, names in tracks if track.startswith("queue ")) == [
+        ["wide"]] * 3 + [["write"] + ["tick"] * 10]
+
+
 def test_perfetto_is_compressed_by_its_name_and_obeys_filters(run, tmp_path):
     run.text("--format", "perfetto", "--kernel", "wide", "-o", tmp_path / "run.json.gz")
     events = json.loads(gzip.decompress((tmp_path / "run.json.gz").read_bytes()))["traceEvents"]
@@ -115,6 +139,13 @@ def test_folded_stacks_add_up_to_the_report(run):
     assert sum(idle.values()) == total(report["idle"], "total_ns") and idle["main;overlap"] > 19e6
     assert sum(waits.values()) == total(report["waits"], "total_ns")
     assert waits["main;overlap;wide"] > 0
+
+
+@pytest.mark.parametrize("time, lack", [("device", "no device time"), ("idle", "no idle time")])
+def test_folded_says_why_it_is_empty(trace, time, lack):
+    folder = trace("exports.c", CLPROF_DEVICE=0).folder
+    done = clprof_report("--format", "folded", "--time", time, folder)
+    assert done.stdout == "" and lack in done.stderr
 
 
 def flame_graph_titles(path):

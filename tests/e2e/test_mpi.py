@@ -9,7 +9,7 @@ import pytest
 
 import harness
 from harness import line_of, total
-from mpi_harness import MPIS, SETTINGS, build, mpirun
+from mpi_harness import MPIS, SETTINGS, build, make_job, mpirun
 
 # What each rank of calls.c and calls.F90 makes.
 CALLS = {"Init": 1, "Barrier": 3, "Allreduce": 2, "Reduce": 1, "Bcast": 1, "Allgather": 1,
@@ -85,7 +85,8 @@ def test_c_calls_count_once_and_only_ranks_write(job, mpi):
     assert [(p["rank"], p["host"], p["complete"]) for p in report["processes"]] == [
         (rank, os.uname().nodename, True) for rank in range(2)]
     assert report["mpi"]["size"] == 2
-    assert report["mpi"]["library"].startswith({"openmpi": "Open MPI", "mpich": "MPICH"}[mpi])
+    assert re.match({"openmpi": r"Open MPI v\d", "mpich": r"MPICH +\d"}[mpi],
+                    report["mpi"]["library"])
 
 
 @each_mpi
@@ -247,6 +248,16 @@ def test_chosen_ranks(scene, mpi):
     assert "No trace of ranks 1,3" in harness.clprof_report(run.folder).stderr
     barrier = barriers_at(run.report(), "first")["0-3"]
     assert (barrier["last_rank"], barrier["partial"]) == (2, 6)
+
+
+def test_a_late_rank_without_a_trace_is_suspected(tmp_path):
+    def suspected():
+        return "may be one with no trace" in " ".join(harness.clprof_report(job).stdout.split())
+
+    job = make_job(tmp_path, 8, 4)
+    assert not suspected()
+    (job / "trace.5.bin").unlink()
+    assert suspected()
 
 
 @each_mpi
