@@ -28,21 +28,36 @@ static void set_figures(json_t *object, const struct figures *figures) {
     set_number(object, "max_ns", figures->time.max_ns);
 }
 
-/* Bars of equal width on a logarithmic axis, from the shortest launch to the longest. None is
- * narrower than the buckets that it is made from. */
+/* Where a bucket starts, as log(1 + ns), within the total's extremes. */
+static double bucket_edge(const struct total *time, uint32_t index) {
+    if (index == 0) return log1p((double)time->min_ns);
+    if (index >= TOTAL_BUCKETS) return log1p((double)time->max_ns);
+    return log1p((double)total_bucket_ns(time, index - 1) / 2 +
+                 (double)total_bucket_ns(time, index) / 2);
+}
+
+/* Bars of equal width on a logarithmic axis, from the shortest launch to the longest. A bucket
+ * that lies across the end of a bar is split, or bars with one bucket more would look like peaks.
+ */
 static void add_histogram(json_t *list, const struct total *time) {
     g_autofree struct total_bucket *buckets = total_buckets(time);
     if (!buckets) return;
     double low = log1p((double)time->min_ns), range = log1p((double)time->max_ns) - low;
     unsigned bars = (unsigned)CLAMP(range * 128, 1, HISTOGRAM_BARS);
-    uint64_t counts[HISTOGRAM_BARS] = {0};
-    for (uint32_t i = 0; i < time->used; i++) {
-        double at = log1p((double)total_bucket_ns(time, buckets[i].index)) - low;
-        unsigned bar = bars > 1 ? (unsigned)CLAMP(at / range * bars, 0, bars - 1) : 0;
-        counts[bar] += buckets[i].count;
+    uint64_t passed = 0, drawn = 0;
+    for (uint32_t bar = 1, next = 0; bar <= bars; bar++) {
+        double end = bar < bars ? low + range * bar / bars : INFINITY;
+        while (next < time->used && bucket_edge(time, buckets[next].index + 1) <= end)
+            passed += buckets[next++].count;
+        uint64_t below = passed;
+        if (next < time->used) {
+            double from = bucket_edge(time, buckets[next].index);
+            double share = (end - from) / (bucket_edge(time, buckets[next].index + 1) - from);
+            if (from < end) below += (uint64_t)round(share * (double)buckets[next].count);
+        }
+        json_array_append_new(list, json_integer((json_int_t)(below - drawn)));
+        drawn = below;
     }
-    for (unsigned i = 0; i < bars; i++)
-        json_array_append_new(list, json_integer((json_int_t)counts[i]));
 }
 
 static void add_sizes(struct page *page, json_t *object, const struct row *kernel) {

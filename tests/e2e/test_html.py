@@ -200,6 +200,7 @@ def test_the_heat_map_shows_the_slow_rank_and_leads_to_its_timeline(browser, tmp
     browser.open(page)
     cell = browser.point("#heat canvas", x=0.5, y=(22 + 5.5 * 22) / (9 * 22 + 7))
     assert browser.hover(cell)[0] == "rank 5"
+    assert browser.texts("#heat p")[0].startswith("Most: rank 5, ")
     before = shown_range(browser)
     browser.drag(cell, cell)
     assert (before[:7], shown_range(browser)[:6]) == ("20.0 ms", "500 us")
@@ -208,6 +209,14 @@ def test_the_heat_map_shows_the_slow_rank_and_leads_to_its_timeline(browser, tmp
     ranks = table(browser, "Over ranks")
     browser.click(f"{ranks} th button", "most over mean")
     assert column(browser, ranks, "time in")[0] == "kernel kernel0"
+
+
+def test_evenly_spread_durations_make_a_histogram_with_no_false_peaks(tmp_path):
+    data = page_data(make_page(make_job(tmp_path / "job", 4, 20, 4000)))
+    for kernel in data["kernels"]:
+        assert sum(kernel["histogram"]) == kernel["count"] == 40_000
+        inner = kernel["histogram"][1:-1]
+        assert len(inner) >= 10 and max(inner) < 1.25 * min(inner)
 
 
 def test_a_large_job_shares_rows_and_keeps_its_late_ranks_in_the_timeline(browser, tmp_path):
@@ -273,6 +282,16 @@ def test_a_json_profile_gives_a_page_without_a_timeline(browser, known, tmp_path
     browser.open(make_page(tmp_path / "profile.json"))
     assert column(browser, "#kernels", "total") == ["600 ms", "200 ms"]
     assert browser.texts("#timeline") == [] and "no timeline" in browser.texts("footer")[0]
+
+
+def test_estimates_and_a_run_that_was_killed_are_marked(browser, tmp_path):
+    browser.open(make_page(sample_trace(tmp_path / "killed", "killed")))
+    assert "90 untimed, 3 unfinished" in browser.texts("h1")[0]
+    assert "did not end in order" in browser.texts("header .warn")[0]
+    assert "tick" in browser.texts("header pre")[0]
+    assert column(browser, "#kernels", "total")[0].startswith("~100 ms ± ")
+    assert browser.hover(browser.point("#flame canvas"))[1:3] == ["~100 ms, 100%",
+                                                                  "90.0 ms of it is estimated"]
 
 
 def test_a_run_with_no_commands_says_so(browser, tmp_path):

@@ -1,4 +1,4 @@
-/* html_traces PATH known|empty|crowded|NAME...: writes a trace for the tests of the HTML page. */
+/* html_traces PATH known|killed|empty|crowded|NAME...: writes a trace for the tests of the HTML page. */
 #include "format/codec.h"
 #include "tests/support/builder.h"
 
@@ -50,6 +50,14 @@ static void add_known(struct builder *builder) {
     builder->now_ns = BUILDER_START_NS + 1000 * MS;
 }
 
+/* One launch in ten was timed, and three had not finished when the trace ends. */
+static void add_killed(struct builder *builder) {
+    uint32_t site = builder_kernel_site(builder, "tick", builder_stack(builder, "main app.c:5"));
+    for (int i = 0; i < 10; i++) builder_run(builder, site, MS);
+    BUILDER_ADD(builder, SITE_TOTAL, site_total, site, 1, .calls = 90, .untimed = 90);
+    BUILDER_ADD(builder, PENDING, pending, site, 1, 1, 3, .oldest_enter_ns = builder->now_ns);
+}
+
 /* The name in every place where a program can put one. */
 static void add_name(struct builder *builder, const char *name, uint64_t duration_ns) {
     char source[256];
@@ -97,12 +105,15 @@ int main(int argc, char **argv) {
     if (argc < 3) return 2;
     struct builder *builder =
         builder_open(argv[1], &(struct process_record){.command = string_of(argv[2])});
+    bool killed = strcmp(argv[2], "killed") == 0;
     if (strcmp(argv[2], "known") == 0)
         add_known(builder);
+    else if (killed)
+        add_killed(builder);
     else if (strcmp(argv[2], "crowded") == 0)
         add_crowd(builder);
     else if (strcmp(argv[2], "empty") != 0)
         for (int i = 2; i < argc; i++) add_name(builder, argv[i], (100 - i) * MS);
-    builder_close(builder, END_EXIT);
+    builder_close(builder, killed ? END_NOT_YET : END_EXIT);
     return 0;
 }

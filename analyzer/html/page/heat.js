@@ -1,6 +1,6 @@
 // A row for each rank, and a column for each stretch of the run.
 import {AXIS_HEIGHT, paintAxis, Picture, themed, write} from "./canvas.js";
-import {card, choice, note, tooltip} from "./dom.js";
+import {card, choice, make, note, tooltip} from "./dom.js";
 import {duration, moment, share} from "./units.js";
 
 const MEASURES = [
@@ -44,6 +44,20 @@ function paintHeat(pen, heat, measure, rowHeight, width) {
 }
 
 /**
+ * Names the rows that stand out, which in a large job are too thin to have a label.
+ * @param {Heat} heat
+ * @param {number} measure
+ */
+function extremes(heat, measure) {
+    const rows = heat.rows.map(({label, measures}) => ({label, ns: measures[measure].total_ns}))
+        .sort((a, b) => b.ns - a.ns);
+    const [most, median, least] = [rows[0], rows[rows.length >> 1], rows[rows.length - 1]];
+    if (!most.ns) return "None was recorded.";
+    return `Most: ${most.label}, ${duration(most.ns)}. Least: ${least.label}, ` +
+        `${duration(least.ns)}.${rows.length > 4 ? ` Median: ${duration(median.ns)}.` : ""}`;
+}
+
+/**
  * @param {Heat} heat
  * @param {(process: string, start: number, length: number) => void} showInTimeline
  */
@@ -79,12 +93,14 @@ export function heatCard(heat, showInTimeline) {
         if (cell?.value !== undefined)
             showInTimeline(cell.label, cell.start - 2 * heat.column_ns, 5 * heat.column_ns);
     });
+    const summary = make("p", "", extremes(heat, measure));
     const measures = choice(MEASURES.map(({title}) => title), (index) => {
         measure = index;
+        summary.textContent = extremes(heat, measure);
         picture.draw();
     });
     const title = heat.rows.some(({label}) => label.startsWith("rank")) ? "Ranks" : "Processes";
-    return card("heat", title, [measures], picture.canvas,
+    return card("heat", title, [measures], picture.canvas, summary,
                 note("Full colour is all of a stretch of time; bars are totals. ",
                      heat.per_row > 1 && `A row is the mean of ${heat.per_row} processes. `,
                      "Click to see a stretch in the timeline."));

@@ -31,8 +31,9 @@ export function lanesOf(track, sites) {
     /** @type {Span[][]} */
     const lanes = [];
     let start = 0;
-    for (const stored of track.spans.split(" ")) {
-        const [step, length, site, extra, count = 1, mixed = 0] = stored.split(",").map(Number);
+    /** @type {number[][]} */
+    const stored = JSON.parse(`[[${track.spans.replace(/ /g, "],[")}]]`);
+    for (const [step, length, site, extra, count = 1, mixed = 0] of stored) {
         start += step;
         let index = lanes.findIndex((spans) => spans[spans.length - 1].reach <= start);
         if (index < 0) index = (lanes.length < MAX_LANES ? lanes.push([]) : MAX_LANES) - 1;
