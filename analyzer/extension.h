@@ -102,9 +102,8 @@ extern const struct analysis regions_analysis, ranks_analysis, explain_analysis;
 
 extern const struct output output_text, output_json, output_csv, output_commands;
 extern const struct output output_gptl, output_gptl_stats, output_octopus, output_perfetto,
-    output_folded, output_sqlite, output_benchmark_action, output_bencher, output_gobench;
-
-extern const struct output output_html __attribute__((weak));
+    output_folded, output_sqlite, output_html, output_benchmark_action, output_bencher,
+    output_gobench;
 
 /* `clprof-report compare`; argv[0] is "compare". Returns the exit status. */
 int compare_main(int argc, char **argv);

@@ -14,11 +14,9 @@ ANALYZER_SOURCES := $(filter-out $(ANALYZER_EXCLUDED),$(sort $(shell find analyz
 # The code that runs for each command is scalar, and a few percent faster when it is left so.
 $(BUILD)/obj/analyzer/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS) -fno-tree-vectorize
 
-# One object, so that a weak reference finds its definition wherever the library is linked.
 $(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(ANALYZER_EXTRA_OBJECTS)
 	rm -f $@
-	$(LD) -r -o $(@:.a=.o) $^
-	$(AR) rcs $@ $(@:.a=.o)
+	$(AR) qcs $@ $^
 
 $(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)

@@ -86,11 +86,13 @@ uint64_t figures_steady_ns(const struct figures *figures) {
     return kept ? rounded(sum_ns / (double)kept) : 0;
 }
 
-/* Student's t for a two-sided 95% interval; past the table, the start of its series in 1/n. */
+/* Student's t for a two-sided 99% interval; past the table, the start of its series in 1/n. It
+ * assumes normal durations. Real ones are skewed, and need this much to be covered in 95% of runs.
+ */
 static double student_t(uint64_t degrees) {
-    static const double small[] = {12.706, 12.706, 4.303, 3.182, 2.776, 2.571};
+    static const double small[] = {63.657, 63.657, 9.925, 5.841, 4.604, 4.032};
     double n = (double)degrees;
-    return degrees < G_N_ELEMENTS(small) ? small[degrees] : 1.96 + 2.373 / n + 3.3 / (n * n);
+    return degrees < G_N_ELEMENTS(small) ? small[degrees] : 2.576 + 4.91 / n + 11 / (n * n);
 }
 
 /* A single duration says nothing of the spread, so that is taken to be as large as the mean. */

@@ -1,16 +1,21 @@
 /* Decodes a trace's events, checks their ids, and tells which pass the filters. */
 #include "analyzer/trace/chunks.h"
 #include "analyzer/trace/trace.h"
+#include "format/frequent.h"
 #include "format/stamps.h"
 
 #include <stdatomic.h>
 
+enum { BATCH = 64 };
+
 struct stream {
     const struct trace *trace;
-    struct event event;
+    struct event *next, *end; /* what is left of the batch */
+    struct event batch[BATCH];
     struct cursor in;
     struct codec_state state;
     uint64_t skipped;
+    bool filtered;
     uint64_t first_ns, last_ns; /* the time window, on the process's clock */
     uint64_t round_ns;          /* the last checkpoint: totals have no time of their own */
     struct chunks chunks;
@@ -27,6 +32,7 @@ struct stream *stream_open(const struct trace *trace) {
     memset(stream, 0, offsetof(struct stream, chunks));
     const struct filters *filters = &trace->options->filters;
     stream->trace = trace;
+    stream->filtered = options_filtered(trace->options);
     stream->round_ns = trace->identity.start_ns;
     stream->first_ns = filters->from_ns ? trace->identity.start_ns + filters->from_ns : 0;
     stream->last_ns = filters->to_ns ? trace->identity.start_ns + filters->to_ns - 1 : UINT64_MAX;
@@ -57,54 +63,62 @@ static inline bool thread_selected(const struct stream *stream, uint32_t *thread
     return stream->trace->threads[clamp_id(thread, stream->trace->thread_count)].selected;
 }
 
-static inline bool take_site(struct stream *stream, uint32_t id, uint32_t *thread,
-                             uint64_t time_ns) {
+static inline bool take_site(const struct stream *stream, struct event *event, uint32_t id,
+                             uint32_t *thread, uint64_t time_ns) {
     if (id >= stream->trace->site_count) return false;
     const struct trace_site *site = &stream->trace->sites[id];
-    stream->event.site = site->site;
-    stream->event.selected =
-        thread_selected(stream, thread) && site->selected && in_window(stream, time_ns);
+    clamp_id(thread, stream->trace->thread_count);
+    event->site = site->site;
+    event->selected = !stream->filtered || (thread_selected(stream, thread) && site->selected &&
+                                            in_window(stream, time_ns));
     return site->site != NULL;
 }
 
-static inline bool check_command(struct stream *stream, struct command_record *command) {
+ALWAYS_INLINE bool check_command(const struct stream *stream, struct event *event) {
+    struct command_record *command = &event->record.command;
     clamp_id(&command->queue, stream->trace->queue_count);
-    stream->event.timed = command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps);
-    return take_site(stream, command->site, &command->thread, command->enter_ns) &&
-           op_is_command(stream->event.site->op);
+    event->timed = command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps);
+    return take_site(stream, event, command->site, &command->thread, command->enter_ns) &&
+           op_is_command(event->site->op);
+}
+
+ALWAYS_INLINE bool check_call(const struct stream *stream, struct event *event) {
+    struct call_record *call = &event->record.call;
+    clamp_id(&call->queue, stream->trace->queue_count);
+    event->timed = false;
+    return take_site(stream, event, call->site, &call->thread, call->enter_ns) &&
+           !op_is_command(event->site->op);
 }
 
 static bool take_region(struct stream *stream, uint32_t id, uint32_t *thread, uint64_t time_ns) {
-    stream->event.selected = thread_selected(stream, thread) && in_window(stream, time_ns);
+    stream->batch->selected = thread_selected(stream, thread) && in_window(stream, time_ns);
     return id < stream->trace->region_count && stream->trace->regions[id];
 }
 
 static bool check_function_total(struct stream *stream, struct function_total_record *total) {
     const struct filters *filters = &stream->trace->options->filters;
     clamp_id(&total->function, stream->trace->function_count);
-    stream->event.selected = !filters->kernels && !filters->buffers && !filters->devices &&
-                             !filters->threads && in_window(stream, stream->round_ns);
+    stream->batch->selected = !filters->kernels && !filters->buffers && !filters->devices &&
+                              !filters->threads && in_window(stream, stream->round_ns);
     return true;
 }
 
-static G_GNUC_NO_INLINE bool check_other(struct stream *stream, struct record *record) {
+static bool check_any(struct stream *stream, struct record *record) {
     const struct trace *trace = stream->trace;
-    struct event *event = &stream->event;
+    struct event *event = stream->batch;
     event->site = NULL;
     event->selected = true;
     event->timed = false;
     switch (record->kind) {
-    case RECORD_CALL:
-        clamp_id(&record->call.queue, trace->queue_count);
-        return take_site(stream, record->call.site, &record->call.thread, record->call.enter_ns) &&
-               !op_is_command(event->site->op);
+    case RECORD_COMMAND: return check_command(stream, event);
+    case RECORD_CALL: return check_call(stream, event);
     case RECORD_SITE_TOTAL:
-        return take_site(stream, record->site_total.site, &record->site_total.thread,
+        return take_site(stream, event, record->site_total.site, &record->site_total.thread,
                          stream->round_ns) &&
                record->site_total.errors <= record->site_total.calls;
     case RECORD_PENDING:
         clamp_id(&record->pending.queue, trace->queue_count);
-        return take_site(stream, record->pending.site, &record->pending.thread,
+        return take_site(stream, event, record->pending.site, &record->pending.thread,
                          record->pending.oldest_enter_ns) &&
                op_is_command(event->site->op);
     case RECORD_REGION_SPAN:
@@ -139,15 +153,50 @@ static G_GNUC_NO_INLINE bool next_chunk(struct stream *stream) {
     return false;
 }
 
-const struct event *stream_next(struct stream *stream) {
-    struct record *record = &stream->event.record;
-    for (;;) {
+/* Fills the batch with commands and calls, up to the first record that is anything else, is
+ * faulty, or is near the end of its chunk. Returns the batch's end. */
+static struct event *read_frequent(struct stream *stream) {
+    struct event *event = stream->batch;
+    if (stream->in.end - stream->in.at < COMMAND_MAX_SIZE) return event;
+    const uint8_t *at = stream->in.at, *last = stream->in.end - COMMAND_MAX_SIZE;
+    struct codec_state state = stream->state;
+    for (const uint8_t *end; event < stream->batch + BATCH && at <= last; at = end) {
+        bool usable;
+        if (*at & RECORD_COMMAND) {
+            event->record.kind = RECORD_COMMAND;
+            if (!(end = command_decode(at, &state, &event->record.command))) break;
+            usable = check_command(stream, event);
+        } else {
+            event->record.kind = RECORD_CALL;
+            if (*at != RECORD_CALL || !(end = call_decode(at, &state, &event->record.call))) break;
+            usable = check_call(stream, event);
+        }
+        if (G_LIKELY(usable))
+            event++;
+        else
+            stream->skipped++;
+    }
+    stream->in.at = at;
+    stream->state = state;
+    return event;
+}
+
+static G_GNUC_NO_INLINE const struct event *next_batch(struct stream *stream) {
+    struct record *record = &stream->batch->record;
+    struct event *end = read_frequent(stream);
+    while (end == stream->batch) {
         int status = record_decode(&stream->in, &stream->state, record);
-        if (G_LIKELY(status > 0 &&
-                     (record->kind == RECORD_COMMAND ? check_command(stream, &record->command)
-                                                     : check_other(stream, record))))
-            return &stream->event;
-        stream->skipped += status != 0;
+        if (status > 0 && check_any(stream, record))
+            end++;
+        else
+            stream->skipped += status != 0;
         if (status <= 0 && !next_chunk(stream)) return NULL;
     }
+    stream->next = stream->batch + 1;
+    stream->end = end;
+    return stream->batch;
+}
+
+const struct event *stream_next(struct stream *stream) {
+    return stream->next != stream->end ? stream->next++ : next_batch(stream);
 }

@@ -1,13 +1,14 @@
-/* make_trace PATH COMMANDS: writes the trace of a time-stepping program. */
+/* make_trace PATH COMMANDS BATCH: writes the trace of a time-stepping program that calls
+ * clFinish after every BATCH commands. */
 #include "format/hash.h"
 #include "tests/support/builder.h"
 
 #include <err.h>
 #include <stdlib.h>
 
-enum { KERNELS = 20, TRANSFER_BYTES = 1 << 20 };
+enum { KERNELS = 20, COMMANDS_A_ROUND = 1680, TRANSFER_BYTES = 1 << 20 };
 
-static void write_trace(const char *path, uint64_t commands) {
+static void write_trace(const char *path, uint64_t commands, uint64_t batch) {
     struct builder *builder = builder_open(path, NULL);
     uint32_t sites[KERNELS];
     char name[32], frames[96];
@@ -30,16 +31,16 @@ static void write_trace(const char *path, uint64_t commands) {
         builder_enqueue(builder, step == KERNELS ? read : sites[step], backlog_ns + 200,
                         duration_ns);
         backlog_ns += 100 + duration_ns;
-        if (step < KERNELS && i + 1 < commands) continue;
+        if ((i + 1) % batch && i + 1 < commands) continue;
         builder_call(builder, finish, backlog_ns + 500, 0);
         backlog_ns = 0;
-        if (i / (KERNELS + 1) % 80 == 0) builder_checkpoint(builder);
+        if ((i + 1) % COMMANDS_A_ROUND < batch) builder_checkpoint(builder);
     }
     builder_close(builder, END_EXIT);
 }
 
 int main(int argc, char **argv) {
-    if (argc != 3) errx(2, "usage: make_trace PATH COMMANDS");
-    write_trace(argv[1], strtoull(argv[2], NULL, 10));
+    if (argc != 4) errx(2, "usage: make_trace PATH COMMANDS BATCH");
+    write_trace(argv[1], strtoull(argv[2], NULL, 10), strtoull(argv[3], NULL, 10));
     return 0;
 }

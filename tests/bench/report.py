@@ -10,6 +10,7 @@ from pathlib import Path
 import harness
 
 SHORT, LONG = 2_000_000, 20_000_000
+STEP = 21  # commands in one time step of the generated program
 MIN_MILLIONS_A_SECOND, MAX_MB, MAX_FFMPEG_SECONDS = 10, 100, 0.5
 NOISE = 1.15  # allowed on top of linear time and flat memory
 FFMPEG = ("-nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi"
@@ -37,19 +38,21 @@ def main():
     generator = harness.build(harness.ROOT / "tests/bench/make_trace.c", f"-I{harness.ROOT}",
                               harness.ROOT / "tests/support/builder.c",
                               harness.BUILD / "obj/libformat.a", opencl=False)
-    print("Text report on one core, best of 5")
+    print("Text report on one core, best of 5; wait/N has a clFinish after every N commands")
     print("trace          commands  seconds       MB")
     with tempfile.TemporaryDirectory(prefix="clprof-report-") as folder:
         trace, results = Path(folder, "generated"), []
-        for commands in SHORT, LONG:
-            harness.execute([generator, trace, commands])
+        for commands, batch in (SHORT, STEP), (LONG, STEP), (SHORT, 1):
+            harness.execute([generator, trace, commands, batch])
             os.sync()
-            results.append(measure("generated", trace, commands))
+            results.append(measure(f"wait/{batch}", trace, commands))
         run = harness.run(Path(folder, "ffmpeg"), "ffmpeg", *FFMPEG, driver="pocl")
         ffmpeg = measure("ffmpeg", run.folder, 300)
-    short, long = results
+    short, long, waiting = results
     checks = [
         ("ns a command", long[0] / LONG * 1e9, 1e3 / MIN_MILLIONS_A_SECOND),
+        ("ns a command, with a clFinish after each", waiting[0] / SHORT * 1e9,
+         1e3 / MIN_MILLIONS_A_SECOND),
         ("MB", long[1], MAX_MB),
         ("growth of time with 10 times the trace", long[0] / short[0], 10 * NOISE),
         ("growth of memory with 10 times the trace", long[1] / short[1], NOISE),

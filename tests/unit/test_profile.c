@@ -43,10 +43,10 @@ START_TEST(untimed_launches_are_estimated_from_the_random_sample) {
     builder_close(b, END_EXIT);
     struct figures sum = sum_of(scratch_path("t"), ROWS_KERNELS, (struct options){0});
     ck_assert_uint_eq(figures_total_ns(&sum), 900000 + 33 * 100);
-    ck_assert_uint_eq(figures_margin_ns(&sum), 782); /* 4.303 * 10 * sqrt(30 * (30 / 3 + 1)) */
-    assert_says(output_of(&output_text, scratch_path("t"), NULL), "tick ~903 us +-782 ns");
-    assert_says(output_of(&output_json, scratch_path("t"), NULL), "\"total_error_ns\": 782");
-    assert_says(output_of(&output_csv, scratch_path("t"), NULL), ",34,30,0,0,903300,3000,782,");
+    ck_assert_uint_eq(figures_margin_ns(&sum), 1803); /* 9.925 * 10 * sqrt(30 * (30 / 3 + 1)) */
+    assert_says(output_of(&output_text, scratch_path("t"), NULL), "tick ~903 us +-1.80 us");
+    assert_says(output_of(&output_json, scratch_path("t"), NULL), "\"total_error_ns\": 1803");
+    assert_says(output_of(&output_csv, scratch_path("t"), NULL), ",34,30,0,0,903300,3000,1803,");
 }
 
 START_TEST(pending_rows_hold_until_something_replaces_them) {
