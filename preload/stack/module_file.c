@@ -26,6 +26,22 @@ static struct string build_id_of(const struct dl_phdr_info *info) {
     return (struct string){0};
 }
 
+bool module_file_has_symbol(const struct dl_phdr_info *info, const char *name) {
+    const ElfW(Dyn) *entry = NULL;
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            entry = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    uintptr_t names = 0, size = 0;
+    for (; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+    }
+    if (!names) return false;
+    /* The dynamic loader has added the bias already, unless the section is read-only. */
+    if (names < info->dlpi_addr) names += info->dlpi_addr;
+    return memmem((const char *)names, size, name, strlen(name) + 1) != NULL;
+}
+
 /* The kernel's name for the file at an address, to be freed; NULL when there is none. A relative
  * name means nothing once the program has changed its folder, and /proc/self/exe is another file
  * under valgrind or when the dynamic loader is run as a command. */

@@ -146,7 +146,9 @@ bool modules_find(uintptr_t address, struct module *module) {
     *module = search.module;
     module->id = module_file_define(&search.info, address);
     module->hidden = holds(module, (uintptr_t)modules_find);
-    python_start(); /* a program can load the interpreter at any time */
+    /* A program can load the interpreter at any time. Looking for it takes dlopen()'s lock, whose
+     * holder may be waiting for this thread, so there has to be a reason. */
+    if (module_file_has_symbol(&search.info, "Py_GetVersion")) python_start();
     lock_take(&tracer.tables);
     for (uint32_t i = 0; i < loader_count; i++) module->hidden |= holds(module, loaders[i]);
     if (cached_epoch != epoch || cached_count == MAX_CACHED) cached_count = 0;

@@ -71,6 +71,7 @@ __attribute__((no_sanitize("address"))) static inline uintptr_t read_word(struct
         reader->strayed = true;
         return 0;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it lies within the stack */
     uintptr_t value = *(const uintptr_t *)at;
     if (reader->count < WALK_MEMO_WORDS) {
         reader->memo->offsets[reader->count] = (uint32_t)offset;
