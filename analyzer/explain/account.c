@@ -50,10 +50,14 @@ static bool is_polled(const struct profile *profile, const char *function) {
 /* Calls that are only counted have no place on the time axis, but one of them may be much of the
  * rest. Returns a note on it, or NULL. */
 static const char *costly_call_note(const struct profile *profile, const struct run_figures *run) {
+    /* MPI_Init may look for devices itself, and that time is in its line already. */
+    uint64_t mpi_ns = run->part_ns[PART_MPI];
+    uint64_t least_ns =
+        MAX(run->part_ns[PART_REST] / 3, mpi_ns - MIN(mpi_ns, run->steady_part_ns[PART_MPI]));
     const struct function_row *most = NULL;
     for (guint i = 0; i < profile->functions->len; i++) {
         const struct function_row *function = profile->functions->pdata[i];
-        if (function->total_ns > (most ? most->total_ns : run->part_ns[PART_REST] / 3) &&
+        if (function->total_ns > (most ? most->total_ns : least_ns) &&
             !is_polled(profile, function->name))
             most = function;
     }
@@ -128,6 +132,9 @@ GPtrArray *account_caveats(const struct explanation *explanation) {
             : intern_printf("%s command%s had no usable times: that work is not counted as "
                             "busy, nor the gaps around it as idle.",
                             COUNT(run->untimed), PLURAL(run->untimed)),
+        !run->untimed || explanation->devices->len
+            ? NULL
+            : intern_text("Most advice needs device times, and cannot be given."),
         !run->part_ns[PART_UNRECORDED]
             ? NULL
             : intern_printf(

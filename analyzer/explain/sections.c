@@ -19,11 +19,13 @@ static unsigned bar_columns(const GArray *lines) {
 static void print_phases(FILE *out, const struct explanation *explanation) {
     const struct phases *phases = &explanation->phases;
     text_heading(out, "STEADY STATE: %s", phases_text(explanation));
+    const char *whose = explanation->run.processes < 2 ? ""
+                        : phases->part_ns[PART_KERNELS]
+                            ? ", in the process with the most kernel time"
+                            : ", in the process whose loop took longest";
     if (phases->iterations)
         text_line(out, "  Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
-                  DURATION(phases->steady_ns), DURATION(phases->teardown_ns),
-                  explanation->run.processes > 1 ? ", in the process with the most kernel time"
-                                                 : "");
+                  DURATION(phases->steady_ns), DURATION(phases->teardown_ns), whose);
 }
 
 static void print_account(const struct report *report, const void *result) {

@@ -74,11 +74,13 @@ static void print_program(const struct report *report, const struct program *pro
         text_heading(report->out, "SOURCE");
         print_text(report->out, program->source, true);
     } else {
-        text_heading(report->out, "SOURCE: %s",
-                     report->profile->from_json ? "a JSON profile has none; give the trace"
-                     : program->origin == PROGRAM_SOURCE
-                         ? "not stored (CLPROF_SOURCES=0 leaves it out)"
-                         : "none, the program was not made from source text");
+        text_heading(
+            report->out, "SOURCE: %s",
+            report->profile->from_json          ? "a JSON profile has none; give the trace"
+            : program->origin == PROGRAM_SOURCE ? "not stored (CLPROF_SOURCES=0 leaves it out)"
+            : program->origin == PROGRAM_BINARY
+                ? "none, it was loaded as a binary: turn caches off, as with PYOPENCL_NO_CACHE=1"
+                : "none, the program was not made from source text");
     }
     print_logs(report, program, logs);
 }

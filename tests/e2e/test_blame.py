@@ -1,7 +1,7 @@
 """Idle time, stalls, waits and kernel sources, on a device whose clock is days off and drifts."""
 
 import pytest
-from harness import clprof_report, line_of, run, total
+from harness import PROGRAMS, PYTHON, clprof_report, line_of, need_module, run, total
 
 MS = 10**6
 SETTINGS = {"SIM_CLOCK_OFFSET_NS": 3 * 86400 * 10**9, "SIM_CLOCK_DRIFT_PPM": 200,
@@ -76,3 +76,9 @@ def test_sources_can_be_left_out(trace):
     without = trace("blame.c", CLPROF_SOURCES=0)
     assert b"kernel void" not in without.traces[0].read_bytes()
     assert "CLPROF_SOURCES=0" in without.text("--show-kernel", "slow")
+
+
+def test_show_kernel_says_how_to_get_the_source_of_a_cached_program(trace):
+    need_module("pyopencl")
+    run = trace(PYTHON, PROGRAMS / "blame_binary.py", driver="pocl")
+    assert "loaded as a binary: turn caches off" in run.text("--show-kernel", "cached")

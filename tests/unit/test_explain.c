@@ -1,50 +1,6 @@
-#include "analyzer/advice/advice.h"
 #include "analyzer/explain/order.h"
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
-#include "tests/support/builder.h"
-#include "tests/support/suite.h"
-
-#include <unistd.h>
-
-#define US UINT64_C(1000)
-#define MS UINT64_C(1000000)
-
-/* Each test runs in a process of its own. */
-static char *path;
-static struct builder *b;
-static struct profile *profile;
-static const struct explanation *found;
-
-static void begin(void) {
-    close(g_file_open_tmp("explain-XXXXXX", &path, NULL));
-    b = builder_open(path, NULL);
-    b->device_offset_ns = 3 * UINT64_C(86400000) * MS;
-}
-
-static void read_back(void) {
-    static const struct options options;
-    builder_close(b, END_EXIT);
-    if (profile) profile_free(profile);
-    profile = profile_read((char *[]){path, NULL}, &options, NULL, NULL);
-    unlink(path);
-    g_free(path);
-    ck_assert_ptr_nonnull(profile);
-    found = explanation_of(profile);
-}
-
-static void explain(void) {
-    read_back();
-    ck_assert_uint_eq(parts_sum_ns(found->run.part_ns), profile_wall_ns(profile));
-}
-
-static uint32_t kernel(const char *name) {
-    return builder_kernel_site(b, name, builder_stack(b, "main app.c:1"));
-}
-
-static uint32_t call(const char *function, enum op op) {
-    return builder_site(b, function, (struct site_record){.op = op});
-}
+#include "tests/unit/explain_support.h"
 
 static const struct device_figures *device(void) {
     ck_assert_uint_eq(found->devices->len, 1);
@@ -68,6 +24,11 @@ static uint64_t waited_ns(const char *name) {
             sum_ns += wait->total_ns;
     }
     return sum_ns;
+}
+
+static guint caveat_count(void) {
+    g_autoptr(GPtrArray) caveats = account_caveats(found);
+    return caveats->len;
 }
 
 START_TEST(a_gap_is_split_by_what_its_thread_did) {
@@ -164,126 +125,6 @@ START_TEST(waits_of_several_threads_end_each_in_its_time) {
     for (int i = 0; i < 3; i++) ck_assert_uint_eq(waited_ns(names[i]), 10 * lengths_ns[i]);
 }
 
-START_TEST(phases_are_told_apart) {
-    begin();
-    uint32_t load = kernel("load"), step = kernel("step"), plane = kernel("plane");
-    uint32_t residual = kernel("residual");
-    for (int i = 0; i < 500; i++) builder_run(b, load, 100 * US - 100);
-    for (int i = 0; i < 100; i++) {
-        builder_run(b, step, 4 * MS);
-        builder_enqueue(b, plane, i ? 100 : 200 * MS + 100, 2 * MS);
-        b->now_ns += i ? 2 * MS : 202 * MS;
-        builder_run(b, plane, 2 * MS);
-        if (i % 10 == 5)
-            builder_run(b, residual, 2 * MS - 400);
-        else
-            b->now_ns += 2 * MS - 300;
-    }
-    b->now_ns += 70 * MS;
-    explain();
-    ck_assert_uint_eq(found->phases.iterations, 99); /* the first one compiles */
-    ck_assert_uint_eq(found->phases.iteration_ns, 10 * MS);
-    ck_assert_uint_eq(found->phases.startup_ns, 260 * MS + 100);
-    ck_assert_uint_eq(found->phases.teardown_ns, 72 * MS - 300);
-    ck_assert_str_eq(phases_text(found),
-                     "99 iterations of 3 commands, 10.0 ms each, device 82% busy");
-}
-
-START_TEST(swapping_two_buffers_does_not_double_the_iteration) {
-    begin();
-    uint32_t step = kernel("step"), stack = builder_stack(b, "main app.c:2"), reads[2];
-    for (int i = 0; i < 2; i++) {
-        uint32_t buffer = BUILDER_ADD(b, BUFFER, buffer, .name = string_of(i ? "old" : "new"));
-        reads[i] =
-            builder_site(b, "clEnqueueReadBuffer",
-                         (struct site_record){.op = OP_READ, .stack = stack, .buffer = buffer});
-    }
-    for (int i = 0; i < 60; i++) {
-        builder_run(b, reads[i % 2], 1 * MS - 100);
-        builder_run(b, step, 2 * MS - 100);
-    }
-    explain();
-    ck_assert_uint_eq(found->phases.iterations, 60);
-    ck_assert_uint_eq(found->phases.iteration_ns, 3 * MS);
-}
-
-START_TEST(a_run_with_no_repeating_phase_says_so) {
-    begin();
-    for (int i = 0; i < 9; i++) builder_run(b, kernel(&"abc"[i % 3]), 1 * MS);
-    explain();
-    ck_assert_ptr_nonnull(strstr(phases_text(found), "no repeating phase"));
-}
-
-START_TEST(a_few_uploads_or_clears_before_the_work_are_no_repeating_phase) {
-    for (int op = OP_KERNEL; op <= OP_WRITE; op++) {
-        begin();
-        uint32_t site = op == OP_KERNEL ? kernel("clear") : call("clEnqueueWriteBuffer", op);
-        for (int i = 0; i < 6; i++) builder_run(b, site, op == OP_KERNEL ? 100 * US : 2 * MS);
-        builder_run(b, kernel("solve"), 10 * MS);
-        explain();
-        ck_assert_uint_eq(found->phases.iterations, 0);
-    }
-}
-
-static uint32_t sized(uint32_t kernel_id, uint32_t stack, uint64_t items) {
-    return builder_site(b, "clEnqueueNDRangeKernel",
-                        (struct site_record){.op = OP_KERNEL,
-                                             .stack = stack,
-                                             .kernel = kernel_id,
-                                             .dimensions = 1,
-                                             .global = {items}});
-}
-
-START_TEST(sizes_that_pass_are_iterations_and_sizes_that_take_turns_are_one) {
-    const struct {
-        int launches_at_a_size, sizes;
-        uint64_t iterations;
-    } cases[] = {{1, 80, 80}, {8, 10, 80}, {1, 4, 20}};
-    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
-        begin();
-        uint32_t id = BUILDER_ADD(b, KERNEL, kernel, .name = string_of("eliminate"));
-        uint32_t stack = builder_stack(b, "main app.c:3"), sites[80];
-        for (int i = 0; i < cases[c].sizes; i++) sites[i] = sized(id, stack, 1000 - i);
-        for (int i = 0; i < 80; i++)
-            builder_run(b, sites[i / cases[c].launches_at_a_size % cases[c].sizes], 1 * MS - 100);
-        explain();
-        ck_assert_uint_eq(found->phases.iterations, cases[c].iterations);
-        ck_assert_uint_eq(found->phases.iteration_ns, 80 * MS / cases[c].iterations);
-    }
-}
-
-START_TEST(a_slow_first_launch_does_not_split_a_cycle_of_sizes) {
-    begin();
-    uint32_t id = BUILDER_ADD(b, KERNEL, kernel, .name = string_of("smooth"));
-    uint32_t stack = builder_stack(b, "main app.c:3"), sites[4];
-    for (int i = 0; i < 4; i++) sites[i] = sized(id, stack, 1024 >> i);
-    for (int i = 0; i < 80; i++) {
-        builder_enqueue(b, sites[i % 4], i ? 100 : 900 * MS, 1 * MS - 100);
-        b->now_ns += (i ? 1 * MS : 901 * MS) - 100;
-    }
-    explain();
-    ck_assert_uint_eq(found->phases.iterations, 20);
-    ck_assert_uint_eq(found->phases.commands, 76);
-}
-
-START_TEST(threads_side_by_side_have_iterations_of_their_own) {
-    for (int in_turn = 0; in_turn < 2; in_turn++) {
-        begin();
-        uint32_t step = kernel("step"), threads[4];
-        for (int i = 0; i < 4; i++)
-            threads[i] = BUILDER_ADD(b, THREAD, thread, .tid = 2 + i, .name = string_of("worker"));
-        for (int i = 0; i < 100; i++) {
-            b->thread = threads[in_turn ? i / 25 : i % 4];
-            builder_run(b, step, 1 * MS - 100);
-        }
-        explain();
-        ck_assert_str_eq(phases_text(found),
-                         in_turn ? "100 iterations of 1 command, 1.00 ms each, device 100% busy"
-                                 : "25 iterations of 1 command on each of 4 threads, 4.00 ms each, "
-                                   "device 100% busy");
-    }
-}
-
 /* An enqueue call of 100 us, in which a kernel of 10 us starts after 20 us; then 5 us of code. */
 START_TEST(time_inside_enqueue_calls_is_launching) {
     for (uint32_t state = COMMAND_DONE; state <= COMMAND_UNTIMED; state += COMMAND_UNTIMED) {
@@ -296,67 +137,25 @@ START_TEST(time_inside_enqueue_calls_is_launching) {
                         .stamps = {at_ns, at_ns, at_ns + 20 * US, at_ns + 30 * US});
         }
         explain();
+        ck_assert_uint_eq(caveat_count(), state ? 2 : 0); /* that advice needs times, too */
         ck_assert_uint_eq(found->run.part_ns[PART_REST], 250 * US);
         ck_assert_uint_eq(found->run.part_ns[PART_LAUNCH], state ? 5000 * US : 4500 * US);
         ck_assert_uint_eq(blame("tick").idle_ns[CAUSE_OWN], state ? 0 : 245 * US);
     }
 }
 
-/* The rules that speak, the largest saving first. */
-static const char *advice(void) {
-    g_autoptr(GArray) findings = advice_find(profile, found);
-    const char *rules = "";
-    for (guint i = 0; i < findings->len; i++)
-        rules = intern_printf("%s %s", rules, g_array_index(findings, struct finding, i).rule);
-    return rules + (findings->len > 0);
-}
-
-static uint32_t transfer(enum op op, bool blocking, const char *frames) {
-    b->bytes = 1 << 20;
-    return builder_site(
-        b, op_name(op),
-        (struct site_record){.op = op, .blocking = blocking, .stack = builder_stack(b, frames)});
-}
-
-START_TEST(a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting) {
-    enum { IN_TURN, ALL_BEFORE, BESIDE, CASES };
-    for (int kind = 0; kind < CASES; kind++) {
+START_TEST(a_counted_call_that_may_lie_inside_mpi_does_not_explain_the_rest) {
+    for (int with_mpi = 0; with_mpi < 2; with_mpi++) {
         begin();
-        uint32_t step = kernel("step"), write = transfer(OP_WRITE, true, "main app.c:2");
-        uint32_t copy = transfer(OP_COPY, false, "main app.c:3"), first = b->queue;
-        uint32_t second = BUILDER_ADD(b, QUEUE, queue, .device = 1);
-        for (int i = 0; i < 10 && kind == ALL_BEFORE; i++) builder_run(b, write, 2 * MS);
-        for (int i = 0; i < 10; i++) {
-            b->queue = second;
-            builder_enqueue(b, copy, 100, kind == BESIDE ? 1 * MS : 1);
-            if (kind == BESIDE) builder_enqueue(b, write, 100, 2 * MS);
-            if (kind == IN_TURN) builder_run(b, write, 2 * MS);
-            b->queue = first;
-            b->now_ns += kind == BESIDE ? 1 * MS : 0;
-            builder_run(b, step, 4 * MS);
-        }
+        if (with_mpi) builder_call(b, call("MPI_Init", OP_MPI), 200 * MS, 0);
+        BUILDER_ADD(b, FUNCTION_TOTAL, function_total, builder_function(b, "clGetPlatformIDs"), 1,
+                    .total_ns = 80 * MS);
+        b->now_ns += 100 * MS;
         explain();
-        ck_assert_str_eq(advice(), kind == IN_TURN ? "blocking-transfer" : "");
+        g_autoptr(GArray) lines = account_lines(profile, found);
+        ck_assert_str_eq(g_array_index(lines, struct account_line, lines->len - 1).note,
+                         with_mpi ? "" : "clGetPlatformIDs: 80.0 ms in all");
     }
-}
-
-START_TEST(the_read_of_a_round_trip_gets_no_advice_of_its_own) {
-    begin();
-    uint32_t step = kernel("step"), read = transfer(OP_READ, true, "main app.c:2");
-    uint32_t write = transfer(OP_WRITE, true, "main app.c:3");
-    for (int i = 0; i < 10; i++) {
-        builder_run(b, step, 4 * MS);
-        builder_run(b, read, 2 * MS);
-        b->now_ns += 5 * MS;
-        builder_run(b, write, 2 * MS);
-    }
-    explain();
-    ck_assert_str_eq(advice(), "round-trip");
-}
-
-static guint caveat_count(void) {
-    g_autoptr(GPtrArray) caveats = account_caveats(found);
-    return caveats->len;
 }
 
 START_TEST(what_was_not_timed_is_not_called_idle) {
@@ -554,17 +353,9 @@ START_TEST(an_explanation_survives_saving) {
 SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            another_threads_calls_do_not_explain_a_gap, only_a_first_launch_on_a_free_device_stalls,
            a_wait_is_shared_among_the_commands_it_waited_for,
-           waits_of_several_threads_end_each_in_its_time, phases_are_told_apart,
-           swapping_two_buffers_does_not_double_the_iteration,
-           a_few_uploads_or_clears_before_the_work_are_no_repeating_phase,
-           sizes_that_pass_are_iterations_and_sizes_that_take_turns_are_one,
-           threads_side_by_side_have_iterations_of_their_own,
-           time_inside_enqueue_calls_is_launching,
-           a_slow_first_launch_does_not_split_a_cycle_of_sizes,
-           a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting,
-           the_read_of_a_round_trip_gets_no_advice_of_its_own,
-           a_run_with_no_repeating_phase_says_so, what_was_not_timed_is_not_called_idle,
-           a_clock_that_jumps_leaves_no_gap_of_days,
+           waits_of_several_threads_end_each_in_its_time, time_inside_enqueue_calls_is_launching,
+           a_counted_call_that_may_lie_inside_mpi_does_not_explain_the_rest,
+           what_was_not_timed_is_not_called_idle, a_clock_that_jumps_leaves_no_gap_of_days,
            busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
            a_long_command_covers_all_that_ran_beside_it, disorder_past_the_window_is_reported,
            any_times_are_explained_with_parts_that_add_up, an_explanation_survives_saving)
