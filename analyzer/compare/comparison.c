@@ -275,9 +275,10 @@ static int worst_first(const void *left, const void *right) {
 
 /* Parts keep to their own noise: with fewer launches, it is not that of whole kernels. */
 static void share_noise(struct comparison_row *const *rows, size_t count) {
-    g_autofree struct noise *noises = g_new(struct noise, count);
+    struct noise *noises = g_new(struct noise, count);
     for (size_t i = 0; i < count; i++) noises[i] = rows[i]->evidence.contrast.noise;
     struct noise shared = pooled_noise(noises, count);
+    g_free(noises);
     for (size_t i = 0; i < count; i++)
         rows[i]->evidence.p_t = pooled_test(rows[i]->evidence.contrast, shared);
 }

@@ -69,6 +69,11 @@ static struct run_set *finish(struct collector *collector, bool ok) {
     return NULL;
 }
 
+static bool is_empty_folder(const char *path) {
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    return dir && !g_dir_read_name(dir);
+}
+
 static struct run_set *load_runs(char *const *paths, const struct options *options,
                                  GError **error) {
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(g_free);
@@ -85,7 +90,10 @@ static struct run_set *load_runs(char *const *paths, const struct options *optio
     bool ok = true;
     for (guint i = 0; ok && i < runs->len; i++) {
         char *run[] = {runs->pdata[i], NULL};
-        ok = add_run(collector, run_document(run, options, error), run[0], error);
+        ok = is_empty_folder(run[0])
+                 ? fail(error, "%s: this run left no trace, so the set of runs is incomplete",
+                        run[0])
+                 : add_run(collector, run_document(run, options, error), run[0], error);
     }
     return finish(collector, ok);
 }

@@ -207,7 +207,7 @@ def test_one_bad_run_among_many_never_passes(noisy, tmp_path, harm):
     else:
         victim.unlink()
     message = clprof_report("compare", noisy / "base", tmp_path / "new", status=2).stderr
-    assert str(victim.parent) in message
+    assert str(victim.parent) in message and "incomplete" in message
 
 
 def test_a_trace_cut_anywhere_near_its_end_never_passes(base, tmp_path):
