@@ -7,7 +7,8 @@
 enum { MAX_SENTENCES = 100, MAX_FINDINGS = 50 };
 
 static void add_sentence(struct page *page, json_t *list, const char *text) {
-    if (json_array_size(list) < MAX_SENTENCES)
+    if (json_array_size(list) == MAX_SENTENCES) text = "... and more, in the text report.";
+    if (json_array_size(list) <= MAX_SENTENCES)
         json_array_append_new(list, json_integer(page_name(page, text)));
 }
 
