@@ -65,10 +65,26 @@ static bool refuse_folder(const char *folder, GError **error) {
     return fail(error, "%s: no traces in this folder", folder);
 }
 
+/* An MPI job that was asked for NAME.bin writes NAME.RANK.bin. */
+static bool check_missing(const char *path, GError **error) {
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) return true;
+    const char *name = base_name(path), *suffix = strrchr(name, '.') ?: "";
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *pattern =
+        g_strdup_printf("%.*s.*%s", (int)(strlen(name) - strlen(suffix)), name, suffix);
+    g_autoptr(GPtrArray) beside = inputs_in_folder(folder, NULL);
+    for (guint i = 0; beside && i < beside->len; i++)
+        if (g_pattern_match_simple(pattern, base_name(beside->pdata[i])))
+            return fail(error, "%s: %s, but there is %s; for an MPI job: clprof-report %s", path,
+                        g_strerror(ENOENT), (const char *)beside->pdata[i], folder);
+    return true;
+}
+
 GPtrArray *inputs_expand(char *const *paths, GError **error) {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
     for (; *paths; paths++) {
         if (!g_file_test(*paths, G_FILE_TEST_IS_DIR)) {
+            if (!check_missing(*paths, error)) return NULL;
             g_ptr_array_add(files, g_strdup(*paths));
             continue;
         }

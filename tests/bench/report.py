@@ -12,7 +12,6 @@ import harness
 SHORT, LONG = 2_000_000, 20_000_000
 STEP = 21  # commands in one time step of the generated program
 MIN_MILLIONS_A_SECOND, MAX_MB, MAX_FFMPEG_SECONDS = 10, 100, 0.5
-NOISE = 1.15  # allowed on top of linear time and flat memory
 FFMPEG = ("-nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi"
           " -i testsrc=s=320x240 -frames:v 20 -vf format=yuv420p,hwupload,avgblur_opencl=3,"
           "unsharp_opencl,hwdownload,format=yuv420p -f null -").split()
@@ -54,8 +53,8 @@ def main():
         ("ns a command, with a clFinish after each", waiting[0] / SHORT * 1e9,
          1e3 / MIN_MILLIONS_A_SECOND),
         ("MB", long[1], MAX_MB),
-        ("growth of time with 10 times the trace", long[0] / short[0], 10 * NOISE),
-        ("growth of memory with 10 times the trace", long[1] / short[1], NOISE),
+        ("growth of time with 10 times the trace", long[0] / short[0], 10),
+        ("whole MB more with 10 times the trace", int(long[1] - short[1]), 0),
         ("seconds for ffmpeg", ffmpeg[0], MAX_FFMPEG_SECONDS),
     ]
     for what, value, limit in checks:

@@ -79,6 +79,11 @@ def test_wrong_usage_ends_with_status_2_and_the_cause(tmp_path, arguments, messa
     assert message in done.stderr and done.stdout == ""
 
 
+def test_a_missing_trace_points_to_the_ranks_beside_it(tmp_path):
+    shutil.copy(TRACE, tmp_path / "trace.0.bin")
+    assert "for an MPI job: clprof-report .\n" in clprof_report(cwd=tmp_path, status=2).stderr
+
+
 def test_the_output_never_replaces_a_trace_or_an_input(tmp_path):
     for source in TRACE, PROFILE:
         copy = shutil.copy(source, tmp_path)
