@@ -20,7 +20,7 @@ def sample_trace(path, *words):
 
 
 def long_trace(path, commands):
-    return generate("tests/bench/make_trace.c", path, commands)
+    return generate("tests/bench/make_trace.c", path, commands, 21)  # one wait a time step
 
 
 def make_page(source, *options):

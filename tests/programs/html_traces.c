@@ -1,4 +1,4 @@
-/* html_traces PATH known|killed|empty|crowded|NAME...: writes a trace for the tests of the HTML page. */
+/* html_traces PATH known|killed|empty|crowded|NAME...: writes a trace for an HTML page. */
 #include "format/codec.h"
 #include "tests/support/builder.h"
 
