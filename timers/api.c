@@ -20,47 +20,19 @@ __attribute__((noinline)) static void by_length(int (*call)(const char *, size_t
 }
 
 void clprof_begin(const char *name) {
-    struct timers *timers = engine_self;
-    struct node *node = plain_guess(timers);
-    if (LIKELY(node && plain_is(node, name))) {
-        plain_start(timers, node, plain_ticks);
-    } else if ((node = plain_hint(timers, name)) && plain_is(node, name)) {
-        plain_start_unguessed(timers, node);
-    } else {
-        by_length(engine->begin, name);
-    }
+    if (!plain_try_begin(name, NULL)) by_length(engine->begin, name);
 }
 
 void clprof_end(const char *name) {
-    struct timers *timers = engine_self;
-    struct node *node = plain_current(timers);
-    if (LIKELY(node && plain_is(node, name))) {
-        plain_end(timers, node);
-    } else {
-        by_length(engine->end, name);
-    }
+    if (!plain_try_end(name, NULL)) by_length(engine->end, name);
 }
 
 void clprof_begin_n(const char *name, size_t length) {
-    struct timers *timers = engine_self;
-    struct node *node = plain_guess(timers);
-    if (LIKELY(node && plain_is_n(node, name, length))) {
-        plain_start(timers, node, plain_ticks);
-    } else if ((node = plain_hint(timers, name)) && plain_is_n(node, name, length)) {
-        plain_start_unguessed(timers, node);
-    } else {
-        engine->begin(or_empty(name), name ? length : 0);
-    }
+    if (!plain_try_begin(name, &length)) engine->begin(or_empty(name), name ? length : 0);
 }
 
 void clprof_end_n(const char *name, size_t length) {
-    struct timers *timers = engine_self;
-    struct node *node = plain_current(timers);
-    if (LIKELY(node && plain_is_n(node, name, length))) {
-        plain_end(timers, node);
-    } else {
-        engine->end(or_empty(name), name ? length : 0);
-    }
+    if (!plain_try_end(name, &length)) engine->end(or_empty(name), name ? length : 0);
 }
 
 clprof_handle clprof_handle_of(const char *name) {

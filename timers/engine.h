@@ -97,6 +97,8 @@ struct engine {
     int (*begin)(const char *name, size_t size);
     int (*begin_excluded)(const char *name, size_t size);
     int (*end)(const char *name, size_t size);
+    int (*begin_terminated)(const char *name);
+    int (*end_terminated)(const char *name);
     clprof_handle (*handle)(const char *name, size_t size); /* NULL when out of memory */
     int (*begin_handle)(clprof_handle handle);
     int (*end_handle)(clprof_handle handle);

@@ -237,6 +237,8 @@ struct expected_ends *engine_expected(struct timers *timers, struct string name,
 int engine_begin(const char *name, size_t size);
 int engine_begin_excluded(const char *name, size_t size);
 int engine_end(const char *name, size_t size);
+int engine_begin_terminated(const char *name);
+int engine_end_terminated(const char *name);
 int engine_begin_handle(clprof_handle handle);
 int engine_end_handle(clprof_handle handle);
 int engine_add_time(const char *name, size_t size, double seconds, uint64_t calls);

@@ -155,4 +155,33 @@ static inline void plain_end(struct timers *timers, struct node *node) {
     plain_span(timers, node, plain_stop(timers, node, plain_ticks));
 }
 
+/* These do the whole begin or end, or nothing and return false. With a `size` of NULL the name is
+ * terminated. */
+#define PLAIN_INLINE __attribute__((always_inline)) static inline
+
+PLAIN_INLINE bool plain_names(const struct node *node, const char *name, const size_t *size) {
+    return node && (size ? plain_is_n(node, name, *size) : plain_is(node, name));
+}
+
+PLAIN_INLINE bool plain_try_begin(const char *name, const size_t *size) {
+    struct timers *timers = engine_self;
+    struct node *node = plain_guess(timers);
+    if (LIKELY(plain_names(node, name, size))) {
+        plain_start(timers, node, plain_ticks);
+        return true;
+    }
+    node = plain_hint(timers, name);
+    if (!plain_names(node, name, size)) return false;
+    plain_start_unguessed(timers, node);
+    return true;
+}
+
+PLAIN_INLINE bool plain_try_end(const char *name, const size_t *size) {
+    struct timers *timers = engine_self;
+    struct node *node = plain_current(timers);
+    if (UNLIKELY(!plain_names(node, name, size))) return false;
+    plain_end(timers, node);
+    return true;
+}
+
 #endif

@@ -82,7 +82,8 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
 }
 
 /* A wrong guess in a plain state needs only the hint, or else the hash table. */
-static int begin_unguessed(struct timers *timers, const char *name, size_t size) {
+__attribute__((noinline)) static int begin_unguessed(const char *name, size_t size) {
+    struct timers *timers = engine_self;
     struct node *node = plain_hint(timers, name);
     if (!node || !has_bare_name(node, name, size)) {
         node = plain(timers) ? engine_likely_node(timers, engine_hash(name, size)) : NULL;
@@ -96,11 +97,11 @@ static int begin_unguessed(struct timers *timers, const char *name, size_t size)
 }
 
 int engine_begin(const char *name, size_t size) {
-    struct timers *timers = engine_self;
-    struct node *node = plain_guess(timers);
-    if (!node || !has_bare_name(node, name, size)) return begin_unguessed(timers, name, size);
-    plain_start(timers, node, plain_ticks);
-    return 0;
+    return plain_try_begin(name, &size) ? 0 : begin_unguessed(name, size);
+}
+
+int engine_begin_terminated(const char *name) {
+    return plain_try_begin(name, NULL) ? 0 : begin_unguessed(name, strlen(name));
 }
 
 int engine_begin_excluded(const char *name, size_t size) {
@@ -110,8 +111,7 @@ int engine_begin_excluded(const char *name, size_t size) {
 int engine_begin_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
-    if (UNLIKELY(!node || node->bare != handle))
-        return begin_unguessed(timers, handle->text, handle->size);
+    if (UNLIKELY(!node || node->bare != handle)) return begin_unguessed(handle->text, handle->size);
     plain_start(timers, node, plain_ticks);
     return 0;
 }
@@ -214,12 +214,21 @@ __attribute__((noinline)) static int end(const char *name, size_t size) {
     return 0;
 }
 
-int engine_end(const char *name, size_t size) {
+/* For a name that is long, or near the end of a page. */
+__attribute__((noinline)) static int end_compared(const char *name, size_t size) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
     if (UNLIKELY(!node || !has_bare_name(node, name, size))) return end(name, size);
     plain_end(timers, node);
     return 0;
+}
+
+int engine_end(const char *name, size_t size) {
+    return plain_try_end(name, &size) ? 0 : end_compared(name, size);
+}
+
+int engine_end_terminated(const char *name) {
+    return plain_try_end(name, NULL) ? 0 : end_compared(name, strlen(name));
 }
 
 int engine_end_handle(clprof_handle handle) {

@@ -1,9 +1,10 @@
 /* Times begin/end pairs against two reads of the host's fastest clock, in the same rounds.
  *
- *     timer_pairs name|length|handle|shuffled|prefixed|wide REGIONS THREADS PAIRS
+ *     timer_pairs name|length|gptl|handle|shuffled|prefixed|wide REGIONS THREADS PAIRS
  *
  * Prints the median nanoseconds of two reads and of a pair, and the peak memory in KiB. */
 #include <clprof.h>
+#include <gptl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,6 +59,9 @@ static void time_pairs(long count, long regions) {
         } else if (way[0] == 'l') {
             clprof_begin_n(names[region], lengths[region]);
             clprof_end_n(names[region], lengths[region]);
+        } else if (way[0] == 'g') {
+            GPTLstart(names[region]);
+            GPTLstop(names[region]);
         } else {
             clprof_begin(names[region]);
             clprof_end(names[region]);
@@ -114,6 +118,7 @@ int main(int count, char **arguments) {
         return 2;
     const char *stem =
         way[0] == 'w' ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
+    if (way[0] == 'g') GPTLinitialize();
     if (way[0] == 'p') clprof_set_prefix("o:");
     for (long i = 0; i < region_count; i++) {
         lengths[i] = snprintf(names[i], sizeof names[i], "%s_%d", stem, (int)i);

@@ -17,7 +17,8 @@ CASES = [
     ("by name, 1,000 regions in turn", "name", 1000, 1, "bare"),
     ("by name, two threads", "name", 1, 2, "bare"),
     ("by name, under the tracer", "name", 1, 1, "preload"),
-    ("by name and length (Fortran)", "length", 1, 1, "bare"),
+    ("by name and length", "length", 1, 1, "bare"),
+    ("by GPTLstart and GPTLstop", "gptl", 1, 1, "bare"),
     ("by name, under a prefix", "prefixed", 1, 1, "bare"),
     ("by a name of 46 bytes", "wide", 1, 1, "bare"),
     ("by handle", "handle", 1, 1, "bare"),
@@ -29,7 +30,7 @@ def measure(via: str, *arguments: object) -> list[float]:
     """Nanoseconds of two reads and of a pair, and the peak memory in KiB."""
     library = BUILD / "lib"
     program = build(ROOT / "tests/bench/timer_pairs.c", f"-L{library}", f"-Wl,-rpath,{library}",
-                    "-lclprof-timers", opencl=False)
+                    "-lclprof-timers", f"-I{BUILD}/include/clprof", opencl=False)
     with tempfile.TemporaryDirectory() as folder:
         output = execute([program, *arguments], folder, environment(via)).stdout
     return [float(word) for word in output.split()]

@@ -194,10 +194,13 @@ static size_t size_of(int length) {
 }
 
 int GPTLstart(const char *name) {
+    if (gptl.initialized && !gptl.measures_overhead)
+        return result_of(engine->begin_terminated(name));
     return time_name(engine->begin, name, strlen(name));
 }
 
 int GPTLstop(const char *name) {
+    if (gptl.initialized && !gptl.measures_overhead) return result_of(engine->end_terminated(name));
     return time_name(engine->end, name, strlen(name));
 }
 
