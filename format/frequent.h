@@ -16,6 +16,7 @@ ALWAYS_INLINE uint64_t varint_take(struct cursor *in) {
     uint64_t sum = 0, marks = 0; /* the bytes' high bits are taken out at once, as a constant */
 #pragma GCC unroll 10
     for (unsigned i = 0; i < VARINT_MAX_SIZE; i++) {
+        /* NOLINTNEXTLINE(bugprone-signed-char-misuse): the sign is the mark */
         int64_t byte = (int8_t)at[i];
         sum += (uint64_t)byte << 7 * i;
         if (byte >= 0) {
