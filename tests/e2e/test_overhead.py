@@ -24,8 +24,8 @@ def test_short_launches_are_sampled_and_all_else_is_exact(trace, pattern, size):
     assert tick["count"] == total(report["call_paths"], name="tick") == TICKS
     assert tick["untimed"] == TICKS - kernel(run.sim["kernels"], "tick")["with_event"]
     assert tick["untimed"] == report["lost"]["untimed"] > 0
-    # Three 95% intervals are about six standard errors. A fixed stride would be far outside.
-    assert abs(tick["total_ns"] - TICKS * 5000) <= 3 * tick["total_error_ns"] < TICKS * 4000
+    # Twice the interval is over five standard errors. A fixed stride would be far outside.
+    assert abs(tick["total_ns"] - TICKS * 5000) <= 2 * tick["total_error_ns"] < TICKS * 4000
 
 
 def test_nothing_is_sampled_by_default(trace):
