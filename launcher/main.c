@@ -57,6 +57,8 @@ static void run_repeatedly(struct attempt *attempt) {
         struct words traces = record(attempt, traces_pattern_of_run(folder, run));
         free(traces.items);
         if (traces.count && !attempt->status) continue;
+        /* An empty run makes `compare` refuse the set, which would pass for a shorter one. */
+        traces_pattern_of_run(folder, run + 1);
         say("stopped at run %u, which %s", run, attempt->status ? "failed" : "recorded nothing");
         return;
     }

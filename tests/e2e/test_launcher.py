@@ -188,6 +188,8 @@ def test_runs_get_a_folder_each_and_earlier_ones_are_set_aside(tmp_path):
 def test_runs_stop_at_a_failure(tmp_path):
     run = launch(tmp_path, "--runs", 3, "sh", "-c", f"{build('ticks.c')}; exit 5", status=5)
     assert run.stdout == "result 0\n" and "stopped at run 1" in run.stderr
+    refused = harness.clprof_report("compare", "runs", "runs", cwd=tmp_path, status=2)
+    assert "incomplete" in refused.stderr
 
 
 @pytest.mark.parametrize("command, advice", [

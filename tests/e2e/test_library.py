@@ -12,7 +12,7 @@ import harness
 from harness import BUILD, ROOT, TRACER, build, execute, need_command, total
 
 FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
-             "execveat", "execvp", "execvpe", "fexecve"}
+             "execveat", "execvp", "execvpe", "fexecve", "daemon", "__asan_default_options"}
 LAYER = {"clGetLayerInfo", "clInitLayer"}
 
 
