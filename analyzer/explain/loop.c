@@ -93,9 +93,9 @@ static void join(struct loop *loop, uint32_t id, uint32_t into) {
 /* Sizes that take turns, as the levels of a multigrid cycle do, make one iteration together. Sizes
  * that pass, as a shrinking matrix's do, are one site. */
 static void join_passing_sizes(struct loop *loop, const struct trace *trace, uint32_t *firsts) {
-    g_autofree uint32_t *lines = find_firsts(loop, trace, true);
-    g_autofree struct loop_site *sums = g_new0(struct loop_site, trace->site_count);
-    g_autofree uint64_t *lasting = g_new0(uint64_t, trace->site_count);
+    uint32_t *lines = find_firsts(loop, trace, true);
+    struct loop_site *sums = g_new0(struct loop_site, trace->site_count);
+    uint64_t *lasting = g_new0(uint64_t, trace->site_count);
     for (uint32_t id = 1; id < trace->site_count; id++)
         if (lines[id]) add_site(&sums[lines[id]], &loop->sites[id]);
     for (uint32_t id = 1; id < trace->site_count; id++)
@@ -107,6 +107,9 @@ static void join_passing_sizes(struct loop *loop, const struct trace *trace, uin
         join(loop, id, line);
         firsts[id] = line;
     }
+    g_free(lines);
+    g_free(sums);
+    g_free(lasting);
 }
 
 /* A solver swaps two buffers in each step, and a pool hands out many. Sites that differ only in
