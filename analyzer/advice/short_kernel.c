@@ -1,7 +1,10 @@
 /* A kernel that runs for less time than it takes to launch. */
 #include "analyzer/advice/rule.h"
 
-enum { LEAST_LAUNCHES = 50 };
+enum {
+    LEAST_LAUNCHES = 50,
+    LONGEST_NS = 200000, /* a launch that takes longer tells of a busy host, not of the kernel */
+};
 
 static void check(struct advisor *advisor, const struct subject *subject) {
     const struct figures *figures = subject->figures;
@@ -11,11 +14,13 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     uint64_t call_ns = figures->host_ns / MAX(figures->calls, 1);
     uint64_t cost_ns = MAX(call_ns, blame->idle_ns[CAUSE_LAUNCH] / figures->time.count);
     uint64_t mean_ns = figures->time.sum_ns / figures->time.count;
-    if (mean_ns >= cost_ns) return;
+    if (mean_ns >= MIN(cost_ns, LONGEST_NS)) return;
 
     /* Launches that kept ahead of the device cost nothing. Untimed ones leave no gaps to see. */
     uint64_t saving_ns = cost_ns * figures->count;
     if (!figures->untimed) saving_ns = MIN(saving_ns, figures_idle_ns(blame));
+    /* The wait-per-launch rule answers for the gaps that follow a wait. */
+    saving_ns -= MIN(saving_ns, blame->after_lone_wait_ns);
     advise(advisor, subject, saving_ns,
            intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
                          site_label(advisor->profile, subject->site)),

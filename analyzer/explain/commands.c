@@ -66,8 +66,9 @@ static inline struct idle blame_gap(struct sweep *sweep, const struct step *step
     figures->longest_own_ns = MAX(figures->longest_own_ns, idle.own_ns);
     if (device->lone_wait) {
         uint64_t hidden_ns = MIN(device->last_duration_ns, LOOP_OVERHEAD_NS);
-        sweep->sites[device->lone_wait].figures.lone_wait_ns +=
-            idle.wait_ns + idle.launch_ns + MIN(idle.own_ns, hidden_ns);
+        uint64_t cost_ns = idle.wait_ns + idle.launch_ns + MIN(idle.own_ns, hidden_ns);
+        sweep->sites[device->lone_wait].figures.lone_wait_ns += cost_ns;
+        figures->after_lone_wait_ns += cost_ns;
     }
     return idle;
 }

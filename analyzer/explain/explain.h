@@ -41,6 +41,7 @@ enum part { PARTS(X) PART_COUNT };
 struct site_figures {
     uint64_t gaps, idle_ns[CAUSE_COUNT]; /* that its commands ended; without stalls */
     uint64_t longest_own_ns;             /* in one gap of each process */
+    uint64_t after_lone_wait_ns;         /* of that idle time, what is in a wait's lone_wait_ns */
     uint64_t stall_ns;
     uint64_t steady_count; /* commands or calls in the repeating phase */
     /* Of a wait: those that covered one launch and nothing else, and the latency that followed.

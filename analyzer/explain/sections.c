@@ -67,7 +67,7 @@ static void print_account(const struct report *report, const void *result) {
 const char *place_text(const struct stack *stack) {
     const struct frame *entry = stack_entry_frame(stack);
     if (!entry || !entry->function) return stack_text(stack);
-    return intern_printf("%s > %s", stack_text(stack), entry->function);
+    return intern_printf("%s > %s", stack_text(stack), frame_name(entry));
 }
 
 static void print_finding(FILE *out, guint number, const struct finding *finding) {

@@ -53,5 +53,39 @@ START_TEST(the_read_of_a_round_trip_gets_no_advice_of_its_own) {
     ck_assert_str_eq(advice(), "round-trip");
 }
 
-SUITE_MAIN("advice", a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting,
+START_TEST(launch_cost_is_claimed_once_and_only_for_short_kernels) {
+    const struct {
+        uint64_t kernel_ns, latency_ns;
+        bool waits;
+        const char *rules;
+    } cases[] = {{5 * US, 40 * US, false, "short-kernel"},
+                 {5 * US, 40 * US, true, "wait-per-launch"},
+                 {1500 * US, 4 * MS, false, ""}};
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        begin();
+        uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT);
+        uint64_t life_ns = cases[c].latency_ns + cases[c].kernel_ns;
+        for (int i = 0; i < 200; i++) {
+            builder_enqueue(b, tick, cases[c].latency_ns, cases[c].kernel_ns);
+            if (cases[c].waits)
+                builder_call(b, finish, life_ns, 0);
+            else
+                b->now_ns += life_ns;
+        }
+        explain();
+        ck_assert_str_eq(advice(), cases[c].rules);
+    }
+}
+
+START_TEST(a_place_names_a_nested_python_function_as_the_tables_do) {
+    begin();
+    builder_run(b, transfer(OP_READ, false, "main app.py:2 > make.<locals>.get /usr/lib.py:9"), MS);
+    explain();
+    const struct row *row = profile->rows->pdata[0];
+    ck_assert_str_eq(place_text(row->site->stack), "main (app.py:2) > make.get");
+}
+
+SUITE_MAIN("advice", a_place_names_a_nested_python_function_as_the_tables_do,
+           launch_cost_is_claimed_once_and_only_for_short_kernels,
+           a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting,
            the_read_of_a_round_trip_gets_no_advice_of_its_own)
