@@ -13,10 +13,12 @@ enum {
     /* On an accelerator, part of an event's cost is hidden from the host's calls. This is what one
      * costs in all with NVIDIA's driver. */
     ACCELERATOR_EVENT_NS = 8300,
+    UNTIMED_COMMAND_NS = 350, /* all else that the tracer does for a launch, rounded up */
 };
 
-/* The rest of the budget is for the tracer's other work, and a margin. */
-#define SHARE_FOR_EVENTS 0.5
+/* Of the budget: what the tracer aims to spend in all, and what events get in any case. */
+#define SHARE_TO_SPEND 0.8
+#define LEAST_SHARE_FOR_EVENTS 0.15
 
 /* Threads that share a site may lose each other's updates, which only makes a mean a little older.
  */
@@ -98,6 +100,14 @@ static double event_cost_ns(const struct queue *queue, const struct site_costs *
     return queue->on_cpu || measured_ns > ACCELERATOR_EVENT_NS ? measured_ns : ACCELERATOR_EVENT_NS;
 }
 
+/* How many events the budget allows for a command that took this long. */
+static double events_paid_by(double ticks, double budget, double cost_ns) {
+    double budget_ns = budget * ticks * ns_per_tick();
+    double left_ns = SHARE_TO_SPEND * budget_ns - UNTIMED_COMMAND_NS;
+    double least_ns = LEAST_SHARE_FOR_EVENTS * budget_ns;
+    return (left_ns > least_ns ? left_ns : least_ns) / cost_ns;
+}
+
 /* From 0 up to 1. */
 static double draw(struct pace *pace) {
     if (!pace->random) pace->random = clock_ticks();
@@ -115,9 +125,9 @@ enum command_state sampling_choose(struct thread *thread, const struct queue *qu
 
     /* The share of this thread's commands that can have an event, less those that always do. */
     struct pace *pace = &thread->pace;
-    double events_per_tick = SHARE_FOR_EVENTS * budget * ns_per_tick() / cost_ns;
-    double affordable = events_per_tick * pace->interval_ticks;
-    double paid_by_pause = events_per_tick * (double)(clock_ticks() - pace->last_ticks);
+    double affordable = events_paid_by(pace->interval_ticks, budget, cost_ns);
+    double paid_by_pause =
+        events_paid_by((double)(clock_ticks() - pace->last_ticks), budget, cost_ns);
     if (affordable >= 1 || paid_by_pause >= 1) return COMMAND_DONE;
     double chance = affordable - pace->certain_share;
     if (chance < affordable / 4) chance = affordable / 4;
