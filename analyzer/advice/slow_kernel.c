@@ -9,6 +9,7 @@
 enum {
     LEAST_BYTES = 1 << 20,
     LEAST_SLOWDOWN = 10,
+    LEAST_SLOWDOWN_OF_FEW_ITEMS = 3, /* where the work size is evidence too */
     MANY_BYTES_PER_ITEM = 1024,
     /* Modest rates, for a run whose transfers show no better one. */
     CPU_BYTES_PER_US = 4000,
@@ -51,9 +52,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
         total_ns < advisor->explanation->run.part_ns[PART_KERNELS] / 100)
         return;
     uint64_t pass_ns = scaled(bytes, 1000, bytes_per_us(advisor->profile, site->device));
-    if (launch_ns / LEAST_SLOWDOWN < pass_ns) return;
     for (int i = 0; i < MIN(site->dimensions, 3); i++) items *= site->global[i];
     bool few_items = items && bytes / items >= MANY_BYTES_PER_ITEM;
+    if (launch_ns / (few_items ? LEAST_SLOWDOWN_OF_FEW_ITEMS : LEAST_SLOWDOWN) < pass_ns) return;
     if (!few_items && !has_no_loop(site->kernel)) return;
 
     const char *name = site_label(advisor->profile, site);

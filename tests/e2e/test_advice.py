@@ -107,3 +107,10 @@ def test_rank_imbalance(trace, twin, call):
     assert finding["frames"][-1]["line"] == line_of("advice_ranks.c", call)
     assert "rank 1" in finding["text"]
     assert finding["saving_ns"] == pytest.approx(6 * 8e7, rel=0.25)
+
+
+@pytest.mark.parametrize("passes, count", [(4, 1), (2, 0)])
+def test_few_work_items_make_a_kernel_slow_from_three_passes(trace, passes, count):
+    pass_ns = (4 << 22) // 20  # the buffer, at a GPU's 20 bytes a nanosecond
+    run = advised(trace, "slow-kernel", "tripped", SIM_KERNEL_NS=f"stride={passes * pass_ns}")
+    assert len(findings(run, "slow-kernel")) == count
