@@ -202,8 +202,13 @@ static void put_arrow(struct writer *writer, const struct lane *from, const stru
 static void put_command(struct writer *writer, const struct event *event) {
     const struct command_record *command = &event->record.command;
     const struct site *site = event->site;
-    struct lane call = place_on_host(writer, TRACK_CALLS, command->thread, command->enter_ns,
-                                     command->return_ns - command->enter_ns);
+    struct stamps stamps =
+        event->timed ? timeline_stamps(writer->timeline, event) : (struct stamps){0};
+    uint64_t enter_ns = timeline_host_ns(writer->timeline, command->enter_ns);
+    /* The clock fit can start a command with its call, and Chrome drops an arrow of no length. */
+    if (enter_ns && enter_ns == stamps.start_ns) enter_ns--;
+    struct lane call = place(writer, TRACK_CALLS, command->thread, enter_ns,
+                             timeline_host_ns(writer->timeline, command->return_ns));
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site->function, &call);
     if (!event->timed) {
         put_site(writer, site, false);
@@ -213,7 +218,6 @@ static void put_command(struct writer *writer, const struct event *event) {
     }
     put(writer, "}"); /* the arguments stand once, at the arrow's other end */
 
-    struct stamps stamps = timeline_stamps(writer->timeline, event);
     struct lane run = place(writer, TRACK_QUEUE, command->queue, stamps.start_ns, stamps.end_ns);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site_name(site), &run);
     put_site(writer, site, true);

@@ -75,7 +75,7 @@ def test_perfetto_arrows_lead_from_each_enqueue_to_its_command(events):
             arrows[event["id"]][event["ph"]] = starting[event["tid"], event["ts"]]
     assert len(arrows) == 14
     for arrow in arrows.values():
-        assert arrow["s"]["name"].startswith("clEnqueue") and arrow["s"]["ts"] <= arrow["f"]["ts"]
+        assert arrow["s"]["name"].startswith("clEnqueue") and arrow["s"]["ts"] < arrow["f"]["ts"]
         assert (arrow["s"]["name"] == "clEnqueueWriteBuffer") == (arrow["f"]["name"] == "write")
 
 
