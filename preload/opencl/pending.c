@@ -14,6 +14,8 @@ enum { BATCH = 16, LIST_ROWS = 64 };
 
 /* The thread that is reading may wait, in the driver, for a lock that this one holds. */
 #define READER_PATIENCE_NS MILLISECONDS(100)
+/* Or, for a while, for a slow disk: commands must not go untimed over that. */
+#define PATIENCE_AT_LIMIT_NS MILLISECONDS(1500)
 
 static _Atomic uint32_t process_room;
 
@@ -214,7 +216,8 @@ void pending_read(struct queue *queue, enum read_reason reason) {
         /* After a wait, what another thread is reading must be in its ring before we return. At the
          * limit, a command must not go untimed only because that thread is slow. */
         bool must = reason != READ_FOR_ROOM && reason != READ_ON_TICK && pending->reader != &local;
-        if (!must || !lock_take_within(&pending->reading, READER_PATIENCE_NS)) return;
+        uint64_t patience_ns = reason == READ_AT_LIMIT ? PATIENCE_AT_LIMIT_NS : READER_PATIENCE_NS;
+        if (!must || !lock_take_within(&pending->reading, patience_ns)) return;
     }
     atomic_store_explicit(&pending->reader, &local, memory_order_relaxed);
     /* At the end of a process, the list's lock may be held below a signal handler for ever. */
