@@ -76,8 +76,11 @@ static struct {
     int at;
 } paused;
 
+/* A sanitizer's qsort() compares more than once. */
 static int compare(const void *a, const void *b) {
-    go_on(paused.path, paused.at);
+    const struct path *path = paused.path;
+    if (path) go_on(path, paused.at);
+    paused.path = NULL;
     return a != b;
 }
 
