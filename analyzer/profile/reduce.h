@@ -3,6 +3,7 @@
 #define CLPROF_ANALYZER_PROFILE_REDUCE_H
 
 #include "analyzer/profile/profile.h"
+#include "analyzer/profile/workers.h"
 
 /* The files that these NULL-ended paths stand for, as owned strings in a stable order: a folder
  * gives the traces directly in it, without *.old. NULL with an error if a folder has none. */
@@ -15,8 +16,7 @@ GPtrArray *inputs_in_folder(const char *folder, GError **error);
 bool input_is_trace(const char *path);
 bool input_is_json(const char *path);
 
-/* The cores that this process may run on. */
-unsigned core_count(void);
+extern const struct merger profile_merger;
 
 /* One trace's profile, with the results of all analyses, sorted but not concluded. */
 struct profile *reduce_trace(const struct trace *trace);

@@ -136,6 +136,12 @@ void findings_merge(void *into, void *from) {
     findings_free(part);
 }
 
+static void *empty_findings(void) {
+    return findings_new();
+}
+
+const struct merger findings_merger = {empty_findings, findings_merge, findings_free};
+
 static int by_rank(const void *a, const void *b) {
     return COMPARE(((const struct participant *)a)->rank, ((const struct participant *)b)->rank);
 }

@@ -9,6 +9,7 @@
 #ifndef CLPROF_ANALYZER_RANKS_FINDINGS_H
 #define CLPROF_ANALYZER_RANKS_FINDINGS_H
 
+#include "analyzer/profile/workers.h"
 #include "analyzer/ranks/notes.h"
 #include "analyzer/ranks/tally.h"
 
@@ -59,6 +60,8 @@ void findings_free(void *result);
 void findings_merge(void *into, void *from);
 json_t *findings_save(const void *result, struct catalog *catalog);
 void *findings_load(const json_t *saved, const struct catalog *catalog);
+
+extern const struct merger findings_merger;
 
 /* Meetings may be added in any order, and are sorted by findings_close(). */
 void findings_add_meeting(struct findings *findings, const struct communicator *communicator,

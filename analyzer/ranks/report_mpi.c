@@ -75,8 +75,7 @@ static char *bytes_of(const json_t *text) {
 struct cargo {
     json_t *(*save)(const void *result);
     void *(*load)(const json_t *saved);
-    void (*merge)(void *into, void *from);
-    void (*free)(void *result);
+    const struct merger *merger;
 };
 
 static json_t *save_profile(const void *result) {
@@ -88,14 +87,6 @@ static void *load_profile(const json_t *saved) {
     struct profile *profile = profile_load(saved, &error);
     if (!profile) give_up(error->message);
     return profile;
-}
-
-static void merge_profiles(void *into, void *from) {
-    profile_merge(into, from);
-}
-
-static void free_profile(void *result) {
-    profile_free(result);
 }
 
 static json_t *save_findings(const void *result) {
@@ -114,8 +105,8 @@ static void *load_findings(const json_t *saved) {
     return findings;
 }
 
-static const struct cargo profiles = {save_profile, load_profile, merge_profiles, free_profile};
-static const struct cargo passes = {save_findings, load_findings, findings_merge, findings_free};
+static const struct cargo profiles = {save_profile, load_profile, &profile_merger};
+static const struct cargo passes = {save_findings, load_findings, &findings_merger};
 
 /* Takes this rank's result, or its error. Rank 0 gets the merged result, or else the error of the
  * lowest rank that has one, which is the one of the first bad file. */
@@ -128,9 +119,9 @@ static void *collect(const struct cargo *cargo, void *result, GError **error) {
         if (result && failure) {
             g_autofree char *text = bytes_of(failure);
             fail(error, "%s", text);
-            g_clear_pointer(&result, cargo->free);
+            g_clear_pointer(&result, cargo->merger->free);
         } else if (result) {
-            cargo->merge(result, cargo->load(json_object_get(message, "result")));
+            cargo->merger->merge(result, cargo->load(json_object_get(message, "result")));
         }
         json_decref(message);
     }
@@ -138,7 +129,7 @@ static void *collect(const struct cargo *cargo, void *result, GError **error) {
     send_json(result ? json_pack("{so}", "result", cargo->save(result))
                      : json_pack("{so}", "error", bytes_json((*error)->message)),
               rank - step);
-    g_clear_pointer(&result, cargo->free);
+    g_clear_pointer(&result, cargo->merger->free);
     return NULL;
 }
 
