@@ -1,13 +1,12 @@
-/* PAPI counters, LIKWID markers and NVTX ranges around regions. The libraries are loaded when they
- * are asked for, and timing goes on without them. */
-#include "timers/parts.h"
+#include "timers/counters.h"
 
-#include <dlfcn.h>
+#include "timers/lock.h"
+#include "timers/messages.h"
+#include "timers/optional.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 enum { PAPI_OK = 0, PAPI_NULL = -1, PAPI_EINVAL = -1, PAPI_OLDEST = 5, PAPI_NEWEST = 9 };
 
@@ -22,17 +21,8 @@ static struct {
     const char *trouble;
 } papi;
 
-static struct {
-    void (*Init)(void), (*ThreadInit)(void), (*Close)(void);
-    int (*StartRegion)(const char *name), (*StopRegion)(const char *name);
-    atomic_bool open;
-} likwid;
-
-static struct { int (*PushA)(const char *name), (*Pop)(void); } nvtx;
-
-/* Both are only added to, under the engine's lock. */
 const char *engine_counter_names[ENGINE_MAX_COUNTERS];
-static int counter_codes[ENGINE_MAX_COUNTERS];
+static int counter_codes[ENGINE_MAX_COUNTERS]; /* PAPI's for those names */
 
 /* Of one thread. Its event set is made again when a counter is added. */
 struct hardware {
@@ -40,24 +30,7 @@ struct hardware {
     size_t wanted, counted;
     int places[ENGINE_MAX_COUNTERS];      /* of the counted events among the process's */
     int64_t earlier[ENGINE_MAX_COUNTERS]; /* from its previous sets */
-    bool knows_likwid;
 };
-
-#define LOAD(library, table, prefix, name) ((table).name = dlsym(library, prefix #name))
-
-static struct string text_of(const char *text) {
-    return (struct string){text, strlen(text)};
-}
-
-/* Prefers a copy that the program has brought. */
-static void *open_library(const char *symbol, const char *const *files) {
-    if (dlsym(RTLD_DEFAULT, symbol)) return dlopen(NULL, RTLD_LAZY);
-    void *library = NULL;
-    for (; *files && !library; files++) library = dlopen(*files, RTLD_LAZY | RTLD_LOCAL);
-    return library;
-}
-
-/* ---- PAPI ---- */
 
 /* PAPI starts only for a caller that names its exact major and minor version. */
 static bool start_papi(void) {
@@ -75,8 +48,8 @@ static void load_papi(void) {
     static const char *const files[] = {
         "libpapi.so",     "libpapi.so.7.2", "libpapi.so.7.1", "libpapi.so.7.0",
         "libpapi.so.6.0", "libpapi.so.5.7", "libpapi.so.5",   NULL};
-    void *library = open_library("PAPI_library_init", files);
-#define NEED(name) LOAD(library, papi, "PAPI_", name)
+    void *library = optional_open("PAPI_library_init", files);
+#define NEED(name) OPTIONAL_LOAD(library, papi, "PAPI_", name)
     if (!library || !NEED(is_initialized) || !NEED(library_init) || !NEED(thread_init) ||
         !NEED(unregister_thread) || !NEED(event_name_to_code) || !NEED(create_eventset) ||
         !NEED(add_event) || !NEED(cleanup_eventset) || !NEED(destroy_eventset) || !NEED(start) ||
@@ -91,7 +64,7 @@ static void load_papi(void) {
 }
 
 static int refuse(const char *event, const char *reason, int error) {
-    struct string names[] = {text_of(event), text_of(reason ? reason : "unknown error")};
+    struct string names[] = {engine_text(event), engine_text(reason ? reason : "unknown error")};
     engine_warn(names[0], "cannot count %: %; timing goes on without it", names);
     return error;
 }
@@ -100,7 +73,7 @@ int engine_find_counter(const char *event, int *code) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_papi);
     if (papi.trouble) {
-        engine_warn(text_of(papi.trouble), papi.trouble, NULL);
+        engine_warn(engine_text(papi.trouble), papi.trouble, NULL);
         return -ENOSYS;
     }
     int result = papi.event_name_to_code(event, code);
@@ -143,6 +116,7 @@ int engine_add_counter(const char *event) {
     if (i == engine_settings.counter_count && i < ENGINE_MAX_COUNTERS) {
         engine_counter_names[i] = name->text;
         counter_codes[i] = code;
+        engine_complete_entry();
         engine_settings.counter_count++;
         engine_version++;
     }
@@ -180,54 +154,6 @@ static void start_counting(struct hardware *hardware, size_t wanted) {
     hardware->counted = 0;
 }
 
-/* ---- Markers ---- */
-
-static void close_likwid(void) {
-    if (atomic_exchange(&likwid.open, false)) likwid.Close();
-}
-
-static void load_likwid(void) {
-    static const char *const files[] = {"liblikwid.so", "liblikwid.so.5", NULL};
-    void *library = open_library("likwid_markerInit", files);
-#define NEED(name) LOAD(library, likwid, "likwid_marker", name)
-    if (library && NEED(ThreadInit) && NEED(Close) && NEED(StartRegion) && NEED(StopRegion) &&
-        NEED(Init))
-        atexit(close_likwid);
-#undef NEED
-}
-
-static void load_nvtx(void) {
-    static const char *const files[] = {"libnvToolsExt.so", "libnvToolsExt.so.1",
-                                        "libnvtx3interop.so.1", NULL};
-    void *library = open_library("nvtxRangePushA", files);
-    if (library && LOAD(library, nvtx, "nvtxRange", Pop)) LOAD(library, nvtx, "nvtxRange", PushA);
-}
-
-int engine_use_markers(int markers) {
-    static pthread_once_t likwid_once = PTHREAD_ONCE_INIT, nvtx_once = PTHREAD_ONCE_INIT;
-    if (markers & ~(CLPROF_LIKWID | CLPROF_NVTX)) return -EINVAL;
-    int usable = 0;
-    if (markers & CLPROF_LIKWID) {
-        pthread_once(&likwid_once, load_likwid);
-        const char *trouble = "liblikwid.so was not found; timing goes on without LIKWID markers";
-        if (!likwid.Init) engine_warn(text_of(trouble), trouble, NULL);
-        if (likwid.Init) usable |= CLPROF_LIKWID;
-        if (likwid.Init && !atomic_exchange(&likwid.open, true)) likwid.Init();
-    }
-    if (markers & CLPROF_NVTX) {
-        pthread_once(&nvtx_once, load_nvtx);
-        const char *trouble = "libnvToolsExt.so was not found; timing goes on without NVTX ranges";
-        if (!nvtx.PushA) engine_warn(text_of(trouble), trouble, NULL);
-        if (nvtx.PushA) usable |= CLPROF_NVTX;
-    }
-    engine_lock();
-    engine_settings.markers = usable;
-    engine_version++;
-    engine_unlock();
-    if (!(usable & CLPROF_LIKWID)) close_likwid();
-    return usable == markers ? 0 : -ENOSYS;
-}
-
 /* ---- Around a visit ---- */
 
 void engine_counters_begin(struct timers *timers, struct node *node) {
@@ -235,13 +161,6 @@ void engine_counters_begin(struct timers *timers, struct node *node) {
     if (!timers->hardware && (timers->hardware = calloc(1, sizeof *timers->hardware)))
         timers->hardware->set = PAPI_NULL;
     struct hardware *hardware = timers->hardware;
-    node->rest->markers = hardware ? timers->settings.markers : 0;
-    if (node->rest->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
-    if (node->rest->markers & CLPROF_LIKWID) {
-        if (!hardware->knows_likwid) likwid.ThreadInit();
-        hardware->knows_likwid = true;
-        likwid.StartRegion(node->name->text);
-    }
     size_t wanted = hardware ? timers->settings.counter_count : 0;
     if (wanted && hardware->wanted != wanted) start_counting(hardware, wanted);
     if (wanted) read_counters(hardware, node->rest->counters_at_begin);
@@ -256,9 +175,7 @@ void engine_counters_end(struct timers *timers, struct node *node) {
     for (size_t i = 0; i < node->rest->counted; i++)
         if (values[i] > node->rest->counters_at_begin[i])
             ADD(node->rest->counters[i], values[i] - node->rest->counters_at_begin[i]);
-    if (node->rest->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
-    if (node->rest->markers & CLPROF_NVTX) nvtx.Pop();
-    node->rest->counted = node->rest->markers = 0;
+    node->rest->counted = 0;
     errno = saved_errno;
 }
 
@@ -271,47 +188,9 @@ void engine_counters_leave(struct timers *timers) {
     timers->hardware = NULL;
 }
 
-/* The event sets and LIKWID's file are the parent's. */
+/* The event sets are the parent's. */
 void engine_forget_counters(struct timers *timers) {
-    likwid.open = false;
-    engine_settings.markers &= ~CLPROF_LIKWID;
-    engine_version++;
     if (!timers || !timers->hardware) return;
     timers->hardware->counted = 0;
     timers->hardware->set = PAPI_NULL;
-}
-
-/* ---- CLPROF_COUNTERS and CLPROF_MARKERS ---- */
-
-static int marker_named(const char *name) {
-    if (strcasecmp(name, "likwid") == 0) return CLPROF_LIKWID;
-    if (strcasecmp(name, "nvtx") == 0) return CLPROF_NVTX;
-    struct string text = text_of(name);
-    engine_warn(text, "CLPROF_MARKERS: \"%\" is neither likwid nor nvtx; ignored", &text);
-    return 0;
-}
-
-static int counter_named(const char *name) {
-    engine_add_counter(name);
-    return 0;
-}
-
-static int for_each_word(const char *setting, int (*take)(const char *word)) {
-    static const char separators[] = ", \t\r\n";
-    const char *value = getenv(setting);
-    char *words = value ? strdup(value) : NULL, *rest = words;
-    int results = 0;
-    for (const char *word; (word = strsep(&rest, separators));)
-        if (*word) results |= take(word);
-    free(words);
-    return results;
-}
-
-void engine_counters_from_environment(void) {
-    for_each_word("CLPROF_COUNTERS", counter_named);
-    int markers = for_each_word("CLPROF_MARKERS", marker_named);
-    engine_lock();
-    int earlier = engine_settings.markers;
-    engine_unlock();
-    if (markers) engine_use_markers(markers | earlier);
 }

@@ -1,5 +1,15 @@
 /* This copy's table, and the choice between it and another library's. */
-#include "timers/parts.h"
+#include "timers/added.h"
+#include "timers/allocations.h"
+#include "timers/counters.h"
+#include "timers/events.h"
+#include "timers/forks.h"
+#include "timers/markers.h"
+#include "timers/snapshot.h"
+#include "timers/sums.h"
+#include "timers/symbols.h"
+#include "timers/traced.h"
+#include "timers/visits.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -66,22 +76,12 @@ struct search {
     size_t count;
 };
 
-static bool holds(const struct dl_phdr_info *object, const void *address) {
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return true;
-    }
-    return false;
-}
-
 /* Lists this project's libraries that were loaded before this one. dlsym(RTLD_DEFAULT) would miss
  * those that came with RTLD_LOCAL, as they do under ctypes and as a layer. */
 static int list_earlier(struct dl_phdr_info *object, size_t size, void *argument) {
     (void)size;
     struct search *search = argument;
-    if (holds(object, &own)) return 1;
+    if (symbols_segment_of(object, &own)) return 1;
     if (strncmp(basename(object->dlpi_name), "libclprof", strlen("libclprof")) == 0)
         search->paths[search->count++] = object->dlpi_name;
     return search->count == sizeof search->paths / sizeof *search->paths;
@@ -99,5 +99,6 @@ __attribute__((constructor(101))) static void adopt(void) {
         if (table) engine = table();
         dlclose(library);
     }
+    if (engine == &own) engine_watch_forks();
     errno = saved_errno;
 }

@@ -1,15 +1,15 @@
-/* Device time of OpenCL events that the program charges to names.
- *
- * Events are polled, by later charges and by every query. A completion callback may run after
- * clFinish has returned, so a sum that was read right then would be short. */
-#include "timers/parts.h"
+#include "timers/events.h"
+
+#include "timers/forks.h"
+#include "timers/lock.h"
+#include "timers/messages.h"
+#include "timers/settings.h"
 #include "timers/symbols.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* From the OpenCL headers, which the timers do not need for building. */
 enum { COMPLETE = 0, EXECUTION_STATUS = 0x11D3, COMMAND_START = 0x1282, COMMAND_END = 0x1283 };
@@ -48,6 +48,11 @@ static uint64_t resets;
 /* Held while polling, so that a query also sees the events that another thread is polling. */
 static pthread_mutex_t polling = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
+static void begin_polling(void) {
+    engine_notice_fork();
+    pthread_mutex_lock(&polling);
+}
+
 /* The tracer answers queries as the program would expect without the profiling flag that it forced,
  * so under the tracer the functions come from below it. */
 static void *find_function(const char *name) {
@@ -74,6 +79,7 @@ static bool find_opencl(void) {
 
 static void append(struct charge *charge) {
     charge->next = NULL;
+    engine_complete_entry();
     *newest = charge;
     newest = &charge->next;
     charge_count++;
@@ -98,7 +104,7 @@ static bool read_duration(const struct charge *charge, uint64_t *duration_ns) {
         *duration_ns = end - start;
         return end >= start;
     }
-    struct string name = {charge->account->name->text, charge->account->name->size};
+    struct string name = engine_name_text(charge->account->name);
     engine_warn(name,
                 "an event charged to \"%\" has no times; "
                 "was its queue made with CL_QUEUE_PROFILING_ENABLE?",
@@ -137,7 +143,7 @@ static void poll_some(size_t count) {
 }
 
 static void poll_all(void) {
-    pthread_mutex_lock(&polling);
+    begin_polling();
     engine_lock();
     size_t count = charge_count;
     engine_unlock();
@@ -146,11 +152,14 @@ static void poll_all(void) {
 }
 
 static struct account *account_of(struct clprof_name *name) {
-    if (!name->account && (name->account = calloc(1, sizeof *name->account))) {
-        *name->account = (struct account){.name = name, .next = accounts};
-        accounts = name->account;
-    }
-    return name->account;
+    if (name->account) return name->account;
+    struct account *account = malloc(sizeof *account);
+    if (!account) return NULL;
+    *account = (struct account){.name = name, .next = accounts};
+    engine_complete_entry();
+    accounts = account;
+    engine_complete_entry();
+    return name->account = account;
 }
 
 int engine_charge_event(const char *text, void *event) {
@@ -195,7 +204,7 @@ int engine_query_events(const char *text, struct clprof_events *events) {
 /* Only for those that are pending now: other threads may go on charging for ever. One at a time,
  * since a list must not span contexts. */
 static void wait_for_pending(void) {
-    pthread_mutex_lock(&polling);
+    begin_polling();
     engine_lock();
     const struct charge *first = oldest;
     size_t count = charge_count, held = 0;
@@ -267,6 +276,7 @@ void engine_forget_events(void) {
     }
     newest = &oldest;
     charge_count = 0;
+    opencl = (struct opencl){0}; /* it may be half filled */
     polling = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     for (struct account *account = accounts; account; account = account->next)
         account->figures.pending = 0;

@@ -1,5 +1,6 @@
 /* The report that a program prints of its own regions and host memory. */
-#include "timers/parts.h"
+#include "timers/engine.h"
+#include "timers/messages.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -125,10 +126,6 @@ static void print_memory(FILE *stream) {
         engine_print_name(stream, memory.largest[i].name, strlen(memory.largest[i].name));
         fputc('\n', stream);
     }
-}
-
-int engine_flush(FILE *stream) {
-    return fflush(stream) != 0 ? -errno : ferror(stream) ? -EIO : 0;
 }
 
 int clprof_report(FILE *stream) {

@@ -1,6 +1,9 @@
-/* Reads the timers of all threads while they run on. */
+#include "timers/snapshot.h"
+
 #include "timers/clock.h"
-#include "timers/parts.h"
+#include "timers/counters.h"
+#include "timers/lock.h"
+#include "timers/stopwatch.h"
 
 #include <stdlib.h>
 
@@ -16,20 +19,14 @@ static uint64_t higher(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
-/* The order of the loads is explained at watch_halt(). */
-static uint64_t read_watch(const struct watch *watch, uint64_t now) {
-    uint64_t ticks = GET(watch->ticks), since = GET(watch->since);
-    return ticks + (since ? less(now, since) : 0);
-}
-
 struct reading engine_read(const struct node *node) {
     struct reading reading = {0};
     uint64_t *figures = reading.figures, now = clock_ticks();
     figures[FIGURE_RECURSIONS] = GET(node->rest->recursions);
     figures[FIGURE_COUNT] = GET(node->count);
     reading.running = GET(node->level) > 0;
-    figures[FIGURE_SELF_TICKS] = read_watch(&node->self, now);
-    figures[FIGURE_TOTAL_TICKS] = read_watch(&node->total, now);
+    figures[FIGURE_SELF_TICKS] = watch_read(&node->self, now);
+    figures[FIGURE_TOTAL_TICKS] = watch_read(&node->total, now);
     reading.open_ticks = less(figures[FIGURE_TOTAL_TICKS], GET(node->ended_ticks));
     figures[FIGURE_ADDED_NS] = GET(node->rest->added_ns);
     figures[FIGURE_OPERATIONS] = GET(node->rest->operations);

@@ -1,9 +1,11 @@
-/* The figures of one name, read without a snapshot of all the others. */
+#include "timers/sums.h"
+
 #include "timers/clock.h"
-#include "timers/parts.h"
+#include "timers/counters.h"
+#include "timers/lock.h"
+#include "timers/snapshot.h"
 
 #include <errno.h>
-#include <string.h>
 
 static bool has_path(const struct node *node, const char *const *path, size_t depth) {
     if (node->depth != depth) return false;
@@ -75,9 +77,8 @@ static bool add_paths(const struct timers *timers, struct string text,
 }
 
 int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum) {
-    struct timers *caller = engine_enter();
-    struct string bare = {name, strlen(name)};
-    struct string full = caller && caller->affix ? engine_full_name(caller, bare) : bare;
+    struct string bare = {name, strlen(name)}, full;
+    engine_enter_with(bare, &full);
     engine_lock();
     *sum = (struct engine_thread_sum){.counter_count = engine_settings.counter_count};
     for (size_t i = 0; i < sum->counter_count; i++) sum->counter_names[i] = engine_counter_names[i];

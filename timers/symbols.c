@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -14,27 +13,27 @@ struct object {
     char path[PATH_MAX];
 };
 
-static bool holds(const struct dl_phdr_info *info, const void *address) {
+const ElfW(Phdr) * symbols_segment_of(const struct dl_phdr_info *info, const void *address) {
     for (int i = 0; i < info->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
         uintptr_t offset = (uintptr_t)address - info->dlpi_addr - segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && offset < segment->p_memsz) return true;
+        if (segment->p_type == PT_LOAD && offset < segment->p_memsz) return segment;
     }
-    return false;
+    return NULL;
 }
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data) {
     (void)size;
     struct object *object = data;
     int position = object->visited++;
-    if (object->address ? !holds(info, object->address) : position != object->position) return 0;
+    if (object->address ? !symbols_segment_of(info, object->address) : position != object->position)
+        return 0;
     object->position = position;
     snprintf(object->path, sizeof object->path, "%s", info->dlpi_name);
     return 1;
 }
 
-/* Copies the path out, because dlopen from inside dl_iterate_phdr takes locks in the wrong order.
- */
+/* Copies the path out: dlopen from inside dl_iterate_phdr takes locks in the wrong order. */
 static bool pick(struct object *object, const void *address, int position) {
     object->address = address;
     object->position = position;

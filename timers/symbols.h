@@ -4,10 +4,15 @@
 #ifndef CLPROF_TIMERS_SYMBOLS_H
 #define CLPROF_TIMERS_SYMBOLS_H
 
+#include <link.h>
+
 /* The first definition in the process, or NULL. */
 void *symbols_find(const char *name);
 
 /* The definition that a wrapper in this library stands in front of, or NULL. */
 void *symbols_find_next(const char *name);
+
+/* The segment of a loaded object that holds the address, or NULL. Takes no lock. */
+const ElfW(Phdr) * symbols_segment_of(const struct dl_phdr_info *info, const void *address);
 
 #endif

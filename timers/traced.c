@@ -1,8 +1,8 @@
-/* What the timers tell a tracer: region ids, spans, and totals since the previous collection. */
-#include "timers/clock.h"
-#include "timers/parts.h"
+#include "timers/traced.h"
 
-#include <string.h>
+#include "timers/clock.h"
+#include "timers/lock.h"
+#include "timers/snapshot.h"
 
 void engine_attach(const struct engine_tracer *tracer) {
     engine_tracer = tracer;

@@ -1,8 +1,17 @@
-/* A thread's tree of regions, found through one hash table by parent and name. */
+#include "timers/tree.h"
+
 #include "format/hash.h"
-#include "timers/parts.h"
+#include "timers/key.h"
+#include "timers/lock.h"
 
 #include <stdlib.h>
+
+struct slot {
+    const struct node *parent; /* NULL: the value is a struct expected_ends */
+    uint64_t hash;
+    const struct clprof_name *name;
+    void *value; /* the child, or the ancestor of that name */
+};
 
 static size_t home(const struct timers *timers, const struct node *parent, uint64_t hash) {
     return hash_word(hash, (uintptr_t)parent) & (timers->slot_count - 1);
@@ -14,8 +23,8 @@ static void *find(const struct timers *timers, const struct node *parent, struct
     for (size_t i = home(timers, parent, hash);; i = (i + 1) & (timers->slot_count - 1)) {
         const struct slot *slot = &timers->slots[i];
         if (!slot->name) return NULL;
-        if (slot->parent == parent && slot->hash == hash && slot->name->size == name.size &&
-            memcmp(slot->name->text, name.data, name.size) == 0)
+        if (slot->parent == parent && slot->hash == hash &&
+            engine_name_is(slot->name, name.data, name.size))
             return slot->value;
     }
 }
@@ -46,19 +55,6 @@ static bool make_room(struct timers *timers) {
     return true;
 }
 
-void engine_set_key(struct node *node, const struct clprof_name *bare) {
-    node->bare = bare;
-    node->bare_size = bare->size;
-    char both[2 * KEY_SIZE] = "";
-    bool fits = bare->size < sizeof both;
-    if (fits) memcpy(both, bare->text, bare->size);
-    memcpy(node->key, both, KEY_SIZE);
-    memcpy(node->tail, both + KEY_SIZE, KEY_SIZE);
-    uint64_t mask = fits ? (UINT64_C(2) << bare->size) - 1 : UINT32_MAX;
-    node->key_mask = (uint32_t)mask;
-    node->tail_mask = (uint32_t)(mask >> KEY_SIZE);
-}
-
 static struct node *new_node(struct timers *timers, struct node *parent, struct clprof_name *name) {
     if (timers->spare == timers->spare_end) {
         size_t count = 4 + (size_t)timers->last->rest->index;
@@ -72,7 +68,7 @@ static struct node *new_node(struct timers *timers, struct node *parent, struct 
     struct node *node = memset(timers->spare++, 0, sizeof *node);
     node->rest = rest;
     node->name = name;
-    engine_set_key(node, name);
+    key_set(node, name);
     node->parent = parent;
     node->depth = parent->depth + 1;
     node->rest->index = timers->last->rest->index + 1;
@@ -80,6 +76,7 @@ static struct node *new_node(struct timers *timers, struct node *parent, struct 
     node->rest->timers = timers;
     engine_lock();
     node->rest->namesake = name->nodes;
+    engine_complete_entry();
     name->nodes = node;
     timers->last->next = node;
     timers->last = node;
@@ -87,8 +84,8 @@ static struct node *new_node(struct timers *timers, struct node *parent, struct 
     return node;
 }
 
-struct node *engine_node(struct timers *timers, struct node *parent, struct string text,
-                         uint64_t hash) {
+struct node *engine_node(struct timers *timers, struct node *parent, struct string text) {
+    uint64_t hash = engine_hash(text.data, text.size);
     struct node *node = find(timers, parent, text, hash);
     if (node) return node;
     struct clprof_name *name = engine_intern(text.data, text.size);
@@ -122,4 +119,10 @@ struct expected_ends *engine_expected(struct timers *timers, struct string text,
     ends = calloc(1, sizeof *ends);
     if (ends) insert(timers, (struct slot){NULL, name->hash, name, ends});
     return ends;
+}
+
+void engine_forget_expected(struct timers *timers) {
+    for (size_t i = 0; i < timers->slot_count; i++)
+        if (timers->slots[i].name && !timers->slots[i].parent)
+            *(struct expected_ends *)timers->slots[i].value = (struct expected_ends){0};
 }

@@ -1,36 +1,16 @@
-/* Begins, ends and added time, with all that the plain path leaves out. */
+#include "timers/visits.h"
+
+#include "timers/counters.h"
+#include "timers/markers.h"
+#include "timers/messages.h"
 #include "timers/plain.h"
+#include "timers/tree.h"
 
 #include <errno.h>
-#include <string.h>
-
-static bool is(const struct clprof_name *name, const char *text, size_t size) {
-    return name->size == size && memcmp(name->text, text, size) == 0;
-}
 
 static bool has_bare_name(const struct node *node, const char *text, size_t size) {
-    return node->bare_size == size && (plain_is_n(node, text, size) || is(node->bare, text, size));
-}
-
-static struct string name_of(const struct node *node) {
-    return (struct string){node->name->text, node->name->size};
-}
-
-/* This thread's timers and the full name; NULL when out of memory. */
-static struct timers *enter(struct string bare, struct string *full) {
-    struct timers *timers = engine_enter();
-    *full = timers && timers->affix ? engine_full_name(timers, bare) : bare;
-    return !full->data && full->size ? NULL : timers;
-}
-
-static bool records_under(const struct timers *timers, const struct node *parent) {
-    const int *values = timers->settings.values;
-    return !values[ENGINE_DISABLED] && values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] &&
-           (int)parent->depth < values[ENGINE_DEPTH_LIMIT];
-}
-
-static struct node *node_under(struct timers *timers, struct node *parent, struct string name) {
-    return engine_node(timers, parent, name, engine_hash(name.data, name.size));
+    return node->bare_size == size &&
+           (key_is_n(node, text, size) || engine_name_is(node->bare, text, size));
 }
 
 static bool is_unusual(const struct node *node) {
@@ -52,11 +32,11 @@ static int ignore_begin(struct timers *timers, struct string name) {
 
 __attribute__((noinline)) static int begin(const char *name, size_t size, bool excluded) {
     struct string bare = {name, size}, full;
-    struct timers *timers = enter(bare, &full);
+    struct timers *timers = engine_enter_with(bare, &full);
     if (!timers) return engine_out_of_memory();
     struct node *parent = timers->current;
-    if (!records_under(timers, parent)) return ignore_begin(timers, bare);
-    struct node *node = node_under(timers, parent, full);
+    if (!engine_records_under(timers, parent)) return ignore_begin(timers, bare);
+    struct node *node = engine_node(timers, parent, full);
     if (!node) return engine_out_of_memory();
     if (GET(node->level)) {
         ADD(node->level, 1);
@@ -65,15 +45,15 @@ __attribute__((noinline)) static int begin(const char *name, size_t size, bool e
     if (node->affix != timers->affix) {
         const struct clprof_name *key = engine_intern(name, size);
         if (!key) return engine_out_of_memory();
-        engine_set_key(node, key);
+        key_set(node, key);
         node->affix = timers->affix;
     }
     *timers->guess = *plain_hint_place(timers, name) = node;
-    if (timers->settings.counter_count || timers->settings.markers)
-        engine_counters_begin(timers, node);
+    if (timers->settings.markers) engine_markers_begin(timers, node);
+    if (timers->settings.counter_count) engine_counters_begin(timers, node);
     node->rest->excludes = excluded && parent != &timers->root;
     uint64_t since = node->rest->excludes ? watch_halt(&parent->total) : 0;
-    uint64_t now = plain_start(timers, node, clock_ticks);
+    uint64_t now = stopwatch_start(timers, node, clock_ticks);
     if (node->rest->excludes) ADD(parent->total.ticks, now - since);
     if (!is_unusual(node)) return 0;
     timers->unusual++;
@@ -88,7 +68,7 @@ __attribute__((noinline)) static int begin_unguessed(const char *name, size_t si
     if (!node || !has_bare_name(node, name, size)) {
         node = plain(timers) ? engine_likely_node(timers, engine_hash(name, size)) : NULL;
         if (!node || GET(node->level) || node->affix != timers->affix ||
-            !has_bare_name(node, name, size) || !records_under(timers, timers->current))
+            !has_bare_name(node, name, size) || !engine_records_under(timers, timers->current))
             return begin(name, size, false);
         *plain_hint_place(timers, name) = node;
     }
@@ -112,7 +92,7 @@ int engine_begin_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
     if (UNLIKELY(!node || node->bare != handle)) return begin_unguessed(handle->text, handle->size);
-    plain_start(timers, node, plain_ticks);
+    stopwatch_start(timers, node, plain_ticks);
     return 0;
 }
 
@@ -128,23 +108,25 @@ static uint64_t stop_current(struct timers *timers) {
     struct node *node = timers->current;
     uint32_t level = GET(node->level);
     if (level > 1) end_recursions(node, level - 1);
-    uint64_t now = plain_stop(timers, node, clock_ticks);
+    uint64_t now = stopwatch_stop(timers, node, clock_ticks);
     if (is_unusual(node)) {
         if (node->rest->excludes) PUT(node->parent->total.since, now);
         node->rest->excludes = false;
         engine_counters_end(timers, node);
+        engine_markers_end(node);
         timers->unusual--;
         engine_update_plain(timers);
     }
-    plain_span(timers, node, now);
+    if (engine_wants_span(timers, node)) engine_span(node, node->begin_ticks, now);
     return now;
 }
 
 /* Regions that are still open inside `outer` stop with it, so that later ones get the right parent
  * whether or not their ends ever come. An end that does come gives its region the rest. */
 static void cut_off_inside(struct timers *timers, const struct node *outer) {
-    struct string names[] = {name_of(outer), name_of(timers->current), name_of(timers->current)};
-    engine_warn(names[1],
+    struct string inner = engine_name_text(timers->current->name);
+    struct string names[] = {engine_name_text(outer->name), inner, inner};
+    engine_warn(inner,
                 "region \"%\" ended while \"%\" was still open inside it; "
                 "later regions are placed outside \"%\"",
                 names);
@@ -152,7 +134,7 @@ static void cut_off_inside(struct timers *timers, const struct node *outer) {
         struct node *node = timers->current;
         uint32_t level = GET(node->level);
         uint64_t now = stop_current(timers);
-        struct expected_ends *ends = engine_expected(timers, name_of(node), true);
+        struct expected_ends *ends = engine_expected(timers, engine_name_text(node->name), true);
         if (!ends) continue;
         ends->late = level;
         ends->cut = node;
@@ -178,8 +160,8 @@ static bool end_late(struct timers *timers, struct string name) {
  * prefix or the detail level has changed since its begin. */
 static struct node *find_open(struct timers *timers, struct string full, struct string bare) {
     struct node *node = timers->current;
-    if (node->parent && is(node->bare, bare.data, bare.size)) return node;
-    while (node->parent && !is(node->name, full.data, full.size)) node = node->parent;
+    if (node->parent && engine_name_is(node->bare, bare.data, bare.size)) return node;
+    while (node->parent && !engine_name_is(node->name, full.data, full.size)) node = node->parent;
     return node->parent ? node : NULL;
 }
 
@@ -196,7 +178,7 @@ static bool end_ignored(struct timers *timers, struct string name, const struct 
 
 __attribute__((noinline)) static int end(const char *name, size_t size) {
     struct string bare = {name, size}, full;
-    struct timers *timers = enter(bare, &full);
+    struct timers *timers = engine_enter_with(bare, &full);
     if (!timers) return engine_out_of_memory();
     struct node *node = find_open(timers, full, bare);
     if (end_ignored(timers, bare, node)) return 0;
@@ -243,73 +225,7 @@ void engine_end_all(void) {
     struct timers *timers = engine_self ? engine_enter() : NULL;
     if (!timers) return;
     while (timers->current->parent) stop_current(timers);
-    for (size_t i = 0; i < timers->slot_count; i++)
-        if (timers->slots[i].name && !timers->slots[i].parent)
-            memset(timers->slots[i].value, 0, sizeof(struct expected_ends));
+    engine_forget_expected(timers);
     timers->ignored = 0;
     engine_update_plain(timers);
-}
-
-/* ---- Time measured elsewhere ---- */
-
-/* Half the range, so that a wild value leaves room for the sum. Not a number counts as 0. */
-static uint64_t to_ns(double seconds) {
-    return seconds > 9e9 ? INT64_MAX : seconds > 0 ? (uint64_t)(seconds * 1e9 + 0.5) : 0;
-}
-
-static void note_added_call(struct node *node, uint64_t ns) {
-    if (ns == NO_VISIT) return;
-    if (ns < GET(node->rest->min_ns)) PUT(node->rest->min_ns, ns);
-    if (ns > GET(node->rest->max_ns)) PUT(node->rest->max_ns, ns);
-}
-
-static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
-    uint64_t each_ns = calls ? ns / calls : ns, count = GET(node->count);
-    uint64_t latest_ns = GET(node->rest->latest_ns), latest_ticks = GET(node->latest_ticks);
-    if (calls == 0 && count == node->rest->count_at_add) {
-        each_ns = latest_ns == NO_VISIT ? NO_VISIT : latest_ns + ns;
-    } else {
-        note_added_call(node, latest_ns);
-        if (calls > 1) note_added_call(node, each_ns);
-        if (calls == 0 && latest_ticks != NO_VISIT) {
-            each_ns += (uint64_t)((double)latest_ticks * clock_ns_per_tick());
-            PUT(node->latest_ticks, NO_VISIT);
-        }
-    }
-    PUT(node->rest->latest_ns, each_ns);
-    ADD(node->rest->added_ns, ns);
-    PUT(node->count, node->rest->count_at_add = count + calls);
-}
-
-static int add(struct string name, uint64_t ns, uint64_t calls, bool interval) {
-    struct string full;
-    struct timers *timers = enter(name, &full);
-    if (!timers) return engine_out_of_memory();
-    struct node *parent = interval ? &timers->root : timers->current;
-    if (!records_under(timers, parent)) return 0;
-    struct node *node = node_under(timers, parent, full);
-    if (!node) return engine_out_of_memory();
-    add_calls(node, ns, calls);
-    if (!interval) return 0;
-    PUT(node->rest->interval, true);
-    if (timers->traced && node->spans < MAX_SPANS_OF_PATH) {
-        uint64_t now = clock_ticks();
-        engine_span(node, now - (uint64_t)((double)ns / clock_ns_per_tick()), now);
-    }
-    return 0;
-}
-
-int engine_add_time(const char *name, size_t size, double seconds, uint64_t calls) {
-    return add((struct string){name, size}, to_ns(seconds), calls, false);
-}
-
-int engine_add_interval(const char *name, size_t size, double start) {
-    return add((struct string){name, size}, to_ns(clprof_now() - start), 1, true);
-}
-
-void engine_count(uint64_t operations, uint64_t bytes) {
-    struct timers *timers = engine_enter();
-    if (!timers || timers->settings.values[ENGINE_DISABLED]) return;
-    ADD(timers->current->rest->operations, operations);
-    ADD(timers->current->rest->bytes, bytes);
 }

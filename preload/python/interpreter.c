@@ -1,6 +1,7 @@
 #include "preload/python/interpreter.h"
 
 #include "preload/python/peek.h"
+#include "timers/symbols.h"
 
 #include <dlfcn.h>
 #include <fnmatch.h>
@@ -52,17 +53,13 @@ static bool program_is_python(void) {
 static int find_module(struct dl_phdr_info *module, size_t size, void *context) {
     (void)size;
     struct interpreter *python = context;
-    for (unsigned i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
-        struct address_range range = {start, start + segment->p_memsz};
-        if (segment->p_type != PT_LOAD || !range_has_call(range, python->evaluator.end)) continue;
-        python->module = range;
-        python->shares_module =
-            !python->is_program && fnmatch("libpython*", basename(module->dlpi_name), 0) != 0;
-        return 1;
-    }
-    return 0;
+    const ElfW(Phdr) *segment = symbols_segment_of(module, peek_pointer(python->evaluator.start));
+    if (!segment) return 0;
+    uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+    python->module = (struct address_range){start, start + segment->p_memsz};
+    python->shares_module =
+        !python->is_program && fnmatch("libpython*", basename(module->dlpi_name), 0) != 0;
+    return 1;
 }
 
 static bool locate(struct interpreter *python) {

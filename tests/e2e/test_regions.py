@@ -116,6 +116,12 @@ def test_a_forked_child_has_only_its_own_regions(trace):
         ["child"], ["parent", "setup"]]
 
 
+@pytest.mark.parametrize("via, early", [("bare", []), ("bare", ["early"]), ("preload", [])])
+def test_fork_handlers_may_use_regions_and_wait_for_a_thread_that_does(trace, via, early):
+    run = trace(build("regions_forks.c", *LINK), *early, via=via)
+    assert (run.stdout, run.stderr) == ("100 forks\n", "")
+
+
 @pytest.mark.parametrize("killed", [False, True])
 def test_regions_open_at_the_end_have_their_time_so_far(tmp_path, killed):
     process = start([model(), "stuck"], tmp_path, environment(**TICK))

@@ -1,34 +1,28 @@
-/* The settings of the process, and the life of each thread's timers. */
+#include "timers/threads.h"
+
+#include "timers/counters.h"
+#include "timers/environment.h"
+#include "timers/lock.h"
+#include "timers/messages.h"
 #include "timers/plain.h"
+#include "timers/snapshot.h"
+#include "timers/tree.h"
+#include "timers/visits.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 extern int omp_get_thread_num(void) __attribute__((weak));
 
-_Atomic uint64_t engine_version = 1;
-struct settings engine_settings = {
-    .values = {[ENGINE_DEPTH_LIMIT] = INT_MAX, [ENGINE_DETAIL_LIMIT] = INT_MAX}};
 struct timers *_Atomic engine_threads;
-const struct engine_tracer *_Atomic engine_tracer;
 _Thread_local struct timers *engine_self __attribute__((tls_model("initial-exec")));
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t thread_key;
 static bool have_thread_key, may_be_plain;
-static struct text process_prefix;
 
-static void before_fork(void) {
-    pthread_mutex_lock(&lock);
-}
-
-void engine_unlock(void) {
-    pthread_mutex_unlock(&lock);
-}
+/* ---- Arriving and leaving ---- */
 
 static void number_threads(void) {
     int spare = 1;
@@ -40,7 +34,7 @@ static void number_threads(void) {
 
 /* The other threads do not exist in the child, so their regions stop here. Their timers may be half
  * updated, and are not used again. */
-static void in_child(void) {
+void engine_forget_threads(void) {
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
         if (timers == engine_self) continue;
         timers->is_main = false;
@@ -51,15 +45,13 @@ static void in_child(void) {
     }
     if (engine_self) engine_self->is_main = true;
     number_threads();
-    engine_forget_counters(engine_self);
-    engine_forget_events();
-    engine_unlock();
 }
 
 static void leave(void *argument) {
     struct timers *timers = argument;
     engine_end_all();
     engine_counters_leave(timers);
+    timers->knows_likwid = false;
     engine_self = NULL;
     engine_lock();
     timers->in_use = timers->is_main;
@@ -73,13 +65,7 @@ static void start(void) {
     const char *preloaded = getenv("LD_PRELOAD");
     may_be_plain = plain_clock_works() && !(preloaded && strstr(preloaded, "vgpreload"));
     have_thread_key = pthread_key_create(&thread_key, leave) == 0;
-    pthread_atfork(before_fork, engine_unlock, in_child);
-}
-
-void engine_lock(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    pthread_mutex_lock(&lock);
+    engine_read_environment();
 }
 
 /* Reuse keeps memory bounded in a program that makes a thread for each task. Timers whose figures
@@ -108,7 +94,7 @@ static struct timers *take_timers(bool is_main) {
 
 static struct timers *arrive(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, engine_counters_from_environment);
+    pthread_once(&once, start);
     int omp_number = omp_get_thread_num ? omp_get_thread_num() : 0;
     engine_lock();
     struct timers *timers = take_timers(gettid() == getpid());
@@ -118,11 +104,35 @@ static struct timers *arrive(void) {
             if (other != timers && other->omp_number == omp_number) omp_number = 0;
         timers->omp_number = omp_number;
         number_threads();
-        timers->prefix.size = timers->plain_version = timers->synced_version = 0;
+        timers->prefix = NULL;
+        timers->plain_version = timers->synced_version = 0;
     }
     engine_unlock();
     if (timers && have_thread_key) pthread_setspecific(thread_key, timers);
     return engine_self = timers;
+}
+
+/* ---- Following the settings ---- */
+
+static struct string prefix_text(const struct clprof_name *prefix) {
+    return prefix ? engine_name_text(prefix) : (struct string){"", 0};
+}
+
+struct string engine_full_name(struct timers *timers, struct string bare) {
+    enum { PARTS = 4 };
+    struct string parts[PARTS] = {prefix_text(timers->settings.prefix), prefix_text(timers->prefix),
+                                  bare, engine_text(timers->suffix)};
+    size_t size = 0;
+    for (int i = 0; i < PARTS; i++) size += parts[i].size;
+    if (size >= timers->full_name_capacity) {
+        char *grown = realloc(timers->full_name, 2 * size + 1);
+        if (!grown) return (struct string){NULL, size};
+        timers->full_name = grown;
+        timers->full_name_capacity = 2 * size + 1;
+    }
+    char *end = timers->full_name;
+    for (int i = 0; i < PARTS; i++) end = mempcpy(end, parts[i].data, parts[i].size);
+    return (struct string){timers->full_name, size};
 }
 
 void engine_update_plain(struct timers *timers) {
@@ -140,8 +150,8 @@ static void update_affix(struct timers *timers) {
     if (values[ENGINE_DETAIL_SUFFIX] && values[ENGINE_DETAIL] >= 0 && values[ENGINE_DETAIL] <= 99)
         snprintf(timers->suffix, sizeof timers->suffix, "_%02d", values[ENGINE_DETAIL]);
     timers->affix = NULL;
-    if (!timers->process_prefix.size && !timers->prefix.size && !timers->suffix[0]) return;
-    /* The mark tells where the prefixes end and the suffix starts. */
+    if (!timers->settings.prefix && !timers->prefix && !timers->suffix[0]) return;
+    /* A zero byte in the name's place tells where the prefixes end and the suffix starts. */
     struct string text = engine_full_name(timers, (struct string){"", 1});
     if (text.data) timers->affix = engine_intern(text.data, text.size);
     if (!timers->affix) engine_out_of_memory();
@@ -158,10 +168,7 @@ static void synchronize(struct timers *timers) {
     if (timers->settings.values[ENGINE_DEPTH_LIMIT] > engine_settings.values[ENGINE_DEPTH_LIMIT])
         engine_forget_guesses(timers);
     timers->settings = engine_settings;
-    timers->process_prefix.size = 0;
-    bool copied = engine_append(&timers->process_prefix, process_prefix.data, process_prefix.size);
     engine_unlock();
-    if (!copied) engine_out_of_memory();
 
     const struct engine_tracer *tracer = engine_tracer;
     uint32_t trace_thread = tracer ? tracer->thread() : 0;
@@ -181,38 +188,11 @@ struct timers *engine_enter(void) {
     return timers;
 }
 
-static int change_setting(enum engine_setting setting, bool relative, int64_t value) {
-    engine_lock();
-    int *stored = &engine_settings.values[setting];
-    if (relative) value += *stored;
-    int lowest = setting == ENGINE_DISABLED ? 0 : INT_MIN;
-    int result = value < lowest ? lowest : value > INT_MAX ? INT_MAX : (int)value;
-    if (result != *stored) engine_version++;
-    *stored = result;
-    engine_unlock();
-    return result;
-}
-
-void engine_set(enum engine_setting setting, int value) {
-    change_setting(setting, false, value);
-}
-
-int engine_adjust(enum engine_setting setting, int change) {
-    return change_setting(setting, true, change);
-}
-
-void engine_set_prefix(const char *prefix, size_t size) {
-    engine_lock();
-    process_prefix.size = 0;
-    bool copied = engine_append(&process_prefix, prefix, size);
-    engine_version++;
-    engine_unlock();
-    if (!copied) engine_out_of_memory();
-}
-
 void engine_set_thread_prefix(const char *prefix, size_t size) {
     struct timers *timers = engine_enter();
-    if (timers) timers->prefix.size = 0;
-    if (!timers || !engine_append(&timers->prefix, prefix, size)) engine_out_of_memory();
-    if (timers) update_affix(timers);
+    const struct clprof_name *name = size ? engine_intern(prefix, size) : NULL;
+    if (!timers || (size && !name)) engine_out_of_memory();
+    if (!timers) return;
+    timers->prefix = name;
+    update_affix(timers);
 }

@@ -1,5 +1,8 @@
-/* Host memory, as the program declares it. */
-#include "timers/parts.h"
+#include "timers/allocations.h"
+
+#include "timers/lock.h"
+#include "timers/messages.h"
+#include "timers/names.h"
 
 static struct engine_memory memory = {.peak_site = ""};
 
@@ -7,13 +10,8 @@ static struct engine_memory memory = {.peak_site = ""};
 static void rank_site(const char *name, uint64_t bytes) {
     struct engine_site *sites = memory.largest;
     size_t i = 0;
-    while (i < memory.site_count && sites[i].name != name) i++;
-    if (i == ENGINE_LARGEST_SITES) i--;
-    if (i == memory.site_count) {
-        memory.site_count++;
-    } else if (sites[i].bytes >= bytes) {
-        return;
-    }
+    while (i < ENGINE_LARGEST_SITES - 1 && sites[i].name && sites[i].name != name) i++;
+    if (sites[i].name && sites[i].bytes >= bytes) return;
     for (; i > 0 && sites[i - 1].bytes < bytes; i--) sites[i] = sites[i - 1];
     sites[i] = (struct engine_site){name, bytes};
 }
@@ -49,4 +47,7 @@ void engine_memory(struct engine_memory *result) {
     engine_lock();
     *result = memory;
     engine_unlock();
+    /* Counted here, so that a forked child finds no site that is counted and not yet named. */
+    while (result->site_count < ENGINE_LARGEST_SITES && result->largest[result->site_count].name)
+        result->site_count++;
 }

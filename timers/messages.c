@@ -1,0 +1,74 @@
+#include "timers/messages.h"
+
+#include "timers/lock.h"
+#include "timers/names.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+enum { MAX_WARNINGS = 100 };
+
+size_t engine_print_name(FILE *stream, const char *text, size_t size) {
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t columns = 0;
+    for (size_t i = 0; i < size; i++) {
+        /* U+0080 to U+009F are control characters too. */
+        bool high_control = bytes[i] == 0xc2 && i + 1 < size && (bytes[i + 1] & 0xe0) == 0x80;
+        i += high_control;
+        if (high_control || bytes[i] < ' ' || bytes[i] == 0x7f) {
+            if (stream) fprintf(stream, "\\x%02x", bytes[i]);
+            columns += 4;
+        } else {
+            if (stream) fputc(bytes[i], stream);
+            columns += (bytes[i] & 0xc0) != 0x80;
+        }
+    }
+    return columns;
+}
+
+int engine_flush(FILE *stream) {
+    return fflush(stream) != 0 ? -errno : ferror(stream) ? -EIO : 0;
+}
+
+/* Returns how many warnings there have been with this one, or 0 if it is not to be shown. */
+static int count_warning(struct string subject) {
+    static _Atomic int warnings;
+    if (warnings >= MAX_WARNINGS) return 0; /* and keeps no further subjects */
+    struct clprof_name *name = engine_intern(subject.data, subject.size);
+    if (!name) return 0;
+    engine_lock();
+    int number = !name->warned && warnings < MAX_WARNINGS ? ++warnings : 0;
+    name->warned = true;
+    engine_unlock();
+    return number;
+}
+
+void engine_warn(struct string subject, const char *message, const struct string *names) {
+    int saved_errno = errno, number = count_warning(subject);
+    char *line = NULL;
+    size_t size = 0;
+    /* Written in one piece, so that the lines of several threads or ranks stay whole. */
+    FILE *stream = number ? open_memstream(&line, &size) : NULL;
+    if (stream) {
+        fputs("clprof: ", stream);
+        for (; *message; message++) {
+            if (*message != '%') {
+                fputc(*message, stream);
+            } else if (names) {
+                engine_print_name(stream, names->data, names->size);
+                names++;
+            }
+        }
+        fputs(number == MAX_WARNINGS ? "; further warnings are not shown\n" : "\n", stream);
+        if (fclose(stream) == 0) fwrite(line, 1, size, stderr);
+        free(line);
+    }
+    errno = saved_errno;
+}
+
+int engine_out_of_memory(void) {
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&said))
+        fputs("clprof: out of memory; the timers' figures are incomplete\n", stderr);
+    return -ENOMEM;
+}

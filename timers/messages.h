@@ -1,0 +1,27 @@
+/* The engine's warnings, and names as they and its reports show them. Not under the lock. */
+#ifndef CLPROF_TIMERS_MESSAGES_H
+#define CLPROF_TIMERS_MESSAGES_H
+
+#include "format/records.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Writes a name with its control characters escaped. Returns the columns taken; with a NULL stream
+ * only that. */
+size_t engine_print_name(FILE *stream, const char *text, size_t size);
+
+/* Ends a report. Returns 0, or a negative errno value if any write has failed. */
+int engine_flush(FILE *stream);
+
+/* One line on stderr, in which each % stands for the next name. At most once for `subject`. */
+void engine_warn(struct string subject, const char *message, const struct string *names);
+
+/* Says so, once, and returns -ENOMEM. */
+int engine_out_of_memory(void);
+
+static inline struct string engine_text(const char *terminated) {
+    return (struct string){terminated, strlen(terminated)};
+}
+
+#endif

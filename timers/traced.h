@@ -1,0 +1,23 @@
+/* What the timers tell a tracer: region ids, spans, and totals since the previous collection. */
+#ifndef CLPROF_TIMERS_TRACED_H
+#define CLPROF_TIMERS_TRACED_H
+
+#include "timers/threads.h"
+
+enum { MAX_SPANS_OF_PATH = 10000 }; /* on each thread */
+
+static inline bool engine_wants_span(const struct timers *timers, const struct node *node) {
+    return UNLIKELY(timers->traced && node->spans < MAX_SPANS_OF_PATH);
+}
+
+/* Puts one visit of the caller's own on the timeline. */
+void engine_span(struct node *node, uint64_t begin_ticks, uint64_t end_ticks);
+
+/* As in struct engine. */
+void engine_attach(const struct engine_tracer *tracer);
+uint32_t engine_current_region(void);
+void engine_trace_paused(bool paused);
+void engine_collect(void (*emit)(const struct record *));
+void engine_forget_trace(void);
+
+#endif
