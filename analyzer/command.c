@@ -68,10 +68,7 @@ static int write_runs(const struct output *output, const struct options *options
 
 static void print_warnings(const struct profile *profile, const struct options *options) {
     guint shown = options->all ? profile->warnings->len : MIN(profile->warnings->len, MAX_WARNINGS);
-    for (guint i = 0; i < shown; i++) {
-        g_autofree char *text = text_safe(profile->warnings->pdata[i]);
-        fprintf(stderr, "clprof-report: warning: %s\n", text);
-    }
+    for (guint i = 0; i < shown; i++) warning_print(profile->warnings->pdata[i]);
     if (shown < profile->warnings->len)
         fprintf(stderr, "clprof-report: %u more warnings; --all shows them\n",
                 profile->warnings->len - shown);

@@ -1,6 +1,6 @@
 #include "analyzer/error.h"
 
-#include "analyzer/text/text.h"
+#include "analyzer/text/safe.h"
 
 bool fail(GError **error, const char *format, ...) {
     va_list arguments;
@@ -16,4 +16,9 @@ int error_report(GError *error) {
     fprintf(stderr, "clprof-report: %s\n", message);
     g_error_free(error);
     return STATUS_UNUSABLE;
+}
+
+void warning_print(const char *sentence) {
+    g_autofree char *safe = text_safe(sentence);
+    fprintf(stderr, "clprof-report: warning: %s\n", safe);
 }

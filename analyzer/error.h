@@ -1,4 +1,4 @@
-/* Errors that end clprof-report with status 2. A message names the file and the cause. */
+/* Warnings, and errors that end clprof-report with status 2. Each names the file and the cause. */
 #ifndef CLPROF_ANALYZER_ERROR_H
 #define CLPROF_ANALYZER_ERROR_H
 
@@ -12,5 +12,8 @@ bool fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Prints the error on stderr as safe text, frees it, and returns STATUS_UNUSABLE. */
 int error_report(GError *error);
+
+/* On stderr, as safe text. */
+void warning_print(const char *sentence);
 
 #endif

@@ -88,15 +88,6 @@ static bool write_csv(const struct report *report, GError **error) {
     return true;
 }
 
-static const char *state_name(const struct event *event) {
-    switch (event->record.command.state) {
-    case COMMAND_UNTIMED: return "untimed";
-    case COMMAND_FAILED: return "failed";
-    case COMMAND_REFUSED: return "refused";
-    default: return event->timed ? "timed" : "invalid";
-    }
-}
-
 static void add_command(GString *line, const struct trace *trace, const struct event *event) {
     const struct command_record *command = &event->record.command;
     const struct stamps *stamps = &command->stamps;
@@ -104,7 +95,8 @@ static void add_command(GString *line, const struct trace *trace, const struct e
     add_number(line, identity->pid, true);
     add_number(line, identity->rank, identity->rank != NO_RANK);
     add_number(line, trace->threads[command->thread].tid, true);
-    g_string_append_printf(line, "%u,%s,%d,", command->queue, state_name(event), command->error);
+    g_string_append_printf(line, "%u,%s,%d,", command->queue, command_state_text(event),
+                           command->error);
     add_number(line, command->bytes, true);
     add_number(line, command->enter_ns - identity->start_ns, true);
     add_number(line, command->return_ns - command->enter_ns, true);

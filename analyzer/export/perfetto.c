@@ -127,8 +127,7 @@ static void name_lane(struct writer *writer, enum track_kind kind, uint32_t id, 
     static const char *const suffixes[] = {" regions", "", " polling"};
     g_autoptr(GString) name = g_string_new("");
     if (kind == TRACK_QUEUE) {
-        const struct device *device = writer->trace->queues[id].device;
-        g_string_printf(name, "queue %u: %s", id, device->name);
+        g_string_assign(name, timeline_queue_text(writer->timeline, id));
     } else {
         const struct trace_thread *thread = &writer->trace->threads[id];
         g_string_printf(name, "%s (%u)%s", thread->thread->name, thread->tid, suffixes[kind]);
@@ -257,15 +256,11 @@ static void put_memory(struct writer *writer, const struct memory_record *memory
 
 /* Says why a stretch of the picture is empty. */
 static void put_state(struct writer *writer, const struct timeline_record *change) {
-    static const char *const names[] = {
-        [TIMELINE_ON] = "timeline resumes",
-        [TIMELINE_OVER_BUDGET] = "timeline stops: CLPROF_MAX_SIZE reached",
-        [TIMELINE_STALLED] = "timeline stops: writing stalled",
-        [TIMELINE_PAUSED] = "timeline stops: recording paused",
-    };
-    if (change->state >= G_N_ELEMENTS(names)) return;
-    begin_event(writer, "\"ph\":\"i\",\"s\":\"p\",\"cat\":\"clprof\"", names[change->state],
-                writer->pid, timeline_host_ns(writer->timeline, change->time_ns));
+    const char *gap = timeline_gap_text(change->state);
+    if (!gap && change->state != TIMELINE_ON) return;
+    begin_event(writer, "\"ph\":\"i\",\"s\":\"p\",\"cat\":\"clprof\"",
+                gap ? intern_printf("timeline stops: %s", gap) : "timeline resumes", writer->pid,
+                timeline_host_ns(writer->timeline, change->time_ns));
     put(writer, "}");
 }
 
@@ -331,7 +326,7 @@ static bool write_perfetto(const struct report *report, GError **error) {
 
 const struct output output_perfetto = {
     .name = "perfetto",
-    .summary = "a timeline for Perfetto; gzip if -o ends in .gz",
+    .summary = "A timeline for Perfetto; gzip if -o ends in .gz",
     .needs_traces = true,
     .opens_file = true,
     .write = write_perfetto,

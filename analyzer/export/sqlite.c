@@ -59,16 +59,6 @@ static struct cell site_id(struct writer *writer, const struct site *site) {
 
 /* ---- The timeline ---- */
 
-static const char *state_of(const struct event *event) {
-    if (event->timed) return "timed";
-    switch (event->record.command.state) {
-    case COMMAND_UNTIMED: return "untimed";
-    case COMMAND_FAILED: return "failed";
-    case COMMAND_REFUSED: return "refused";
-    default: return "invalid";
-    }
-}
-
 /* Id 0 of a trace stands for none. */
 static struct cell own_id(uint64_t base, uint32_t id) {
     return NUMBER_IF(id > 0, base + id);
@@ -81,7 +71,7 @@ static void add_command(struct writer *writer, struct timeline *timeline,
     struct stamps stamps = timed ? timeline_stamps(timeline, event) : (struct stamps){0};
     INSERT(writer->database, commands, site_id(writer, event->site),
            own_id(writer->thread_base, command->thread), own_id(writer->queue_base, command->queue),
-           TEXT(state_of(event)), NUMBER(command->error), NUMBER(command->bytes),
+           TEXT(command_state_text(event)), NUMBER(command->error), NUMBER(command->bytes),
            NUMBER(timeline_host_ns(timeline, command->enter_ns)),
            NUMBER(timeline_host_ns(timeline, command->return_ns)),
            NUMBER_IF(timed, stamps.queued_ns), NUMBER_IF(timed, stamps.submit_ns),
@@ -224,7 +214,7 @@ static bool write_sqlite(const struct report *report, GError **error) {
 
 const struct output output_sqlite = {
     .name = "sqlite",
-    .summary = "a database of every command and call; needs -o",
+    .summary = "A database of every command and call; needs -o",
     .needs_traces = true,
     .opens_file = true,
     .write = write_sqlite,

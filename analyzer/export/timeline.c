@@ -4,6 +4,7 @@
 #include "analyzer/ranks/ranks.h"
 
 struct timeline {
+    const struct profile *profile;
     struct trace *trace;
     struct stream *stream;
     struct clocks *devices;
@@ -24,7 +25,7 @@ static int64_t origin_ns(const struct profile *profile) {
 bool timeline_each(const struct report *report, timeline_visitor *visit, void *data,
                    GError **error) {
     const struct profile *profile = report->profile;
-    struct timeline timeline = {.origin_ns = origin_ns(profile)};
+    struct timeline timeline = {.profile = profile, .origin_ns = origin_ns(profile)};
     bool ok = true;
     for (guint i = 0; ok && i < profile->processes->len; i++) {
         const struct process *process = profile->processes->pdata[i];
@@ -45,6 +46,11 @@ bool timeline_each(const struct report *report, timeline_visitor *visit, void *d
 
 const struct trace *timeline_trace(const struct timeline *timeline) {
     return timeline->trace;
+}
+
+const char *timeline_queue_text(const struct timeline *timeline, uint32_t queue) {
+    return intern_printf("queue %u: %s", queue,
+                         device_label(timeline->profile, timeline->trace->queues[queue].device));
 }
 
 const struct event *timeline_next(struct timeline *timeline) {

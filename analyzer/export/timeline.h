@@ -16,6 +16,9 @@ bool timeline_each(const struct report *report, timeline_visitor *visit, void *d
 
 const struct trace *timeline_trace(const struct timeline *timeline);
 
+/* The name of a queue's track, interned: "queue 1: DEVICE". */
+const char *timeline_queue_text(const struct timeline *timeline, uint32_t queue);
+
 /* The next event that passes the filters, or NULL. */
 const struct event *timeline_next(struct timeline *timeline);
 

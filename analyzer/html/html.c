@@ -57,6 +57,6 @@ static bool write_html(const struct report *report, GError **error) {
 
 const struct output output_html = {
     .name = "html",
-    .summary = "one page for a browser, with timeline and flame graph",
+    .summary = "One page for a browser, with timeline and flame graph",
     .write = write_html,
 };

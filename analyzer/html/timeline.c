@@ -30,16 +30,15 @@ struct reader {
     struct timeline_record state;
 };
 
-static const char *track_label(const struct trace *trace, enum track_kind kind, uint32_t id) {
+static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
     if (kind == TRACK_GAPS) return "no timeline";
-    if (kind == TRACK_QUEUE)
-        return intern_printf("queue %u: %s", id, trace->queues[id].device->name);
+    if (kind == TRACK_QUEUE) return timeline_queue_text(reader->timeline, id);
     if (kind > TRACK_REGIONS && kind < TRACK_CALLS) return "";
     return intern_printf("%s: %s",
                          kind == TRACK_CALLS   ? "calls"
                          : kind == TRACK_POLLS ? "polling"
                                                : "regions",
-                         trace->threads[id].thread->name);
+                         reader->trace->threads[id].thread->name);
 }
 
 /* `id` is the queue's or the thread's. NULL when the page has no room for it. */
@@ -49,7 +48,7 @@ static GArray *find_track(struct reader *reader, enum track_kind kind, uint32_t 
     GArray *spans = g_hash_table_lookup(reader->track_index, key);
     if (spans || reader->tracks->len >= (kind < TRACK_QUEUE ? MAX_HOST_TRACKS : MAX_TRACKS))
         return spans;
-    struct track track = {reader->process, kind, id, track_label(reader->trace, kind, id),
+    struct track track = {reader->process, kind, id, track_label(reader, kind, id),
                           spans_add_track(&reader->spans)};
     g_array_append_val(reader->tracks, track);
     g_hash_table_insert(reader->track_index, key, track.spans);
@@ -109,16 +108,12 @@ static void read_region(struct reader *reader, const struct region_span_record *
 
 /* Ends the state before this one; if that had no timeline, a span says why. */
 static void change_state(struct reader *reader, struct timeline_record next) {
-    static const char *const reasons[] = {
-        [TIMELINE_OVER_BUDGET] = "past CLPROF_MAX_SIZE",
-        [TIMELINE_STALLED] = "writing stalled",
-        [TIMELINE_PAUSED] = "recording paused",
-    };
     struct timeline_record last = reader->state;
     reader->state = next;
-    if (last.state == TIMELINE_ON || last.state >= G_N_ELEMENTS(reasons)) return;
+    const char *reason = timeline_gap_text(last.state);
+    if (!reason) return;
     struct stamps times = host_times(reader, last.time_ns, next.time_ns);
-    add_event(reader, find_track(reader, TRACK_GAPS, 0), reasons[last.state], &times);
+    add_event(reader, find_track(reader, TRACK_GAPS, 0), reason, &times);
 }
 
 static int by_lateness(const void *left, const void *right) {

@@ -1,5 +1,4 @@
-/* What frames, buffers, sizes and processes are called. */
-#include "analyzer/text/text.h"
+#include "analyzer/text/names.h"
 
 #include <inttypes.h>
 
@@ -78,4 +77,22 @@ const char *process_text(const struct identity *identity) {
     if (identity->rank == NO_RANK && !identity->pid) return intern_text(base_name(identity->path));
     if (identity->rank == NO_RANK) return intern_printf("process %u", identity->pid);
     return intern_printf("rank %" PRId64, identity->rank);
+}
+
+const char *command_state_text(const struct event *command) {
+    switch (command->record.command.state) {
+    case COMMAND_UNTIMED: return "untimed";
+    case COMMAND_FAILED: return "failed";
+    case COMMAND_REFUSED: return "refused";
+    default: return command->timed ? "timed" : "invalid";
+    }
+}
+
+const char *timeline_gap_text(uint32_t state) {
+    switch (state) {
+    case TIMELINE_OVER_BUDGET: return "past CLPROF_MAX_SIZE";
+    case TIMELINE_STALLED: return "writing stalled";
+    case TIMELINE_PAUSED: return "recording paused";
+    default: return NULL;
+    }
 }

@@ -1,5 +1,7 @@
-/* Users' text on a terminal: it stays text, and fits the line. */
-#include "analyzer/text/text.h"
+#include "analyzer/text/safe.h"
+
+#include <stdbool.h>
+#include <string.h>
 
 static bool is_unsafe(gunichar character) {
     GUnicodeType type = g_unichar_type(character);

@@ -1,12 +1,10 @@
-/* Figures and names as a terminal shows them. */
+/* Figures and tables as a terminal shows them, with the rest of this folder. */
 #ifndef CLPROF_ANALYZER_TEXT_TEXT_H
 #define CLPROF_ANALYZER_TEXT_TEXT_H
 
 #include "analyzer/profile/profile.h"
-
-#include <stdio.h>
-
-enum { TEXT_COLUMNS = 100 };
+#include "analyzer/text/names.h"
+#include "analyzer/text/safe.h"
 
 /* Returned by value, so the macros' strings last until the end of the calling expression. */
 struct figure_text {
@@ -28,36 +26,6 @@ struct figure_text total_text(const struct figures *figures);
 #define RATE(bytes, ns) (rate_text(bytes, ns).text)
 #define TOTAL(figures) (total_text(figures).text)
 #define PLURAL(count) ((count) == 1 ? "" : "s")
-
-/* These names are interned, and not yet safe for a terminal. A NULL frame is "(no stack)". */
-const char *frame_name(const struct frame *frame);     /* step, or libavfilter.so.8+0x1f7c0a */
-const char *frame_position(const struct frame *frame); /* solver.c:42, module+offset, or "" */
-const char *frame_text(const struct frame *frame);     /* step (solver.c:42) */
-/* The user's frame; an unnamed one with its nearest named caller: main > app+0x1234. */
-const char *stack_text(const struct stack *stack);
-/* The user's line with its caller, since most programs allocate in one helper function. */
-const char *allocation_text(const struct stack *stack);    /* heat.c:97 > new_vector:80 */
-const char *buffer_text(const struct buffer *buffer);      /* its name, or where it was allocated */
-const char *size_text(const struct site *site);            /* 320x240 / 16x16, 64 / auto, or "" */
-const char *region_text(const struct region *region);      /* ocean/halo, or "" */
-const char *process_text(const struct identity *identity); /* rank 3, or process 4711 */
-
-/* The work size alone: 320x240, or "" when it is not known. */
-const char *extent_text(const uint64_t extent[3], unsigned dimensions);
-
-/* A copy to g_free(), with control and direction characters and invalid bytes as escapes. */
-char *text_safe(const char *text);
-
-/* Columns that safe text takes, and a copy of it with "..." for its middle if it is too wide. */
-unsigned text_width(const char *text);
-char *text_shorten(const char *text, unsigned width);
-
-/* These make their text safe. */
-
-/* An empty line, then the heading. */
-void text_heading(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A paragraph, wrapped at TEXT_COLUMNS; further lines are indented 2 more than the first. */
-void text_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* A table that fits TEXT_COLUMNS, by shortening its widest left-aligned columns. Columns with only
  * empty cells are left out. `columns` is like "<KERNEL|total|<called at": titles, with < before
