@@ -162,7 +162,9 @@ static const char *symbol_at(const struct module *module, Dwarf_Addr address) {
 
 static bool is_installed(const char *path) {
     static char *const patterns[] = {"/usr/lib*",
-                                     "/lib*",
+                                     "/lib/*",
+                                     "/lib32/*",
+                                     "/lib64/*",
                                      "/usr/include/*",
                                      "/usr/local/lib*",
                                      "/usr/local/include/*",
@@ -177,7 +179,7 @@ static bool is_installed(const char *path) {
 }
 
 static bool in_library(const struct module *module, const struct frame *frame) {
-    bool shared = strstr(module->name, ".so") != NULL;
+    bool shared = g_str_has_suffix(module->name, ".so") || strstr(module->name, ".so.");
     return (shared && (!frame->file || is_installed(module->key->path))) ||
            is_installed(frame->file);
 }
