@@ -33,6 +33,7 @@ void options_clear(struct options *options) {
     char **lists[] = {options->inputs,          options->hidden,          options->filters.kernels,
                       options->filters.buffers, options->filters.devices, options->filters.threads};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
+    g_clear_pointer(&options->filters.labelled, g_hash_table_unref);
     g_free(options->format);
     g_free(options->output_path);
     g_free(options->sysroot);
@@ -115,7 +116,7 @@ bool options_parse(struct options *options, char **argv, GError **error) {
     const GOptionEntry entries[] = {
         TEXT("format", 'f', &options->format, "FORMAT", "One of those below; default text"),
         TEXT("output", 'o', &options->output_path, "PATH", "Write there, not to stdout"),
-        LIST("kernel", &filters->kernels, "PATTERN", "Only these kernels"),
+        LIST("kernel", &filters->kernels, "PATTERN", "Only these kernels, by name or label"),
         LIST("buffer", &filters->buffers, "PATTERN", "Only these buffers, by name or FILE:LINE"),
         LIST("device", &filters->devices, "NAME",
              "Only this device: its number or part of its name"),

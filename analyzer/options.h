@@ -13,6 +13,7 @@ enum time_kind { TIME_DEVICE, TIME_IDLE, TIME_WAIT };
 struct filters {
     char **kernels, **buffers; /* with both, what matches either is kept */
     char **devices, **threads;
+    GHashTable *labelled;    /* kernel -> its label, where that matches `kernels`; see run_read() */
     uint64_t from_ns, to_ns; /* since the start of each process; to_ns 0: to the end */
 };
 

@@ -1,7 +1,7 @@
 /* --format json. docs/json.md lists the keys, which must never change their meaning. */
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/run.h"
 #include "analyzer/text/text.h"
 
 static void set_total(json_t *object, const struct figures *figures) {
@@ -219,9 +219,11 @@ json_t *profile_document(const struct profile *profile, const struct options *op
 }
 
 json_t *run_document(char *const *paths, const struct options *options, GError **error) {
-    struct profile *profile = profile_read(paths, options, NULL, error);
+    struct options own = *options;
+    struct profile *profile = run_read(paths, &own, NULL, error);
     json_t *document = profile ? profile_document(profile, options) : NULL;
     profile_free(profile);
+    g_clear_pointer(&own.filters.labelled, g_hash_table_unref);
     return document;
 }
 

@@ -1,5 +1,5 @@
-/* Which files the command line's paths stand for. */
-#include "analyzer/profile/reduce.h"
+#include "analyzer/profile/inputs.h"
+
 #include "format/chunk.h"
 
 #include <errno.h>
@@ -30,26 +30,48 @@ bool input_is_trace(const char *path) {
     return size && trace_header_read(start, size) != -EINVAL;
 }
 
-/* A file with a trace's name counts even if it is unusable, so that it is not passed over in
- * silence. An empty one holds nothing to miss. */
-static bool belongs_to_folder(const char *path) {
-    if (g_str_has_suffix(path, ".old")) return false;
+/* Of a regular file; else -1. */
+static off_t file_size(const char *path) {
     struct stat status;
-    return input_is_trace(path) ||
-           (g_pattern_match_simple("trace*.bin", base_name(path)) && stat(path, &status) == 0 &&
-            S_ISREG(status.st_mode) && status.st_size > 0);
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
 }
 
-GPtrArray *inputs_in_folder(const char *folder, GError **error) {
+/* A file with a trace's name counts even if it is unusable, so that it is not passed over in
+ * silence. */
+static bool belongs_to_folder(const char *path) {
+    if (g_str_has_suffix(path, ".old")) return false;
+    return input_is_trace(path) ||
+           (g_pattern_match_simple("trace*.bin", base_name(path)) && file_size(path) > 0);
+}
+
+/* What a process leaves that met a full disk, or was killed before its first write. */
+static bool is_empty_trace(const char *path) {
+    return g_str_has_suffix(path, ".bin") && file_size(path) == 0;
+}
+
+static GPtrArray *list_folder(const char *folder, bool (*wanted)(const char *path),
+                              GError **error) {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, error);
     if (!entries) return NULL;
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; (name = g_dir_read_name(entries));) {
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (belongs_to_folder(path)) g_ptr_array_add(paths, g_steal_pointer(&path));
+        if (wanted(path)) g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     g_ptr_array_sort(paths, text_order);
     return paths;
+}
+
+GPtrArray *inputs_in_folder(const char *folder, GError **error) {
+    return list_folder(folder, belongs_to_folder, error);
+}
+
+void inputs_warn_of_empty(char *const *paths, struct profile *profile) {
+    for (; *paths; paths++) {
+        g_autoptr(GPtrArray) empty = list_folder(*paths, is_empty_trace, NULL);
+        for (guint i = 0; empty && i < empty->len; i++)
+            profile_warn(profile, "%s is empty, and is left out.", (const char *)empty->pdata[i]);
+    }
 }
 
 static bool refuse_folder(const char *folder, GError **error) {
@@ -62,6 +84,10 @@ static bool refuse_folder(const char *folder, GError **error) {
                         "%s: no traces here, but in folders below, such as %s; name one of those",
                         folder, path);
     }
+    g_autoptr(GPtrArray) empty = list_folder(folder, is_empty_trace, NULL);
+    if (empty && empty->len)
+        return fail(error, "%s: no traces in this folder; %s is empty", folder,
+                    (const char *)empty->pdata[0]);
     return fail(error, "%s: no traces in this folder", folder);
 }
 

@@ -1,5 +1,6 @@
 /* Which things pass the command line's filters. */
-#include "analyzer/text/text.h"
+#include "analyzer/text/marks.h"
+#include "analyzer/text/names.h"
 
 bool thread_matches(const struct thread *thread, char *const *patterns) {
     return patterns_match(patterns, thread->name) ||
@@ -31,8 +32,11 @@ static bool device_matches(const struct device *device, char *const *patterns) {
     return false;
 }
 
-static bool kernel_matches(const struct site *site, char *const *patterns) {
+static bool kernel_matches(const struct site *site, const struct filters *filters) {
+    char *const *patterns = filters->kernels;
     if (!site->kernel || !patterns) return false;
+    if (filters->labelled && g_hash_table_contains(filters->labelled, site->kernel)) return true;
+    /* "KF [OP_MUL]" also holds in a run, or a part of one, where KF has no namesake. */
     for (char *const *label = patterns; *label; label++)
         if (site_has_label(site, *label)) return true;
     return patterns_match(patterns, site->kernel->name);
@@ -42,7 +46,6 @@ bool site_selected(const struct site *site, const struct filters *filters) {
     if (filters->devices && !(site->device && device_matches(site->device, filters->devices)))
         return false;
     if (!filters->kernels && !filters->buffers) return true;
-    return kernel_matches(site, filters->kernels) ||
-           buffer_matches(site->buffer, filters->buffers) ||
+    return kernel_matches(site, filters) || buffer_matches(site->buffer, filters->buffers) ||
            buffer_matches(site->source_buffer, filters->buffers);
 }

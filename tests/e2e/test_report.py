@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from harness import ROOT, clprof_report, report, total
+from pages import generate
 
 TRACE, PROFILE = ROOT / "tests/data/version1.bin", ROOT / "tests/data/version1.json"
 RELEASED = ("schema", "lost", "devices", "kernels", "transfers", "buffers", "calls", "call_paths",
@@ -95,3 +96,48 @@ def test_a_cut_trace_is_reported_with_a_warning(tmp_path):
     (tmp_path / "cut").write_bytes(TRACE.read_bytes()[:-300])
     done = clprof_report(tmp_path / "cut")
     assert "cut short" in done.stderr and "KF [OP_ADD]" in done.stdout
+
+
+def test_a_refusal_leaves_the_earlier_output_as_it_was(tmp_path):
+    (tmp_path / "out").write_text("earlier")
+    for arguments in (["--format", "folded", "--time", "idle", PROFILE],
+                      ["--show-kernel", "absent", TRACE], ["--format", "json", "absent"]):
+        clprof_report("-o", "out", *arguments, cwd=tmp_path, status=2)
+        assert (tmp_path / "out").read_text() == "earlier"
+    clprof_report("-o", "out", "--format", "folded", "--kernel", "absent", TRACE, cwd=tmp_path)
+    assert (tmp_path / "out").read_text() == ""
+
+
+def test_an_empty_file_in_a_folder_is_named(tmp_path):
+    (tmp_path / "run.7.bin").touch()
+    (tmp_path / "notes").touch()
+    assert "run.7.bin is empty" in clprof_report(tmp_path, status=2).stderr
+    shutil.copy(TRACE, tmp_path / "run.bin")
+    warning = f"{tmp_path}/run.7.bin is empty, and is left out."
+    assert warning in clprof_report(tmp_path).stderr
+    assert report(tmp_path)["warnings"] == [*report(TRACE)["warnings"], warning]
+
+
+@pytest.mark.parametrize("stored", [False, True], ids=["trace", "profile"])
+def test_each_label_picks_its_whole_kernel_and_stays_its_label(tmp_path, stored):
+    path = generate("tests/programs/report_namesakes.c", tmp_path / "trace.bin")
+    if stored:
+        clprof_report("--format", "json", "-o", path := tmp_path / "p.json", tmp_path)
+
+    def totals(*labels):
+        kernels = report(*(f"--kernel={label}" for label in labels), path)["kernels"]
+        return {row["label"]: row["total_ns"] for row in kernels}
+
+    whole = {"KF [#1]": 100, "KF [#2]": 200, "KF [#3]": 300, "KF [a.py:4]": 1400}
+    assert totals() == whole
+    for label, total_ns in whole.items():
+        assert totals(label) == {label: total_ns}
+    assert totals("KF [#2]", "KF [#3]") == {"KF [#2]": 200, "KF [#3]": 300}
+    assert len(totals("KF [#*]")) == 3 and totals("KF [#4]") == {}
+
+
+def test_a_label_also_filters_what_is_read_from_the_timeline(tmp_path):
+    path = generate("tests/programs/report_namesakes.c", tmp_path / "trace.bin")
+    text = clprof_report("--format", "commands", "--kernel", "KF [#2]", path).stdout
+    assert [(row["label"], row["duration_ns"]) for row in csv.DictReader(text.splitlines())] == [
+        ("KF [#2]", "200")]

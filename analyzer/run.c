@@ -1,0 +1,48 @@
+#include "analyzer/run.h"
+
+#include "analyzer/profile/inputs.h"
+
+static bool names_a_label(char *const *patterns) {
+    for (; patterns && *patterns; patterns++)
+        if (strchr(*patterns, '[')) return true;
+    return false;
+}
+
+/* A label depends on all the kernel's namesakes in all traces, so it takes a reading of its own:
+ * that of the same command without --kernel and --buffer. */
+static GHashTable *labelled_kernels(char *const *paths, const struct options *options,
+                                    GError **error) {
+    struct options wider = *options;
+    wider.filters.kernels = wider.filters.buffers = NULL;
+    struct profile *profile = profile_read(paths, &wider, NULL, error);
+    if (!profile) return NULL;
+    GHashTable *labelled = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct kernel *kernel = ((const struct row *)profile->rows->pdata[i])->site->kernel;
+        const char *label = kernel ? kernel_label(profile, kernel) : NULL;
+        if (patterns_match(options->filters.kernels, label))
+            g_hash_table_insert(labelled, (void *)kernel, (void *)label);
+    }
+    profile_free(profile);
+    return labelled;
+}
+
+/* Among fewer namesakes, a kernel would get another label than the one that was asked for. */
+static void keep_label(void *kernel, void *label, void *profile) {
+    g_hash_table_insert(((struct profile *)profile)->labels, kernel, label);
+}
+
+struct profile *run_read(char *const *paths, struct options *options, reduce_function *reduce,
+                         GError **error) {
+    struct filters *filters = &options->filters;
+    if (names_a_label(filters->kernels)) {
+        filters->labelled = labelled_kernels(paths, options, error);
+        if (!filters->labelled) return NULL;
+        reduce = NULL; /* other processes have only the command line, and not these kernels */
+    }
+    struct profile *profile = profile_read(paths, options, reduce, error);
+    if (!profile) return NULL;
+    if (filters->labelled) g_hash_table_foreach(filters->labelled, keep_label, profile);
+    inputs_warn_of_empty(paths, profile);
+    return profile;
+}
