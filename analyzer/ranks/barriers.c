@@ -47,8 +47,9 @@ static GHashTable *deeds_of_last(const GPtrArray *sorted, const struct barrier_s
         for (unsigned j = tallies_from(sorted, first); (deed = tally_at(sorted, j, TALLY_OF_LAST));
              j++) {
             if (deed->key.rank != first.rank || deed->key.site != first.site) break;
-            tallies_add(deeds, (struct tally_key){.activity = deed->key.activity},
-                        deed->spread.count, deed->spread.total_ns);
+            tallies_add(
+                deeds, (struct tally_key){.activity = deed->key.activity},
+                (struct sum){deed->spread.count, deed->spread.total_ns, deed->spread.estimated});
         }
     }
     return deeds;
@@ -81,7 +82,8 @@ static GArray *excesses_of(GHashTable *tallies, const GPtrArray *sorted,
                                 .own_ns = own->spread.total_ns / own_ways,
                                 .others_ns = others.total_ns / other_ways,
                                 .own_count = (double)own->spread.count / (double)own_ways,
-                                .others_count = (double)others.count / (double)other_ways};
+                                .others_count = (double)others.count / (double)other_ways,
+                                .estimated = own->spread.estimated || others.estimated};
         if (key.activity && excess.own_ns > excess.others_ns) g_array_append_val(excesses, excess);
     }
     g_array_sort(excesses, by_extra);

@@ -1,47 +1,35 @@
-/* Pass 3: what one rank did on its way to each barrier.
- *
- * The way starts at the previous barrier among the same ranks, because that is where they all were
- * level. Barriers of other groups of ranks on the way are an activity like any other. */
+/* Pass 3: what one rank did on its way to each barrier. Barriers of other groups of ranks on the
+ * way are an activity like any other. */
 #include "analyzer/ranks/passes.h"
-#include "analyzer/ranks/visits.h"
+#include "analyzer/ranks/ways.h"
 #include "analyzer/text/text.h"
 
-/* Every event is looked up once for each group, so only a rank's first groups are followed. */
-enum { MAX_GROUPS = 16 };
+/* Each activity of the trace has a slot, which is its index in the arrays below. */
+enum { SLOT_WAYS, SLOT_HOST, SLOT_UNUSED, FIRST_SLOT };
 
-struct sum {
+struct deeds {
     uint64_t count, ns;
-};
-
-struct way {
-    uint64_t from_ns, to_ns;
-    uint64_t calls_ns; /* in recorded calls, on the barrier's thread */
-    struct sum *sums;  /* by slot; NULL when a filter leaves the barrier out */
-    uint32_t thread;
-};
-
-struct group {
-    const char *members;
-    GArray *ways; /* in order of time */
-    unsigned hint;
-    uint64_t level_ns; /* the exit from its latest barrier */
+    uint64_t untimed; /* of count */
 };
 
 /* All the ways to one site: those on which this rank came last, or the others. */
 struct bundle {
     struct tally_key key;
-    struct sum sums[];
+    struct deeds deeds[]; /* by slot */
 };
 
-enum { SLOT_WAYS, SLOT_HOST, SLOT_UNUSED, FIRST_SLOT };
+/* A slot's timed commands, anywhere in the trace: those picked at random, and the others. */
+struct samples {
+    struct sum picked, others;
+};
 
 struct scan {
     const struct trace *trace;
     GPtrArray *activities;               /* by slot */
+    struct samples *samples;             /* by slot */
     uint32_t *site_slots, *region_slots; /* by id */
     struct bundle **bundles;             /* by twice the site's id, plus 1 when last */
-    struct group groups[MAX_GROUPS];
-    unsigned group_count;
+    struct ways ways;
 };
 
 static uint32_t slot_of(struct scan *scan, GHashTable *slots, const struct activity *activity) {
@@ -70,62 +58,21 @@ static void assign_slots(struct scan *scan) {
     }
 }
 
-static struct group *group_of(struct scan *scan, const char *members) {
-    for (unsigned i = 0; i < scan->group_count; i++)
-        if (scan->groups[i].members == members) return &scan->groups[i];
-    if (scan->group_count == MAX_GROUPS) return NULL;
-    struct group *group = &scan->groups[scan->group_count++];
-    *group = (struct group){members, .ways = g_array_new(false, false, sizeof(struct way))};
-    return group;
-}
-
-static struct sum *sums_of(struct scan *scan, const struct visit *visit) {
+/* By slot, for all the ways that are like this one. */
+static struct deeds *deeds_on(struct scan *scan, const struct way *way) {
+    const struct visit *visit = way->visit;
     int64_t rank = scan->trace->identity.rank;
     bool last = visit->meeting->last_rank == rank;
     struct bundle **bundle = &scan->bundles[2 * (size_t)visit->site + last];
-    if (*bundle) return (*bundle)->sums;
-    *bundle = g_malloc0(sizeof **bundle + scan->activities->len * sizeof(struct sum));
+    if (*bundle) return (*bundle)->deeds;
+    *bundle = g_malloc0(sizeof **bundle + scan->activities->len * sizeof(struct deeds));
     if (last)
         (*bundle)->key = (struct tally_key){TALLY_OF_LAST, .site = visit->site, .rank = rank};
     else
         (*bundle)->key =
             (struct tally_key){TALLY_OF_OTHERS, .members = visit->communicator->members,
                                .stack = scan->trace->sites[visit->site].site->stack};
-    return (*bundle)->sums;
-}
-
-static void lay_ways(struct scan *scan, const GArray *visits, const GArray *starts) {
-    uint64_t start_ns = scan->trace->identity.start_ns;
-    for (unsigned i = 0, next = 0; i < visits->len; i++) {
-        const struct visit *visit = &g_array_index(visits, struct visit, i);
-        for (; next < starts->len && g_array_index(starts, uint64_t, next) <= visit->enter_ns;
-             next++)
-            start_ns = g_array_index(starts, uint64_t, next);
-        struct group *group = group_of(scan, visit->communicator->members);
-        if (!group) continue;
-        struct way way = {.from_ns = MIN(MAX(start_ns, group->level_ns), visit->enter_ns),
-                          .to_ns = visit->enter_ns,
-                          .sums = visit->selected ? sums_of(scan, visit) : NULL,
-                          .thread = visit->thread};
-        g_array_append_val(group->ways, way);
-        group->level_ns = MAX(group->level_ns, visit->exit_ns);
-    }
-}
-
-/* The way that holds this moment, or NULL. Events are nearly in order, so the hint mostly hits. */
-static struct way *way_at(struct group *group, uint64_t ns) {
-    struct way *ways = (struct way *)group->ways->data;
-    if (ways[group->hint].from_ns <= ns && ns < ways[group->hint].to_ns) return &ways[group->hint];
-    unsigned low = 0, high = group->ways->len - 1;
-    while (low < high) {
-        unsigned middle = low + (high - low) / 2;
-        if (ways[middle].to_ns <= ns)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    group->hint = low;
-    return ways[low].from_ns <= ns && ns < ways[low].to_ns ? &ways[low] : NULL;
+    return (*bundle)->deeds;
 }
 
 /* Something that a rank did, from enter_ns on. */
@@ -133,29 +80,45 @@ struct deed {
     uint32_t slot, thread;
     uint64_t enter_ns, ns;
     uint64_t call_ns; /* how long it held its thread inside OpenCL or MPI */
-    bool is_region;
+    bool untimed, is_region;
 };
 
 static void add_deed(struct scan *scan, struct deed deed) {
-    for (unsigned i = 0; i < scan->group_count; i++) {
-        struct way *way = way_at(&scan->groups[i], deed.enter_ns);
-        if (!way || !way->sums) continue;
+    for (unsigned i = 0; i < scan->ways.group_count; i++) {
+        struct way *way = way_at(&scan->ways.groups[i], deed.enter_ns);
+        if (!way || !way->visit->selected) continue;
         /* A region around the barrier says nothing about the way there. */
-        if (deed.is_region && deed.ns > way->to_ns - deed.enter_ns) continue;
-        way->sums[deed.slot].count++;
-        way->sums[deed.slot].ns += deed.ns;
-        if (deed.thread == way->thread) way->calls_ns += deed.call_ns;
+        if (deed.is_region && deed.ns > way->visit->enter_ns - deed.enter_ns) continue;
+        struct deeds *deeds = &deeds_on(scan, way)[deed.slot];
+        deeds->count++;
+        deeds->ns += deed.ns;
+        deeds->untimed += deed.untimed;
+        if (deed.thread == way->visit->thread) way->calls_ns += deed.call_ns;
     }
+}
+
+static void add_command(struct scan *scan, const struct command_record *command, bool timed) {
+    struct deed deed = {
+        .slot = command->state == COMMAND_REFUSED ? SLOT_UNUSED : scan->site_slots[command->site],
+        .thread = command->thread,
+        .enter_ns = command->enter_ns,
+        .call_ns = command->return_ns - command->enter_ns,
+        .untimed = command->state == COMMAND_UNTIMED,
+    };
+    if (timed) {
+        struct samples *samples = &scan->samples[deed.slot];
+        struct sum *sample =
+            command->state == COMMAND_SAMPLED ? &samples->picked : &samples->others;
+        deed.ns = command->stamps.end_ns - command->stamps.start_ns;
+        sample->count++;
+        sample->ns += deed.ns;
+    }
+    add_deed(scan, deed);
 }
 
 static void add_event(struct scan *scan, const struct event *event) {
     if (event->record.kind == RECORD_COMMAND) {
-        const struct command_record *command = &event->record.command;
-        uint64_t ns = event->timed ? command->stamps.end_ns - command->stamps.start_ns : 0;
-        bool ran = command->state != COMMAND_REFUSED;
-        add_deed(scan, (struct deed){ran ? scan->site_slots[command->site] : SLOT_UNUSED,
-                                     command->thread, command->enter_ns, ns,
-                                     .call_ns = command->return_ns - command->enter_ns});
+        add_command(scan, &event->record.command, event->timed);
     } else if (event->record.kind == RECORD_CALL) {
         const struct call_record *call = &event->record.call;
         add_deed(scan, (struct deed){scan->site_slots[call->site], call->thread, call->enter_ns,
@@ -167,22 +130,31 @@ static void add_event(struct scan *scan, const struct event *event) {
     }
 }
 
-static void end_group(struct group *group) {
+/* Counts the ways, and gives the host what is left of each. */
+static void end_group(struct scan *scan, const struct group *group) {
     for (unsigned i = 0; i < group->ways->len; i++) {
         const struct way *way = &g_array_index(group->ways, struct way, i);
-        if (!way->sums) continue;
-        uint64_t length_ns = way->to_ns - way->from_ns;
-        way->sums[SLOT_WAYS].count++;
-        way->sums[SLOT_HOST].ns += length_ns - MIN(way->calls_ns, length_ns);
+        if (!way->visit->selected) continue;
+        struct deeds *deeds = deeds_on(scan, way);
+        uint64_t length_ns = way->visit->enter_ns - way->from_ns;
+        deeds[SLOT_WAYS].count++;
+        deeds[SLOT_HOST].ns += length_ns - MIN(way->calls_ns, length_ns);
     }
-    g_array_unref(group->ways);
+}
+
+/* As in a profile, an untimed command takes the mean of the random picks, or else of the others. */
+static struct sum with_untimed(const struct deeds *deeds, const struct samples *samples) {
+    const struct sum *sample = samples->picked.count ? &samples->picked : &samples->others;
+    struct sum sum = {deeds->count, deeds->ns, deeds->untimed && sample->count};
+    if (sum.estimated) sum.ns += (unsigned __int128)deeds->untimed * sample->ns / sample->count;
+    return sum;
 }
 
 static void end_bundle(const struct scan *scan, struct bundle *bundle, GHashTable *tallies) {
     for (unsigned slot = 0; bundle && slot < scan->activities->len; slot++) {
         if (slot == SLOT_UNUSED) continue;
         bundle->key.activity = scan->activities->pdata[slot];
-        tallies_add(tallies, bundle->key, bundle->sums[slot].count, bundle->sums[slot].ns);
+        tallies_add(tallies, bundle->key, with_untimed(&bundle->deeds[slot], &scan->samples[slot]));
     }
     g_free(bundle);
 }
@@ -193,11 +165,12 @@ static void add_votes(const struct trace *trace, const GArray *visits, GHashTabl
         if (!visit->selected || !visit->meeting->last_site) continue;
         struct tally_key key = {TALLY_PARTIAL, .members = visit->communicator->members,
                                 .stack = trace->sites[visit->site].site->stack};
-        if (visit->meeting->recorded < visit->communicator->size) tallies_add(tallies, key, 1, 0);
+        if (visit->meeting->recorded < visit->communicator->size)
+            tallies_add(tallies, key, (struct sum){.count = 1});
         key.kind = TALLY_VOTE;
         key.rank = visit->meeting->last_rank;
         key.site = visit->meeting->last_site;
-        tallies_add(tallies, key, 1, 0);
+        tallies_add(tallies, key, (struct sum){.count = 1});
     }
 }
 
@@ -213,14 +186,17 @@ void causes_read(const struct trace *trace, const struct findings *known, struct
                         .region_slots = g_new(uint32_t, trace->region_count),
                         .bundles = g_new0(struct bundle *, bundle_count)};
     assign_slots(&scan);
-    lay_ways(&scan, visits, starts);
+    scan.samples = g_new0(struct samples, scan.activities->len);
+    ways_lay(&scan.ways, visits, starts, trace->identity.start_ns);
     struct stream *stream = stream_open(trace);
     for (const struct event *event; (event = stream_next(stream));) add_event(&scan, event);
     stream_close(stream);
 
-    for (unsigned i = 0; i < scan.group_count; i++) end_group(&scan.groups[i]);
+    for (unsigned i = 0; i < scan.ways.group_count; i++) end_group(&scan, &scan.ways.groups[i]);
     for (size_t i = 0; i < bundle_count; i++) end_bundle(&scan, scan.bundles[i], found->tallies);
+    ways_clear(&scan.ways);
     g_ptr_array_unref(scan.activities);
+    g_free(scan.samples);
     g_free(scan.site_slots);
     g_free(scan.region_slots);
     g_free(scan.bundles);

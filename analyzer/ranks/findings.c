@@ -169,7 +169,7 @@ static void get_bytes(const json_t *object, const char *key, GArray *array) {
 }
 
 #define PARTICIPANT_FIGURES(X)                                                                     \
-    X(rank) X(epoch_ns) X(trace_bytes) X(device_ns) X(mpi_ns) X(barrier_ns) X(visits)
+    X(rank) X(epoch_ns) X(trace_bytes) X(device_ns) X(mpi_ns) X(barrier_ns) X(estimated) X(visits)
 
 json_t *findings_save(const void *result, struct catalog *catalog) {
     const struct findings *findings = result;

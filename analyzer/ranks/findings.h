@@ -42,6 +42,7 @@ struct participant {
     const char *path, *host;
     uint64_t epoch_ns; /* the calendar's clock less the rank's own */
     uint64_t trace_bytes, device_ns, mpi_ns, barrier_ns;
+    bool estimated;      /* device_ns holds untimed commands */
     uint64_t visits;     /* barriers in its timeline */
     struct notes *notes; /* owned; or NULL, and always so once it has been saved and loaded */
 };

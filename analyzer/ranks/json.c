@@ -15,6 +15,7 @@ static json_t *rank_json(const struct rank_summary *rank) {
 #define X(name) set_number(object, #name, rank->name);
     RANK_FIGURES(X)
 #undef X
+    estimate_mark(object, rank->estimated);
     set_text(object, "clock", clock_names[rank->clock]);
     set_number(object, "clock_offset_ns", rank->offset_ns);
     return object;
@@ -38,6 +39,7 @@ static json_t *excess_json(const struct excess *excess) {
     set_number(object, "others_ns", excess->others_ns);
     json_object_set_new(object, "own_count", json_real(excess->own_count));
     json_object_set_new(object, "others_count", json_real(excess->others_count));
+    estimate_mark(object, excess->estimated);
     return object;
 }
 
@@ -88,7 +90,8 @@ static const char *text_of(const json_t *object, const char *key) {
 }
 
 static struct rank_summary rank_from(const json_t *object) {
-    struct rank_summary rank = {.offset_ns = (int64_t)get_number(object, "clock_offset_ns")};
+    struct rank_summary rank = {.offset_ns = (int64_t)get_number(object, "clock_offset_ns"),
+                                .estimated = estimate_is_marked(object)};
 #define X(name) rank.name = (typeof(rank.name))get_number(object, #name);
     RANK_FIGURES(X)
 #undef X
@@ -132,10 +135,12 @@ static struct barrier_site barrier_from(const json_t *object, GHashTable *stacks
     site.excess_count = MIN(json_array_size(excesses), MAX_EXCESSES);
     for (unsigned i = 0; i < site.excess_count; i++) {
         const json_t *one = json_array_get(excesses, i);
-        site.excesses[i] = (struct excess){activity_from(one), get_number(one, "own_ns"),
+        site.excesses[i] = (struct excess){activity_from(one),
+                                           get_number(one, "own_ns"),
                                            get_number(one, "others_ns"),
                                            json_number_value(json_object_get(one, "own_count")),
-                                           json_number_value(json_object_get(one, "others_count"))};
+                                           json_number_value(json_object_get(one, "others_count")),
+                                           estimate_is_marked(one)};
     }
     return site;
 }

@@ -68,7 +68,8 @@ static void summarise_ranks(const struct findings *findings, struct job *job) {
         struct rank_summary summary = {.rank = one->rank,
                                        .device_ns = one->device_ns,
                                        .mpi_ns = one->mpi_ns,
-                                       .barrier_ns = one->barrier_ns};
+                                       .barrier_ns = one->barrier_ns,
+                                       .estimated = one->estimated};
         g_array_append_val(job->ranks, summary);
         job->trace_bytes += one->trace_bytes;
     }

@@ -38,6 +38,7 @@ struct spread {
     uint64_t ranks, count, total_ns;
     uint64_t min_ns, max_ns;
     int64_t min_rank, max_rank;
+    bool estimated; /* some commands went untimed */
 };
 
 static inline uint64_t spread_mean_ns(const struct spread *spread) {
@@ -61,6 +62,7 @@ struct excess {
     const struct activity *activity;
     uint64_t own_ns, others_ns;
     double own_count, others_count;
+    bool estimated; /* some of its commands went untimed */
 };
 
 enum { MAX_EXCESSES = 4 };
@@ -84,6 +86,7 @@ struct rank_summary {
     int64_t rank;
     uint64_t device_ns, mpi_ns, barrier_ns; /* mpi_ns: barriers too, but not start and finish */
     uint64_t last_count;                    /* barriers that it reached last */
+    bool estimated;                         /* device_ns holds untimed commands */
     /* Its time t is t + offset_ns + (t - offset_at_ns) * drift on the lowest rank's clock. */
     int64_t offset_ns;
     uint64_t offset_at_ns;

@@ -24,11 +24,12 @@ static struct tally *entry(GHashTable *tallies, const struct tally_key *key) {
     return tally;
 }
 
-void tallies_add(GHashTable *tallies, struct tally_key key, uint64_t count, uint64_t ns) {
-    if (!count && !ns) return;
+void tallies_add(GHashTable *tallies, struct tally_key key, struct sum sum) {
+    if (!sum.count && !sum.ns) return;
     struct spread *spread = &entry(tallies, &key)->spread;
-    spread->count += count;
-    spread->total_ns += ns;
+    spread->count += sum.count;
+    spread->total_ns += sum.ns;
+    spread->estimated |= sum.estimated;
 }
 
 void tallies_close(GHashTable *tallies, int64_t rank) {
@@ -56,6 +57,7 @@ static void spread_merge(struct spread *into, const struct spread *from) {
     into->ranks += from->ranks;
     into->count += from->count;
     into->total_ns += from->total_ns;
+    into->estimated |= from->estimated;
 }
 
 void tallies_merge(GHashTable *into, GHashTable *from) {
@@ -73,16 +75,25 @@ struct spread tallies_get(GHashTable *tallies, struct tally_key key) {
 
 #define SPREAD_FIGURES(X) X(ranks) X(count) X(total_ns) X(min_ns) X(min_rank) X(max_ns) X(max_rank)
 
+void estimate_mark(json_t *object, bool estimated) {
+    if (estimated) json_object_set_new(object, "estimated", json_true());
+}
+
+bool estimate_is_marked(const json_t *object) {
+    return json_is_true(json_object_get(object, "estimated"));
+}
+
 json_t *spread_json(const struct spread *spread) {
     json_t *object = json_object();
 #define X(name) set_number(object, #name, spread->name);
     SPREAD_FIGURES(X)
 #undef X
+    estimate_mark(object, spread->estimated);
     return object;
 }
 
 struct spread spread_from_json(const json_t *object) {
-    struct spread spread;
+    struct spread spread = {.estimated = estimate_is_marked(object)};
 #define X(name) spread.name = (typeof(spread.name))get_number(object, #name);
     SPREAD_FIGURES(X)
 #undef X

@@ -30,9 +30,15 @@ struct tally {
     struct spread spread;
 };
 
+/* One rank's part of a tally. */
+struct sum {
+    uint64_t count, ns;
+    bool estimated;
+};
+
 /* Owns its tallies. Free it with g_hash_table_unref(). */
 GHashTable *tallies_new(void);
-void tallies_add(GHashTable *tallies, struct tally_key key, uint64_t count, uint64_t ns);
+void tallies_add(GHashTable *tallies, struct tally_key key, struct sum sum);
 /* Declares the sums so far to be one rank's. Do so before merging. */
 void tallies_close(GHashTable *tallies, int64_t rank);
 /* Leaves `from` empty. */
@@ -50,6 +56,10 @@ GPtrArray *tallies_sorted(GHashTable *tallies);
 unsigned tallies_from(const GPtrArray *sorted, struct tally_key key);
 
 int activity_compare(const struct activity *a, const struct activity *b);
+
+/* As elsewhere in the document, "estimated" is there only when it is true. */
+void estimate_mark(json_t *object, bool estimated);
+bool estimate_is_marked(const json_t *object);
 
 json_t *spread_json(const struct spread *spread);
 struct spread spread_from_json(const json_t *object);

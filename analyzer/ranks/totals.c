@@ -3,10 +3,6 @@
 #include "analyzer/ranks/visits.h"
 #include "analyzer/text/text.h"
 
-struct sum {
-    uint64_t count, ns;
-};
-
 struct scan {
     const struct trace *trace;
     const struct communicator **communicators;
@@ -46,11 +42,9 @@ void totals_event(void *state, const struct event *event) {
     }
 }
 
-static void add_statistic(GHashTable *tallies, const struct activity *activity, uint64_t count,
-                          uint64_t ns) {
-    if (!activity) return;
-    tallies_add(tallies, (struct tally_key){.kind = TALLY_STATISTIC, .activity = activity}, count,
-                ns);
+static void add_statistic(GHashTable *tallies, const struct activity *activity, struct sum sum) {
+    if (activity)
+        tallies_add(tallies, (struct tally_key){TALLY_STATISTIC, .activity = activity}, sum);
 }
 
 static void add_rows(const struct profile *profile, GHashTable *tallies, struct participant *one) {
@@ -58,14 +52,16 @@ static void add_rows(const struct profile *profile, GHashTable *tallies, struct 
         const struct row *row = profile->rows->pdata[i];
         const struct site *site = row->site;
         const struct figures *figures = &row->figures;
-        if (op_is_command(site->op)) {
-            const struct activity *work = site_activity(site);
-            add_statistic(tallies, work, figures->count, figures_total_ns(figures));
-            if (work) one->device_ns += figures_total_ns(figures);
+        const struct activity *work = op_is_command(site->op) ? site_activity(site) : NULL;
+        if (work) {
+            struct sum sum = {figures->count, figures_total_ns(figures), figures->estimated > 0};
+            add_statistic(tallies, work, sum);
+            one->device_ns += sum.ns;
+            one->estimated |= sum.estimated;
         }
         if (site->op != OP_POLL) /* its queries are in the function's own total */
-            add_statistic(tallies, activity_of(ACTIVITY_CALL, site->function), figures->calls,
-                          figures->host_ns);
+            add_statistic(tallies, activity_of(ACTIVITY_CALL, site->function),
+                          (struct sum){figures->calls, .ns = figures->host_ns});
         if (site->op == OP_MPI_BARRIER) one->barrier_ns += figures->host_ns;
         if (site->op == OP_MPI && !site_starts_mpi(site) &&
             strcmp(site->function, "MPI_Finalize") != 0)
@@ -74,7 +70,8 @@ static void add_rows(const struct profile *profile, GHashTable *tallies, struct 
     one->mpi_ns += one->barrier_ns;
     for (unsigned i = 0; i < profile->functions->len; i++) {
         const struct function_row *row = profile->functions->pdata[i];
-        add_statistic(tallies, activity_of(ACTIVITY_CALL, row->name), row->count, row->total_ns);
+        add_statistic(tallies, activity_of(ACTIVITY_CALL, row->name),
+                      (struct sum){row->count, .ns = row->total_ns});
     }
 }
 
@@ -104,7 +101,7 @@ static void add_sums(const struct scan *scan, GHashTable *tallies) {
     for (uint32_t id = 0; id < trace->region_count; id++)
         if (trace->regions[id])
             add_statistic(tallies, activity_of(ACTIVITY_REGION, region_text(trace->regions[id])),
-                          scan->regions[id].count, scan->regions[id].ns);
+                          scan->regions[id]);
     for (uint32_t id = 0; id < trace->site_count; id++) {
         if (!scan->barriers[id].count) continue;
         const struct trace_site *site = &trace->sites[id];
@@ -112,7 +109,7 @@ static void add_sums(const struct scan *scan, GHashTable *tallies) {
         struct tally_key key = {.kind = TALLY_WAIT,
                                 .members = communicator ? communicator->members : intern_text(""),
                                 .stack = site->site->stack};
-        tallies_add(tallies, key, scan->barriers[id].count, scan->barriers[id].ns);
+        tallies_add(tallies, key, scan->barriers[id]);
     }
 }
 

@@ -245,7 +245,9 @@ def test_a_job_that_ends_early_is_reported(scene, mpi, ending):
 def test_chosen_ranks(scene, mpi):
     run = scene(mpi, "world", CLPROF_RANKS="0,2")
     assert names(run.folder) == rank_files([0, 2])
-    assert "No trace of ranks 1,3" in harness.clprof_report(run.folder).stderr
+    done = harness.clprof_report(run.folder)
+    assert "No trace of ranks 1,3" in done.stderr
+    assert "RANKS: 2 of 4" in done.stdout and "1,3" not in done.stdout
     barrier = barriers_at(run.report(), "first")["0-3"]
     assert (barrier["last_rank"], barrier["partial"]) == (2, 6)
 

@@ -1,6 +1,8 @@
 """clprof-report on many ranks, and clprof-report-mpi against it."""
 
+import json
 import os
+import re
 
 import pytest
 
@@ -53,6 +55,21 @@ def test_same_bytes_for_a_real_job(trace, mpi):
         serial, parallel = harness.clprof_report(*options, job), shared_out(mpi, 3, *options, job)
         assert "with_opencl.c" in serial.stdout
         assert (parallel.stdout, parallel.stderr) == (serial.stdout, serial.stderr)
+
+
+def test_estimates_stay_marked_between_ranks_and_in_a_stored_profile(trace, tmp_path):
+    program = build("mpich", "mpi/with_opencl.c", "-DLAUNCHES=500", opencl=True)
+    job = trace(*mpirun("mpich", 2), program, CLPROF_OVERHEAD=5, SIM_KERNEL_NS=150000,
+                SIM_MODE="virtual", **SETTINGS).folder
+    stored = tmp_path / "profile.json"
+    shared_out("mpich", 3, "--format=json", "-o", stored, job)
+    report = json.loads(stored.read_text())
+    assert report == harness.report(job)
+    assert [rank.get("estimated") for rank in report["ranks"]] == [True, True]
+    assert [row["name"] for row in report["over_ranks"] if "estimated" in row] == ["tick"]
+    text = harness.clprof_report("--all", stored).stdout
+    assert re.search(r"\n +1 +~900 ms ", text)
+    assert re.search(r"kernel tick +2 +7,500 +~56\d ms +~225 ms +0 +~900 ms +1 ", text)
 
 
 def test_compare_runs_on_rank_0(folder):

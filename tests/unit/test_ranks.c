@@ -5,6 +5,7 @@
 #include "tests/support/suite.h"
 
 #include <glib/gstdio.h>
+#include <inttypes.h>
 
 #define MS INT64_C(1000000)
 #define HOUR (3600000 * MS)
@@ -81,6 +82,13 @@ static const struct spread *statistic(const struct job *job, enum activity_kind 
     return NULL;
 }
 
+/* Ranks, count, total, least and largest, and the ranks of those. */
+static const char *spread_text(const struct spread *s) {
+    return intern_printf(
+        "%" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRId64 " %" PRId64,
+        s->ranks, s->count, s->total_ns, s->min_ns, s->max_ns, s->min_rank, s->max_rank);
+}
+
 static const struct rank_summary *summary(const struct job *job, unsigned index) {
     return &g_array_index(job->ranks, struct rank_summary, index);
 }
@@ -111,10 +119,10 @@ START_TEST(statistics_name_the_extreme_ranks) {
     }
     const struct job *job = read_job();
     const struct spread *solve = statistic(job, ACTIVITY_KERNEL, "solve");
-    ck_assert_mem_eq(solve, (&(struct spread){4, 4, 12000, 1000, 8000, 1, 2}), sizeof *solve);
+    ck_assert_str_eq(spread_text(solve), "4 4 12000 1000 8000 1 2");
     ck_assert_double_eq_tol(spread_imbalance(solve), 8.0 / 3, 1e-9);
     const struct spread *halo = statistic(job, ACTIVITY_REGION, "ocean/halo");
-    ck_assert_mem_eq(halo, (&(struct spread){2, 10, 500, 200, 300, 2, 3}), sizeof *halo);
+    ck_assert_str_eq(spread_text(halo), "2 10 500 200 300 2 3");
     ck_assert_uint_eq(statistic(job, ACTIVITY_CALL, "clEnqueueNDRangeKernel")->total_ns, 400);
 }
 END_TEST
@@ -157,6 +165,36 @@ START_TEST(the_late_rank_and_its_kernel_are_found_on_any_clocks) {
             ck_assert_int_eq(summary(job, rank)->offset_ns, -rank * aparts_ns[i]);
         profile_free(profile);
     }
+}
+END_TEST
+
+/* Rank 2 launches four times where the others launch twice, but has only one launch in four timed.
+ */
+START_TEST(untimed_launches_count_as_estimates) {
+    open_job(HOUR);
+    for (int rank = 0; rank < RANKS; rank++) {
+        struct builder *b = ranks[rank];
+        uint32_t site = rank_barrier_site(b, "main app.c:7", world, 0);
+        uint32_t solve = kernel_site(rank, "solve");
+        uint32_t finish = builder_site(b, "clFinish", (struct site_record){.op = OP_WAIT});
+        for (uint64_t i = 0; i < 10; i++) {
+            builder_enqueue(b, solve, 100, MS);
+            if (rank != 2) builder_enqueue(b, solve, MS, MS);
+            for (int j = 0; rank == 2 && j < 3; j++)
+                BUILDER_ADD(b, COMMAND, command, .site = solve, .thread = 1, .queue = 1,
+                            .state = COMMAND_UNTIMED, .enter_ns = b->now_ns,
+                            .return_ns = b->now_ns);
+            builder_call(b, finish, (rank == 2 ? 4 : 2) * MS, 0);
+            wait_until(rank, site, i, (i + 1) * 5 * MS);
+        }
+    }
+    const struct job *job = read_job();
+    ck_assert_str_eq(excess_text(&barrier(job, 7, "0-3")->excesses[0]),
+                     "kernel solve: ~4.00 ms against ~2.00 ms, 4 times against 2");
+    ck_assert_uint_eq(summary(job, 2)->device_ns, 40 * MS);
+    ck_assert(summary(job, 2)->estimated && !summary(job, 1)->estimated);
+    ck_assert(statistic(job, ACTIVITY_KERNEL, "solve")->estimated);
+    ck_assert(!statistic(job, ACTIVITY_CALL, "MPI_Barrier")->estimated);
 }
 END_TEST
 
@@ -299,7 +337,8 @@ START_TEST(nonsense_in_barriers_is_survived) {
 END_TEST
 
 SUITE_MAIN("ranks", statistics_name_the_extreme_ranks,
-           the_late_rank_and_its_kernel_are_found_on_any_clocks, a_window_limits_the_barriers,
+           the_late_rank_and_its_kernel_are_found_on_any_clocks,
+           untimed_launches_count_as_estimates, a_window_limits_the_barriers,
            drift_does_not_change_who_came_last, one_slow_exit_does_not_hide_the_late_rank,
            clocks_are_joined_through_other_ranks, ranks_may_enter_one_barrier_from_different_lines,
            missing_ranks_are_named, a_trace_of_another_run_does_not_fill_a_gap,

@@ -1,4 +1,4 @@
-/* Makes every timed MPI call a known number of times on two or more ranks, and prints what they
+/* Makes the usual MPI calls a known number of times on two or more ranks, and prints what they
  * computed. Built as a program, and as a plugin for plugin_host.c. */
 #include <mpi.h>
 #include <stdio.h>

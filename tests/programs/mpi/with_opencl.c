@@ -7,6 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifndef LAUNCHES
+#define LAUNCHES 1 /* multiplies those numbers */
+#endif
+
 static void run_helper(char *program) {
     pid_t child;
     int status;
@@ -23,7 +27,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < (rank == 1 ? 4 : 1); i++) LAUNCH(cl.queue, tick, 64, NULL);
+        for (int i = 0; i < LAUNCHES * (rank == 1 ? 4 : 1); i++) LAUNCH(cl.queue, tick, 64, NULL);
         CHECK(clFinish(cl.queue));
         MPI_Barrier(MPI_COMM_WORLD);
     }
