@@ -92,8 +92,8 @@ struct engine_tracer {
 
 struct engine {
     /* An end stops its region even while timing is disabled, and the end of a region whose begin
-     * was ignored is ignored. Any other bad end warns once per name, and returns -ENOENT if the
-     * name was not open. These return 0 otherwise, or -ENOMEM. */
+     * was ignored is ignored. Any other bad end warns once per name. These return 0, or -1 if the
+     * name was not open or memory ran out: GPTL's results, so that its calls can jump here. */
     int (*begin)(const char *name, size_t size);
     int (*begin_excluded)(const char *name, size_t size);
     int (*end)(const char *name, size_t size);

@@ -65,13 +65,11 @@ static inline void plain_end(struct timers *timers, struct node *node) {
 
 /* These do the whole begin or end, or nothing and return false. With a `size` of NULL the name is
  * terminated. */
-#define PLAIN_INLINE __attribute__((always_inline)) static inline
-
-PLAIN_INLINE bool plain_names(const struct node *node, const char *name, const size_t *size) {
+ALWAYS_INLINE bool plain_names(const struct node *node, const char *name, const size_t *size) {
     return node && (size ? key_is_n(node, name, *size) : key_is(node, name));
 }
 
-PLAIN_INLINE bool plain_try_begin(const char *name, const size_t *size) {
+ALWAYS_INLINE bool plain_try_begin(const char *name, const size_t *size) {
     struct timers *timers = engine_self;
     struct node *node = plain_guess(timers);
     if (LIKELY(plain_names(node, name, size))) {
@@ -84,7 +82,7 @@ PLAIN_INLINE bool plain_try_begin(const char *name, const size_t *size) {
     return true;
 }
 
-PLAIN_INLINE bool plain_try_end(const char *name, const size_t *size) {
+ALWAYS_INLINE bool plain_try_end(const char *name, const size_t *size) {
     struct timers *timers = engine_self;
     struct node *node = plain_current(timers);
     if (UNLIKELY(!plain_names(node, name, size))) return false;

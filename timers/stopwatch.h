@@ -19,7 +19,7 @@ static inline uint64_t watch_read(const struct watch *watch, uint64_t now) {
 }
 
 /* `node` is a child of the current region. */
-static inline uint64_t stopwatch_start(struct timers *timers, struct node *node,
+ALWAYS_INLINE uint64_t stopwatch_start(struct timers *timers, struct node *node,
                                        uint64_t (*ticks)(void)) {
     struct node *parent = timers->current;
     uint64_t since = watch_halt(&parent->self), now = ticks();
@@ -41,7 +41,7 @@ static inline void stopwatch_next_visit(struct node *node, uint64_t ticks) {
 }
 
 /* `node` is the current region. */
-static inline uint64_t stopwatch_stop(struct timers *timers, struct node *node,
+ALWAYS_INLINE uint64_t stopwatch_stop(struct timers *timers, struct node *node,
                                       uint64_t (*ticks)(void)) {
     uint64_t total_since = watch_halt(&node->total), self_since = watch_halt(&node->self);
     uint64_t now = ticks(), total = GET(node->total.ticks) + (now - total_since);

@@ -6,7 +6,10 @@
 #include "timers/plain.h"
 #include "timers/tree.h"
 
-#include <errno.h>
+static int out_of_memory(void) {
+    engine_out_of_memory();
+    return -1;
+}
 
 static bool has_bare_name(const struct node *node, const char *text, size_t size) {
     return node->bare_size == size &&
@@ -22,7 +25,7 @@ static bool is_unusual(const struct node *node) {
 /* Remembered by the bare name, since the prefix and the detail level may change before the end. */
 static int ignore_begin(struct timers *timers, struct string name) {
     struct expected_ends *ends = engine_expected(timers, name, true);
-    if (!ends) return engine_out_of_memory();
+    if (!ends) return out_of_memory();
     ends->ignored++;
     ends->ignorer = timers->current;
     timers->ignored++;
@@ -33,18 +36,18 @@ static int ignore_begin(struct timers *timers, struct string name) {
 __attribute__((noinline)) static int begin(const char *name, size_t size, bool excluded) {
     struct string bare = {name, size}, full;
     struct timers *timers = engine_enter_with(bare, &full);
-    if (!timers) return engine_out_of_memory();
+    if (!timers) return out_of_memory();
     struct node *parent = timers->current;
     if (!engine_records_under(timers, parent)) return ignore_begin(timers, bare);
     struct node *node = engine_node(timers, parent, full);
-    if (!node) return engine_out_of_memory();
+    if (!node) return out_of_memory();
     if (GET(node->level)) {
         ADD(node->level, 1);
         return 0;
     }
     if (node->affix != timers->affix) {
         const struct clprof_name *key = engine_intern(name, size);
-        if (!key) return engine_out_of_memory();
+        if (!key) return out_of_memory();
         key_set(node, key);
         node->affix = timers->affix;
     }
@@ -179,13 +182,13 @@ static bool end_ignored(struct timers *timers, struct string name, const struct 
 __attribute__((noinline)) static int end(const char *name, size_t size) {
     struct string bare = {name, size}, full;
     struct timers *timers = engine_enter_with(bare, &full);
-    if (!timers) return engine_out_of_memory();
+    if (!timers) return out_of_memory();
     struct node *node = find_open(timers, full, bare);
     if (end_ignored(timers, bare, node)) return 0;
     if (!node) {
         if (end_late(timers, full)) return 0;
         engine_warn(full, "region \"%\" ended but was not open on this thread; ignored", &full);
-        return -ENOENT;
+        return -1;
     }
     if (GET(node->level) > 1) {
         end_recursions(node, 1);

@@ -5,6 +5,7 @@ import sys
 import tempfile
 
 import harness
+from _runs import Targets
 
 TARGET_NS = 1000
 
@@ -20,19 +21,14 @@ def measure(via):
 def main():
     bare, traced = measure("bare"), measure("preload")
     added = {name: traced[name] - bare[name] for name in traced}
-    print(f"{'Python frames, CPU ns a launch':<44}{'bare':>8}{'traced':>8}{'ratio':>7}"
-          f"{'frames add':>12}  target")
-    missed = False
-    for name, label in [("none", "no Python frames"),
-                        ("ten", "10 frames"),
-                        ("pyopencl", "10 frames, through PyOpenCL"),
-                        ("thread", "10 frames, other thread without the GIL")]:
-        frames_ns = added[name] - added["none"]
-        missed |= frames_ns > TARGET_NS
-        verdict = f"{frames_ns:12.0f}  {TARGET_NS} {'MISSED' if frames_ns > TARGET_NS else 'met'}"
-        print(f"  {label:<42}{bare[name]:8.0f}{traced[name]:8.0f}{traced[name] / bare[name]:7.1f}"
-              f"{'' if name == 'none' else verdict}")
-    return int(missed)
+    print(f"CPU ns of a launch without Python frames: {bare['none']:.0f} bare, "
+          f"{traced['none']:.0f} traced")
+    targets = Targets()
+    for name, label in [("ten", "from a loop in C"), ("pyopencl", "through PyOpenCL"),
+                        ("thread", "on another thread, without the GIL")]:
+        targets.check(f"With 10 frames {label}: {bare[name]:.0f} bare, {traced[name]:.0f} traced; "
+                      "the frames add", added[name] - added["none"], TARGET_NS, digits=0)
+    return int(targets.missed)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 /* Times begin/end pairs against two reads of the host's fastest clock, in the same rounds.
  *
- *     timer_pairs name|length|gptl|handle|shuffled|prefixed|wide REGIONS THREADS PAIRS
+ *     timer_pairs name|length|gptl|perf_mod|handle|shuffled|prefixed|wide REGIONS THREADS PAIRS
  *
  * Prints the median nanoseconds of two reads and of a pair, and the peak memory in KiB. */
 #include <clprof.h>
 #include <gptl.h>
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -18,8 +19,16 @@ static size_t lengths[MAX_REGIONS];
 static clprof_handle handles[MAX_REGIONS];
 static unsigned short order[ORDER];
 static const char *way;
-static long pairs;
+static long region_count, pairs;
 static pthread_barrier_t barrier;
+
+/* In timer_pairs.f90, for one region. */
+void perf_mod_open(void);
+void perf_mod_pairs(long count);
+
+static bool is_way(const char *name) {
+    return strcmp(way, name) == 0;
+}
 
 struct result {
     double reads_ns[ROUNDS], pair_ns[ROUNDS];
@@ -49,17 +58,22 @@ static void read_pairs(long count) {
     }
 }
 
-static void time_pairs(long count, long regions) {
-    long at = 0, period = strcmp(way, "shuffled") == 0 ? ORDER : regions;
+static void time_pairs(long count) {
+    if (is_way("perf_mod")) {
+        perf_mod_pairs(count);
+        return;
+    }
+    bool by_handle = is_way("handle"), by_length = is_way("length"), by_gptl = is_way("gptl");
+    long at = 0, period = is_way("shuffled") ? ORDER : region_count;
     for (long i = 0; i < count; i++, at = at + 1 < period ? at + 1 : 0) {
         unsigned region = order[at];
-        if (way[0] == 'h') {
+        if (by_handle) {
             clprof_begin_handle(handles[region]);
             clprof_end_handle(handles[region]);
-        } else if (way[0] == 'l') {
+        } else if (by_length) {
             clprof_begin_n(names[region], lengths[region]);
             clprof_end_n(names[region], lengths[region]);
-        } else if (way[0] == 'g') {
+        } else if (by_gptl) {
             GPTLstart(names[region]);
             GPTLstop(names[region]);
         } else {
@@ -68,8 +82,6 @@ static void time_pairs(long count, long regions) {
         }
     }
 }
-
-static long region_count;
 
 static void *work(void *argument) {
     struct result *result = argument;
@@ -81,7 +93,7 @@ static void *work(void *argument) {
         result->reads_ns[round] = (cpu_ns() - start) / (double)pairs;
         pthread_barrier_wait(&barrier);
         start = cpu_ns();
-        time_pairs(pairs, region_count);
+        time_pairs(pairs);
         result->pair_ns[round] = (cpu_ns() - start) / (double)pairs;
     }
     clprof_end("outer");
@@ -108,6 +120,33 @@ static long peak_kib(void) {
     return strtol(line + 6, NULL, 10);
 }
 
+static void prepare(void) {
+    const char *stem =
+        is_way("wide") ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
+    if (is_way("gptl")) GPTLinitialize();
+    if (is_way("perf_mod")) perf_mod_open();
+    if (is_way("prefixed")) clprof_set_prefix("o:");
+    for (long i = 0; i < region_count; i++) {
+        lengths[i] = snprintf(names[i], sizeof names[i], "%s_%d", stem, (int)i);
+        handles[i] = clprof_handle_of(names[i]);
+    }
+    unsigned seed = 1;
+    for (long i = 0; i < ORDER; i++)
+        order[i] = (is_way("shuffled") ? rand_r(&seed) : i) % region_count;
+}
+
+static uint64_t count_visits(void) {
+    uint64_t visits = 0;
+    for (long i = 0; i < region_count; i++) {
+        struct clprof_region region;
+        char name[sizeof names[i] + 2];
+        stpcpy(stpcpy(name, is_way("prefixed") ? "o:" : ""), names[i]);
+        clprof_query(name, &region, sizeof region);
+        visits += region.count;
+    }
+    return visits;
+}
+
 int main(int count, char **arguments) {
     if (count != 5) return 2;
     way = arguments[1];
@@ -116,16 +155,7 @@ int main(int count, char **arguments) {
     pairs = strtol(arguments[4], NULL, 10) / ROUNDS;
     if (region_count < 1 || region_count > MAX_REGIONS || threads < 1 || threads > MAX_THREADS)
         return 2;
-    const char *stem =
-        way[0] == 'w' ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
-    if (way[0] == 'g') GPTLinitialize();
-    if (way[0] == 'p') clprof_set_prefix("o:");
-    for (long i = 0; i < region_count; i++) {
-        lengths[i] = snprintf(names[i], sizeof names[i], "%s_%d", stem, (int)i);
-        handles[i] = clprof_handle_of(names[i]);
-    }
-    unsigned seed = 1;
-    for (long i = 0; i < ORDER; i++) order[i] = (way[0] == 's' ? rand_r(&seed) : i) % region_count;
+    prepare();
 
     struct result results[MAX_THREADS];
     pthread_t second;
@@ -134,14 +164,6 @@ int main(int count, char **arguments) {
     work(&results[0]);
     if (threads > 1) pthread_join(second, NULL);
 
-    uint64_t visits = 0;
-    for (long i = 0; i < region_count; i++) {
-        struct clprof_region region;
-        char name[sizeof names[i] + 2];
-        stpcpy(stpcpy(name, way[0] == 'p' ? "o:" : ""), names[i]);
-        clprof_query(name, &region, sizeof region);
-        visits += region.count;
-    }
     printf("%.2f %.2f %ld\n", median(results[0].reads_ns), median(results[0].pair_ns), peak_kib());
-    return visits != (uint64_t)(pairs * ROUNDS * threads);
+    return count_visits() != (uint64_t)(pairs * ROUNDS * threads);
 }

@@ -2,9 +2,9 @@
 
 import statistics
 import sys
-import tempfile
 
-from harness import BUILD, ROOT, build, environment, execute
+import harness
+from _runs import HERE, Targets, sample
 
 TARGET = 1.6
 GROWTH_KIB = 512
@@ -19,6 +19,8 @@ CASES = [
     ("by name, under the tracer", "name", 1, 1, "preload"),
     ("by name and length", "length", 1, 1, "bare"),
     ("by GPTLstart and GPTLstop", "gptl", 1, 1, "bare"),
+    ("by t_startf and t_stopf", "perf_mod", 1, 1, "bare"),
+    ("by t_startf, under the tracer", "perf_mod", 1, 1, "preload"),
     ("by name, under a prefix", "prefixed", 1, 1, "bare"),
     ("by a name of 46 bytes", "wide", 1, 1, "bare"),
     ("by handle", "handle", 1, 1, "bare"),
@@ -26,33 +28,33 @@ CASES = [
 ]
 
 
-def measure(via: str, *arguments: object) -> list[float]:
+def program():
+    include, library = harness.BUILD / "include/clprof", harness.BUILD / "lib"
+    link = [f"-L{library}", f"-Wl,-rpath,{library}", "-lclprof-fortran", "-lclprof-timers"]
+    fortran = harness.build(HERE / "timer_pairs.f90", f"-I{include}/fortran", *link, shared=True,
+                            opencl=False)
+    return harness.build(HERE / "timer_pairs.c", f"-I{include}", fortran, *link, opencl=False)
+
+
+def measure(via, *arguments):
     """Nanoseconds of two reads and of a pair, and the peak memory in KiB."""
-    library = BUILD / "lib"
-    program = build(ROOT / "tests/bench/timer_pairs.c", f"-L{library}", f"-Wl,-rpath,{library}",
-                    "-lclprof-timers", f"-I{BUILD}/include/clprof", opencl=False)
-    with tempfile.TemporaryDirectory() as folder:
-        output = execute([program, *arguments], folder, environment(via)).stdout
+    output = sample([program(), *arguments], harness.environment(via)).stdout
     return [float(word) for word in output.split()]
 
 
-def main() -> int:
-    missed = False
-    print(f"{'Begin/end pair':34} {'two reads':>10} {'pair':>10} {'ratio':>6}  target")
+def main():
+    targets = Targets()
     for title, way, regions, threads, via in CASES:
         runs = [measure(via, way, regions, threads, PAIRS) for _ in range(RUNS)]
         reads, pair, _ = sorted(runs, key=lambda run: run[1] / run[0])[RUNS // 2]
-        late = pair / reads > TARGET
-        missed |= late
-        verdict = f"{TARGET} {'MISSED' if late else 'met'}"
-        print(f"{title:34} {reads:7.1f} ns {pair:7.1f} ns {pair / reads:6.2f}  {verdict}")
+        targets.check(f"A pair {title:34}{pair:6.1f} ns, over two reads of {reads:.1f} ns",
+                      pair / reads, TARGET)
 
     few, many = (statistics.median(measure("bare", "name", 1000, 1, pairs)[2] for _ in range(3))
                  for pairs in (100_000, 20_000_000))
-    grew = many - few > GROWTH_KIB
-    print(f"Peak memory: {few:.0f} KiB after 100,000 pairs, {many:.0f} KiB after 20,000,000"
-          f"{' MISSED' if grew else ''}")
-    return int(missed or grew)
+    targets.check(f"KiB more after 20,000,000 pairs than the {few:.0f} after 100,000", many - few,
+                  GROWTH_KIB, digits=0)
+    return int(targets.missed)
 
 
 if __name__ == "__main__":

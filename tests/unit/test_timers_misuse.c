@@ -16,7 +16,7 @@ START_TEST(an_end_with_no_begin_warns_once) {
     ck_assert_str_eq(
         warnings(),
         "clprof: region \"typo\\x0a\" ended but was not open on this thread; ignored\n");
-    ck_assert_int_eq(engine->end("a", 1), -ENOENT);
+    ck_assert_int_eq(engine->end("a", 1), -1);
 }
 
 START_TEST(crossed_ends_give_both_regions_their_time) {

@@ -29,11 +29,12 @@ ALL += $(FORTRAN_LIB) $(FORTRAN_PC) $(FORTRAN_INCLUDE)/clprof.inc
 INSTALLS += install-fortran
 endif
 
-# -frecursive keeps local variables on the stack, where each thread has its own.
+# -frecursive keeps local variables on the stack, where each thread has its own. With -flto,
+# trimmed() is inlined into the other modules' begins and ends.
 define compile_fortran
 @mkdir -p $(@D) $(FORTRAN_INCLUDE)
-$(FC) -std=f2018 -fPIC -frecursive -fno-semantic-interposition -fno-plt $(WARNINGS) $(SANITIZER) \
-    $(FFLAGS) $(1) -J$(FORTRAN_INCLUDE) -c $< -o $@
+$(FC) -std=f2018 -fPIC -frecursive -fno-semantic-interposition -fno-plt -flto $(WARNINGS) \
+    $(SANITIZER) $(FFLAGS) $(1) -J$(FORTRAN_INCLUDE) -c $< -o $@
 endef
 
 $(call fortran_objects,%): timers/fortran/%.f90
@@ -47,7 +48,7 @@ $(call fortran_objects,clprof perf_mod): $(call fortran_objects,clprof_text)
 $(call fortran_objects,profiling_oct_m profiler): $(call fortran_objects,clprof)
 
 $(FORTRAN_LIB): $(FORTRAN_OBJECTS) $(FORTRAN_GLUE) $(FORMAT_LIB) $(TIMERS_LIB)
-	$(FC) -shared -pthread $(SANITIZER) $(FFLAGS) $(LDFLAGS) $(if $(SANITIZE),,-z defs) \
+	$(FC) -shared -pthread -flto $(SANITIZER) $(FFLAGS) $(LDFLAGS) $(if $(SANITIZE),,-z defs) \
 	    -Wl,-soname,$(@F),-rpath,'$$ORIGIN' $^ -ldl -o $@
 
 $(FORTRAN_INCLUDE)/clprof.inc: timers/fortran/clprof.inc

@@ -26,6 +26,7 @@ struct event {
 
 static struct {
     bool initialized, abort_on_error, measures_overhead;
+    bool only_times; /* of those three, only the first holds */
     atomic_bool disabled;
     int clock;
     double clock_offset, overhead; /* seconds */
@@ -134,6 +135,7 @@ int GPTLinitialize(void) {
     gptl.clock_offset = clock_offset(gptl.clock);
     gptl.first_thread = pthread_self();
     gptl.initialized = true;
+    gptl.only_times = !gptl.abort_on_error && !gptl.measures_overhead;
     return 0;
 }
 
@@ -176,7 +178,7 @@ double clprof_gptl_overhead_v1(void) {
 
 typedef int timer_call(const char *name, size_t size);
 
-__attribute__((noinline)) static int measure(timer_call *call, const char *name, size_t size) {
+static int measure(timer_call *call, const char *name, size_t size) {
     if (!pthread_equal(pthread_self(), gptl.first_thread)) return call(name, size);
     double start = clprof_now();
     int error = call(name, size);
@@ -184,9 +186,14 @@ __attribute__((noinline)) static int measure(timer_call *call, const char *name,
     return error;
 }
 
-static inline int time_name(timer_call *call, const char *name, size_t size) {
+/* These two stand apart so that the usual call is a jump into the engine, with no stack frame. */
+__attribute__((noinline)) static int time_name(timer_call *call, const char *name, size_t size) {
     if (!gptl.initialized) return 0;
     return result_of(gptl.measures_overhead ? measure(call, name, size) : call(name, size));
+}
+
+__attribute__((noinline)) static int time_terminated(timer_call *call, const char *name) {
+    return time_name(call, name, strlen(name));
 }
 
 static size_t size_of(int length) {
@@ -194,21 +201,20 @@ static size_t size_of(int length) {
 }
 
 int GPTLstart(const char *name) {
-    if (gptl.initialized && !gptl.measures_overhead)
-        return result_of(engine->begin_terminated(name));
-    return time_name(engine->begin, name, strlen(name));
+    return gptl.only_times ? engine->begin_terminated(name) : time_terminated(engine->begin, name);
 }
 
 int GPTLstop(const char *name) {
-    if (gptl.initialized && !gptl.measures_overhead) return result_of(engine->end_terminated(name));
-    return time_name(engine->end, name, strlen(name));
+    return gptl.only_times ? engine->end_terminated(name) : time_terminated(engine->end, name);
 }
 
 int GPTLstartf(const char *name, int length) {
+    if (gptl.only_times) return engine->begin(name, size_of(length));
     return time_name(engine->begin, name, size_of(length));
 }
 
 int GPTLstopf(const char *name, int length) {
+    if (gptl.only_times) return engine->end(name, size_of(length));
     return time_name(engine->end, name, size_of(length));
 }
 
