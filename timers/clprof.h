@@ -144,7 +144,7 @@ void clprof_name_buffer(const void *buffer, const char *name);
 #define CLPROF_IGNORE2(a, b) (CLPROF_IGNORE(a), CLPROF_IGNORE(b))
 
 static inline int clprof_zero(void *result, size_t size) {
-    for (size_t i = 0; i < size; i++) ((unsigned char *)result)[i] = 0;
+    for (size_t i = 0; result && i < size; i++) ((unsigned char *)result)[i] = 0;
     return 0;
 }
 

@@ -1,7 +1,7 @@
 TIMERS_LIB := $(BUILD)/lib/libclprof-timers.so
 TIMERS_HEADER := $(BUILD)/include/clprof.h
 TIMERS_PC := $(BUILD)/lib/pkgconfig/clprof.pc
-TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c))
+TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c timers/output/*.c))
 ALL += $(TIMERS_LIB) $(TIMERS_HEADER) $(TIMERS_PC)
 INSTALLS += install-timers
 
@@ -17,13 +17,14 @@ $(TIMERS_LIB): $(TIMERS_OBJECTS) $(FORMAT_LIB) timers/libclprof-timers.map
 $(TIMERS_HEADER): timers/clprof.h
 	install -D -m 644 $< $@
 
+fill_in_version = mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< > $@
+
 $(TIMERS_PC): timers/clprof.pc.in VERSION
-	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< > $@
+	$(fill_in_version)
 
 install-timers:
 	install -D -m 755 -t "$(DEST)/lib" $(TIMERS_LIB)
 	install -D -m 644 -t "$(DEST)/include" $(TIMERS_HEADER)
 	install -D -m 644 -t "$(DEST)/lib/pkgconfig" $(TIMERS_PC)
 
-include $(wildcard timers/fortran/module.mk)
+include timers/gptl/module.mk timers/fortran/module.mk

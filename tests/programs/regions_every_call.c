@@ -42,6 +42,7 @@ int main(void) {
     clprof_query_events("e", &events, sizeof events);
     clprof_query_memory(&memory, sizeof memory);
     clprof_query_path(path, 1, &region, sizeof region);
+    clprof_query("a", NULL, sizeof region);
     clprof_query("a", &region, sizeof region);
     printf("%d visits, %d bytes\n", (int)region.count, (int)memory.peak_bytes);
     clprof_report_events(stderr);

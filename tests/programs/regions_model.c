@@ -1,25 +1,20 @@
 /* A model whose kernels run inside regions. The argument picks a scenario. */
-#include "common.h"
+#include "scenario.h"
 
 #include <clprof.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
-
-static struct setup cl;
-static cl_kernel tick;
 
 static void launch_in(const char *name, int launches) {
     clprof_begin(name);
-    for (int i = 0; i < launches; i++) LAUNCH(cl.queue, tick, 64, NULL);
+    launch_ticks(launches);
     clprof_end(name);
 }
 
 static void nested(void) {
     for (int step = 0; step < 3; step++) {
         clprof_begin("ocean");
-        LAUNCH(cl.queue, tick, 64, NULL);
+        launch_ticks(1);
         launch_in("halo", 2);
         clprof_count_operations(1000);
         clprof_end("ocean");
@@ -28,7 +23,7 @@ static void nested(void) {
         CHECK(clFinish(cl.queue));
         clprof_end("ice");
     }
-    LAUNCH(cl.queue, tick, 64, NULL);
+    launch_ticks(1);
 }
 
 static void *worker(void *name) {
@@ -66,11 +61,11 @@ static void intervals(void) {
     double outer = clprof_now();
     for (int i = 0; i < 3; i++) {
         usleep(1000);
-        LAUNCH(cl.queue, tick, 64, NULL);
+        launch_ticks(1);
         usleep(1000);
         double inner = clprof_now();
         usleep(1000);
-        LAUNCH(cl.queue, tick, 64, NULL);
+        launch_ticks(1);
         usleep(1000);
         clprof_add_interval("inner", inner);
     }
@@ -123,21 +118,14 @@ static void stuck(void) {
 }
 
 int main(int count, char **arguments) {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {{"nested", nested}, {"threads", threads},     {"many", many},
-                     {"paused", paused}, {"intervals", intervals}, {"named", named},
-                     {"forked", forked}, {"stuck", stuck},         {"counted", counted},
-                     {"phases", phases}};
+    REQUIRE(count == 2);
     clprof_begin("setup");
-    cl = setup_open(TICK_SOURCE);
-    tick = setup_kernel(&cl, "tick");
+    open_tick();
     clprof_end("setup");
-    for (size_t i = 0; count > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
-        if (strcmp(arguments[1], scenarios[i].name) == 0) scenarios[i].run();
+    SCENARIO_RUN(arguments[1], SCENARIO(nested), SCENARIO(threads), SCENARIO(many),
+                 SCENARIO(paused), SCENARIO(intervals), SCENARIO(named), SCENARIO(forked),
+                 SCENARIO(stuck), SCENARIO(counted), SCENARIO(phases));
     CHECK(clFinish(cl.queue));
-    CHECK(clReleaseKernel(tick));
-    setup_close(&cl);
+    close_tick();
     return clprof_report(stdout) != 0;
 }

@@ -1,6 +1,6 @@
 /* Reads the profiling variables of an Octopus input file, and passes over all else in it. */
 #include "timers/fortran/settings.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
 
 #include <errno.h>
 #include <stddef.h>

@@ -1,14 +1,3 @@
-# GPTL's headers stand in a folder of their own, where they cannot replace those of a real GPTL.
-GPTL_HEADERS := $(BUILD)/include/clprof/gptl.h $(BUILD)/include/clprof/gptl.inc
-ALL += $(GPTL_HEADERS)
-INSTALLS += install-gptl
-
-$(GPTL_HEADERS): $(BUILD)/include/clprof/%: timers/gptl/%
-	install -D -m 644 $< $@
-
-install-gptl:
-	install -D -m 644 -t "$(DEST)/include/clprof" $(GPTL_HEADERS)
-
 # The Fortran modules. Make's own default for FC is f77; FC= leaves them out.
 ifeq ($(origin FC),default)
 FC := gfortran
@@ -21,7 +10,7 @@ FORTRAN_INCLUDE := $(BUILD)/include/clprof/fortran
 FORTRAN_SOURCES := $(wildcard timers/fortran/*.[fF]90)
 fortran_objects = $(patsubst %,$(BUILD)/obj/timers/fortran/%.mod.o,$(1))
 FORTRAN_OBJECTS := $(call fortran_objects,$(basename $(notdir $(FORTRAN_SOURCES))))
-FORTRAN_GLUE := $(call objects,$(wildcard timers/fortran/*.c) timers/gptl/output.c \
+FORTRAN_GLUE := $(call objects,$(wildcard timers/fortran/*.c timers/output/*.c) \
     timers/clock.c timers/mpi_abi.c timers/symbols.c)
 
 ifneq ($(shell command -v $(firstword $(FC) no-fortran-compiler)),)
@@ -55,8 +44,7 @@ $(FORTRAN_INCLUDE)/clprof.inc: timers/fortran/clprof.inc
 	install -D -m 644 $< $@
 
 $(FORTRAN_PC): timers/fortran/clprof-fortran.pc.in VERSION
-	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< > $@
+	$(fill_in_version)
 
 # Module files suit one compiler, so the sources go along for the others.
 install-fortran:

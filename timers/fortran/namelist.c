@@ -1,7 +1,7 @@
 /* Reads perf_mod's two namelist groups. The compiler's own reader would do, but for a bad value
  * in the file's last assignment gfortran 12 reports the end of the file, as for an absent group. */
 #include "timers/fortran/settings.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
 
 #include <ctype.h>
 #include <limits.h>

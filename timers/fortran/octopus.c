@@ -6,7 +6,10 @@
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
 #include "timers/fortran/settings.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/group.h"
+#include "timers/output/process_sizes.h"
+#include "timers/output/tables.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -7,7 +7,9 @@
 #include "timers/fortran/settings.h"
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/group.h"
+#include "timers/output/tables.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -149,7 +151,7 @@ static int write_tree(FILE *file, struct printing *printing) {
         fputs(" SECONDS *\n", file);
     }
     fputc('\n', file);
-    return printing->error ?: output_tree(file, &printing->table);
+    return printing->error ?: output_tree(file, &printing->table, overhead);
 }
 
 /* Collective. The file is rank 0's, and NULL if that could not be opened. */

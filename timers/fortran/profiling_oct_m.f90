@@ -148,7 +148,8 @@ contains
       if (prof_vars%mode /= 0) call c_end(label, trimmed(label))
    end subroutine out_by_label
 
-   ! An object keeps its first label. Threads may share one, since all would store the same handle.
+   ! An object keeps its first label, but an excluded visit begins by name and so takes this one.
+   ! Threads may share an object, since all would store the same handle.
    subroutine in_by_object(this, label, exclude)
       type(profile_t), target, intent(inout) :: this
       character(*), intent(in) :: label

@@ -1,6 +1,6 @@
 #include "timers/fortran/settings.h"
 
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
 
 #include <errno.h>
 #include <stdlib.h>

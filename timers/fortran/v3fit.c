@@ -2,7 +2,8 @@
 #include "format/cells.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/tables.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

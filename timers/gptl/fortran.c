@@ -3,7 +3,7 @@
  * little-endian machines, at the same place on the stack. */
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/output.h"
+#include "timers/mpi_abi.h"
 
 #include <stdlib.h>
 #include <string.h>

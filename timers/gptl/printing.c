@@ -1,7 +1,9 @@
 /* GPTL's calls that write files. They write no banners: those are perf_mod's. */
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/group.h"
+#include "timers/output/tables.h"
 
 static int print_mode = GPTLprint_write;
 
@@ -27,7 +29,7 @@ int GPTLpr_file(const char *path) {
     struct timer_table table = {0};
     int error = output_snapshot(&table, OUTPUT_FINISHED);
     FILE *file = open_in_mode(path);
-    if (file && !error) error = output_tree(file, &table);
+    if (file && !error) error = output_tree(file, &table, clprof_gptl_overhead_v1());
     timer_table_clear(&table);
     return output_close(file, path, error) ? front_failure() : 0;
 }

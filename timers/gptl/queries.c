@@ -3,7 +3,8 @@
 #include "timers/engine.h"
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/process_sizes.h"
 
 #include <limits.h>
 #include <string.h>
@@ -21,10 +22,6 @@ static int as_int(uint64_t count) {
     return count < INT_MAX ? (int)count : INT_MAX;
 }
 
-static double seconds_of(uint64_t ns) {
-    return (double)ns / 1e9;
-}
-
 static void give_counters(const struct engine_thread_sum *sum, long long *counters, int capacity) {
     for (int i = 0; counters && i < capacity && i < (int)sum->counter_count; i++)
         counters[i] = sum->counters[i];
@@ -36,7 +33,7 @@ int GPTLquery(const char *name, int thread, int *count, int *running, double *se
     int result = sum_of(__func__, name, thread, &sum);
     *count = as_int(sum.count);
     *running = sum.running;
-    *seconds = seconds_of(sum.total_ns);
+    *seconds = cell_seconds(sum.total_ns);
     *usr = *sys = 0;
     give_counters(&sum, counters, capacity);
     return result;
@@ -52,7 +49,7 @@ int GPTLquerycounters(const char *name, int thread, long long *counters) {
 int GPTLget_wallclock(const char *name, int thread, double *seconds) {
     struct engine_thread_sum sum;
     int result = sum_of(__func__, name, thread, &sum);
-    *seconds = seconds_of(sum.total_ns);
+    *seconds = cell_seconds(sum.total_ns);
     return result;
 }
 
@@ -88,8 +85,8 @@ int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
         all_ns += sum.total_ns;
         if (sum.total_ns > longest_ns) longest_ns = sum.total_ns;
     }
-    *longest = seconds_of(longest_ns);
-    *imbalance = *longest - seconds_of(all_ns) / threads;
+    *longest = cell_seconds(longest_ns);
+    *imbalance = *longest - cell_seconds(all_ns) / threads;
     if (found) return 0;
     output_warn("%s: there is no timer \"%s\"", __func__, name);
     return front_failure();

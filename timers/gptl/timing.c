@@ -4,7 +4,8 @@
 #include "timers/engine.h"
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/output.h"
+#include "timers/output/files.h"
+#include "timers/output/group.h"
 #include "timers/symbols.h"
 
 #include <limits.h>

@@ -1,29 +1,16 @@
-#include "timers/gptl/output.h"
+#include "timers/output/tables.h"
 
 #include "format/cells.h"
 #include "format/gptl.h"
 #include "timers/clock.h"
 #include "timers/engine.h"
-#include "timers/gptl/front.h"
+#include "timers/output/files.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 _Static_assert((int)ENGINE_MAX_COUNTERS <= (int)TIMER_MAX_COUNTERS, "tables hold every counter");
-
-void output_warn(const char *format, ...) {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    for (char *at = text; *at; at++)
-        if ((unsigned char)*at < ' ' || *at == 0x7f) *at = '?';
-    fprintf(stderr, "clprof: %s\n", text);
-}
 
 /* GPTL's estimate of what a call costs: two readings of the clock. The best of a few rounds,
  * because the thread may lose its core in one. */
@@ -95,47 +82,6 @@ int output_snapshot(struct timer_table *table, enum output_rows rows) {
     return error;
 }
 
-int output_process_sizes(struct process_sizes *sizes) {
-    enum { SIZE, RESIDENT, SHARED, TEXT, LIBRARIES, DATA, FIELDS }; /* in pages; see proc(5) */
-    char line[256] = "", *at = line;
-    FILE *file = fopen("/proc/self/statm", "re");
-    int error = !file ? -errno : fgets(line, sizeof line, file) ? 0 : -EIO;
-    if (file) fclose(file);
-    uint64_t bytes[FIELDS], page_bytes = (uint64_t)sysconf(_SC_PAGESIZE);
-    for (int i = 0; i < FIELDS; i++) bytes[i] = strtoull(at, &at, 10) * page_bytes;
-    *sizes = (struct process_sizes){bytes[SIZE], bytes[RESIDENT], bytes[SHARED], bytes[TEXT],
-                                    bytes[DATA]};
-    return error;
-}
-
-struct group group_of(mpi_handle comm) {
-    struct group alone = {.size = 1};
-    if (!mpi_abi_running()) return alone;
-    alone.world_rank = mpi_abi_rank(mpi_abi_world());
-    if (mpi_abi_is_null(comm)) return alone;
-    return (struct group){true, comm, mpi_abi_rank(comm), mpi_abi_size(comm), alone.world_rank};
-}
-
-struct group group_of_fortran(const int *comm) {
-    if (!mpi_abi_running()) return (struct group){.size = 1};
-    return group_of(comm ? mpi_abi_from_fortran(*comm) : mpi_abi_world());
-}
-
-int group_gather(const struct group *group, const void *data, size_t size,
-                 struct mpi_gathered *all) {
-    if (group->parallel) return mpi_abi_gather(group->comm, data, size, all);
-    *all = (struct mpi_gathered){malloc(size + 1), calloc(2, sizeof *all->offsets)};
-    if (!all->data || !all->offsets) return -ENOMEM;
-    if (size) memcpy(all->data, data, size);
-    all->offsets[1] = (int)size;
-    return 0;
-}
-
-void group_free_gathered(struct mpi_gathered *all) {
-    free(all->data);
-    free(all->offsets);
-}
-
 static int write_gathered(FILE *file, struct gptl_stats *stats, const struct mpi_gathered *all,
                           int ranks) {
     for (int rank = 1; rank < ranks; rank++) {
@@ -164,10 +110,9 @@ int output_stats(FILE *file, const struct group *group, struct timer_table *tabl
     return error;
 }
 
-int output_tree(FILE *file, struct timer_table *table) {
+int output_tree(FILE *file, struct timer_table *table, double measured_seconds) {
     int error = gptl_write_tree(file, table);
-    double measured = clprof_gptl_overhead_v1();
-    if (error || measured < 0) return error;
+    if (error || measured_seconds < 0) return error;
     uint64_t calls = 0;
     for (struct timer_row *row = table->first; row; row = timer_row_next(row))
         if (row->thread == 0) calls += row->figures.count;
@@ -175,20 +120,6 @@ int output_tree(FILE *file, struct timer_table *table) {
                 "\nTime inside the timer calls of thread 0, from its clock readings and as "
                 "measured:\nOverhead estimate = %9.3g wallclock seconds\n"
                 "Overhead bound    = %9.3g wallclock seconds\n",
-                (double)calls * table->call_overhead_ns / 1e9, measured);
+                (double)calls * table->call_overhead_ns / 1e9, measured_seconds);
     return 0;
-}
-
-FILE *output_open(const char *path, const char *mode) {
-    FILE *file = fopen(path, mode);
-    if (!file) output_warn("cannot write %s: %m", path);
-    return file;
-}
-
-int output_close(FILE *file, const char *path, int error) {
-    if (!file) return -EIO;
-    bool failed = ferror(file);
-    if ((fclose(file) || failed) && !error) error = errno ? -errno : -EIO;
-    if (error) output_warn("cannot write %s: %s", path, strerror(-error));
-    return error;
 }

@@ -1,0 +1,10 @@
+# GPTL's headers stand in a folder of their own, where they cannot replace those of a real GPTL.
+GPTL_HEADERS := $(BUILD)/include/clprof/gptl.h $(BUILD)/include/clprof/gptl.inc
+ALL += $(GPTL_HEADERS)
+INSTALLS += install-gptl
+
+$(GPTL_HEADERS): $(BUILD)/include/clprof/%: timers/gptl/%
+	install -D -m 644 $< $@
+
+install-gptl:
+	install -D -m 644 -t "$(DEST)/include/clprof" $(GPTL_HEADERS)
