@@ -59,26 +59,35 @@ static const struct layout {
 /* clang-format on */
 
 struct catalog {
-    json_t *lists[THING_KINDS];       /* when writing */
-    GHashTable *indexes[THING_KINDS]; /* when writing: by thing */
-    GPtrArray *things[THING_KINDS];   /* when reading; NULL for one that is not valid */
+    GPtrArray *things[THING_KINDS]; /* when reading, NULL for one that is not valid */
+    /* When writing. */
+    GHashTable *indexes[THING_KINDS];
+    json_t *object;
     bool with_sources;
 };
 
 struct catalog *catalog_for_writing(json_t *object, bool with_sources) {
     struct catalog *catalog = g_new0(struct catalog, 1);
+    catalog->object = json_incref(object);
     catalog->with_sources = with_sources;
     for (enum thing kind = 0; kind < THING_KINDS; kind++) {
-        catalog->lists[kind] = add_list(object, layouts[kind].key);
+        catalog->things[kind] = g_ptr_array_new();
         catalog->indexes[kind] = g_hash_table_new(NULL, NULL);
     }
     return catalog;
 }
 
 void catalog_free(struct catalog *catalog) {
+    if (catalog->object) {
+        struct sink sink = {0};
+        sink_open(&sink, NULL, catalog->object);
+        catalog_write(catalog, &sink);
+        sink_close(&sink);
+        json_decref(sink.built);
+    }
     for (enum thing kind = 0; kind < THING_KINDS; kind++) {
         g_clear_pointer(&catalog->indexes[kind], g_hash_table_unref);
-        g_clear_pointer(&catalog->things[kind], g_ptr_array_unref);
+        g_ptr_array_unref(catalog->things[kind]);
     }
     g_free(catalog);
 }
@@ -108,12 +117,32 @@ static void put_member(struct catalog *catalog, json_t *object, const struct mem
         set_text(object, member->key, pointer);
 }
 
-json_t *catalog_put(struct catalog *catalog, enum thing kind, const void *thing) {
-    if (!thing) return json_null();
+/* What a thing refers to is numbered before it. */
+static guint index_of(struct catalog *catalog, enum thing kind, const void *thing) {
     void *index;
     if (g_hash_table_lookup_extended(catalog->indexes[kind], thing, NULL, &index))
-        return json_integer(GPOINTER_TO_UINT(index));
+        return GPOINTER_TO_UINT(index);
+    for (const struct member *member = layouts[kind].members; member->key; member++) {
+        const void *part =
+            member->type == THING ? G_STRUCT_MEMBER(const void *, thing, member->offset) : NULL;
+        if (part) index_of(catalog, member->kind, part);
+    }
+    if (kind == THING_STACK) {
+        const struct stack *stack = thing;
+        for (uint32_t i = 0; i < stack->depth; i++)
+            index_of(catalog, THING_FRAME, stack->frames[i]);
+    }
+    guint next = catalog->things[kind]->len;
+    g_ptr_array_add(catalog->things[kind], (void *)thing);
+    g_hash_table_insert(catalog->indexes[kind], (void *)thing, GUINT_TO_POINTER(next));
+    return next;
+}
 
+json_t *catalog_put(struct catalog *catalog, enum thing kind, const void *thing) {
+    return thing ? json_integer(index_of(catalog, kind, thing)) : json_null();
+}
+
+static json_t *thing_json(struct catalog *catalog, enum thing kind, const void *thing) {
     json_t *object = json_object();
     for (const struct member *member = layouts[kind].members; member->key; member++)
         put_member(catalog, object, member, (const char *)thing + member->offset);
@@ -123,10 +152,16 @@ json_t *catalog_put(struct catalog *catalog, enum thing kind, const void *thing)
         for (uint32_t i = 0; i < stack->depth; i++)
             json_array_append_new(frames, catalog_put(catalog, THING_FRAME, stack->frames[i]));
     }
-    guint next = json_array_size(catalog->lists[kind]);
-    json_array_append_new(catalog->lists[kind], object);
-    g_hash_table_insert(catalog->indexes[kind], (void *)thing, GUINT_TO_POINTER(next));
-    return json_integer(next);
+    return object;
+}
+
+void catalog_write(struct catalog *catalog, struct sink *sink) {
+    for (enum thing kind = 0; kind < THING_KINDS; kind++) {
+        sink_open(sink, layouts[kind].key, json_array());
+        for (guint i = 0; i < catalog->things[kind]->len; i++)
+            sink_put(sink, NULL, thing_json(catalog, kind, catalog->things[kind]->pdata[i]));
+        sink_close(sink);
+    }
 }
 
 const void *catalog_get(const struct catalog *catalog, enum thing kind, const json_t *reference) {

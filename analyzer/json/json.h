@@ -37,8 +37,10 @@ const struct stack *stack_from_json(const json_t *frames);
 /* ["ocean", "halo"]; empty for NULL. */
 json_t *region_json(const struct region *region);
 
-/* The document's "processes" and "profile" keys: all that the core of a profile holds. */
-void core_store(const struct profile *profile, json_t *document, struct catalog *catalog);
+/* Between these, frames_json() on this thread makes one object for each distinct frame, which all
+ * its lists share. Deep stacks would otherwise take most of a document's memory. */
+void frames_share_begin(void);
+void frames_share_end(void);
 
 /* Values of 2^63 and more are written as negative numbers, and read back unchanged. */
 void set_number(json_t *object, const char *key, uint64_t value);

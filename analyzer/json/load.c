@@ -1,7 +1,6 @@
 /* Rebuilds a profile from what store.c wrote. A stored profile may have been edited, so nothing
  * that the rest of the analyzer relies on is taken on trust. */
 #include "analyzer/extension.h"
-#include "analyzer/json/json.h"
 #include "analyzer/json/stored.h"
 
 struct loader {

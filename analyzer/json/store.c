@@ -1,6 +1,5 @@
 /* Writes all that a profile holds, for load.c to read. */
 #include "analyzer/extension.h"
-#include "analyzer/json/json.h"
 #include "analyzer/json/stored.h"
 #include "format/varint.h"
 
@@ -25,7 +24,8 @@ static void store_time(json_t *object, const struct total *time) {
     g_free(bytes);
 }
 
-static void store_row(json_t *object, const struct row *row, struct catalog *catalog) {
+static json_t *row_json(const struct row *row, struct catalog *catalog) {
+    json_t *object = json_object();
     const struct figures *figures = &row->figures;
     json_object_set_new(object, "site", catalog_put(catalog, THING_SITE, row->site));
     json_object_set_new(object, "thread", catalog_put(catalog, THING_THREAD, row->thread));
@@ -37,6 +37,7 @@ static void store_row(json_t *object, const struct row *row, struct catalog *cat
         set_hex(object, "margin_squared_low", (uint64_t)figures->margin_squared);
     }
     if (figures->time.count) store_time(add_object(object, "time"), &figures->time);
+    return object;
 }
 
 static void store_unfinished(json_t *object, const struct unfinished *row,
@@ -49,7 +50,8 @@ static void store_unfinished(json_t *object, const struct unfinished *row,
     json_object_set_new(object, "thread", catalog_put(catalog, THING_THREAD, row->thread));
 }
 
-static void store_process(json_t *object, const struct process *process, struct catalog *catalog) {
+static json_t *process_json(const struct process *process, struct catalog *catalog) {
+    json_t *object = json_object();
     const struct identity *identity = &process->identity;
     set_number(object, "pid", identity->pid);
     json_object_set_new(object, "rank",
@@ -71,41 +73,72 @@ static void store_process(json_t *object, const struct process *process, struct 
         const struct unfinished *row = &g_array_index(process->unfinished, struct unfinished, i);
         store_unfinished(add_row(row->count ? pending : blocked), row, catalog);
     }
+    return object;
 }
 
-void core_store(const struct profile *profile, json_t *document, struct catalog *catalog) {
-    json_t *list = add_list(document, "processes"), *core = json_object_get(document, "profile");
+void store_processes(struct sink *sink, const struct profile *profile, struct catalog *catalog) {
+    sink_open(sink, "processes", json_array());
     for (guint i = 0; i < profile->processes->len; i++)
-        store_process(add_row(list), profile->processes->pdata[i], catalog);
-    list = add_list(document, "warnings");
-    for (guint i = 0; i < profile->warnings->len; i++)
-        json_array_append_new(list, json_string(profile->warnings->pdata[i]));
+        sink_put(sink, NULL, process_json(profile->processes->pdata[i], catalog));
+    sink_close(sink);
+}
 
-    list = add_list(core, "rows");
-    for (guint i = 0; i < profile->rows->len; i++)
-        store_row(add_row(list), profile->rows->pdata[i], catalog);
 #define X(name) set_unless_zero(object, #name, row->name);
-    list = add_list(core, "functions");
-    for (guint i = 0; i < profile->functions->len; i++) {
-        const struct function_row *row = profile->functions->pdata[i];
-        json_t *object = add_row(list);
-        set_text(object, "name", row->name);
-        FUNCTION_NUMBERS(X)
+static json_t *function_json(const struct function_row *row) {
+    json_t *object = json_object();
+    set_text(object, "name", row->name);
+    FUNCTION_NUMBERS(X)
+    return object;
+}
+
+static json_t *memory_json(const struct memory_row *row, struct catalog *catalog) {
+    json_t *object = json_object();
+    json_object_set_new(object, "buffer", catalog_put(catalog, THING_BUFFER, row->buffer));
+    MEMORY_NUMBERS(X)
+    return object;
+}
+#undef X
+
+/* The catalog's lists come before the rows that refer to them. */
+static void fill_catalog(struct catalog *catalog, const struct profile *profile) {
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        json_decref(catalog_put(catalog, THING_SITE, row->site));
+        json_decref(catalog_put(catalog, THING_THREAD, row->thread));
     }
-    list = add_list(core, "memory");
     for (guint i = 0; i < profile->memory->len; i++) {
         const struct memory_row *row = profile->memory->pdata[i];
-        json_t *object = add_row(list);
-        json_object_set_new(object, "buffer", catalog_put(catalog, THING_BUFFER, row->buffer));
-        MEMORY_NUMBERS(X)
+        json_decref(catalog_put(catalog, THING_BUFFER, row->buffer));
     }
-#undef X
+}
+
+void store_core(struct sink *sink, const struct profile *profile, struct catalog *catalog) {
+    sink_open(sink, "profile", json_object());
+    fill_catalog(catalog, profile);
+    catalog_write(catalog, sink);
+    sink_open(sink, "rows", json_array());
+    for (guint i = 0; i < profile->rows->len; i++)
+        sink_put(sink, NULL, row_json(profile->rows->pdata[i], catalog));
+    sink_close(sink);
+    sink_open(sink, "functions", json_array());
+    for (guint i = 0; i < profile->functions->len; i++)
+        sink_put(sink, NULL, function_json(profile->functions->pdata[i]));
+    sink_close(sink);
+    sink_open(sink, "memory", json_array());
+    for (guint i = 0; i < profile->memory->len; i++)
+        sink_put(sink, NULL, memory_json(profile->memory->pdata[i], catalog));
+    sink_close(sink);
+    sink_close(sink);
+
+    sink_open(sink, "warnings", json_array());
+    for (guint i = 0; i < profile->warnings->len; i++)
+        sink_put(sink, NULL, json_string(profile->warnings->pdata[i]));
+    sink_close(sink);
 }
 
 json_t *profile_save(const struct profile *profile) {
+    struct catalog *catalog = catalog_for_writing(NULL, true);
     json_t *saved = json_object(), *results = add_object(saved, "results");
-    struct catalog *catalog = catalog_for_writing(add_object(saved, "profile"), true);
-    core_store(profile, saved, catalog);
     const struct analysis *const *analyses = all_analyses();
     for (size_t i = 0; analyses[i]; i++)
         if (profile->results[i] && analyses[i]->save)
@@ -113,6 +146,11 @@ json_t *profile_save(const struct profile *profile) {
                                 analyses[i]->save(profile->results[i], catalog));
     json_object_set_new(saved, "from_json", json_boolean(profile->from_json));
     json_object_set(saved, "document", profile->document);
+    struct sink sink = {0};
+    sink_open(&sink, NULL, saved);
+    store_processes(&sink, profile, catalog);
+    store_core(&sink, profile, catalog);
+    sink_close(&sink);
     catalog_free(catalog);
-    return saved;
+    return sink.built;
 }

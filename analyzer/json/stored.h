@@ -1,6 +1,9 @@
-/* The plain members of a stored profile, listed once for its writer and its reader. */
+/* The stored form of a profile: its plain members, listed once for store.c and load.c, and the keys
+ * that hold it in a document. */
 #ifndef CLPROF_ANALYZER_JSON_STORED_H
 #define CLPROF_ANALYZER_JSON_STORED_H
+
+#include "analyzer/json/json.h"
 
 #define IDENTITY_TEXTS(X) X(host) X(command) X(run_id) X(tracer_version) X(window) X(mpi_library)
 #define IDENTITY_NUMBERS(X)                                                                        \
@@ -13,5 +16,11 @@
 #define MEMORY_NUMBERS(X)                                                                          \
     X(allocated)                                                                                   \
     X(allocated_bytes) X(freed) X(freed_bytes) X(largest_bytes) X(leaked) X(leaked_bytes)
+
+/* The key "processes", into the sink's open object. */
+void store_processes(struct sink *sink, const struct profile *profile, struct catalog *catalog);
+
+/* The keys "profile" and "warnings". Nothing can be put into the catalog afterwards. */
+void store_core(struct sink *sink, const struct profile *profile, struct catalog *catalog);
 
 #endif

@@ -50,18 +50,38 @@ json_t *add_row(json_t *list) {
     return json_array_get(list, json_array_size(list) - 1);
 }
 
+static _Thread_local GHashTable *shared_frames; /* frame -> its object */
+
+static void release(void *value) {
+    json_decref(value);
+}
+
+void frames_share_begin(void) {
+    shared_frames = g_hash_table_new_full(NULL, NULL, NULL, release);
+}
+
+void frames_share_end(void) {
+    g_clear_pointer(&shared_frames, g_hash_table_unref);
+}
+
+static json_t *frame_json(const struct frame *frame) {
+    json_t *row = shared_frames ? g_hash_table_lookup(shared_frames, frame) : NULL;
+    if (row) return json_incref(row);
+    row = json_object();
+    set_text(row, "function", frame->function);
+    set_text(row, "file", frame->file);
+    json_object_set_new(row, "line", frame->line ? json_integer(frame->line) : json_null());
+    set_text(row, "module", frame->module);
+    if (frame->offset) set_number(row, "offset", frame->offset);
+    if (frame->in_library) json_object_set_new(row, "library", json_true());
+    if (shared_frames) g_hash_table_insert(shared_frames, (void *)frame, json_incref(row));
+    return row;
+}
+
 json_t *frames_json(const struct stack *stack) {
     json_t *frames = json_array();
-    for (uint32_t i = 0; stack && i < stack->depth; i++) {
-        const struct frame *frame = stack->frames[i];
-        json_t *row = add_row(frames);
-        set_text(row, "function", frame->function);
-        set_text(row, "file", frame->file);
-        json_object_set_new(row, "line", frame->line ? json_integer(frame->line) : json_null());
-        set_text(row, "module", frame->module);
-        if (frame->offset) set_number(row, "offset", frame->offset);
-        if (frame->in_library) json_object_set_new(row, "library", json_true());
-    }
+    for (uint32_t i = 0; stack && i < stack->depth; i++)
+        json_array_append_new(frames, frame_json(stack->frames[i]));
     return frames;
 }
 
