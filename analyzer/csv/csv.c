@@ -77,8 +77,7 @@ static void write_groups(const struct report *report, unsigned set, GString *lin
     }
 }
 
-static bool write_csv(const struct report *report, GError **error) {
-    (void)error;
+static bool write_csv(const struct report *report, GError **error G_GNUC_UNUSED) {
     g_autoptr(GString) line = g_string_new("");
     fputs(SITE_TITLES "count,untimed,errors,bytes,total_ns,estimated_ns,total_error_ns,host_ns,"
                       "mean_ns,min_ns,median_ns,max_ns\n",

@@ -140,7 +140,7 @@ static void add_totals(struct writer *writer) {
                NUMBER(figures->bytes), NUMBER(figures->host_ns), NUMBER(figures_total_ns(figures)),
                NUMBER(figures->estimated_ns), NUMBER_IF(timed, figures->time.min_ns),
                NUMBER_IF(timed, total_median_ns(&figures->time)),
-               NUMBER_IF(timed, figures->time.max_ns));
+               NUMBER_IF(timed, figures->time.max_ns), NUMBER(figures_margin_ns(figures)));
     }
 }
 
@@ -174,7 +174,8 @@ static void add_regions(struct writer *writer, GHashTable *regions) {
     for (guint i = 0; i < rows->len; i++) {
         const struct region_row *row = rows->pdata[i];
         INSERT(writer->database, regions, TEXT(region_text(row->region)), NUMBER(row->count),
-               NUMBER(row->wall_ns), NUMBER(row->self_ns), NUMBER(row->device_ns));
+               NUMBER(row->wall_ns), NUMBER(row->self_ns), NUMBER(row->device_ns),
+               NUMBER(row->device_estimated_ns), NUMBER(row->device_incomplete));
     }
 }
 

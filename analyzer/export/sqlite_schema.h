@@ -32,9 +32,11 @@
     X(memory, "process_id INTEGER REFERENCES processes, time_ns INTEGER, live_bytes INTEGER")      \
     X(totals, "site_id INTEGER REFERENCES sites, thread TEXT, count INTEGER, errors INTEGER, "     \
               "untimed INTEGER, bytes INTEGER, host_ns INTEGER, total_ns INTEGER, "                \
-              "estimated_ns INTEGER, min_ns INTEGER, median_ns INTEGER, max_ns INTEGER")           \
+              "estimated_ns INTEGER, min_ns INTEGER, median_ns INTEGER, max_ns INTEGER, "          \
+              "total_error_ns INTEGER")                                                            \
     X(functions, "name TEXT, count INTEGER, errors INTEGER, total_ns INTEGER")                     \
-    X(regions, "path TEXT, count INTEGER, wall_ns INTEGER, self_ns INTEGER, device_ns INTEGER")    \
+    X(regions, "path TEXT, count INTEGER, wall_ns INTEGER, self_ns INTEGER, device_ns INTEGER, "   \
+               "device_estimated_ns INTEGER, device_incomplete INTEGER")                           \
     X(idle, "stack_id INTEGER REFERENCES stacks, total_ns INTEGER")                                \
     X(waits, "stack_id INTEGER REFERENCES stacks, name TEXT, total_ns INTEGER")                    \
     X(leaks, "stack_id INTEGER REFERENCES stacks, bytes INTEGER")                                  \

@@ -74,8 +74,8 @@ void heat_finish(struct heat *heat, struct page *page) {
         guint first = i * heat->per_row, members = MIN(heat->per_row, processes->len - first);
         g_autoptr(GString) label = g_string_new(process_at(processes, first));
         if (members > 1)
-            g_string_append_printf(label, " to%s",
-                                   strchr(process_at(processes, first + members - 1), ' '));
+            g_string_append_printf(
+                label, " to%s", strchr(process_at(processes, first + members - 1), ' ') ?: " ...");
         json_t *row = add_row(rows), *measures = add_list(row, "measures");
         set_text(row, "label", label->str);
         for (unsigned measure = 0; measure < MEASURES; measure++)

@@ -42,15 +42,22 @@ static void put_total(struct sheet *sheet, const struct figures *figures) {
     put_if_known(sheet, figures->estimated, figures->estimated_ns);
 }
 
+/* From a whole stack: the group's own lacks the named callers of an unnamed frame. */
+static const char *group_place_text(const struct row *group) {
+    return place_text(((const struct row *)group->members->pdata[0])->site->stack);
+}
+
 static void add_lines(struct page *page) {
-    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_WORK, BY_USER_LINE);
+    g_autoptr(GPtrArray) launches = launch_rows(page->report->profile);
+    g_autoptr(GPtrArray) rows = rows_group(launches, ROWS_WORK, BY_USER_LINE);
+    rows_sort(rows, page->report->options->sort);
     struct sheet sheet =
         sheet_new(page, "Device time by line",
                   "line:name|launches:name|commands:count|total:ns|of it estimated:ns", rows->len);
     for (guint i = 0; i < sheet.rows; i++) {
         const struct row *row = rows->pdata[i];
         g_autofree char *labels = labels_text(page->report->profile, row->members);
-        put_name(&sheet, place_text(row->site->stack));
+        put_name(&sheet, group_place_text(row));
         put_name(&sheet, labels);
         put_number(&sheet, row->figures.count);
         put_total(&sheet, &row->figures);
@@ -106,7 +113,7 @@ static void add_waits(struct page *page, const struct explanation *explanation) 
 }
 
 static void add_transfers(struct page *page) {
-    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_TRANSFERS, BY_OP | BY_BUFFER);
+    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_TRANSFERS, BY_OP | BY_BUFFER_TEXT);
     struct sheet sheet = sheet_new(
         page, "Transfers",
         "buffer:name|kind:name|count:count|bytes:bytes|total:ns|of it estimated:ns", rows->len);
@@ -135,13 +142,12 @@ static void add_calls(struct page *page) {
 }
 
 static void add_builds(struct page *page) {
-    g_autoptr(GPtrArray) rows =
-        rows_group(page->report->profile->rows, ROWS_BUILDS, BY_PROGRAM | BY_USER_LINE);
+    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_BUILDS, BY_PROGRAM | BY_USER_LINE);
     struct sheet sheet = sheet_new(
         page, "Builds", "line:name|options:name|calls:count|errors:count|total:ns", rows->len);
     for (guint i = 0; i < sheet.rows; i++) {
         const struct row *row = rows->pdata[i];
-        put_name(&sheet, place_text(row->site->stack));
+        put_name(&sheet, group_place_text(row));
         put_name(&sheet, row->site->program ? row->site->program->options : NULL);
         put_number(&sheet, row->figures.calls);
         put_if_known(&sheet, row->figures.errors, row->figures.errors);
@@ -151,15 +157,18 @@ static void add_builds(struct page *page) {
 
 static void add_memory(struct page *page) {
     const struct profile *profile = page->report->profile;
-    g_autoptr(GPtrArray) rows = profile_buffers(profile);
+    g_autoptr(GPtrArray) rows = allocation_rows(profile);
     g_autofree char *title = g_strdup_printf("Device memory, at most %s at a time",
                                              BYTES(profile_process_sum(profile).peak_bytes));
     struct sheet sheet = sheet_new(
-        page, title, "buffer:name|allocations:count|allocated:bytes|largest:bytes|leaked:bytes",
+        page, title,
+        "allocated at:name|name:name|allocations:count|allocated:bytes|largest:bytes|leaked:bytes",
         rows->len);
     for (guint i = 0; i < sheet.rows; i++) {
-        const struct memory_row *row = rows->pdata[i];
-        put_name(&sheet, buffer_text(row->buffer));
+        const struct allocation *allocation = rows->pdata[i];
+        const struct memory_row *row = &allocation->sum;
+        put_name(&sheet, allocation->at);
+        put_name(&sheet, allocation->name);
         put_number(&sheet, row->allocated);
         put_number(&sheet, row->allocated_bytes);
         put_number(&sheet, row->largest_bytes);

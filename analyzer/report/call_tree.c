@@ -1,5 +1,4 @@
-/* The call tree, from threads down to kernels, or with --bottom-up from kernels to their callers.
- */
+/* The call tree, from threads down to kernels; with --bottom-up, from kernels to their callers. */
 #include "analyzer/profile/tree.h"
 #include "analyzer/report/sections.h"
 
@@ -29,7 +28,7 @@ static bool is_unnamed(const struct node *node) {
     return node && node->frame && !node->frame->function;
 }
 
-/* Top down, `caller` is where the node was called; bottom up, where it calls. */
+/* A function comes with the line at which it calls `next`, or bottom up the node before it. */
 static const char *node_text(const struct node *node, const struct node *next, bool bottom_up) {
     if (node->thread) return intern_printf("thread %s", node->name);
     if (node->site) return intern_printf("* %s", node->name);

@@ -127,6 +127,25 @@ static void print_filters(const struct report *report, const struct process *sum
         text_line(report->out, "Where there is no timeline, the window's edges are approximate.");
 }
 
+static void print_estimates(const struct report *report, const struct figures *commands) {
+    if (!commands->untimed) return;
+    const struct identity *identity = identity_at(report->profile, 0);
+    if (identity->overhead_permille && !identity->host_only)
+        text_line(report->out,
+                  "Recorded with CLPROF_OVERHEAD=%g, which times a sample of launches.",
+                  identity->overhead_permille / 10.0);
+    if (commands->estimated)
+        text_line(report->out,
+                  "~ marks an estimate: untimed commands count as the mean of their site's timed "
+                  "ones. Device time is %s +-%s (95%% interval).",
+                  TOTAL(commands), DURATION(figures_margin_ns(commands)));
+    uint64_t unknown = commands->untimed - commands->estimated;
+    if (unknown && commands->time.count)
+        text_line(report->out,
+                  "%s untimed command%s no timed one at the same site, and add%s no time.",
+                  COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
+}
+
 void print_header(const struct report *report) {
     struct process sum = profile_process_sum(report->profile);
     struct figures commands = rows_sum(report->profile->rows, ROWS_COMMANDS);
@@ -135,35 +154,5 @@ void print_header(const struct report *report) {
     print_ending(report);
     print_timeline(report, &sum);
     print_filters(report, &sum, commands.count);
-    if (commands.estimated)
-        text_line(report->out,
-                  "~ marks an estimate: untimed commands count as the mean of their site's timed "
-                  "ones. Device time is %s +-%s (95%% interval).",
-                  TOTAL(&commands), DURATION(figures_margin_ns(&commands)));
-    uint64_t unknown = commands.untimed - commands.estimated;
-    if (unknown && commands.time.count)
-        text_line(report->out,
-                  "%s untimed command%s no timed one at the same site, and add%s no time.",
-                  COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
-}
-
-void print_summary(const struct report *report) {
-    static const struct {
-        const char *title;
-        enum row_set set;
-    } parts[] = {{"Kernels", ROWS_KERNELS}, {"Transfers", ROWS_TRANSFERS}, {"Builds", ROWS_BUILDS}};
-    const GPtrArray *rows = report->profile->rows;
-    if (!rows_sum(rows, ROWS_WORK | ROWS_BUILDS).count) return;
-    text_heading(report->out, "TOTALS (these may overlap in time)");
-    struct table *table = table_new("<|count|total|of wall time");
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        struct figures sum = rows_sum(rows, parts[i].set);
-        if (!sum.count) continue;
-        table_cell(table, parts[i].title);
-        table_cell(table, COUNT(sum.count));
-        table_cell(table, TOTAL(&sum));
-        table_cell(table,
-                   SHARE(figures_total_ns(&sum), profile_process_sum(report->profile).wall_ns));
-    }
-    table_print(table, report->out, 0);
+    print_estimates(report, &commands);
 }

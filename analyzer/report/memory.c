@@ -48,39 +48,28 @@ void print_transfers(const struct report *report) {
     print_buffers(report);
 }
 
-/* Stacks that differ only outside the user's line would give rows that read alike. */
-static GPtrArray *buffers_by_line(const struct profile *profile, struct profile *sums) {
-    g_autoptr(GPtrArray) rows = profile_buffers(profile);
-    for (guint i = 0; i < rows->len; i++) {
-        const struct memory_row *row = rows->pdata[i];
-        const struct buffer *key =
-            INTERN(struct buffer, row->buffer->name, allocation_text(row->buffer->stack), NULL, 0);
-        memory_row_add(profile_memory(sums, key), row);
-    }
-    return profile_buffers(sums);
-}
-
 void print_memory(const struct report *report) {
-    struct profile *sums = profile_new();
-    g_autoptr(GPtrArray) rows = buffers_by_line(report->profile, sums);
+    g_autoptr(GPtrArray) rows = allocation_rows(report->profile);
+    if (!rows->len) return;
     struct process processes = profile_process_sum(report->profile);
     struct memory_row all = {0};
-    for (guint i = 0; i < rows->len; i++) memory_row_add(&all, rows->pdata[i]);
+    for (guint i = 0; i < rows->len; i++)
+        memory_row_add(&all, &((const struct allocation *)rows->pdata[i])->sum);
     bool known = processes.complete && !processes.lost_records && !processes.damaged_chunks;
     g_autofree char *leaks = all.leaked_bytes
                                  ? g_strdup_printf("%s leaked", BYTES(all.leaked_bytes))
                                  : g_strdup(known ? "no leaks" : "leaks unknown");
-    if (rows->len)
-        text_heading(report->out, "DEVICE MEMORY: peak %s%s, largest object %s, %s",
-                     BYTES(processes.peak_bytes),
-                     report->profile->processes->len > 1 ? " in one process" : "",
-                     BYTES(all.largest_bytes), leaks);
+    text_heading(report->out, "DEVICE MEMORY: peak %s%s, largest object %s, %s",
+                 BYTES(processes.peak_bytes),
+                 report->profile->processes->len > 1 ? " in one process" : "",
+                 BYTES(all.largest_bytes), leaks);
     struct table *table = table_new("<allocated at|<name|objects|bytes|largest|never released");
     guint shown = report_shown(report, rows, MEMORY_ROWS);
     for (guint i = 0; i < shown; i++) {
-        const struct memory_row *row = rows->pdata[i];
-        table_cell(table, row->buffer->function);
-        table_cell(table, row->buffer->name);
+        const struct allocation *allocation = rows->pdata[i];
+        const struct memory_row *row = &allocation->sum;
+        table_cell(table, allocation->at);
+        table_cell(table, allocation->name);
         table_cell(table, COUNT(row->allocated));
         table_cell(table, BYTES(row->allocated_bytes));
         table_cell(table, BYTES(row->largest_bytes));
@@ -89,5 +78,4 @@ void print_memory(const struct report *report) {
         table_end_row(table);
     }
     table_print(table, report->out, rows->len - shown);
-    profile_free(sums);
 }

@@ -3,10 +3,8 @@
 
 enum {
     NAMED_MODULES = 3,
-    /* What an event adds to a launch on NVIDIA's driver, and the share of a run that is too much.
-     */
-    GPU_EVENT_NS = 7500,
-    DENSE_PERCENT = 5,
+    GPU_EVENT_NS = 7500, /* what an event adds to a launch on NVIDIA's driver */
+    DENSE_PERCENT = 5,   /* of the run, from which those events matter */
 };
 
 static void print_symbols(const struct report *report) {

@@ -35,6 +35,10 @@ struct table *table_new(const char *columns);
 /* The next cell, made safe; a row ends after its last column, or with table_end_row(). */
 void table_cell(struct table *table, const char *text);
 void table_cellf(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A cell with a duration, or "-" when none of the commands was timed. */
+void table_timed(struct table *table, const struct figures *figures, uint64_t duration_ns);
+/* A cell with the 95% interval of an estimate, as "+-1.2 ms"; else an empty one. */
+void table_margin(struct table *table, const struct figures *figures);
 void table_end_row(struct table *table);
 /* Prints the table, and a line on how to see `left_out` more rows; then frees it. */
 void table_print(struct table *table, FILE *out, size_t left_out);

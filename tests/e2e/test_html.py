@@ -111,6 +111,15 @@ def test_tables_sort_by_value_in_both_directions(page):
     assert column(page, lines, "line") == ["a (app.c:20)", "b (app.c:30)", "c (app.c:40)"]
 
 
+def test_tables_group_lines_and_buffers_as_the_text_report_does(browser, tmp_path):
+    browser.open(make_page(sample_trace(tmp_path / "helpers", "helpers")))
+    assert column(browser, table(browser, "Device time by line"), "line") == [
+        "main (m.c:7) > go", "main (m.c:8) > go", "make (m.c:3)"]
+    assert column(browser, table(browser, "Transfers"), "count") == ["2"]
+    memory = table(browser, "Device memory, at most 0 B at a time")
+    assert browser.texts(f"{memory} td")[:2] == ["m.c:4 > make:3", "2"]
+
+
 def test_a_kernel_opens_with_its_histogram_callers_and_source(page):
     page.click("#kernels .link", "k")
     assert page.texts("dialog h2") == ["k"]

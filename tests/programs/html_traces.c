@@ -1,4 +1,5 @@
-/* html_traces PATH known|killed|empty|crowded|NAME...: writes a trace for an HTML page. */
+/* html_traces PATH known|killed|sampled|helpers|empty|crowded|NAME...: writes a trace for a page.
+ */
 #include "format/codec.h"
 #include "tests/support/builder.h"
 
@@ -58,6 +59,35 @@ static void add_killed(struct builder *builder) {
     BUILDER_ADD(builder, PENDING, pending, site, 1, 1, 3, .oldest_enter_ns = builder->now_ns);
 }
 
+/* The same share of launches timed by choice, in a region. Their durations differ. */
+static void add_sampled(struct builder *builder) {
+    struct site_record record = {
+        .op = OP_KERNEL,
+        .stack = builder_stack(builder, "main app.c:5"),
+        .kernel = BUILDER_ADD(builder, KERNEL, kernel, .name = string_of("tick")),
+        .region = BUILDER_ADD(builder, REGION, region, .name = string_of("ocean"))};
+    uint32_t site = builder_site(builder, "clEnqueueNDRangeKernel", record);
+    for (int i = 0; i < 10; i++) builder_run(builder, site, i % 2 ? MS / 2 : 3 * MS / 2);
+    BUILDER_ADD(builder, SITE_TOTAL, site_total, site, 1, .calls = 90, .untimed = 90);
+    BUILDER_ADD(builder, REGION_TOTAL, region_total, record.region, 1, .count = 1, .total_ns = MS);
+}
+
+/* Two kernels through one helper, and two buffers whose stacks differ only far out. */
+static void add_helpers(struct builder *builder) {
+    uint32_t first = builder_stack(builder, "main m.c:7 > go m.c:2");
+    uint32_t second = builder_stack(builder, "main m.c:8 > go m.c:2");
+    builder_run(builder, builder_kernel_site(builder, "a", first), 700);
+    builder_run(builder, builder_kernel_site(builder, "b", second), 200);
+    const char *stacks[] = {"main m.c:5 > init m.c:4 > make m.c:3",
+                            "main m.c:6 > init m.c:4 > make m.c:3"};
+    for (int i = 0; i < 2; i++) {
+        struct site_record site = {.op = OP_READ, .stack = builder_stack(builder, stacks[i])};
+        site.buffer = BUILDER_ADD(builder, BUFFER, buffer, .stack = site.stack);
+        BUILDER_ADD(builder, MEMORY, memory, site.buffer, builder->now_ns, 1, 100);
+        builder_run(builder, builder_site(builder, "clEnqueueReadBuffer", site), 10);
+    }
+}
+
 /* The name in every place where a program can put one. */
 static void add_name(struct builder *builder, const char *name, uint64_t duration_ns) {
     char source[256];
@@ -103,13 +133,18 @@ static void add_crowd(struct builder *builder) {
 
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
+    bool killed = strcmp(argv[2], "killed") == 0, sampled = strcmp(argv[2], "sampled") == 0;
     struct builder *builder =
-        builder_open(argv[1], &(struct process_record){.command = string_of(argv[2])});
-    bool killed = strcmp(argv[2], "killed") == 0;
+        builder_open(argv[1], &(struct process_record){.command = string_of(argv[2]),
+                                                       .overhead_permille = sampled ? 25 : 0});
     if (strcmp(argv[2], "known") == 0)
         add_known(builder);
     else if (killed)
         add_killed(builder);
+    else if (sampled)
+        add_sampled(builder);
+    else if (strcmp(argv[2], "helpers") == 0)
+        add_helpers(builder);
     else if (strcmp(argv[2], "crowded") == 0)
         add_crowd(builder);
     else if (strcmp(argv[2], "empty") != 0)

@@ -1,12 +1,12 @@
 /* Exports of traces with odd names, and with regions at known times. */
 #include "analyzer/command.h"
 #include "tests/support/builder.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
 #include <jansson.h>
 #include <sqlite3.h>
 #include <string.h>
-#include <unistd.h>
 
 static const struct {
     const char *traced, *text, *folded;
@@ -34,24 +34,30 @@ static void add_regions(struct builder *builder) {
     builder->now_ns += 10000;
 }
 
-/* The path of the export, for the caller to remove and free. */
-static char *export(void (*fill)(struct builder *), char *format) {
-    g_autofree char *trace = NULL;
-    close(g_file_open_tmp("clprof-XXXXXX.bin", &trace, NULL));
+static void add_twin_devices(struct builder *builder) {
+    for (uint32_t ordinal = 1; ordinal <= 2; ordinal++) {
+        uint32_t device =
+            BUILDER_ADD(builder, DEVICE, device, .ordinal = ordinal, .name = {"Card", 4});
+        builder->queue = BUILDER_ADD(builder, QUEUE, queue, .device = device);
+        struct site_record site = {.op = OP_READ, .device = device};
+        builder_run(builder, builder_site(builder, "clEnqueueReadBuffer", site), 1000);
+    }
+}
+
+/* Returns the path of the export. */
+static const char *export(void (*fill)(struct builder *), char *format) {
+    char *trace = (char *)scratch_path("t"), *path = (char *)scratch_path(format);
     struct builder *builder = builder_open(trace, NULL);
     fill(builder);
     builder_close(builder, END_EXIT);
-    char *path = g_strconcat(trace, ".", format, NULL);
     char *argv[] = {"clprof-report", "--format", format, "-o", path, trace, NULL};
     ck_assert_int_eq(report_main(G_N_ELEMENTS(argv) - 1, argv, NULL), 0);
-    unlink(trace);
     return path;
 }
 
 static json_t *exported_events(void (*fill)(struct builder *), const char *wanted) {
-    g_autofree char *path = export(fill, "perfetto");
+    const char *path = export(fill, "perfetto");
     json_auto_t *document = json_load_file(path, 0, NULL);
-    unlink(path);
     json_t *events = json_array();
     size_t i = 0;
     json_t *event = NULL;
@@ -73,7 +79,6 @@ START_TEST(perfetto_keeps_names_as_text) {
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         ck_assert_str_eq(json_string_value(member(events, i, "name")), names[i].text);
 }
-END_TEST
 
 START_TEST(perfetto_nests_regions_on_one_track) {
     json_auto_t *events = exported_events(add_regions, "region");
@@ -83,13 +88,20 @@ START_TEST(perfetto_nests_regions_on_one_track) {
     ck_assert_double_eq(json_number_value(member(events, 1, "dur")), 5);
     ck_assert(json_equal(member(events, 0, "tid"), member(events, 1, "tid")));
 }
-END_TEST
+
+START_TEST(the_tracks_of_two_cards_of_one_model_differ) {
+    char *formats[] = {"perfetto", "html"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_autofree char *text = NULL;
+        ck_assert(g_file_get_contents(export(add_twin_devices, formats[i]), &text, NULL, NULL));
+        ck_assert(strstr(text, "queue 2: Card #1") && strstr(text, "queue 3: Card #2"));
+    }
+}
 
 START_TEST(folded_keeps_each_name_in_one_frame) {
-    g_autofree char *path = export(add_odd_names, "folded");
+    const char *path = export(add_odd_names, "folded");
     g_autofree char *text = NULL;
     ck_assert(g_file_get_contents(path, &text, NULL, NULL));
-    unlink(path);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", 0);
     ck_assert_uint_eq(g_strv_length(lines), G_N_ELEMENTS(names));
     ck_assert_ptr_null(strchr(text, '\x1b'));
@@ -98,10 +110,9 @@ START_TEST(folded_keeps_each_name_in_one_frame) {
         ck_assert_msg(g_strv_contains((const char *const *)lines, line), "no line %s", line);
     }
 }
-END_TEST
 
 START_TEST(sqlite_keeps_names_as_text) {
-    g_autofree char *path = export(add_odd_names, "sqlite");
+    const char *path = export(add_odd_names, "sqlite");
     sqlite3 *database = NULL;
     sqlite3_stmt *query = NULL;
     ck_assert_int_eq(sqlite3_open(path, &database), SQLITE_OK);
@@ -114,9 +125,8 @@ START_TEST(sqlite_keeps_names_as_text) {
     }
     sqlite3_finalize(query);
     sqlite3_close(database);
-    unlink(path);
 }
-END_TEST
 
 SUITE_MAIN("export", perfetto_keeps_names_as_text, perfetto_nests_regions_on_one_track,
-           folded_keeps_each_name_in_one_frame, sqlite_keeps_names_as_text)
+           the_tracks_of_two_cards_of_one_model_differ, folded_keeps_each_name_in_one_frame,
+           sqlite_keeps_names_as_text)

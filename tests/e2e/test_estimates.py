@@ -1,0 +1,64 @@
+"""Every output says which of its totals are estimates."""
+
+import csv
+import json
+import re
+import sqlite3
+
+import pytest
+from harness import clprof_report
+from pages import make_page, page_data, sample_trace
+
+
+@pytest.fixture(scope="module")
+def sampled(tmp_path_factory):
+    """Of 100 launches of 1 ms in a region, 10 were timed."""
+    return sample_trace(tmp_path_factory.mktemp("estimates") / "trace.bin", "sampled")
+
+
+def output(form, trace):
+    return clprof_report("--format", form, trace).stdout
+
+
+def test_the_text_report_names_the_setting_and_marks_each_total(sampled):
+    text = output("text", sampled)
+    assert "Recorded with CLPROF_OVERHEAD=2.5" in text and "Launches are dense" not in text
+    for section in "KERNELS", "LAUNCHED FROM", "REGIONS", "CALL TREE":
+        assert "~100 ms" in re.search(f"\n{section}.*?\n\n", text, re.S)[0], section
+
+
+def test_json_and_csv_have_the_estimated_part(sampled):
+    document = json.loads(output("json", sampled))
+    kernel, = document["kernels"]
+    for row in kernel, *kernel["sizes"], *kernel["sites"], *document["call_paths"]:
+        assert (row["estimated"], row["total_ns"], row["estimated_ns"]) == (True, 100e6, 90e6)
+    assert document["regions"][0]["device_estimated_ns"] == 90e6
+    row, = csv.DictReader(output("csv", sampled).splitlines())
+    assert (row["total_ns"], row["estimated_ns"]) == ("100000000", "90000000")
+
+
+def test_folded_stacks_have_a_frame_for_it(sampled):
+    assert output("folded", sampled) == "main;tick 10000000\nmain;tick;(estimated) 90000000\n"
+
+
+def test_the_database_has_columns_for_it(sampled, tmp_path):
+    clprof_report("--format", "sqlite", "-o", tmp_path / "run.db", sampled)
+    database = sqlite3.connect(tmp_path / "run.db")
+    error_ns = json.loads(output("json", sampled))["kernels"][0]["total_error_ns"]
+    assert error_ns > 0
+    assert database.execute("SELECT total_ns, estimated_ns, total_error_ns FROM totals"
+                            ).fetchall() == [(100e6, 90e6, error_ns)]
+    assert database.execute("SELECT device_ns, device_estimated_ns FROM regions").fetchall() == [
+        (100e6, 90e6)]
+
+
+def test_each_table_of_the_page_has_a_column_for_it(sampled):
+    tables = {table["title"]: dict(zip(table["columns"].split("|"), table["cells"]))
+              for table in page_data(make_page(sampled))["tables"]}
+    for title in "Device time by line", "Regions":
+        assert tables[title]["of it estimated:ns"] == 90e6
+
+
+@pytest.mark.parametrize("form", ["gptl", "gptl-stats", "octopus", "benchmark-action", "gobench"])
+def test_other_tools_layouts_say_it_in_words(sampled, form):
+    assert "estimate" in output(form, sampled)
