@@ -23,10 +23,7 @@ static bool has_cpu_device(const struct explanation *explanation) {
 /* The process cannot have spent more on page faults than its time in the system. */
 static uint64_t faults_ns(const struct advisor *advisor, const struct figures *made) {
     if (!has_cpu_device(advisor->explanation) || made->bytes / made->count < MAPPED_BYTES) return 0;
-    uint64_t system_ns = 0;
-    for (guint i = 0; i < advisor->profile->processes->len; i++)
-        system_ns += ((const struct process *)advisor->profile->processes->pdata[i])->system_ns;
-    return MIN(made->bytes * FAULT_NS_PER_BYTE, system_ns);
+    return MIN(made->bytes * FAULT_NS_PER_BYTE, profile_process_sum(advisor->profile).system_ns);
 }
 
 static void check(struct advisor *advisor, const struct subject *subject) {

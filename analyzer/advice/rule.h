@@ -1,4 +1,4 @@
-/* What a rule works from. A new rule is a file, a row in RULES, a section in docs/advice.md, and a
+/* What a rule works from. A new rule is a file, a row in RULES and in docs/advice.md, and a
  * pair of cases in tests/programs/advice.c. */
 #ifndef CLPROF_ANALYZER_ADVICE_RULE_H
 #define CLPROF_ANALYZER_ADVICE_RULE_H

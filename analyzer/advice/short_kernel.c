@@ -24,8 +24,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     advise(advisor, subject, saving_ns,
            intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
                          site_label(advisor->profile, subject->site)),
-           intern_printf("%s launches ran for %s each, and took %s each to launch",
-                         COUNT(figures->count), DURATION(mean_ns), DURATION(cost_ns)));
+           intern_printf("%s launches ran for %s%s each, and took %s each to launch",
+                         COUNT(figures->count), figures->estimated ? "~" : "", DURATION(mean_ns),
+                         DURATION(cost_ns)));
 }
 
 void advise_short_kernel(struct advisor *advisor) {

@@ -106,7 +106,8 @@ def test_rank_imbalance(trace, twin, call):
     [finding] = found
     assert finding["frames"][-1]["line"] == line_of("advice_ranks.c", call)
     assert "rank 1" in finding["text"]
-    assert finding["saving_ns"] == pytest.approx(6 * 8e7, rel=0.25)
+    early, late = (rank["mpi_ns"] for rank in run.report()["ranks"])
+    assert finding["saving_ns"] == (early - late) // 2
 
 
 @pytest.mark.parametrize("passes, count", [(4, 1), (2, 0)])

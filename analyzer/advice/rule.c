@@ -1,0 +1,90 @@
+#include "analyzer/advice/rule.h"
+
+static struct subject subject_of(const struct advisor *advisor, const struct row *group,
+                                 GHashTable *seen) {
+    struct subject subject = {.figures = &group->figures, .rows = group->members};
+    uint64_t most_ns = 0;
+    for (guint i = 0; i < group->members->len; i++) {
+        const struct row *row = group->members->pdata[i];
+        if (!subject.site || figures_total_ns(&row->figures) > most_ns) {
+            subject.site = row->site;
+            most_ns = figures_total_ns(&row->figures);
+        }
+        /* A site has a row for each thread, and one blame. */
+        const struct site_blame *blame =
+            g_hash_table_lookup(advisor->explanation->site_index, row->site);
+        if (blame && g_hash_table_add(seen, (void *)row->site))
+            site_blame_add(&subject.blame, blame);
+    }
+    return subject;
+}
+
+void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
+                      void (*check)(struct advisor *advisor, const struct subject *subject)) {
+    g_autoptr(GPtrArray) groups =
+        rows_group(advisor->profile->rows, set, keys | BY_OP | BY_DEVICE | BY_USER_LINE);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < groups->len; i++) {
+        struct subject subject = subject_of(advisor, groups->pdata[i], seen);
+        if (subject.site && subject.figures->count) check(advisor, &subject);
+    }
+}
+
+struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
+                          const char *text, const char *evidence) {
+    const struct run_figures *run = &advisor->explanation->run;
+    struct finding finding = {
+        .rule = advisor->rule,
+        .stack = stack,
+        .text = intern_text(text),
+        .evidence = intern_text(evidence),
+        .saving_ns = MIN(saving_ns, parts_sum_ns(run->part_ns)) / MAX(run->processes, 1),
+    };
+    g_array_append_val(advisor->findings, finding);
+    return &g_array_index(advisor->findings, struct finding, advisor->findings->len - 1);
+}
+
+void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
+            const char *text, const char *evidence) {
+    if (!saving_ns) return;
+    struct finding *finding = advise_at(advisor, subject->site->stack, saving_ns, text, evidence);
+    uint64_t iterations = advisor->explanation->phases.iterations;
+    uint64_t steady = subject->blame.figures.steady_count, count = subject->figures->count;
+    if (iterations > 1 && steady >= LEAST_REPEATS - 1 && steady >= count / 3)
+        finding->per_iteration_ns =
+            MIN(scaled(finding->saving_ns, steady, count) / (iterations - 1),
+                advisor->explanation->phases.iteration_ns);
+}
+
+/* Of one process: ranks on one host share them. */
+static double host_cores(const struct profile *profile) {
+    const struct process *first = profile->processes->pdata[0];
+    unsigned ranks = 0;
+    for (guint i = 0; i < profile->processes->len; i++) {
+        const struct process *process = profile->processes->pdata[i];
+        ranks +=
+            process->identity.rank != NO_RANK && process->identity.host == first->identity.host;
+    }
+    return MAX((double)first->identity.cpu_count / MAX(ranks, 1), 1);
+}
+
+uint64_t overlap_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns, uint64_t device_ns) {
+    uint64_t gain_ns = MIN(host_ns, device_ns);
+    if (!device_is_cpu(device)) return gain_ns;
+    double cores = host_cores(advisor->profile), units = MIN(device->compute_units ?: cores, cores);
+    double spare_ns = ((double)host_ns * (cores - 1) + (double)device_ns * (cores - units)) / cores;
+    return spare_ns < (double)gain_ns ? (uint64_t)spare_ns : gain_ns;
+}
+
+uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *device,
+                         uint64_t host_ns) {
+    if (!device_is_cpu(device)) return host_ns;
+    return host_ns - scaled(host_ns, 1000, (uint64_t)(host_cores(advisor->profile) * 1000));
+}
+
+uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device) {
+    const struct device_blame *blame =
+        g_hash_table_lookup(advisor->explanation->device_index, device);
+    return blame ? blame->figures.busy_ns : 0;
+}
