@@ -32,8 +32,8 @@ def tree(tmp_path_factory):
 def test_the_installed_files(tree):
     expected = """bin/clprof bin/clprof-report bin/clprof-report-mpi include/clprof.h
         lib/libclprof.so lib/libclprof-timers.so lib/clprof/libOpenCL.so.1
-        lib/pkgconfig/clprof.pc lib/pkgconfig/clprof-fortran.pc
-        share/man/man1/clprof.1 share/man/man1/clprof-report.1""".split()
+        lib/pkgconfig/clprof.pc lib/pkgconfig/clprof-fortran.pc""".split()
+    expected += [f"share/man/man{page.suffix[1:]}/{page.name}" for page in ROOT.glob("docs/man/*")]
     assert [name for name in expected if not (tree / name).is_file()] == []
 
 
