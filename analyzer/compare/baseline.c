@@ -1,21 +1,12 @@
 #include "analyzer/compare/baseline.h"
 
+#include "analyzer/compare/values.h"
 #include "analyzer/json/json.h"
 
-#include <math.h>
 #include <string.h>
-
-/* Past this a value fits no JSON integer. */
-static const double MAX_VALUE = 0x1p63;
 
 bool baseline_is(const json_t *document) {
     return json_object_get(document, "runs") != NULL;
-}
-
-json_t *baseline_number(double value) {
-    if (!isfinite(value)) return json_null();
-    if (value == floor(value) && fabs(value) < MAX_VALUE) return json_integer((json_int_t)value);
-    return json_real(value);
 }
 
 /* ---- Writing ---- */
@@ -23,7 +14,7 @@ json_t *baseline_number(double value) {
 static json_t *pack_values(const struct run_set *set, const double *values) {
     json_t *array = json_array();
     for (size_t run = 0; run < set->run_count; run++)
-        json_array_append_new(array, baseline_number(values[run]));
+        json_array_append_new(array, value_json(values[run]));
     return array;
 }
 

@@ -15,7 +15,4 @@ void baseline_print(const struct run_set *set, FILE *out);
 
 struct run_set *baseline_read(json_t *document, GError **error);
 
-/* A whole number as a JSON integer, any other as a real; null if it is not finite. */
-json_t *baseline_number(double value);
-
 #endif

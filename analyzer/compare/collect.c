@@ -1,6 +1,8 @@
 #include "analyzer/compare/collect.h"
 
-#include "analyzer/json/json.h"
+#include "analyzer/compare/callers.h"
+#include "analyzer/compare/values.h"
+#include "analyzer/profile/profile.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,85 +18,7 @@ struct collector {
     GHashTable *series;
 };
 
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static double number_at(const json_t *object, const char *key) {
-    return fmax(0, json_number_value(json_object_get(object, key)));
-}
-
-/* The strings or numbers of an array, joined. */
-static char *join(const json_t *array, const char *separator) {
-    GString *text = g_string_new("");
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const json_t *item = json_array_get(array, i);
-        if (i > 0) g_string_append(text, separator);
-        if (json_is_string(item))
-            g_string_append(text, json_string_value(item));
-        else
-            g_string_append_printf(text, "%.0f", json_number_value(item));
-    }
-    return g_string_free(text, FALSE);
-}
-
 /* ---- Kernels ---- */
-
-/* A row of a kernel's "sites". */
-struct caller {
-    const json_t *row;
-    char *global, *local, *path, *lines;
-    bool is_warm_up;
-};
-
-static void caller_clear(void *data) {
-    struct caller *caller = data;
-    g_free(caller->global);
-    g_free(caller->local);
-    g_free(caller->path);
-    g_free(caller->lines);
-}
-
-static int in_source_order(const void *left, const void *right) {
-    const struct caller *a = left;
-    const struct caller *b = right;
-    return strverscmp(a->lines, b->lines) ?: strcmp(a->path, b->path) ?: strverscmp(b->global, a->global) ?: strverscmp(b->local, a->local);
-}
-
-/* Without the C runtime's frames, whose names depend on the machine's debug packages. */
-static void describe_stack(struct caller *caller) {
-    const struct stack *stack = stack_from_json(json_object_get(caller->row, "frames"));
-    GString *path = g_string_new("");
-    GString *lines = g_string_new("");
-    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++) {
-        const struct frame *frame = stack->frames[i];
-        g_string_append_printf(path, "%s%s", lines->len ? " > " : "",
-                               frame->function ?: frame->module ?: "?");
-        g_string_append_printf(lines, "%s%" G_GUINT64_FORMAT, lines->len ? " " : "",
-                               frame->line ?: frame->offset);
-    }
-    caller->path = g_string_free(path, FALSE);
-    caller->lines = g_string_free(lines, FALSE);
-}
-
-/* In a profile without sites, the kernel's own row stands in for them. */
-static GArray *callers_of(const json_t *kernel) {
-    const json_t *rows = json_object_get(kernel, "sites");
-    GArray *callers = g_array_new(FALSE, FALSE, sizeof(struct caller));
-    g_array_set_clear_func(callers, caller_clear);
-    for (size_t i = 0; i < MAX(1, json_array_size(rows)); i++) {
-        const json_t *row = json_array_get(rows, i) ?: kernel;
-        struct caller caller = {
-            .row = row,
-            .global = join(json_object_get(row, "global"), "x"),
-            .local = join(json_object_get(row, "local"), "x"),
-        };
-        describe_stack(&caller);
-        g_array_append_val(callers, caller);
-    }
-    return callers;
-}
 
 /* Finds the kernel that a row continues. A label may hold a number that differs between runs, so a
  * shared stack counts for more; options may hold a temporary path, so the label counts too. */
@@ -145,6 +69,12 @@ static struct launch_group *group_of(struct collector *collector, struct kernel_
     return group;
 }
 
+/* A sample's steady time can be further off than its mean, as when durations are of two kinds. */
+static double error_of(const json_t *row, double steady_ns) {
+    return fmax(number_at(row, "total_error_ns") / fmax(1, number_at(row, "total_ns")),
+                number_at(row, "steady_error_ns") / fmax(1, steady_ns));
+}
+
 static void add_time(struct collector *collector, struct launch_group *group, const json_t *row) {
     const json_t *steady = json_object_get(row, "steady_ns");
     if (!steady) steady = json_object_get(row, "median_ns");
@@ -159,36 +89,14 @@ static void add_time(struct collector *collector, struct launch_group *group, co
         group->steady_ns[run] = 0;
     }
     double share = count / (*timed + count);
-    double error = number_at(row, "total_error_ns") / fmax(1, number_at(row, "total_ns"));
+    double steady_ns = fmax(0, json_number_value(steady)), error = error_of(row, steady_ns);
     *timed += count;
-    group->steady_ns[run] += (fmax(0, json_number_value(steady)) - group->steady_ns[run]) * share;
+    group->steady_ns[run] += (steady_ns - group->steady_ns[run]) * share;
     group->error[run] = hypot(group->error[run] * (1 - share), error * share);
-}
-
-/* A caller's steady time leaves out its first launch, unless it has no other. Such a lone launch is
- * a warm-up if it opens the kernel or one of its work sizes, and a loop goes on from there. Callers
- * are in order of first launch. */
-static void mark_warm_ups(GArray *callers) {
-    g_autoptr(GHashTable) openers = g_hash_table_new(g_str_hash, g_str_equal);
-    struct caller *lone_first = NULL;
-    for (guint i = 0; i < callers->len; i++) {
-        struct caller *caller = &g_array_index(callers, struct caller, i);
-        bool loops =
-            number_at(caller->row, "count") > fmax(1, number_at(caller->row, "first_count"));
-        if (i == 0 && !loops) lone_first = caller;
-        if (loops && lone_first) lone_first->is_warm_up = true;
-        void *opener = NULL;
-        if (!g_hash_table_lookup_extended(openers, caller->global, NULL, &opener))
-            g_hash_table_insert(openers, caller->global, loops ? NULL : caller);
-        else if (loops && opener)
-            ((struct caller *)opener)->is_warm_up = true;
-    }
 }
 
 static void collect_kernel(struct collector *collector, const json_t *row) {
     g_autoptr(GArray) callers = callers_of(row);
-    mark_warm_ups(callers);
-    g_array_sort(callers, in_source_order); /* threads launch in another order each time */
     struct kernel_figures *kernel = kernel_of(collector, row, callers);
     for (guint i = 0; i < callers->len; i++) {
         const struct caller *caller = &g_array_index(callers, struct caller, i);
@@ -198,7 +106,7 @@ static void collect_kernel(struct collector *collector, const json_t *row) {
     }
 }
 
-/* ---- Everything else ---- */
+/* ---- Regions, transfers and memory ---- */
 
 static void add_value(struct collector *collector, struct series like, double value) {
     g_autofree char *key = g_strjoin("\n", metric_names[like.metric], like.name, like.caller, NULL);
@@ -213,7 +121,7 @@ static void add_value(struct collector *collector, struct series like, double va
     *sum = isnan(*sum) ? value : *sum + value;
 }
 
-/* Adds a row's bytes to the series, and to its caller's share if it names one. */
+/* Adds a row's bytes to its caller's share of the series, if it names a caller. */
 static void add_share(struct collector *collector, struct series like, const json_t *row) {
     like.caller = (char *)text_at(row, "caller");
     if (*like.caller) add_value(collector, like, number_at(row, "bytes"));
@@ -245,7 +153,7 @@ static void collect_bytes(struct collector *collector, const json_t *profile) {
 
 static void collect_region(struct collector *collector, const json_t *row) {
     enum { VISITS_TO_SPARE_ONE = 3 };
-    g_autofree char *name = join(json_object_get(row, "path"), "/");
+    g_autofree char *name = joined_at(row, "path", "/");
     double visits = number_at(row, "count");
     double wall_ns = number_at(row, "wall_ns");
     double longest_ns = number_at(row, "max_ns");
@@ -254,6 +162,8 @@ static void collect_region(struct collector *collector, const json_t *row) {
         wall_ns = round((wall_ns - longest_ns) * visits / (visits - 1));
     add_value(collector, (struct series){METRIC_REGION_TIME, name, "", NULL}, wall_ns);
 }
+
+/* ---- Whole runs ---- */
 
 static const char *fault_of(const struct collector *collector, const json_t *profile) {
     size_t i = 0;
@@ -276,23 +186,19 @@ static const char *fault_of(const struct collector *collector, const json_t *pro
     return NULL;
 }
 
+/* Sorted, and each kind once. */
 static char *devices_of(const json_t *profile) {
-    json_auto_t *names = json_object();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     size_t i = 0;
     const json_t *device = NULL;
     json_array_foreach(json_object_get(profile, "devices"), i, device) {
-        g_autofree char *name =
-            g_strdup_printf("%s (driver %s)", text_at(device, "name"), text_at(device, "driver"));
-        json_object_set_new(names, name, json_null());
+        const char *name =
+            intern_printf("%s (driver %s)", text_at(device, "name"), text_at(device, "driver"));
+        if (!g_ptr_array_find(names, name, NULL)) g_ptr_array_add(names, (void *)name);
     }
-    g_autoptr(GList) sorted = NULL;
-    for (void *at = json_object_iter(names); at; at = json_object_iter_next(names, at))
-        sorted =
-            g_list_insert_sorted(sorted, (void *)json_object_iter_key(at), (GCompareFunc)strcmp);
-    GString *text = g_string_new("");
-    for (const GList *item = sorted; item; item = item->next)
-        g_string_append_printf(text, "%s%s", item->prev ? ", " : "", (const char *)item->data);
-    return g_string_free(text, FALSE);
+    g_ptr_array_sort(names, text_order);
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(", ", (char **)names->pdata);
 }
 
 struct collector *collect_begin(size_t run_count) {
@@ -341,7 +247,8 @@ static int kernels_by_label(const void *left, const void *right) {
 static int series_by_name(const void *left, const void *right) {
     const struct series *a = *(struct series *const *)left;
     const struct series *b = *(struct series *const *)right;
-    return (int)a->metric - (int)b->metric ?: strcmp(a->name, b->name) ?: strcmp(a->caller, b->caller);
+    int order = COMPARE(a->metric, b->metric) ?: strcmp(a->name, b->name);
+    return order ?: strcmp(a->caller, b->caller);
 }
 
 struct run_set *collect_end(struct collector *collector) {

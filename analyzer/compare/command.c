@@ -1,13 +1,12 @@
 /* `clprof-report compare`. */
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/load.h"
+#include "analyzer/compare/print.h"
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
 
 #include <errno.h>
 #include <string.h>
-
-typedef void printer(const struct comparison *comparison, bool all, FILE *out);
 
 struct request {
     char **paths;

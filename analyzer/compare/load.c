@@ -5,7 +5,6 @@
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
 #include "analyzer/profile/reduce.h"
-#include "analyzer/text/text.h"
 
 #include <string.h>
 
@@ -30,7 +29,8 @@ static GPtrArray *run_folders(const char *path) {
     return folders;
 }
 
-bool load_has_runs(char *const *paths) {
+/* Whether one of the paths is a folder whose folders are runs. */
+static bool has_runs(char *const *paths) {
     for (; *paths; paths++) {
         g_autoptr(GPtrArray) folders = run_folders(*paths);
         if (folders->len > 0) return true;
@@ -46,8 +46,7 @@ static void print_warnings(const json_t *profile) {
         const char *text = json_string_value(warning);
         if (!text || g_quark_try_string(text)) continue;
         g_quark_from_string(text);
-        g_autofree char *safe = text_safe(text);
-        fprintf(stderr, "clprof-report: warning: %s\n", safe);
+        warning_print(text);
     }
 }
 
@@ -110,7 +109,7 @@ static struct run_set *load_baseline(json_t *document, const char *path,
 }
 
 struct run_set *load_run_set(char *const *paths, const struct options *options, GError **error) {
-    if (load_has_runs(paths)) return load_runs(paths, options, error);
+    if (has_runs(paths)) return load_runs(paths, options, error);
 
     if (!paths[1] && input_is_json(paths[0])) {
         json_auto_t *document = document_read(paths[0], error);
@@ -123,7 +122,7 @@ struct run_set *load_run_set(char *const *paths, const struct options *options, 
 }
 
 int baseline_write(const struct options *options, FILE *out, GError **error) {
-    if (!load_has_runs(options->inputs)) return 0;
+    if (!has_runs(options->inputs)) return 0;
     struct run_set *set = load_runs(options->inputs, options, error);
     if (!set) return -1;
     baseline_print(set, out);

@@ -5,11 +5,8 @@
 #include "analyzer/compare/run_set.h"
 #include "analyzer/options.h"
 
-/* Whether one of the NULL-ended paths is a folder whose folders are runs. */
-bool load_has_runs(char *const *paths);
-
-/* The paths are one baseline, or folders of runs, or together one run: traces, folders of traces
- * and JSON profiles. Fails if a run is empty or incomplete. */
+/* The NULL-ended paths are one baseline, or folders of runs, or together one run: traces, folders
+ * of traces and JSON profiles. Fails if a run is empty or incomplete. */
 struct run_set *load_run_set(char *const *paths, const struct options *options, GError **error);
 
 #endif

@@ -1,5 +1,7 @@
 #include "analyzer/compare/match.h"
 
+#include "analyzer/profile/profile.h"
+
 #include <string.h>
 
 /* Items are matched in passes, from the strictest key to the loosest. */
@@ -128,16 +130,12 @@ GPtrArray *match_groups(const GPtrArray *base, const GPtrArray *new) {
 
 /* ---- Kernels ---- */
 
-static int by_text(const void *left, const void *right) {
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static char *name_and_paths(const void *item) {
     const struct kernel_figures *kernel = item;
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     for (guint i = 0; i < kernel->groups->len; i++)
         g_ptr_array_add(paths, ((struct launch_group *)kernel->groups->pdata[i])->path);
-    g_ptr_array_sort(paths, by_text);
+    g_ptr_array_sort(paths, text_order);
     GString *key = g_string_new(kernel->name);
     for (guint i = 0; i < paths->len; i++) {
         if (i == 0 || strcmp(paths->pdata[i], paths->pdata[i - 1]) != 0)

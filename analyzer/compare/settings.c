@@ -86,9 +86,13 @@ static bool parse_line(struct settings *settings, char *line, GError **error) {
     return fail(error, "\"%s\" is neither \"threshold\" nor \"ignore\"", key);
 }
 
+/* Makes no-break spaces and the like, as pasted from a web page, plain. NULL if it is not UTF-8. */
+static char *fold(const char *text) {
+    return g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
 bool settings_parse(struct settings *settings, const char *text, GError **error) {
-    /* Folds no-break spaces and the like, as pasted from a web page, into plain ones. */
-    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_ALL_COMPOSE);
+    g_autofree char *plain = fold(text);
     if (!plain) return fail(error, "not UTF-8 text");
     g_auto(GStrv) lines = g_regex_split_simple("\\r\\n|\\r|\\n", plain, 0, 0);
     for (size_t i = 0; lines[i]; i++) {
@@ -99,12 +103,18 @@ bool settings_parse(struct settings *settings, const char *text, GError **error)
     return true;
 }
 
+/* A pattern from a file has been folded, which also changes letters such as the micro sign. */
+static bool matches(const char *pattern, const char *name) {
+    g_autofree char *folded = fold(name);
+    return g_pattern_match_simple(pattern, name) ||
+           (folded && g_pattern_match_simple(pattern, folded));
+}
+
 struct rule settings_rule(struct settings *settings, const char *name, const char *label) {
     struct rule last = {.threshold = settings->threshold};
     for (guint i = 0; i < settings->rules->len; i++) {
         struct rule *rule = &g_array_index(settings->rules, struct rule, i);
-        if (g_pattern_match_simple(rule->pattern, name) ||
-            g_pattern_match_simple(rule->pattern, label)) {
+        if (matches(rule->pattern, name) || matches(rule->pattern, label)) {
             rule->used = true;
             last = *rule;
         }

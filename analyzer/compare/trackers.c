@@ -1,11 +1,10 @@
 /* The figures that `compare` judges, for tools that keep their own history:
  * github-action-benchmark, Bencher and benchstat. */
-#include "analyzer/compare/baseline.h"
 #include "analyzer/compare/load.h"
+#include "analyzer/compare/values.h"
 #include "analyzer/extension.h"
 #include "analyzer/text/text.h"
 
-#include <math.h>
 #include <string.h>
 
 /* Bencher refuses a name of more than 1,024 bytes. */
@@ -125,12 +124,6 @@ static struct range range_of(const struct track *track) {
     return stats_range((struct sample){track->values, track->count});
 }
 
-static void print_document(json_t *document, FILE *out) {
-    json_dumpf(document, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
-    fputc('\n', out);
-    json_decref(document);
-}
-
 /* ---- github-action-benchmark: customSmallerIsBetter ---- */
 
 static void print_action(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
@@ -142,13 +135,13 @@ static void print_action(const struct run_set *set G_GNUC_UNUSED, const GPtrArra
         json_t *entry = json_pack(
             "{so ss so so so}", "name",
             json_sprintf("%s %s", track->name, metric_names[track->metric]), "unit",
-            metrics[track->metric].unit, "value", baseline_number(range.median), "range",
+            metrics[track->metric].unit, "value", value_json(range.median), "range",
             json_sprintf("± %.0f", (range.max - range.min) / 2), "extra",
             json_sprintf("median of %zu run%s%s", track->count, PLURAL(track->count),
                          track->estimated ? ", estimated from a sample of launches" : ""));
         json_array_append_new(list, entry);
     }
-    print_document(list, out);
+    values_print(list, out);
 }
 
 static int write_action(const struct options *options, FILE *out, GError **error) {
@@ -166,6 +159,7 @@ const struct output output_benchmark_action = {
 static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
                           FILE *out) {
     json_t *benchmarks = json_object();
+    bool estimated = false;
     for (guint i = 0; i < tracks->len; i++) {
         const struct track *track = tracks->pdata[i];
         struct range range = range_of(track);
@@ -175,8 +169,12 @@ static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArr
                             metrics[track->metric].measure,
                             json_pack("{sf sf sf}", "value", range.median, "lower_value", range.min,
                                       "upper_value", range.max));
+        estimated |= track->estimated;
     }
-    print_document(benchmarks, out);
+    values_print(benchmarks, out);
+    if (estimated)
+        warning_print("Some times are estimated from a sample of launches, and this format cannot "
+                      "mark them.");
 }
 
 static int write_bencher(const struct options *options, FILE *out, GError **error) {

@@ -105,6 +105,13 @@ def test_warm_up_launches_do_not_decide(gate, base, settings):
     assert not rows_with(compare(base, gate(**settings), status=0), "unsure")
 
 
+@pytest.mark.parametrize("slow_of_ten, status", [(1, 0), (3, 1)])
+def test_a_slowdown_counts_from_a_fifth_of_the_launches(gate, slow_of_ten, status):
+    pattern = "/".join(["1000"] * (10 - slow_of_ten) + ["9000"] * slow_of_ten)
+    compare(gate(GATE_LAUNCHES=100), gate(GATE_LAUNCHES=100, SIM_KERNEL_NS=f"k0={pattern}"),
+            status=status)
+
+
 @pytest.mark.parametrize("settings, size", [
     ({"GATE_SMALL_NS": 1500}, "8 / auto"),
     ({"GATE_BOUNDARY_NS": 15000}, "64 / auto"),
@@ -231,6 +238,20 @@ def test_an_estimated_time_is_judged_with_its_interval(gate):
     result = compare(exact, gate(SIM_KERNEL_NS="1500/4500", **common, **sampled), status=1)
     row = result["rows"][0]
     assert row["estimated"] and row["low"] < row["change"] < row["high"]
+
+
+@pytest.mark.parametrize("key", ["total_error_ns", "steady_error_ns"])
+@pytest.mark.parametrize("error, verdict", [(0.1, "regressed"), (0.6, "unsure")])
+def test_the_wider_interval_of_an_estimate_holds(base, tmp_path, key, error, verdict):
+    def double_k0(profile):
+        [site] = next(row for row in profile["kernels"] if row["name"] == "k0")["sites"]
+        site.update(steady_ns=2000, total_error_ns=1, steady_error_ns=1)
+        site[key] = error * site[key.replace("_error", "")]
+
+    new = edited_profile(base, tmp_path / "new.json", double_k0)
+    row = compare(base, new, status=None)["rows"][0]
+    assert (row["name"], row["verdict"]) == ("k0", verdict)
+    assert row["low"] == pytest.approx(2 * (1 - error) - 1)
 
 
 @pytest.fixture(scope="module")

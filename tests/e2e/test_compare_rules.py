@@ -260,6 +260,15 @@ def test_a_settings_file_is_read_as_people_write_it(slower, tmp_path, content):
     compare("--threshold", "blur*=50", "--settings", tmp_path / "gate", *slower, status=0)
 
 
+@pytest.mark.parametrize("name", ["\u00b5physics", "e\u0301tape", "m\u00b2"])
+def test_a_settings_file_names_what_unicode_spells_in_two_ways(baseline, tmp_path, name):
+    sides = [baseline(kernel("a", group([1])), series=[series("region_time", name, [time])])
+             for time in (100, 200)]
+    (tmp_path / "gate").write_bytes(f"ignore = {name}".encode())
+    assert not compare("--settings", tmp_path / "gate", *sides, status=0)["warnings"]
+    assert not compare("--ignore", name, *sides, status=0)["warnings"]
+
+
 def test_a_pattern_that_matches_nothing_is_named(slower):
     assert "blurr*" in compare("--ignore", "blurr*", *slower, status=1)["warnings"][0]
 
@@ -344,6 +353,13 @@ def test_bencher_gets_benchmarks_of_measures_with_bounds(tracked):
     for name, measures in benchmarks.items():
         assert 0 < len(name.encode()) <= 1024
         assert all(re.fullmatch("[a-z-]{1,64}", slug) for slug in measures)
+
+
+@pytest.mark.parametrize("form", ["benchmark-action", "bencher", "gobench"])
+@pytest.mark.parametrize("error", [0, 0.1])
+def test_other_tools_are_told_of_an_estimate(baseline, form, error):
+    done = clprof_report("--format", form, baseline(kernel("a", group([10], error=[error]))))
+    assert ("estimated" in done.stdout + done.stderr) == (error > 0)
 
 
 def test_gobench_has_a_result_line_for_each_run(tracked):

@@ -1,0 +1,106 @@
+#include "analyzer/compare/wording.h"
+
+#include "analyzer/text/text.h"
+
+#include <math.h>
+
+static const char *const metric_titles[METRIC_COUNT] = {
+    [METRIC_TIME] = "time/launch",        [METRIC_LAUNCHES] = "launches",
+    [METRIC_REGION_TIME] = "region time", [METRIC_BYTES] = "bytes moved",
+    [METRIC_PEAK_BYTES] = "peak",         [METRIC_LEAKED_BYTES] = "leaked",
+};
+
+static char *value_text(const struct comparison_row *row, enum side side) {
+    double value = row->evidence.median[side];
+    if (isnan(value)) return g_strdup("-");
+    uint64_t whole = (uint64_t)fmin(round(value), 0x1p63);
+    if (metric_is_time(row->metric))
+        return g_strconcat(row->evidence.estimated[side] ? "~" : "", DURATION(whole), NULL);
+    return g_strdup(row->metric == METRIC_LAUNCHES ? COUNT(whole) : BYTES(whole));
+}
+
+static struct figure_text change_text(double change) {
+    struct figure_text result = {""};
+    if (isinf(change))
+        g_strlcpy(result.text, "new", sizeof result.text);
+    else if (change >= 9)
+        g_snprintf(result.text, sizeof result.text, "%.0fx", change + 1);
+    else if (!isnan(change))
+        g_snprintf(result.text, sizeof result.text, "%+.*f%%", fabs(change) < 1, 100 * change);
+    return result;
+}
+
+static char *where_text(const struct comparison_row *row) {
+    const char *caller = row->caller && row->verdict != VERDICT_SAME ? row->caller : "";
+    if (!row->is_part) return g_strdup(caller);
+    return g_strconcat("only", *caller ? " from " : "", caller, row->size ? " at size " : "",
+                       row->size, NULL);
+}
+
+char **wording_cells(const struct comparison_row *row) {
+    const struct change *change = &row->evidence.change;
+    char **cells = g_new0(char *, COLUMNS + 1);
+    cells[VERDICT] = g_strdup(verdict_names[row->verdict]);
+    cells[NAME] = g_strdup(row->label);
+    cells[METRIC] = g_strdup(metric_titles[row->metric]);
+    cells[BASE_VALUE] = value_text(row, BASE);
+    cells[NEW_VALUE] = value_text(row, NEW);
+    cells[CHANGE] = g_strdup(change_text(change->estimate).text);
+    cells[INTERVAL] = isfinite(change->low) && isfinite(change->high)
+                          ? g_strdup_printf("%s to %s", change_text(change->low).text,
+                                            change_text(change->high).text)
+                          : g_strdup("");
+    cells[WHERE] = where_text(row);
+    return cells;
+}
+
+char *wording_headline(const struct comparison *comparison) {
+    size_t count = comparison->verdicts[VERDICT_REGRESSED];
+    if (count == 0) return g_strdup("PASSED: no regression");
+    return g_strdup_printf("FAILED: %zu regression%s", count, PLURAL(count));
+}
+
+char *wording_method(const struct comparison *comparison) {
+    size_t base = comparison->runs[BASE];
+    size_t new = comparison->runs[NEW];
+    size_t good = verdict_good_runs((double)comparison->tests);
+    GString *text = g_string_new("");
+    g_string_printf(text, "%zu run%s against %zu, threshold %g%%. ", base, PLURAL(base), new,
+                    100 * comparison->threshold);
+    if (!comparison->tested)
+        g_string_append_printf(text,
+                               "Too few runs for a statistical test, so the threshold alone "
+                               "decides: %zu runs a side would do (clprof --runs %zu).",
+                               good, good);
+    else
+        g_string_append_printf(
+            text, "Mann-Whitney U and t tests across runs, corrected for %zu figure%s.",
+            comparison->tests, PLURAL(comparison->tests));
+    if (comparison->tested && stats_least_p(base, new) > stats_least_p(good, good))
+        g_string_append_printf(text, " The correction needs %zu runs a side to hold in full.",
+                               good);
+    return g_string_free(text, FALSE);
+}
+
+char *wording_footnote(const struct comparison *comparison, bool all) {
+    size_t same = comparison->verdicts[VERDICT_SAME];
+    bool estimated = false;
+    for (guint i = 0; i < comparison->rows->len; i++) {
+        const struct comparison_row *row = comparison->rows->pdata[i];
+        estimated |= row->evidence.error > 0 && (all || row->verdict != VERDICT_SAME);
+    }
+    GString *text = g_string_new("");
+    if (comparison->verdicts[VERDICT_UNSURE] > 0)
+        g_string_append(text, "Unsure: these runs cannot tell the change from noise; it does not "
+                              "fail the build. ");
+    if (estimated) g_string_append(text, "~ marks an estimate: some launches were not timed. ");
+    if (same > 0 && !all)
+        g_string_append_printf(text, "%zu figure%s the same; --all shows them. ", same,
+                               same == 1 ? " is" : "s are");
+    if (comparison->ignored > 0) g_string_append_printf(text, "%zu ignored.", comparison->ignored);
+    return g_strchomp(g_string_free(text, FALSE));
+}
+
+size_t wording_row_count(const struct comparison *comparison, bool all) {
+    return comparison->rows->len - (all ? 0 : comparison->verdicts[VERDICT_SAME]);
+}
