@@ -23,6 +23,10 @@ __attribute__((format(printf, 2, 3))) void cell_printf(FILE *file, const char *f
  * there are 2 to 17 digits. */
 void cell_scientific(FILE *file, double value, int digits);
 
+static inline void cell_repeat(FILE *file, char character, int count) {
+    while (count-- > 0) fputc(character, file);
+}
+
 static inline double cell_seconds(uint64_t ns) {
     return (double)ns / 1e9;
 }

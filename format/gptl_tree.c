@@ -50,8 +50,7 @@ static void write_figures(FILE *file, const struct timer_table *table,
                 overhead_seconds(table, figures->count));
 }
 
-/* `parents` has a top row for each name of each thread, and under it one for each of its parents.
- */
+/* `parents` gets a top row for each name of each thread, and under it one for each parent. */
 static int collect_parents(struct timer_table *table, struct timer_table *parents) {
     for (struct timer_row *row = table->first; row; row = timer_row_next(row)) {
         row->twin = timer_table_row(parents, row->thread, NULL, row->name);

@@ -1,4 +1,6 @@
+/* Octopus's time table, tree and YAML file. */
 #include "format/octopus.h"
+
 #include "format/cells.h"
 
 #include <errno.h>
@@ -6,12 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 25, TREE_LEVELS = 13, RULE_WIDTH = 70, YAML_LONGEST_KEY = 1024 };
-#define MEBIBYTE 1048576.0
-
-static void repeat(FILE *file, char character, int count) {
-    while (count-- > 0) fputc(character, file);
-}
+enum { LABEL_WIDTH = 25, TREE_LEVELS = 13, YAML_LONGEST_KEY = 1024 };
 
 static double ratio(double part, double whole) {
     return whole > 0 ? part / whole : 0;
@@ -22,7 +19,7 @@ static double megaflops(uint64_t operations, uint64_t ns) {
 }
 
 static double megabytes_per_second(uint64_t bytes, uint64_t ns) {
-    return ratio((double)bytes / MEBIBYTE, cell_seconds(ns));
+    return ratio((double)bytes / OCTOPUS_MBYTE, cell_seconds(ns));
 }
 
 static double percent(uint64_t part_ns, uint64_t whole_ns) {
@@ -78,15 +75,15 @@ static void labels_clear(struct labels *labels) {
 static void write_time_header(FILE *file, int width) {
     fprintf(file, "%*s%-48s|%34s\n%*s", width + 43, "", "CUMULATIVE TIME", "SELF TIME", width + 17,
             "");
-    repeat(file, '-', 74);
+    cell_repeat(file, '-', 74);
     fputc('|', file);
-    repeat(file, '-', 61);
+    cell_repeat(file, '-', 61);
     fprintf(file, "\n%-*s%14s%16s%16s%16s%10s%10s%8s | %16s%16s%10s%10s%8s\n", width, "TAG",
             "NUM_CALLS", "TOTAL_TIME", "TIME_PER_CALL", "MIN_TIME", "MFLOPS", "MBYTES/S", "%TIME",
             "TOTAL_TIME", "TIME_PER_CALL", "MFLOPS", "MBYTES/S", "%TIME");
-    repeat(file, '=', width + 91);
+    cell_repeat(file, '=', width + 91);
     fputc('|', file);
-    repeat(file, '=', 61);
+    cell_repeat(file, '=', 61);
     fputc('\n', file);
 }
 
@@ -154,7 +151,7 @@ static void write_tree(FILE *file, const struct timer_table *merged) {
     fprintf(file, "%-*s%% of total %% of parent   Full time\n", width + 2, "Tree level, region");
     for (struct timer_row *row = merged->first; row; row = timer_row_next(row)) {
         uint64_t total_ns = row->figures.total_ns;
-        repeat(file, '-', (int)row->level);
+        cell_repeat(file, '-', (int)row->level);
         fputs("| ", file);
         cell_padded(file, row->name, width - (int)row->level);
         cell_printf(file, " %7.2f%%  %8.2f%%  %12.4f\n", percent(total_ns, run_ns),
@@ -172,54 +169,4 @@ int octopus_write_tree(FILE *file, struct timer_table *table) {
     if (!error) write_tree(file, &merged);
     timer_table_clear(&merged);
     return error;
-}
-
-static void write_rule(FILE *file, const char *title) {
-    int stars = RULE_WIDTH - (int)strlen(title);
-    repeat(file, '*', stars / 2);
-    fputs(title, file);
-    repeat(file, '*', stars - stars / 2);
-    fputc('\n', file);
-}
-
-void octopus_write_memory_summary(FILE *file, const struct octopus_memory *memory) {
-    write_rule(file, " Memory profiling information ");
-    cell_printf(file,
-                "Number of   allocations = %10" PRIu64 "\nNumber of deallocations = %10" PRIu64
-                "\nMaximum total memory allocated = %18.3f Mbytes\n  at ",
-                memory->allocations, memory->deallocations, (double)memory->peak.bytes / MEBIBYTE);
-    if (memory->peak.site) cell_name(file, memory->peak.site);
-    fputs("\n\nLargest variables allocated:\n", file);
-    for (int i = 0; i < OCTOPUS_LARGEST; i++) {
-        const struct octopus_site *largest = &memory->largest[i];
-        cell_printf(file, "%2d%18.3f Mbytes ", i + 1, (double)largest->bytes / MEBIBYTE);
-        if (largest->site) cell_name(file, largest->site);
-        fputc('\n', file);
-    }
-    write_rule(file, "");
-}
-
-void octopus_write_memory_header(FILE *file) {
-    fprintf(file, "%16s%16s%16s%16s%16s%70s\n", "Elapsed Time", "Alloc/Dealloc", "Size (bytes)",
-            "Prof Mem", "Sys Mem", "Variable Name(Filename:Line)");
-}
-
-void octopus_write_memory_event(FILE *file, const struct octopus_memory_event *event) {
-    cell_printf(file, "%16.6f%16c %15" PRId64 " %15" PRId64 " %15" PRIu64 "%*s",
-                cell_seconds(event->elapsed_ns), event->frees ? 'D' : 'A',
-                event->frees ? -event->bytes : event->bytes, event->live_bytes,
-                event->virtual_bytes, cell_wider(70 - cell_name(NULL, event->site), 1), "");
-    cell_name(file, event->site);
-    fputc('\n', file);
-}
-
-void octopus_write_io_summary(FILE *file, struct octopus_files own,
-                              struct octopus_files all_ranks) {
-    write_rule(file, " IO profiling information ");
-    fprintf(file,
-            "Number of file open  = %10" PRIu64 "\nNumber of file close = %10" PRIu64
-            "\nGlobal number of file open  = %10" PRIu64
-            "\nGlobal number of file close = %10" PRIu64 "\n",
-            own.opens, own.closes, all_ranks.opens, all_ranks.closes);
-    write_rule(file, "");
 }

@@ -11,6 +11,8 @@
 /* The region around the whole run, to which percentages refer. */
 #define OCTOPUS_ROOT "COMPLETE_RUN"
 
+#define OCTOPUS_MBYTE 1048576.0
+
 int octopus_write_time(FILE *file, struct timer_table *table);
 int octopus_write_tree(FILE *file, struct timer_table *table);
 int octopus_write_yaml(FILE *file, struct timer_table *table);

@@ -32,14 +32,17 @@ struct region_row {
     const char *busiest;    /* the kernel or transfer with most of device_self_ns, or NULL */
 };
 
-/* A result is a GHashTable from regions to the rows that it owns. With a region come its ancestors.
- */
+/* ---- rows.c ---- */
+
+/* A result maps regions to the rows that it owns. With a region come its ancestors. */
 GHashTable *regions_new(void);
 struct region_row *regions_row(GHashTable *regions, const struct region *region);
 void regions_add(struct region_row *into, const struct region_row *from);
 
 /* The rows depth first, siblings by `compare` of pointers to row pointers. The caller unrefs it. */
 GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void *data);
+
+/* ---- text.c ---- */
 
 void regions_print(const struct report *report, const void *result);
 

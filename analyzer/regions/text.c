@@ -8,8 +8,7 @@ static uint64_t mean_ns(const struct region_row *row) {
     return row->count > row->recursions ? row->wall_ns / (row->count - row->recursions) : 0;
 }
 
-/* A region that only enqueues is short on the host, and may still hold most of the device's time.
- */
+/* A region that only enqueues is short on the host, yet may hold most of the device's time. */
 static uint64_t weight(const struct region_row *row, enum sort_order order) {
     switch (order) {
     case SORT_COUNT: return row->count;
@@ -95,6 +94,9 @@ static void print_notes(const struct report *report, const GPtrArray *rows) {
     if (!all.interval && device_ns > all.device_ns)
         text_line(report->out, "Device time outside all regions: %s (%s).",
                   DURATION(device_ns - all.device_ns), SHARE(device_ns - all.device_ns, device_ns));
+    if (report->options->filters.from_ns || report->options->filters.to_ns)
+        text_line(report->out, "The trace holds calls and host times as periodic sums, so for them "
+                               "the window's edges are approximate.");
     if (all.open)
         text_line(report->out,
                   "(open): not ended when the trace ends; its time so far is counted.");

@@ -130,6 +130,17 @@ START_TEST(a_cut_table_keeps_the_ancestors_of_the_device_time) {
     profile_free(profile);
 }
 
+START_TEST(host_times_in_a_window_are_called_approximate) {
+    struct builder *b = new_trace();
+    ADD_TOTAL(b, .region = add_region(b, 0, "step"), .count = 1, .total_ns = 1000);
+    builder_close(b, END_EXIT);
+    struct profile *profile = read_traces();
+    ck_assert_ptr_null(strstr(text_of(profile), "approximate"));
+    options.filters.to_ns = 1000000;
+    ck_assert_ptr_nonnull(strstr(text_of(profile), "approximate"));
+    profile_free(profile);
+}
+
 START_TEST(a_stored_profile_may_hold_anything) {
     json_t *document = json_loads("{\"regions\": [1, {}, {\"path\": [2]}, {\"path\": []},"
                                   "{\"path\": [\"a\", \"b\"], \"count\": \"x\", \"wall_ns\": 5}]}",
@@ -141,5 +152,6 @@ START_TEST(a_stored_profile_may_hold_anything) {
 }
 
 SUITE_MAIN("regions", processes_merge_by_path_and_children_add_up,
+           host_times_in_a_window_are_called_approximate,
            an_interval_takes_only_its_own_threads_commands,
            a_cut_table_keeps_the_ancestors_of_the_device_time, a_stored_profile_may_hold_anything)
