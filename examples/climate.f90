@@ -25,7 +25,8 @@ program climate
    end do
    call clprof_end('run')
 
-   call clprof_freed(8*(size(ocean, kind=int64) + size(ice, kind=int64)))
+   call clprof_freed(8*size(ocean, kind=int64))
+   call clprof_freed(8*size(ice, kind=int64))
    deallocate (ocean, ice)
 
    call clprof_report()

@@ -6,13 +6,15 @@ import pytest
 
 import fronts
 import harness
-from fronts import pick, trees
+import mpi_harness
+import timer_files
+from timer_files import further, pick, trees
 
 BANNER = "***** GLOBAL STATISTICS *****\n"  # perf_mod's to write, and PACE looks for it
 
 
 def stats(path):
-    return fronts.stats(BANNER + path.read_text())
+    return timer_files.stats(BANNER + path.read_text())
 
 
 def test_c_calls(tmp_path):
@@ -26,7 +28,7 @@ def test_c_calls(tmp_path):
     assert "*****" not in text + summary
 
 
-@pytest.mark.parametrize("mpi", fronts.MPIS)
+@pytest.mark.parametrize("mpi", mpi_harness.MPIS)
 def test_a_c_communicator_of_either_mpi(tmp_path, mpi):
     fronts.run(tmp_path, [fronts.build("gptl_calls.c", mpi=mpi)], mpi)
     rows = stats(tmp_path / "timing.summary")
@@ -56,7 +58,7 @@ def test_memory_is_in_kib(tmp_path):
 def test_an_event_code_is_an_option(tmp_path):
     done = fronts.run(tmp_path, [fronts.build("gptl_calls.c"), "X4"], LD_PRELOAD=fronts.stand_in())
     assert "40 0 40\n" in done.stdout
-    assert fronts.further((tmp_path / "timing.0").read_text(), "Self time")["counted"][2] == 40
+    assert further((tmp_path / "timing.0").read_text(), "Self time")["counted"][2] == 40
 
 
 def test_numbers_have_a_decimal_point_in_any_locale(tmp_path):

@@ -5,7 +5,7 @@ import yaml
 
 import fronts
 import harness
-from fronts import octopus_time, octopus_tree, pick, stats, trees
+from timer_files import octopus_time, octopus_tree, pick, stats, trees
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +29,11 @@ def test_kernels_are_leaves_of_their_regions(regions):
     for region in regions.report()["regions"]:
         assert main["/".join(region["path"])]["wall"] == pytest.approx(
             region["wall_ns"] / 1e9, abs=1e-6)
+
+
+def test_statistics_say_that_an_open_region_has_its_time(regions):
+    text = regions.text("--format", "gptl-stats")
+    assert pick(stats(text)["unended"], "on count") == [1, 1] and "its time so far" in text
 
 
 def test_host_functions_stand_in_for_regions(functions):

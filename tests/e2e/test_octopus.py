@@ -5,7 +5,9 @@ import re
 import pytest
 import yaml
 
-from fronts import MPIS, further, octopus_time, octopus_tree, script, stand_in, stats
+from fronts import script, stand_in
+from mpi_harness import MPIS
+from timer_files import further, octopus_time, octopus_tree, stats
 
 MEBIBYTE = 2 ** 20
 

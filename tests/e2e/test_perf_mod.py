@@ -5,7 +5,9 @@ import time
 
 import pytest
 
-from fronts import MPIS, further, pick, script, stand_in, stats, trees
+from fronts import script, stand_in
+from mpi_harness import MPIS
+from timer_files import further, pick, stats, trees
 
 
 def perf(folder, commands, namelist="", **options):
@@ -35,6 +37,7 @@ def test_by_default_rank_0_writes_its_tree_and_the_statistics(tmp_path):
     text = (tmp_path / "timing_stats").read_text()
     assert text.startswith("\n***** GLOBAL STATISTICS (     1 MPI TASKS) *****\n\n")
     assert text.endswith("\n\n") and list(stats(text)) == ["a", "b", "t_prf"]
+    assert "an open call is left out" in text
 
 
 def test_a_name_has_its_own_time_under_each_parent(tmp_path):

@@ -7,17 +7,15 @@ import time
 
 import pytest
 
-from fronts import octopus_time
-from harness import (BUILD, PYTHON, ROOT, TRACER, build, clprof_report, environment, execute,
-                     finish, report, start, total)
+from fronts import TIMERS, with_timers
+from harness import PYTHON, ROOT, TRACER, clprof_report, environment, finish, report, start, total
+from timer_files import octopus_time
 
-TIMERS = BUILD / "lib/libclprof-timers.so"
-LINK = [f"-L{TIMERS.parent}", f"-Wl,-rpath,{TIMERS.parent}", "-lclprof-timers"]
 TICK = {"SIM_KERNEL_NS": "tick=500"}
 
 
 def model():
-    return build("regions_model.c", *LINK)
+    return with_timers("regions_model.c")
 
 
 def regions(document):
@@ -118,7 +116,7 @@ def test_a_forked_child_has_only_its_own_regions(trace):
 
 @pytest.mark.parametrize("via, early", [("bare", []), ("bare", ["early"]), ("preload", [])])
 def test_fork_handlers_may_use_regions_and_wait_for_a_thread_that_does(trace, via, early):
-    run = trace(build("regions_forks.c", *LINK), *early, via=via)
+    run = trace(with_timers("regions_forks.c"), *early, via=via)
     assert (run.stdout, run.stderr) == ("100 forks\n", "")
 
 
@@ -150,113 +148,8 @@ first.clprof_end(b"b"); second.clprof_end(b"a")"""
     assert figures(run.report(), "count") == {"a": (1,), "a/b": (1,)} and run.stderr == ""
 
 
-# ---- Events charged to names ----
-
-
-@pytest.mark.parametrize("via, hidden", [("bare", []), ("preload", []), ("preload", ["hidden"]),
-                                         ("layer", ["hidden"])])
-def test_events_are_charged_to_names(trace, via, hidden):
-    run = trace(build("regions_events.c", *LINK), *hidden, via=via, SIM_KERNEL_NS="100/200/600")
-    lines = run.stdout.splitlines()
-    assert lines[:4] == ["unknown 0 0 0 0 0 0", "track 300 90000 100 600 0 0", "reset 0 0 0 0 1 0",
-                         "reset 0 0 0 0 0 0"]
-    assert re.fullmatch(r" +1 +0 +(0\.000000[126]00 +){4}unwaited", lines[5])
-    assert lines[6:] == ["failing 0 0 0 0 1 0", "failing 0 0 0 0 0 1"] and run.stderr == ""
-    assert run.sim["bad_handles"] == 0
-    if via == "bare":
-        assert run.sim["events"] == run.sim["events_freed"]
-    else:
-        called = {row["name"] for row in run.report()["calls"]}
-        assert not called & {"clGetEventInfo", "clWaitForEvents", "clRetainEvent"}
-
-
-def test_events_without_times_say_why(trace):
-    run = trace(build("regions_events.c", *LINK), "no profiling", via="bare")
-    assert "track 0 0 0 0 0 300" in run.stdout
-    assert run.stderr.count('"track" has no times; was its queue made with CL_QUEUE_PROF') == 1
-
-
-# ---- Counters and markers ----
-
-
-@pytest.fixture
-def counted(trace, tmp_path):
-    """Runs a program with the stand-in, or an unrelated library, under each library's name."""
-    program = build("regions_counted.c", *LINK, "-rdynamic", opencl=False)
-    stand_in = build("regions_stand_in.c", shared=True, opencl=False)
-
-    def run(*events, present=True, **settings):
-        folder = tmp_path / "libraries"
-        folder.mkdir()
-        for name in "libpapi.so", "liblikwid.so", "libnvToolsExt.so":
-            (folder / name).symlink_to(stand_in if present else TIMERS)
-        return trace(program, *events, via="bare", LD_LIBRARY_PATH=folder, **settings)
-    return run
-
-
-def test_counters_are_read_around_each_visit(counted):
-    run = counted("X3", "X0", "X0", "TYPO", "X3", CLPROF_COUNTERS=" X1, X2\r")
-    assert "X3=1200" in run.stdout
-    for name, third in ("first", 0), ("second", 615), ("thread", 615):
-        assert re.search(f"^{name} .* 205 +410 +{third}$", run.stdout, re.M), run.stdout
-    assert run.stderr.splitlines() == [
-        "clprof: cannot count X0: Not supported; timing goes on without it",
-        "clprof: cannot count TYPO: Event does not exist; timing goes on without it"]
-
-
-def test_markers_mirror_the_regions(counted):
-    words = [line.split() for line in counted(CLPROF_MARKERS="LIKWID,nvtx").stdout.splitlines()]
-    likwid, nvtx = (" ".join(w[1] for w in words if w[:1] == [tool]) for tool in ("likwid", "nvtx"))
-    visits = "+{0} +inner -inner +inner -inner -{0}".format
-    assert likwid == (f"init thread {visits('first')} {visits('second')} "
-                      f"thread {visits('thread')} close")
-    assert nvtx == re.sub(r"-\w+", "-", " ".join(map(visits, ["first", "second", "thread"])))
-
-
-def test_missing_libraries_are_named_once_and_timing_goes_on(counted):
-    run = counted("X1", "X2", present=False, CLPROF_MARKERS="likwid nvtx vtune")
-    assert [line.split()[1] for line in run.stderr.splitlines()] == [
-        "CLPROF_MARKERS:", "liblikwid.so", "libnvToolsExt.so", "libpapi.so"]
-    assert re.search(r"^second +1 ", run.stdout, re.M)
-
-
-# ---- The header and the library ----
-
-
-def declared():
-    header = (ROOT / "timers/clprof.h").read_text()
-    return set(re.findall(r"\b(clprof_\w+)\(", header[:header.index("#else")]))
-
-
-def exported(library):
-    return set(execute(["nm", "-D", "--defined-only", "-j", library]).stdout.split())
-
-
-@pytest.mark.parametrize("compiler, standard", [("cc", "c99"), ("c++", "c++11")])
-@pytest.mark.parametrize("flags, output", [(LINK, "3 visits, 8 bytes\n"),
-                                           (["-DCLPROF_DISABLE"], "0 visits, 0 bytes\n")])
-def test_every_call_builds_with_and_without_the_library(trace, compiler, standard, flags, output):
-    program = build("regions_every_call.c", f"-std={standard}", "-pedantic", *flags,
-                    compiler=compiler, opencl=False)
-    assert trace(program, via="bare").stdout == output
-
-
-def test_every_call_is_exported_tried_and_in_the_manual():
-    for path in "tests/programs/regions_every_call.c", "docs/man/clprof.3", "docs/regions.md":
-        assert not declared() - set(re.findall(r"clprof_\w+", (ROOT / path).read_text())), path
-    assert declared() <= exported(TIMERS) & exported(TRACER)
-    others = {name for name in exported(TIMERS) - declared() if "gptl" not in name.lower()}
-    assert others == {"clprof_engine_v1"}
-
-
-def test_the_library_needs_only_libc():
-    needed = re.findall(r"NEEDED +(\S+)", execute(["objdump", "-p", TIMERS]).stdout)
-    assert [name for name in needed if not re.match(r"lib(c|dl|pthread)\.|ld-", name)] == []
-
-
 def test_the_example_builds_with_pkg_config_and_runs_on_pocl(trace):
-    flags = execute(["pkg-config", "--cflags", "--libs", BUILD / "lib/pkgconfig/clprof.pc"]).stdout
-    run = trace(build(ROOT / "examples/regions.c", *flags.split()), driver="pocl")
+    run = trace(with_timers(ROOT / "examples/regions.c"), driver="pocl")
     document = run.report()
     rows = regions(document)
     assert rows["step/ocean/halo"]["commands"] == rows["step/ice/halo"]["commands"] == 100

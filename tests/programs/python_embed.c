@@ -7,7 +7,7 @@ static struct setup cl;
 static cl_kernel tick;
 
 FRAME static void launch(void) {
-    LAUNCH(cl.queue, tick, 1, NULL); /* @launch */
+    LAUNCH(cl.queue, tick, 1, NULL);
     CHECK(clFinish(cl.queue));
 }
 

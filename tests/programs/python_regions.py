@@ -62,7 +62,7 @@ async def stream():
     yield
 
 
-assert [step(1), step(2)] == [1, 2]  # @steps
+assert [step(1), step(2)] == [1, 2]
 assert (step.__name__, step.__doc__) == ("step", "One step.")
 assert str(inspect.signature(step)) == "(value, *, fail=False)"
 with contextlib.suppress(KeyError):

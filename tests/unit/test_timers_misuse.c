@@ -90,8 +90,7 @@ START_TEST(end_all_leaves_nothing_behind) {
     ck_assert_str_eq(tree(), "a:2 a/b:1 c:1");
 }
 
-/* Whatever the order of calls, each recorded begin is counted once, and no row contradicts itself.
- */
+/* Whatever the order of calls, each begin is counted once, and no row contradicts itself. */
 START_TEST(random_calls_keep_the_figures_consistent) {
     warnings();
     unsigned seed = 7;
