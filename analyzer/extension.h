@@ -51,9 +51,10 @@ struct analysis {
     /* The state for one trace, or NULL to have nothing to do with it. */
     void *(*begin)(const struct trace *trace);
     /* An earlier pass over all events, which is made only if this is set; then `surveyed`. */
-    void (*survey)(void *scan, const struct event *event);
+    void (*survey)(void *scan, struct events events);
     void (*surveyed)(void *scan);
     /* Every event, whether it passes the filters or not. */
+    void (*take)(void *scan, struct events events);
     void (*event)(void *scan, const struct event *event);
     /* Frees the scan and gives its result, or NULL. `profile` is of this trace alone, with one
      * process, and holds the results of the analyses before this one. */

@@ -5,24 +5,15 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { STEP_BITS = 7, STEPS = 1 << STEP_BITS };
-
-/* Below 256 ns each value has a bucket; above, each doubling has 128. */
-static uint32_t bucket_of(uint64_t ns) {
-    unsigned shift = 63 - __builtin_clzll(ns | STEPS) - STEP_BITS;
-    return shift * STEPS + (uint32_t)(ns >> shift);
-}
-
 uint64_t total_bucket_ns(const struct total *total, uint32_t index) {
-    unsigned shift = index < STEPS ? 0 : index / STEPS - 1;
-    uint64_t ns = ((uint64_t)(index - shift * STEPS) << shift) + (UINT64_C(1) << shift) / 2;
+    unsigned shift = index < TOTAL_STEPS ? 0 : index / TOTAL_STEPS - 1;
+    uint64_t ns = ((uint64_t)(index - shift * TOTAL_STEPS) << shift) + (UINT64_C(1) << shift) / 2;
     if (ns < total->min_ns) return total->min_ns;
     return ns > total->max_ns ? total->max_ns : ns;
 }
 
-/* An odd factor scatters the indexes, yet neighbours, which most are, never share a slot. */
 static struct total_bucket *slot_for(const struct total *total, uint32_t index) {
-    uint32_t mask = total->capacity - 1, at = (index * 0x9e3779b1U) & mask;
+    uint32_t mask = total->capacity - 1, at = total_first_slot(total, index);
     while (total->slots[at].count && total->slots[at].index != index) at = (at + 1) & mask;
     return &total->slots[at];
 }
@@ -58,11 +49,11 @@ static inline void add_figures(struct total *into, const struct total *from) {
     into->sum_ns += from->sum_ns;
 }
 
-int total_add(struct total *total, uint64_t duration_ns) {
+int total_add_searching(struct total *total, uint64_t duration_ns) {
     struct total one = {
         .count = 1, .sum_ns = duration_ns, .min_ns = duration_ns, .max_ns = duration_ns};
     add_figures(total, &one);
-    return count_in_bucket(total, bucket_of(duration_ns), 1);
+    return count_in_bucket(total, total_bucket_of(duration_ns), 1);
 }
 
 int total_merge(struct total *into, const struct total *from) {

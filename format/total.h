@@ -5,7 +5,7 @@
 
 #include "format/records.h"
 
-enum { TOTAL_BUCKETS = 58 * 128 };
+enum { TOTAL_STEP_BITS = 7, TOTAL_STEPS = 1 << TOTAL_STEP_BITS, TOTAL_BUCKETS = 58 * TOTAL_STEPS };
 
 struct total_bucket {
     uint64_t count; /* 0: a free slot */
@@ -19,9 +19,35 @@ struct total {
     uint32_t capacity, used;
 };
 
+/* Below 256 ns each value has a bucket; above, each doubling has 128. */
+static inline uint32_t total_bucket_of(uint64_t ns) {
+    unsigned shift = (63 ^ __builtin_clzll(ns | TOTAL_STEPS)) - TOTAL_STEP_BITS;
+    return shift * TOTAL_STEPS + (uint32_t)(ns >> shift);
+}
+
+/* Where the search for a bucket starts. An odd factor scatters the indexes, yet neighbours, which
+ * most are, never share a slot. */
+static inline uint32_t total_first_slot(const struct total *total, uint32_t index) {
+    return (index * 0x9e3779b1U) & (total->capacity - 1);
+}
+
 /* These return 0, or -ENOMEM with the histogram short of what the other figures count. */
-int total_add(struct total *total, uint64_t duration_ns);
 int total_merge(struct total *into, const struct total *from);
+int total_add_searching(struct total *total, uint64_t duration_ns);
+
+/* Needs no search for a bucket that is in use, in its first slot, and not saturated. */
+static inline int total_add(struct total *total, uint64_t duration_ns) {
+    if (!total->slots) return total_add_searching(total, duration_ns);
+    uint32_t index = total_bucket_of(duration_ns);
+    struct total_bucket *slot = &total->slots[total_first_slot(total, index)];
+    if (slot->index != index || slot->count + 1 < 2) return total_add_searching(total, duration_ns);
+    slot->count++;
+    total->count++;
+    total->sum_ns += duration_ns;
+    if (duration_ns < total->min_ns) total->min_ns = duration_ns;
+    if (duration_ns > total->max_ns) total->max_ns = duration_ns;
+    return 0;
+}
 
 /* Frees the histogram and leaves an empty total. */
 void total_clear(struct total *total);

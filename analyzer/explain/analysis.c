@@ -1,4 +1,5 @@
 /* Joins the clocks, the order and the sweep to the reducer's two passes. */
+#include "analyzer/explain/order.h"
 #include "analyzer/explain/sweep.h"
 
 struct scan {
@@ -38,21 +39,30 @@ G_GNUC_NO_INLINE static void survey_any(struct scan *scan, const struct event *e
     horizon_add(&scan->horizon, event);
 }
 
-/* The same for what nearly every event is. */
-static void survey(void *state, const struct event *event) {
+/* The same, with shortcuts for what nearly every event is: a timed command, or a queue's wait. */
+static void survey(void *state, struct events events) {
     struct scan *scan = state;
-    const struct command_record *command = &event->record.command;
-    struct clock_fit *fit = clocks_if_usual(scan->clocks, event);
-    if (!fit) {
-        survey_any(scan, event);
-        return;
-    }
     struct sweep *sweep = scan->sweep;
-    loop_survey(&sweep->loop, command->site, scan->horizon.ordinal,
-                command->stamps.end_ns - command->stamps.start_ns);
-    sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, command->return_ns);
-    clock_fit_add_command(fit, command, false);
-    horizon_add_timed(&scan->horizon, event);
+    uint64_t end_ns = 0;
+    for (const struct event *event = events.first; event < events.end; event++) {
+        const struct command_record *command = &event->record.command;
+        const struct call_record *call = &event->record.call;
+        struct clock_fit *fit = clocks_if_usual(scan->clocks, event);
+        if (G_LIKELY(fit)) {
+            loop_survey(&sweep->loop, command->site, scan->horizon.ordinal,
+                        command->stamps.end_ns - command->stamps.start_ns);
+            end_ns = MAX(end_ns, command->return_ns);
+            clock_fit_add_command(fit, command, false);
+            horizon_add_timed(&scan->horizon, event);
+        } else if (event->record.kind == RECORD_CALL && event->site->op == OP_WAIT && call->queue) {
+            end_ns = MAX(end_ns, call->enter_ns + call->duration_ns);
+            clock_fit_add_wait(clocks_of_queue(scan->clocks, call->queue), call);
+            horizon_add_call(&scan->horizon, event);
+        } else {
+            survey_any(scan, event);
+        }
+    }
+    sweep->ledger.end_ns = MAX(sweep->ledger.end_ns, end_ns);
 }
 
 static void surveyed(void *state) {
@@ -63,9 +73,9 @@ static void surveyed(void *state) {
     scan->order = order_new(scan->clocks, &scan->horizon, sweep_take, scan->sweep);
 }
 
-static void take_event(void *state, const struct event *event) {
+static void take(void *state, struct events events) {
     const struct scan *scan = state;
-    order_add(scan->order, event);
+    order_add(scan->order, events);
 }
 
 static void *end(void *state, struct profile *profile) {
@@ -89,7 +99,7 @@ const struct analysis explain_analysis = {
     .begin = begin,
     .survey = survey,
     .surveyed = surveyed,
-    .event = take_event,
+    .take = take,
     .end = end,
     .merge = explanation_merge,
     .free = explanation_free,

@@ -81,7 +81,7 @@ void clock_fit_tighten(struct clock_fit *fit, const struct command_record *comma
 
 /* A trace does not name a wait's events. It is taken to cover the command that was seen to end
  * last. */
-void clock_fit_add_wait(struct clock_fit *fit, const struct call_record *wait) {
+void clock_fit_tighten_by_wait(struct clock_fit *fit, const struct call_record *wait) {
     if (!fit->slice_log || wait->error || wait->enter_ns < fit->last_enter_ns) return;
     add_end(fit, fit->last_enter_ns, fit->last_queued_ns, fit->last_end_ns,
             wait->enter_ns + wait->duration_ns);

@@ -10,6 +10,7 @@
 #ifndef CLPROF_ANALYZER_EXPLAIN_CLOCK_FIT_H
 #define CLPROF_ANALYZER_EXPLAIN_CLOCK_FIT_H
 
+#include "format/inline.h"
 #include "format/records.h"
 
 #include <glib.h>
@@ -49,7 +50,9 @@ struct clock_fit {
 struct clock_fit *clock_fit_new(void);
 void clock_fit_free(struct clock_fit *fit);
 
+/* The unusual parts of the next two functions. */
 void clock_fit_tighten(struct clock_fit *fit, const struct command_record *command, bool blocking);
+void clock_fit_tighten_by_wait(struct clock_fit *fit, const struct call_record *wait);
 
 /* Only for a command with valid stamps. */
 static inline void clock_fit_add_command(struct clock_fit *fit,
@@ -67,7 +70,12 @@ static inline void clock_fit_add_command(struct clock_fit *fit,
 }
 
 /* A wait or poll, after the commands that it covered. Those of other devices do no harm. */
-void clock_fit_add_wait(struct clock_fit *fit, const struct call_record *wait);
+static inline void clock_fit_add_wait(struct clock_fit *fit, const struct call_record *wait) {
+    uint64_t return_ns = wait->enter_ns + wait->duration_ns;
+    if (return_ns - fit->slice_from_ns >= fit->slice_length_ns ||
+        (int64_t)(return_ns - fit->last_end_ns - fit->most_ns) < 0)
+        clock_fit_tighten_by_wait(fit, wait);
+}
 
 void clock_fit_finish(struct clock_fit *fit);
 
@@ -81,7 +89,7 @@ static inline uint64_t knot_offset_ns(const struct knot *knot, uint64_t device_n
 }
 
 /* The same for START and END alone, at a fraction of the cost. */
-static inline void clock_fit_place_run(struct clock_fit *fit, const struct command_record *command,
+ALWAYS_INLINE void clock_fit_place_run(struct clock_fit *fit, const struct command_record *command,
                                        uint64_t *start_ns, uint64_t *end_ns) {
     const uint64_t surely_on_clock_ns = 5000000;
     const struct stamps *device = &command->stamps;

@@ -28,10 +28,11 @@ void clocks_survey(struct clocks *clocks, const struct event *event) {
                               event->site->blocking);
     if (record->kind != RECORD_CALL || (event->site->op != OP_WAIT && event->site->op != OP_POLL))
         return;
-    uint32_t device = clocks->trace->queues[record->call.queue].device_id;
-    uint32_t end = record->call.queue ? MIN(device + 1, clocks->count) : clocks->count;
-    for (uint32_t id = record->call.queue ? device : 0; id < end; id++)
-        clock_fit_add_wait(clocks->fits[id], &record->call);
+    if (record->call.queue)
+        clock_fit_add_wait(clocks_of_queue(clocks, record->call.queue), &record->call);
+    else
+        for (uint32_t id = 0; id < clocks->count; id++)
+            clock_fit_add_wait(clocks->fits[id], &record->call);
 }
 
 /* The fit that further devices share is left unfinished. */

@@ -33,6 +33,10 @@ static inline struct clock_fit *clocks_of_site(const struct clocks *clocks, uint
     return clocks->fits[MIN(clocks->trace->sites[site].device_id, clocks->count)];
 }
 
+static inline struct clock_fit *clocks_of_queue(const struct clocks *clocks, uint32_t queue) {
+    return clocks->fits[MIN(clocks->trace->queues[queue].device_id, clocks->count)];
+}
+
 static inline struct clock_fit *clocks_if_usual(const struct clocks *clocks,
                                                 const struct event *event) {
     return event->timed ? clocks->usual[event->record.command.site] : NULL;

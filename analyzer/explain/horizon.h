@@ -26,7 +26,7 @@ struct horizon {
 void horizon_init(struct horizon *horizon);
 void horizon_clear(struct horizon *horizon);
 
-/* Every event must be added, by one of these two. */
+/* Every event must be added, by this function or one of its two shortcuts. */
 void horizon_add(struct horizon *horizon, const struct event *event);
 
 /* The earliest that a clock fit will have this timed command start. */
@@ -37,19 +37,33 @@ static inline uint64_t earliest_start_ns(const struct command_record *command) {
     return command->enter_ns + MAX(delay_ns, slack_ns) - slack_ns;
 }
 
+/* What horizon_add() does for an event that is not long and starts no block; false for others. */
+static inline bool horizon_add_short(struct horizon *horizon, uint64_t enter_ns,
+                                     uint64_t length_ns) {
+    if (G_UNLIKELY(horizon->ordinal == horizon->block_end || length_ns > horizon->long_ns ||
+                   enter_ns + horizon->long_ns < horizon->front_ns))
+        return false;
+    horizon->front_ns = MAX(horizon->front_ns, enter_ns);
+    horizon->ordinal++;
+    return true;
+}
+
 /* Only for a timed command that does not block. */
 static inline void horizon_add_timed(struct horizon *horizon, const struct event *event) {
     const struct command_record *command = &event->record.command;
-    if (horizon->ordinal == horizon->block_end ||
-        command->stamps.end_ns - command->stamps.start_ns > horizon->long_ns ||
-        command->enter_ns + horizon->long_ns < horizon->front_ns) {
+    if (!horizon_add_short(horizon, command->enter_ns,
+                           command->stamps.end_ns - command->stamps.start_ns))
         horizon_add(horizon, event);
-        return;
-    }
-    if (command->enter_ns < *horizon->block_ns)
+    else if (command->enter_ns < *horizon->block_ns)
         *horizon->block_ns = MIN(*horizon->block_ns, earliest_start_ns(command));
-    horizon->front_ns = MAX(horizon->front_ns, command->enter_ns);
-    horizon->ordinal++;
+}
+
+static inline void horizon_add_call(struct horizon *horizon, const struct event *event) {
+    const struct call_record *call = &event->record.call;
+    if (!horizon_add_short(horizon, call->enter_ns, call->duration_ns))
+        horizon_add(horizon, event);
+    else if (call->enter_ns < *horizon->block_ns)
+        *horizon->block_ns = call->enter_ns;
 }
 
 void horizon_finish(struct horizon *horizon);

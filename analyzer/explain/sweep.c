@@ -1,5 +1,8 @@
 #include "analyzer/explain/sweep.h"
 
+#include "analyzer/explain/gaps.h"
+#include "analyzer/explain/waits.h"
+
 #include <string.h>
 
 struct sweep *sweep_new(const struct trace *trace) {
@@ -14,10 +17,14 @@ struct sweep *sweep_new(const struct trace *trace) {
     sweep->loop.threads = g_new0(struct loop_thread, trace->thread_count);
     sweep->loop.thread_count = trace->thread_count;
     sweep->ledger.now_ns = sweep->ledger.end_ns = trace->identity.start_ns;
-    for (uint32_t id = 1; id < trace->site_count; id++) {
-        if (!trace->sites[id].site) continue;
-        sweep->sites[id].site = trace->sites[id].site;
+    for (uint32_t id = 0; id < trace->device_count; id++) sweep->devices[id].id = id;
+    for (uint32_t id = 0; id < trace->queue_count; id++)
+        sweep->queues[id].device = &sweep->devices[trace->queues[id].device_id];
+    for (uint32_t id = 0; id < trace->site_count; id++) {
+        const struct site *site = sweep->sites[id].site = trace->sites[id].site;
         sweep->sites[id].device = &sweep->devices[trace->sites[id].device_id];
+        sweep->sites[id].is_wait =
+            site && (site->op == OP_WAIT || site->op == OP_POLL || op_is_command(site->op));
     }
     sweep->builds = g_hash_table_new(NULL, NULL);
     sweep->launched = g_hash_table_new(NULL, NULL);
@@ -51,11 +58,7 @@ static void take_call(struct sweep *sweep, const struct step *step) {
     const struct site *site = sweep->trace->sites[step->site].site;
     enum cause cause = CAUSE_CALL;
     enum part part = PART_REST;
-    if (site->op == OP_WAIT || site->op == OP_POLL || op_is_command(site->op)) {
-        cause = CAUSE_WAIT;
-        part = PART_LAUNCH;
-        waits_open(sweep, step);
-    } else if (site->op == OP_BUILD) {
+    if (site->op == OP_BUILD) {
         cause = CAUSE_BUILD;
         part = PART_BUILD;
         compiles_build(sweep, step, site);
@@ -70,7 +73,7 @@ static void take_call(struct sweep *sweep, const struct step *step) {
     }
     gaps_call(sweep, step, cause);
     ledger_claim(&sweep->ledger, part, step->end_ns);
-    if (!op_is_command(site->op)) sweep_count_in_loop(sweep, step);
+    sweep_count_in_loop(sweep, step);
 }
 
 static void take_timeline(struct sweep *sweep, enum timeline_state state) {
@@ -82,8 +85,7 @@ static void take_timeline(struct sweep *sweep, enum timeline_state state) {
     sweep->interruptions++;
 }
 
-void sweep_take_host_step(struct sweep *sweep, const struct step *step) {
-    sweep_advance(sweep, step->start_ns);
+void sweep_take_other(struct sweep *sweep, const struct step *step) {
     if (step->kind == STEP_CALL)
         take_call(sweep, step);
     else if (step->kind == STEP_TIMELINE)
@@ -124,7 +126,7 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
     struct ledger *ledger = &sweep->ledger;
     ledger->end_ns = MAX(ledger->now_ns, trace->identity.start_ns + process->wall_ns);
     ledger_advance(ledger, ledger->end_ns);
-    sweep_settle_transfer(sweep);
+    transfers_settle(sweep);
     report_sites(sweep, profile);
     uint64_t work_end_ns = MAX(ledger->until_ns[PART_KERNELS], ledger->until_ns[PART_TRANSFERS]);
     explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,

@@ -3,10 +3,9 @@
 #define CLPROF_ANALYZER_EXPLAIN_SWEEP_H
 
 #include "analyzer/explain/loop.h"
-#include "analyzer/explain/order.h"
+#include "analyzer/explain/step.h"
 
 enum {
-    CLOCK_JUMP_NS = 100000000, /* a device and the host that disagree by more have a fault */
     MAX_RUNNING = 16,          /* commands of a device that a wait can find already at work */
     MAX_OPEN_WAITS = 256,      /* a further one goes wholly to its queue's last command */
     MAX_FOLLOWED_DEVICES = 65, /* for further ones, only a gap's last call is told from own code */
@@ -14,6 +13,7 @@ enum {
 
 struct sweep_site {
     const struct site *site;
+    bool is_wait; /* as a call: a wait, a poll or a blocking command */
     struct sweep_device *device;
     struct site_figures figures;
     const struct site *download;
@@ -24,6 +24,7 @@ struct sweep_site {
 };
 
 struct sweep_queue {
+    struct sweep_device *device;
     uint32_t last_site;
     uint64_t unwaited; /* commands since its last wait */
 };
@@ -35,6 +36,7 @@ struct running {
 
 struct sweep_device {
     struct device_figures figures;
+    uint32_t id;
     uint64_t commands;
     uint64_t free_ns, device_free_ns; /* the end of its work so far, by either clock */
     uint64_t interruptions;           /* the sweep's, at its last command */
@@ -46,9 +48,9 @@ struct sweep_device {
     /* What its latest commands were. */
     uint32_t last_op;
     uint64_t last_duration_ns;
-    uint32_t lone_wait;          /* the site of a wait for nothing but the last one, or 0 */
-    bool has_computed;           /* it has run a kernel */
-    const struct site *download; /* the first read or map since the latest one */
+    struct site_figures *lone_wait; /* of a wait for nothing but the last one, or NULL */
+    bool has_computed;              /* it has run a kernel */
+    const struct site *download;    /* the first read or map since the latest one */
     uint64_t download_ns;
     struct site_figures *last_trip; /* of its last transfer, if that ended a round trip */
 };
@@ -56,6 +58,7 @@ struct sweep_device {
 /* A thread's finished calls in the gap that follows a device's `commands` commands. */
 struct spent {
     uint64_t commands, cause_ns[CAUSE_LAUNCH];
+    bool not_only_waits;
 };
 
 struct sweep_thread {
@@ -81,6 +84,8 @@ struct sweep {
     struct sweep_queue *queues;
     struct sweep_device *devices;
     struct sweep_thread *threads;
+    uint32_t followed_count; /* of the devices; they are in `followed` from their first command */
+    struct sweep_device *followed[MAX_FOLLOWED_DEVICES];
     struct ledger ledger;
     struct loop loop;
     uint64_t now_ns;
@@ -101,72 +106,33 @@ struct sweep {
 
 /* sweep.c */
 struct sweep *sweep_new(const struct trace *trace);
-void sweep_take_host_step(struct sweep *sweep, const struct step *step);
+/* Any step but a timed command or a wait, which sweep_take() handles itself. */
+void sweep_take_other(struct sweep *sweep, const struct step *step);
 /* Frees the sweep, and adds the stalls to the profile's rows. */
 struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile);
 
-/* commands.c */
-void sweep_take(void *sweep, const struct step *step);
+/* steps.c */
+steps_function sweep_take;
 
-/* gaps.c */
-struct gap {
-    uint64_t idle_ns, stall_ns;
+/* transfers.c */
+struct idle {
+    uint64_t own_ns, launch_ns;
+    uint64_t wait_ns; /* for an earlier wait or enqueue call to return */
 };
-/* The gap before a command, whose stall and busy time it adds to the device's figures. */
-struct gap gaps_measure(struct sweep *sweep, const struct step *step);
-void gaps_call(struct sweep *sweep, const struct step *step, enum cause cause);
-/* Fills in what the command's thread spent of the gap in calls, and returns the sum. */
-uint64_t gaps_split(const struct sweep *sweep, const struct step *step, struct gap gap,
-                    uint64_t launch_ns, uint64_t cause_ns[CAUSE_LAUNCH]);
+/* A command other than a kernel starts now, after this idle time. */
+void transfers_take(struct sweep *sweep, const struct step *step, struct idle idle);
+/* Gives the latest transfer what the ledger has booked for transfers since it started. */
+void transfers_settle(struct sweep *sweep);
 
 /* compiles.c */
 void compiles_build(struct sweep *sweep, const struct step *step, const struct site *site);
 /* Whether the driver may have to prepare the kernel for this launch. */
 bool compiles_is_first_launch(struct sweep *sweep, const struct site *site);
 
-/* waits.c */
-void waits_open(struct sweep *sweep, const struct step *step);
-void waits_charge(struct sweep *sweep, const struct open_wait *wait, uint64_t length_ns);
-void waits_close_until(struct sweep *sweep, uint64_t time_ns);
-
-/* Charges the command, if the wait is for it. */
-static inline void waits_offer(struct sweep *sweep, struct open_wait *wait,
-                               const struct running *command) {
-    if ((wait->queue != command->queue && wait->queue) || command->enter_ns > wait->start_ns ||
-        command->end_ns > wait->end_ns || command->end_ns < wait->charged_ns)
-        return;
-    uint64_t length_ns = command->end_ns - wait->charged_ns;
-    wait->last_site = command->site;
-    wait->last_queue = command->queue;
-    wait->charged_ns = command->end_ns;
-    struct wait_blame *recent = sweep->sites[command->site].waited;
-    if (recent && recent->wait == wait->site)
-        recent->total_ns += length_ns;
-    else
-        waits_charge(sweep, wait, length_ns);
-}
-
-static inline void sweep_advance(struct sweep *sweep, uint64_t time_ns) {
-    if (time_ns < sweep->now_ns)
-        sweep->explanation->run.late++;
-    else
-        sweep->now_ns = time_ns;
-    ledger_advance(&sweep->ledger, time_ns);
-    if (time_ns >= sweep->next_return_ns) waits_close_until(sweep, time_ns);
-}
-
 static inline void sweep_count_in_loop(struct sweep *sweep, const struct step *step) {
     if (sweep->loop.sites[step->site].is_marker)
         loop_mark(&sweep->loop, &sweep->ledger, step->thread);
     sweep->sites[step->site].figures.steady_count += step->selected & sweep->loop.is_running;
-}
-
-/* Gives the latest transfer what the ledger has booked for transfers since it started. */
-static inline void sweep_settle_transfer(struct sweep *sweep) {
-    uint64_t transfers_ns = sweep->ledger.part_ns[PART_TRANSFERS];
-    if (sweep->transfer && transfers_ns > sweep->transfers_before_ns)
-        sweep->transfer->alone_ns += transfers_ns - sweep->transfers_before_ns;
-    sweep->transfers_before_ns = transfers_ns;
 }
 
 /* What timed and untimed commands have in common. */

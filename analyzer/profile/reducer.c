@@ -6,8 +6,9 @@
 
 /* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
 struct site_state {
+    uint32_t thread_id; /* UINT32_MAX before the site's first event */
     const struct thread *thread;
-    struct row *row;
+    struct figures *figures;
     struct total sampled;
 };
 
@@ -23,16 +24,21 @@ struct reducer {
     uint64_t tracer_lost;
 };
 
-static inline struct figures *figures_of(struct reducer *reducer, uint32_t site, uint32_t id) {
+G_GNUC_NO_INLINE static void change_thread(struct reducer *reducer, uint32_t site, uint32_t id) {
     struct site_state *state = &reducer->sites[site];
     const struct thread *thread = reducer->trace->threads[id].thread;
-    if (G_UNLIKELY(state->thread != thread)) {
-        state->thread = thread;
-        state->row = profile_row(reducer->profile, reducer->trace->sites[site].site, thread);
-        uint64_t *order = &state->row->figures.order;
-        if (!*order || site < *order) *order = site;
-    }
-    return &state->row->figures;
+    state->thread_id = id;
+    if (state->thread == thread) return;
+    state->thread = thread;
+    state->figures =
+        &profile_row(reducer->profile, reducer->trace->sites[site].site, thread)->figures;
+    if (!state->figures->order || site < state->figures->order) state->figures->order = site;
+}
+
+static inline struct figures *figures_of(struct reducer *reducer, uint32_t site, uint32_t thread) {
+    const struct site_state *state = &reducer->sites[site];
+    if (G_UNLIKELY(state->thread_id != thread)) change_thread(reducer, site, thread);
+    return state->figures;
 }
 
 static inline void add_time(struct total *total, uint64_t duration_ns) {
@@ -46,7 +52,7 @@ static inline void note_first(struct figures *figures, uint64_t duration_ns) {
 }
 
 static inline void note_time(struct reducer *reducer, uint64_t begin_ns, uint64_t end_ns) {
-    reducer->begin_ns = MIN(reducer->begin_ns, begin_ns);
+    if (G_UNLIKELY(begin_ns < reducer->begin_ns)) reducer->begin_ns = begin_ns;
     reducer->end_ns = MAX(reducer->end_ns, end_ns);
 }
 
@@ -81,14 +87,14 @@ static inline void take_command(struct reducer *reducer, const struct event *eve
         add_time(&reducer->sites[command->site].sampled, duration_ns);
 }
 
-static void take_call(struct reducer *reducer, const struct event *event) {
+static inline void take_call(struct reducer *reducer, const struct event *event) {
     const struct call_record *call = &event->record.call;
     note_time(reducer, call->enter_ns, call->enter_ns + call->duration_ns);
     if (!event->selected) return;
     struct figures *figures = figures_of(reducer, call->site, call->thread);
     figures->calls++;
     figures->count++;
-    figures->errors += call->error != 0;
+    if (G_UNLIKELY(call->error)) figures->errors++;
     figures->host_ns += call->duration_ns;
     if (event->site->op == OP_ALLOCATE || event->site->op == OP_FREE) figures->bytes += call->value;
     add_time(&figures->time, call->duration_ns);
@@ -163,11 +169,10 @@ static void take_checkpoint(struct reducer *reducer, const struct checkpoint_rec
     g_array_set_size(reducer->arriving, 0);
 }
 
-static void take_other(struct reducer *reducer, const struct event *event) {
+G_GNUC_NO_INLINE static void take_other(struct reducer *reducer, const struct event *event) {
     const struct record *record = &event->record;
     const struct function_total_record *total = &record->function_total;
     switch (record->kind) {
-    case RECORD_CALL: take_call(reducer, event); break;
     case RECORD_SITE_TOTAL: take_site_total(reducer, event); break;
     case RECORD_MEMORY: take_memory(reducer, &record->memory); break;
     case RECORD_TIMELINE: take_timeline(reducer, record->timeline); break;
@@ -284,37 +289,24 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     warn_of_damage(trace, reducer->profile, skipped);
 }
 
-typedef void hearer(void *scan, const struct event *event);
-
-/* The analyses that want one pass's events. */
-struct listeners {
-    size_t count;
-    hearer *hear[MAX_ANALYSES];
-    void *scans[MAX_ANALYSES];
-};
-
-static struct listeners listeners_of(void *const *scans, bool survey) {
-    struct listeners listeners = {0};
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++) {
-        hearer *hear = survey ? analyses[i]->survey : analyses[i]->event;
-        if (!scans[i] || !hear) continue;
-        listeners.hear[listeners.count] = hear;
-        listeners.scans[listeners.count++] = scans[i];
+static void take_events(struct reducer *reducer, struct events events) {
+    for (const struct event *event = events.first; event < events.end; event++) {
+        if (G_LIKELY(event->record.kind == RECORD_COMMAND))
+            take_command(reducer, event);
+        else if (event->record.kind == RECORD_CALL)
+            take_call(reducer, event);
+        else
+            take_other(reducer, event);
     }
-    return listeners;
 }
 
 static void survey(const struct trace *trace, void *const *scans) {
-    struct listeners listeners = listeners_of(scans, true);
-    if (listeners.count) {
-        struct stream *stream = stream_open(trace);
-        for (const struct event *event; (event = stream_next(stream));)
-            for (size_t i = 0; i < listeners.count; i++)
-                listeners.hear[i](listeners.scans[i], event);
-        stream_close(stream);
-    }
     const struct analysis *const *analyses = all_analyses();
+    struct stream *stream = stream_open(trace);
+    for (struct events events; (events = stream_read(stream)).first;)
+        for (size_t i = 0; analyses[i]; i++)
+            if (scans[i] && analyses[i]->survey) analyses[i]->survey(scans[i], events);
+    stream_close(stream);
     for (size_t i = 0; analyses[i]; i++)
         if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i]);
 }
@@ -331,14 +323,17 @@ static struct profile *reduce_events(const struct trace *trace, void *const *sca
                               .begin_ns = UINT64_MAX,
                               .held = held,
                               .arriving = arriving};
-    struct listeners listeners = listeners_of(scans, false);
+    for (uint32_t id = 0; id < trace->site_count; id++) sites[id].thread_id = UINT32_MAX;
+    const struct analysis *const *analyses = all_analyses();
     struct stream *stream = stream_open(trace);
-    for (const struct event *event; (event = stream_next(stream));) {
-        if (G_LIKELY(event->record.kind == RECORD_COMMAND))
-            take_command(&reducer, event);
-        else
-            take_other(&reducer, event);
-        for (size_t i = 0; i < listeners.count; i++) listeners.hear[i](listeners.scans[i], event);
+    for (struct events events; (events = stream_read(stream)).first;) {
+        take_events(&reducer, events);
+        for (size_t i = 0; analyses[i]; i++) {
+            if (scans[i] && analyses[i]->take) analyses[i]->take(scans[i], events);
+            if (scans[i] && analyses[i]->event)
+                for (const struct event *event = events.first; event < events.end; event++)
+                    analyses[i]->event(scans[i], event);
+        }
     }
     settle(&reducer, stream_skipped(stream));
     stream_close(stream);

@@ -6,12 +6,12 @@
 
 #include <stdatomic.h>
 
-enum { BATCH = 64 };
+/* A batch is what starts within so many bytes, and stays in the processor's first cache. */
+enum { BATCH_BYTES = 1024, COMMAND_MIN_SIZE = 4, BATCH = BATCH_BYTES / COMMAND_MIN_SIZE };
 
 struct stream {
     const struct trace *trace;
-    struct event *next, *end; /* what is left of the batch */
-    struct event batch[BATCH];
+    struct events rest; /* of the batch, for stream_next() */
     struct cursor in;
     struct codec_state state;
     uint64_t skipped;
@@ -19,6 +19,7 @@ struct stream {
     uint64_t first_ns, last_ns; /* the time window, on the process's clock */
     uint64_t round_ns;          /* the last checkpoint: totals have no time of their own */
     struct chunks chunks;
+    struct event batch[BATCH];
 };
 
 static _Atomic uint64_t progress_bytes;
@@ -51,7 +52,7 @@ uint64_t stream_skipped(const struct stream *stream) {
 
 /* An event outlives the loss of its thread's or queue's definition: it gets the placeholder. */
 static inline uint32_t clamp_id(uint32_t *id, uint32_t count) {
-    if (*id >= count) *id = 0;
+    if (G_UNLIKELY(*id >= count)) *id = 0;
     return *id;
 }
 
@@ -63,31 +64,58 @@ static inline bool thread_selected(const struct stream *stream, uint32_t *thread
     return stream->trace->threads[clamp_id(thread, stream->trace->thread_count)].selected;
 }
 
-static inline bool take_site(const struct stream *stream, struct event *event, uint32_t id,
-                             uint32_t *thread, uint64_t time_ns) {
-    if (id >= stream->trace->site_count) return false;
-    const struct trace_site *site = &stream->trace->sites[id];
-    clamp_id(thread, stream->trace->thread_count);
-    event->site = site->site;
-    event->selected = !stream->filtered || (thread_selected(stream, thread) && site->selected &&
-                                            in_window(stream, time_ns));
-    return site->site != NULL;
+static inline bool take_site(const struct trace *trace, struct event *event, uint32_t id) {
+    return id < trace->site_count && (event->site = trace->sites[id].site);
 }
 
-ALWAYS_INLINE bool check_command(const struct stream *stream, struct event *event) {
+static bool passes(const struct stream *stream, uint32_t site, uint32_t *thread, uint64_t time_ns) {
+    return thread_selected(stream, thread) && stream->trace->sites[site].selected &&
+           in_window(stream, time_ns);
+}
+
+/* These two leave the filters to filter_frequent(). */
+
+ALWAYS_INLINE bool check_command(const struct trace *trace, struct event *event) {
     struct command_record *command = &event->record.command;
-    clamp_id(&command->queue, stream->trace->queue_count);
-    event->timed = command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps);
-    return take_site(stream, event, command->site, &command->thread, command->enter_ns) &&
-           op_is_command(event->site->op);
+    event->selected = true;
+    event->timed = false;
+    if (G_LIKELY(command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps)))
+        event->timed = true;
+    clamp_id(&command->thread, trace->thread_count);
+    clamp_id(&command->queue, trace->queue_count);
+    return take_site(trace, event, command->site) && op_is_command(event->site->op);
 }
 
-ALWAYS_INLINE bool check_call(const struct stream *stream, struct event *event) {
+ALWAYS_INLINE bool check_call(const struct trace *trace, struct event *event) {
     struct call_record *call = &event->record.call;
-    clamp_id(&call->queue, stream->trace->queue_count);
+    event->selected = true;
     event->timed = false;
-    return take_site(stream, event, call->site, &call->thread, call->enter_ns) &&
-           !op_is_command(event->site->op);
+    clamp_id(&call->thread, trace->thread_count);
+    clamp_id(&call->queue, trace->queue_count);
+    return take_site(trace, event, call->site) && !op_is_command(event->site->op);
+}
+
+static void filter_frequent(const struct stream *stream, struct event *event) {
+    struct command_record *command = &event->record.command;
+    struct call_record *call = &event->record.call;
+    if (event->record.kind == RECORD_COMMAND)
+        event->selected = passes(stream, command->site, &command->thread, command->enter_ns);
+    else if (event->record.kind == RECORD_CALL)
+        event->selected = passes(stream, call->site, &call->thread, call->enter_ns);
+}
+
+static bool check_site_total(struct stream *stream, struct site_total_record *total) {
+    if (!take_site(stream->trace, stream->batch, total->site)) return false;
+    stream->batch->selected = passes(stream, total->site, &total->thread, stream->round_ns);
+    return total->errors <= total->calls;
+}
+
+static bool check_pending(struct stream *stream, struct pending_record *pending) {
+    struct event *event = stream->batch;
+    if (!take_site(stream->trace, event, pending->site)) return false;
+    clamp_id(&pending->queue, stream->trace->queue_count);
+    event->selected = passes(stream, pending->site, &pending->thread, pending->oldest_enter_ns);
+    return op_is_command(event->site->op);
 }
 
 static bool take_region(struct stream *stream, uint32_t id, uint32_t *thread, uint64_t time_ns) {
@@ -110,17 +138,10 @@ static bool check_any(struct stream *stream, struct record *record) {
     event->selected = true;
     event->timed = false;
     switch (record->kind) {
-    case RECORD_COMMAND: return check_command(stream, event);
-    case RECORD_CALL: return check_call(stream, event);
-    case RECORD_SITE_TOTAL:
-        return take_site(stream, event, record->site_total.site, &record->site_total.thread,
-                         stream->round_ns) &&
-               record->site_total.errors <= record->site_total.calls;
-    case RECORD_PENDING:
-        clamp_id(&record->pending.queue, trace->queue_count);
-        return take_site(stream, event, record->pending.site, &record->pending.thread,
-                         record->pending.oldest_enter_ns) &&
-               op_is_command(event->site->op);
+    case RECORD_COMMAND: return check_command(trace, event);
+    case RECORD_CALL: return check_call(trace, event);
+    case RECORD_SITE_TOTAL: return check_site_total(stream, &record->site_total);
+    case RECORD_PENDING: return check_pending(stream, &record->pending);
     case RECORD_REGION_SPAN:
         return take_region(stream, record->region_span.region, &record->region_span.thread,
                            record->region_span.begin_ns);
@@ -140,7 +161,7 @@ static bool check_any(struct stream *stream, struct record *record) {
     }
 }
 
-static G_GNUC_NO_INLINE bool next_chunk(struct stream *stream) {
+static bool next_chunk(struct stream *stream) {
     struct chunk_view view;
     while (chunks_next(&stream->chunks, &view)) {
         progress_bytes += view.size;
@@ -155,21 +176,23 @@ static G_GNUC_NO_INLINE bool next_chunk(struct stream *stream) {
 
 /* Fills the batch with commands and calls, up to the first record that is anything else, is
  * faulty, or is near the end of its chunk. Returns the batch's end. */
-static struct event *read_frequent(struct stream *stream) {
+static G_GNUC_NO_INLINE struct event *read_frequent(struct stream *stream) {
     struct event *event = stream->batch;
-    if (stream->in.end - stream->in.at < COMMAND_MAX_SIZE) return event;
-    const uint8_t *at = stream->in.at, *last = stream->in.end - COMMAND_MAX_SIZE;
+    ptrdiff_t left = stream->in.end - stream->in.at - COMMAND_MAX_SIZE;
+    if (left <= 0) return event;
+    const uint8_t *at = stream->in.at, *stop = at + MIN(left, BATCH_BYTES);
+    const struct trace copy = *stream->trace, *trace = &copy; /* which no store can change */
     struct codec_state state = stream->state;
-    for (const uint8_t *end; event < stream->batch + BATCH && at <= last; at = end) {
+    for (const uint8_t *end; at < stop; at = end) {
         bool usable;
         if (*at & RECORD_COMMAND) {
             event->record.kind = RECORD_COMMAND;
             if (!(end = command_decode(at, &state, &event->record.command))) break;
-            usable = check_command(stream, event);
+            usable = check_command(trace, event);
         } else {
             event->record.kind = RECORD_CALL;
             if (*at != RECORD_CALL || !(end = call_decode(at, &state, &event->record.call))) break;
-            usable = check_call(stream, event);
+            usable = check_call(trace, event);
         }
         if (G_LIKELY(usable))
             event++;
@@ -181,7 +204,7 @@ static struct event *read_frequent(struct stream *stream) {
     return event;
 }
 
-static G_GNUC_NO_INLINE const struct event *next_batch(struct stream *stream) {
+struct events stream_read(struct stream *stream) {
     struct record *record = &stream->batch->record;
     struct event *end = read_frequent(stream);
     while (end == stream->batch) {
@@ -190,13 +213,15 @@ static G_GNUC_NO_INLINE const struct event *next_batch(struct stream *stream) {
             end++;
         else
             stream->skipped += status != 0;
-        if (status <= 0 && !next_chunk(stream)) return NULL;
+        if (status <= 0 && !next_chunk(stream)) return (struct events){0};
     }
-    stream->next = stream->batch + 1;
-    stream->end = end;
-    return stream->batch;
+    if (stream->filtered)
+        for (struct event *event = stream->batch; event < end; event++)
+            filter_frequent(stream, event);
+    return (struct events){stream->batch, end};
 }
 
 const struct event *stream_next(struct stream *stream) {
-    return stream->next != stream->end ? stream->next++ : next_batch(stream);
+    if (stream->rest.first == stream->rest.end) stream->rest = stream_read(stream);
+    return stream->rest.first ? stream->rest.first++ : NULL;
 }

@@ -81,7 +81,7 @@ bool thread_matches(const struct thread *thread, char *const *patterns);
 bool site_selected(const struct site *site, const struct filters *filters);
 bool buffer_selected(const struct buffer *buffer, const struct filters *filters);
 
-/* Valid until the next event. */
+/* Valid until the stream is read again. */
 struct event {
     struct record record;
     /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
@@ -91,10 +91,16 @@ struct event {
     bool timed;    /* a command whose stamps are valid */
 };
 
+struct events {
+    const struct event *first, *end;
+};
+
 /* Events in the order of the file, which is only roughly that of time. */
 struct stream;
 struct stream *stream_open(const struct trace *trace);
-const struct event *stream_next(struct stream *stream); /* NULL at the end */
+/* Read a stream by one of these: the next event, or the next few. NULL at the end. */
+const struct event *stream_next(struct stream *stream);
+struct events stream_read(struct stream *stream);
 /* Records skipped so far, because they made no sense or their definitions are lost. */
 uint64_t stream_skipped(const struct stream *stream);
 void stream_close(struct stream *stream);

@@ -1,4 +1,4 @@
-#include "analyzer/explain/order.h"
+#include "analyzer/explain/runs.h"
 #include "analyzer/json/json.h"
 #include "tests/unit/explain_support.h"
 
@@ -259,7 +259,7 @@ static void explain_stragglers(int count, uint64_t duration_ns) {
     uint32_t tick = kernel("tick"), straggler = kernel("straggler");
     uint64_t start_ns = b->now_ns;
     b->now_ns += 9 * MS;
-    for (int i = 0; i < ORDER_WINDOW + 1000; i++) builder_run(b, tick, 900);
+    for (int i = 0; i < RUNS_WINDOW + 1000; i++) builder_run(b, tick, 900);
     b->now_ns = start_ns;
     b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
     for (int i = 0; i < count; i++) builder_enqueue(b, straggler, 0, duration_ns);
