@@ -3,6 +3,7 @@
 #include "analyzer/export/database.h"
 #include "analyzer/export/timeline.h"
 #include "analyzer/regions/regions.h"
+#include "analyzer/report/rows.h"
 #include "analyzer/text/text.h"
 
 struct writer {
@@ -163,14 +164,8 @@ static void add_lists(struct writer *writer) {
         INSERT(writer->database, warnings, TEXT(profile->warnings->pdata[i]));
 }
 
-static int by_region(const void *left, const void *right, void *data G_GNUC_UNUSED) {
-    return region_compare((*(struct region_row *const *)left)->region,
-                          (*(struct region_row *const *)right)->region);
-}
-
-static void add_regions(struct writer *writer, GHashTable *regions) {
-    if (!regions) return;
-    g_autoptr(GPtrArray) rows = regions_in_order(regions, by_region, NULL);
+static void add_regions(struct writer *writer) {
+    g_autoptr(GPtrArray) rows = region_rows(writer->profile);
     for (guint i = 0; i < rows->len; i++) {
         const struct region_row *row = rows->pdata[i];
         INSERT(writer->database, regions, TEXT(region_text(row->region)), NUMBER(row->count),
@@ -207,7 +202,7 @@ static bool write_sqlite(const struct report *report, GError **error) {
     struct writer writer = {report->profile, database, devices, stacks, sites, 0, 0, 0};
     add_totals(&writer);
     add_lists(&writer);
-    add_regions(&writer, profile_result(report->profile, &regions_analysis));
+    add_regions(&writer);
     add_blame(&writer, explanation_of(report->profile));
     bool ok = timeline_each(report, add_process, &writer, error);
     return database_close(database, ok, error);

@@ -37,8 +37,7 @@ static double bucket_edge(const struct total *time, uint32_t index) {
 }
 
 /* Bars of equal width on a logarithmic axis, from the shortest launch to the longest. A bucket
- * that lies across the end of a bar is split, or bars with one bucket more would look like peaks.
- */
+ * that lies across the end of a bar is split, or bars with one more would look like peaks. */
 static void add_histogram(json_t *list, const struct total *time) {
     g_autofree struct total_bucket *buckets = total_buckets(time);
     if (!buckets) return;

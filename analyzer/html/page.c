@@ -51,7 +51,7 @@ json_int_t page_kernel(const struct page *page, const struct site *site) {
            1;
 }
 
-/* A site that names no device stands for the first, the costliest, of the kernel's rows. */
+/* A site that names no device stands for the first of the kernel's rows. */
 void page_number_kernel(struct page *page, const struct site *site, guint place) {
     struct site anywhere = {.kernel = site->kernel};
     g_hash_table_insert(page->kernel_ids, kernel_key(site), GUINT_TO_POINTER(place + 1));

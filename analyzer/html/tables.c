@@ -2,6 +2,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/html/page.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/regions/regions.h"
 
 enum { MAX_ROWS = 500 };
 
@@ -176,38 +177,34 @@ static void add_memory(struct page *page) {
     }
 }
 
+static int by_wall_time(const void *left, const void *right) {
+    const struct region_row *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(b->wall_ns, a->wall_ns);
+}
+
 static void add_regions(struct page *page) {
-    const struct profile *profile = page->report->profile;
-    const void *result = profile_result(profile, &regions_analysis);
-    json_auto_t *document = json_object();
-    if (result) regions_analysis.json(result, profile, document);
-    const json_t *rows = json_object_get(document, "regions");
+    g_autoptr(GPtrArray) rows = region_rows(page->report->profile);
+    if (rows->len > MAX_ROWS) g_ptr_array_sort(rows, by_wall_time);
     struct sheet sheet =
         sheet_new(page, "Regions",
                   "region:name|visits:count|wall:ns|self:ns|device:ns|of it estimated:ns|waits:ns",
-                  json_array_size(rows));
+                  rows->len);
     for (guint i = 0; i < sheet.rows; i++) {
-        const json_t *row = json_array_get(rows, i), *path = json_object_get(row, "path");
-        g_autoptr(GString) name = g_string_new("");
-        for (size_t k = 0; k < json_array_size(path); k++)
-            g_string_append_printf(name, "%s%s", k ? "/" : "",
-                                   json_string_value(json_array_get(path, k)));
-        put_name(&sheet, name->str);
-        put_number(&sheet, get_number(row, "count"));
-        put_number(&sheet, get_number(row, "wall_ns"));
-        put_number(&sheet, get_number(row, "self_ns"));
-        put_if_known(&sheet, !json_is_true(json_object_get(row, "device_incomplete")),
-                     get_number(row, "device_ns"));
-        uint64_t estimated_ns = get_number(row, "device_estimated_ns");
-        put_if_known(&sheet, estimated_ns, estimated_ns);
-        put_number(&sheet, get_number(row, "wait_ns"));
+        const struct region_row *row = rows->pdata[i];
+        put_name(&sheet, region_text(row->region));
+        put_number(&sheet, row->count);
+        put_number(&sheet, row->wall_ns);
+        put_number(&sheet, row->self_ns);
+        put_if_known(&sheet, !row->device_incomplete, row->device_ns);
+        put_if_known(&sheet, row->device_estimated_ns, row->device_estimated_ns);
+        put_number(&sheet, row->wait_ns);
     }
 }
 
 static void add_over_ranks(struct page *page, const struct job *job) {
     struct sheet sheet = sheet_new(page, "Over ranks",
                                    "time in:name|ranks:count|mean:ns|least:ns|on rank:id|most:ns|"
-                                   "on rank:id|most over mean:permille",
+                                   "on rank:id|most over mean:permille|times are:name",
                                    job->statistics->len);
     for (guint i = 0; i < sheet.rows; i++) {
         const struct rank_statistic *row =
@@ -220,6 +217,7 @@ static void add_over_ranks(struct page *page, const struct job *job) {
         put_number(&sheet, row->spread.max_ns);
         put_number(&sheet, row->spread.max_rank);
         put_number(&sheet, (uint64_t)(spread_imbalance(&row->spread) * 1000));
+        put_name(&sheet, row->spread.estimated ? "estimates" : NULL);
     }
 }
 

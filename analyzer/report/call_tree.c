@@ -96,7 +96,7 @@ static void add_entry(struct table *table, const struct entry *entry, bool botto
     table_cell(table, COUNT(figures->count));
     table_cell(table, TOTAL(figures));
     if (self_ns)
-        table_cellf(table, "%s%s", figures->estimated ? "~" : "", DURATION(self_ns));
+        table_cell(table, estimate_text(self_ns, figures->estimated).text);
     else
         table_cell(table, bottom_up ? "" : "-");
     table_timed(table, figures, figures->time.max_ns);

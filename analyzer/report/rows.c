@@ -1,5 +1,6 @@
 #include "analyzer/report/rows.h"
 
+#include "analyzer/regions/regions.h"
 #include "analyzer/text/names.h"
 
 enum { MAX_LABELS_WIDTH = 30, MAX_HELPER_DEPTH = 3 };
@@ -29,6 +30,16 @@ char *labels_text(const struct profile *profile, const GPtrArray *rows) {
         g_string_append_printf(text, "%s%s", i ? ", " : "", label);
     }
     return g_string_free(text, FALSE);
+}
+
+static int by_region(const void *left, const void *right, void *data G_GNUC_UNUSED) {
+    return region_compare((*(struct region_row *const *)left)->region,
+                          (*(struct region_row *const *)right)->region);
+}
+
+GPtrArray *region_rows(const struct profile *profile) {
+    GHashTable *regions = profile_result(profile, &regions_analysis);
+    return regions ? regions_in_order(regions, by_region, NULL) : g_ptr_array_new();
 }
 
 /* ---- Launches by line ---- */

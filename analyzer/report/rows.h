@@ -1,4 +1,4 @@
-/* The rows of the tables that the text report and the HTML page both show. */
+/* The rows of the tables that several outputs show, so that they all group alike. */
 #ifndef CLPROF_ANALYZER_REPORT_ROWS_H
 #define CLPROF_ANALYZER_REPORT_ROWS_H
 
@@ -9,6 +9,9 @@ GPtrArray *report_groups(const struct report *report, unsigned set, unsigned key
 
 /* How many of the rows a text table shows. */
 guint report_shown(const struct report *report, const GPtrArray *rows, unsigned usual);
+
+/* struct region_row, depth first and by name; perhaps none. */
+GPtrArray *region_rows(const struct profile *profile);
 
 /* Copies of the rows of kernels and transfers, without histograms, to group BY_USER_LINE. In their
  * stacks, a helper of the user's that launches whatever it is given counts as a library. */

@@ -11,11 +11,12 @@ struct figure_text {
     char text[48];
 };
 
-struct figure_text duration_text(uint64_t ns);              /* 275 ms, 2.61 s, 8.90 us */
-struct figure_text bytes_text(uint64_t bytes);              /* 2.30 MB, in powers of 1000 */
-struct figure_text count_text(uint64_t count);              /* 20,002 */
-struct figure_text share_text(uint64_t part, uint64_t all); /* 42%, 0.3%; "-" when all is 0 */
-struct figure_text rate_text(uint64_t bytes, uint64_t ns);  /* 12.1 GB/s */
+struct figure_text duration_text(uint64_t ns);                 /* 275 ms, 2.61 s, 8.90 us */
+struct figure_text bytes_text(uint64_t bytes);                 /* 2.30 MB, in powers of 1000 */
+struct figure_text count_text(uint64_t count);                 /* 20,002 */
+struct figure_text share_text(uint64_t part, uint64_t all);    /* 42%, 0.3%; "-" when all is 0 */
+struct figure_text rate_text(uint64_t bytes, uint64_t ns);     /* 12.1 GB/s */
+struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 275 ms */
 /* The total, with ~ before an estimate, and "-" when nothing was timed. */
 struct figure_text total_text(const struct figures *figures);
 

@@ -12,11 +12,8 @@
 #include <string.h>
 
 enum { WIDTH = 256, HEIGHT = 512, STEPS = 60, ROW_BYTES = WIDTH * sizeof(float) };
-enum {
-    BAND_FIRST = 272,
-    BAND_END = 368,
-    BAND_COST = 200
-}; /* a burning row costs this many others */
+enum { BAND_FIRST = 272, BAND_END = 368 };
+enum { BAND_COST = 200 }; /* a burning row costs this many others */
 
 static const char *source =
     "kernel void diffuse(global const float *in, global float *out) {\n"

@@ -102,6 +102,7 @@ export function heatCard(heat, showInTimeline) {
     const title = heat.rows.some(({label}) => label.startsWith("rank")) ? "Ranks" : "Processes";
     return card("heat", title, [measures], picture.canvas, summary,
                 note("Full colour is all of a stretch of time; bars are totals. ",
+                     "Device time is that of timed commands alone. ",
                      heat.per_row > 1 && `A row is the mean of ${heat.per_row} processes. `,
                      "Click to see a stretch in the timeline."));
 }
