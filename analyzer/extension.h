@@ -50,10 +50,10 @@ struct analysis {
 
     /* The state for one trace, or NULL to have nothing to do with it. */
     void *(*begin)(const struct trace *trace);
-    /* An earlier pass over all events, which is made only if this is set; then `surveyed`. */
+    /* A first pass over all events, a few at a time; then `surveyed`. */
     void (*survey)(void *scan, struct events events);
     void (*surveyed)(void *scan);
-    /* Every event, whether it passes the filters or not. */
+    /* The second pass. Both have every event, whether it passes the filters or not. */
     void (*take)(void *scan, struct events events);
     void (*event)(void *scan, const struct event *event);
     /* Frees the scan and gives its result, or NULL. `profile` is of this trace alone, with one

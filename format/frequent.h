@@ -34,7 +34,7 @@ ALWAYS_INLINE bool id_take(const uint8_t **at, uint32_t *id) {
     return true;
 }
 
-/* Sets `sum` to `base` and a difference, which `signed_take` reads in its zigzag form. */
+/* These two read a difference, plain or in its zigzag form, and add it to `base`. */
 ALWAYS_INLINE bool sum_take(const uint8_t **at, uint64_t base, uint64_t *sum) {
     uint64_t difference;
     if (!varint_take(at, &difference)) return false;

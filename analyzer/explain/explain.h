@@ -36,6 +36,7 @@ enum part { PARTS(X) PART_COUNT };
 #undef X
 
 /* The structs of figures below hold nothing but uint64_t, and merge by addition. */
+#define FIGURE_WORDS(figures) (sizeof(figures) / sizeof(uint64_t))
 
 /* What the order of events tells about one site. */
 struct site_figures {

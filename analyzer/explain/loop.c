@@ -56,8 +56,7 @@ static GPtrArray *sites_beside(const struct loop *loop, const struct trace *trac
     return members;
 }
 
-/* For each site that is in use, the first that is the same but for its memory and maybe its size.
- */
+/* For each site that is in use, the first that differs only in its memory and maybe its size. */
 static uint32_t *find_firsts(const struct loop *loop, const struct trace *trace, bool any_size) {
     uint32_t *firsts = g_new0(uint32_t, trace->site_count);
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);

@@ -59,9 +59,6 @@ uint64_t figures_margin_ns(const struct figures *figures);
 /* A typical duration: the mean without first launches, and without a fifth at each end. */
 uint64_t figures_steady_ns(const struct figures *figures);
 
-/* Estimates the untimed commands, which are among `site_untimed` of their site, from `sample`. */
-void figures_estimate(struct figures *figures, const struct total *sample, uint64_t site_untimed);
-
 struct row {
     const struct site *site;
     const struct thread *thread;

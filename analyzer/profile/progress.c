@@ -1,24 +1,24 @@
 #include "analyzer/profile/progress.h"
 
-#include "analyzer/extension.h"
 #include "analyzer/text/text.h"
+#include "analyzer/trace/trace.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { INTERVAL_US = 250000 };
+enum { INTERVAL_US = 250000, PASSES = 2 /* of reduce_trace() */ };
 
 struct progress {
     GThread *thread;
     GAsyncQueue *stop;
-    uint64_t size_bytes, start_bytes, passes;
+    uint64_t size_bytes, start_bytes;
 };
 
 static void *show(void *data) {
     const struct progress *progress = data;
     bool shown = false;
     while (!g_async_queue_timeout_pop(progress->stop, INTERVAL_US)) {
-        uint64_t done = (stream_progress_bytes() - progress->start_bytes) / progress->passes;
+        uint64_t done = (stream_progress_bytes() - progress->start_bytes) / PASSES;
         fprintf(stderr, "\rReading %s: %u%%\033[K", BYTES(progress->size_bytes),
                 (unsigned)MIN(99, done * 100 / (progress->size_bytes + 1)));
         shown = true;
@@ -34,9 +34,6 @@ struct progress *progress_start(const GPtrArray *paths) {
         struct stat status;
         if (stat(paths->pdata[i], &status) == 0) progress->size_bytes += status.st_size;
     }
-    progress->passes = 1;
-    for (const struct analysis *const *analysis = all_analyses(); *analysis; analysis++)
-        if ((*analysis)->survey) progress->passes = 2;
     progress->start_bytes = stream_progress_bytes();
     progress->stop = g_async_queue_new();
     progress->thread = g_thread_new("progress", show, progress);

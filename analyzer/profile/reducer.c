@@ -1,6 +1,6 @@
-/* Reduces the events of one trace to a profile, and drives the analyses over them. */
-#include "analyzer/extension.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/profile/reducer.h"
+
+#include "analyzer/profile/estimate.h"
 #include "analyzer/text/text.h"
 #include "format/chunk.h"
 
@@ -9,7 +9,6 @@ struct site_state {
     uint32_t thread_id; /* UINT32_MAX before the site's first event */
     const struct thread *thread;
     struct figures *figures;
-    struct total sampled;
 };
 
 struct reducer {
@@ -17,6 +16,7 @@ struct reducer {
     struct profile *profile;
     struct process *process;
     struct site_state *sites;
+    struct total *sampled; /* by site id: the durations of launches that were timed by chance */
     uint64_t begin_ns, end_ns;
     struct timeline_record timeline;
     /* Pending and blocked events: as of the last checkpoint, and waiting for the next. */
@@ -83,8 +83,7 @@ static inline void take_command(struct reducer *reducer, const struct event *eve
     note_first(figures, duration_ns);
     add_time(&figures->time, duration_ns);
     if (command->bytes) figures_note_rate(figures, command->bytes, duration_ns);
-    if (command->state == COMMAND_SAMPLED)
-        add_time(&reducer->sites[command->site].sampled, duration_ns);
+    if (command->state == COMMAND_SAMPLED) add_time(&reducer->sampled[command->site], duration_ns);
 }
 
 static inline void take_call(struct reducer *reducer, const struct event *event) {
@@ -123,7 +122,7 @@ static void take_site_total(struct reducer *reducer, const struct event *event) 
     }
     figures_add(figures, &part);
     if (commands && total->count) note_first(figures, total->first_ns);
-    if (total->sampled) total_unpack(&reducer->sites[total->site].sampled, total);
+    if (total->sampled) total_unpack(&reducer->sampled[total->site], total);
 }
 
 static void take_memory(struct reducer *reducer, const struct memory_record *memory) {
@@ -229,31 +228,6 @@ static void settle_leaks(struct reducer *reducer) {
     }
 }
 
-/* The launches picked at random are a fair sample. The others, mostly the first, are the next best
- * thing. A site's threads share one sample. */
-static void estimate_untimed(struct reducer *reducer) {
-    const GPtrArray *rows = reducer->profile->rows;
-    if (!rows_sum(rows, ROWS_COMMANDS).untimed) return;
-    struct profile *timed = profile_new(), *sampled = profile_new();
-    for (uint32_t id = 0; id < reducer->trace->site_count; id++)
-        if (reducer->sites[id].sampled.count)
-            figures_merge(&profile_row(sampled, reducer->trace->sites[id].site, NULL)->figures,
-                          &(struct figures){.time = reducer->sites[id].sampled});
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
-        figures_merge(&profile_row(timed, row->site, NULL)->figures, &row->figures);
-    }
-    for (guint i = 0; i < rows->len; i++) {
-        struct row *row = rows->pdata[i];
-        if (!row->figures.untimed) continue;
-        const struct figures *all = &profile_row(timed, row->site, NULL)->figures;
-        const struct total *sample = &profile_row(sampled, row->site, NULL)->figures.time;
-        figures_estimate(&row->figures, sample->count ? sample : &all->time, all->untimed);
-    }
-    profile_free(timed);
-    profile_free(sampled);
-}
-
 static void warn_of_damage(const struct trace *trace, struct profile *profile, uint64_t skipped) {
     const char *path = trace->identity.path;
     if (trace->damaged_chunks)
@@ -285,11 +259,11 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
         (event->record.kind == RECORD_PENDING ? settle_pending : settle_blocked)(reducer, event);
     }
     settle_leaks(reducer);
-    estimate_untimed(reducer);
+    estimate_untimed(reducer->profile, trace, reducer->sampled);
     warn_of_damage(trace, reducer->profile, skipped);
 }
 
-static void take_events(struct reducer *reducer, struct events events) {
+void reducer_take(struct reducer *reducer, struct events events) {
     for (const struct event *event = events.first; event < events.end; event++) {
         if (G_LIKELY(event->record.kind == RECORD_COMMAND))
             take_command(reducer, event);
@@ -300,56 +274,29 @@ static void take_events(struct reducer *reducer, struct events events) {
     }
 }
 
-static void survey(const struct trace *trace, void *const *scans) {
-    const struct analysis *const *analyses = all_analyses();
-    struct stream *stream = stream_open(trace);
-    for (struct events events; (events = stream_read(stream)).first;)
-        for (size_t i = 0; analyses[i]; i++)
-            if (scans[i] && analyses[i]->survey) analyses[i]->survey(scans[i], events);
-    stream_close(stream);
-    for (size_t i = 0; analyses[i]; i++)
-        if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i]);
-}
-
-static struct profile *reduce_events(const struct trace *trace, void *const *scans) {
+struct reducer *reducer_new(const struct trace *trace) {
+    struct reducer *reducer = g_new(struct reducer, 1);
     struct profile *profile = profile_new();
-    g_autoptr(GArray) held = g_array_new(FALSE, FALSE, sizeof(struct event));
-    g_autoptr(GArray) arriving = g_array_new(FALSE, FALSE, sizeof(struct event));
-    g_autofree struct site_state *sites = g_new0(struct site_state, trace->site_count);
-    struct reducer reducer = {.trace = trace,
-                              .profile = profile,
-                              .process = profile_add_process(profile, &trace->identity),
-                              .sites = sites,
-                              .begin_ns = UINT64_MAX,
-                              .held = held,
-                              .arriving = arriving};
-    for (uint32_t id = 0; id < trace->site_count; id++) sites[id].thread_id = UINT32_MAX;
-    const struct analysis *const *analyses = all_analyses();
-    struct stream *stream = stream_open(trace);
-    for (struct events events; (events = stream_read(stream)).first;) {
-        take_events(&reducer, events);
-        for (size_t i = 0; analyses[i]; i++) {
-            if (scans[i] && analyses[i]->take) analyses[i]->take(scans[i], events);
-            if (scans[i] && analyses[i]->event)
-                for (const struct event *event = events.first; event < events.end; event++)
-                    analyses[i]->event(scans[i], event);
-        }
-    }
-    settle(&reducer, stream_skipped(stream));
-    stream_close(stream);
-    for (uint32_t id = 0; id < trace->site_count; id++) total_clear(&sites[id].sampled);
-    return profile;
+    *reducer = (struct reducer){.trace = trace,
+                                .profile = profile,
+                                .process = profile_add_process(profile, &trace->identity),
+                                .sites = g_new0(struct site_state, trace->site_count),
+                                .sampled = g_new0(struct total, trace->site_count),
+                                .begin_ns = UINT64_MAX,
+                                .held = g_array_new(FALSE, FALSE, sizeof(struct event)),
+                                .arriving = g_array_new(FALSE, FALSE, sizeof(struct event))};
+    for (uint32_t id = 0; id < trace->site_count; id++) reducer->sites[id].thread_id = UINT32_MAX;
+    return reducer;
 }
 
-struct profile *reduce_trace(const struct trace *trace) {
-    const struct analysis *const *analyses = all_analyses();
-    void *scans[MAX_ANALYSES] = {0};
-    for (size_t i = 0; analyses[i]; i++)
-        if (analyses[i]->begin) scans[i] = analyses[i]->begin(trace);
-    survey(trace, scans);
-    struct profile *profile = reduce_events(trace, scans);
-    profile_sort(profile);
-    for (size_t i = 0; analyses[i]; i++)
-        if (scans[i] && analyses[i]->end) profile->results[i] = analyses[i]->end(scans[i], profile);
+struct profile *reducer_finish(struct reducer *reducer, uint64_t skipped) {
+    struct profile *profile = reducer->profile;
+    settle(reducer, skipped);
+    for (uint32_t id = 0; id < reducer->trace->site_count; id++) total_clear(&reducer->sampled[id]);
+    g_free(reducer->sampled);
+    g_free(reducer->sites);
+    g_array_unref(reducer->held);
+    g_array_unref(reducer->arriving);
+    g_free(reducer);
     return profile;
 }

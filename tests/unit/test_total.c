@@ -1,5 +1,5 @@
 /* The mergeable total, and the figures that the analyzer takes from it. */
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/estimate.h"
 #include "tests/support/suite.h"
 
 #include <errno.h>
