@@ -246,6 +246,12 @@ struct command_record {
     struct stamps stamps;
 };
 
+/* Comes before a COMMAND_SAMPLED: it was picked with a chance of 1 in `odds` + 1, and so stands for
+ * that many untimed ones. Without this record the odds are 1. */
+struct odds_record {
+    uint32_t odds;
+};
+
 /* A host call that has a site. */
 struct call_record {
     uint32_t site, thread;
@@ -294,7 +300,7 @@ struct function_total_record {
 /* Commands or calls of one site that are not in the timeline. */
 struct site_total_record {
     uint32_t site, thread;
-    uint32_t sampled;                  /* the timed commands are COMMAND_SAMPLED ones */
+    uint32_t odds;                     /* of the timed commands, if they are COMMAND_SAMPLED */
     uint64_t calls, errors, host_ns;   /* calls includes errors, the refused enqueues */
     uint64_t untimed, failed, invalid; /* commands with no usable times */
     uint64_t bytes;
@@ -378,7 +384,8 @@ struct checkpoint_record {
     X(TIMELINE, 70, timeline)                                                                      \
     X(PENDING, 71, pending)                                                                        \
     X(BLOCKED, 72, blocked)                                                                        \
-    X(CHECKPOINT, 73, checkpoint)
+    X(CHECKPOINT, 73, checkpoint)                                                                  \
+    X(ODDS, 74, odds)
 
 enum record_kind {
     RECORD_FIRST_EVENT = 64,

@@ -54,11 +54,12 @@ FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_to
        F(region_total.bytes), F(region_total.open), F(region_total.interval));
 FIELDS(function_total, F(function_total.function), F(function_total.count),
        F(function_total.errors), F(function_total.total_ns));
-FIELDS(site_total, F(site_total.site), F(site_total.thread), F(site_total.sampled),
+FIELDS(site_total, F(site_total.site), F(site_total.thread), F(site_total.odds),
        F(site_total.calls), F(site_total.errors), F(site_total.host_ns), F(site_total.untimed),
        F(site_total.failed), F(site_total.invalid), F(site_total.bytes), F(site_total.delay_ns),
        F(site_total.first_ns), F(site_total.count), F(site_total.sum_ns), F(site_total.min_ns),
        F(site_total.max_ns), F(site_total.histogram));
+FIELDS(odds, F(odds.odds));
 FIELDS(timeline, F(timeline.time_ns), F(timeline.state));
 FIELDS(pending, F(pending.site), F(pending.thread), F(pending.queue), F(pending.count),
        F(pending.bytes), F(pending.host_ns), F(pending.oldest_enter_ns));

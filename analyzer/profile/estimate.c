@@ -2,6 +2,38 @@
 
 #include <math.h>
 
+static void add_moments(struct moments *into, struct moments part, double factor) {
+    into->weight += factor * part.weight;
+    into->distance += factor * part.distance;
+    into->squared += factor * part.squared;
+}
+
+/* `squares`: of the durations' distances from their own mean. */
+static void add(struct sample *sample, uint64_t count, double mean_ns, double squares,
+                uint32_t odds) {
+    if (!sample->count) sample->origin_ns = mean_ns;
+    double n = (double)count, distance = mean_ns - sample->origin_ns, weight = MAX(odds, 1);
+    struct moments part = {n, n * distance, n * distance * distance + squares};
+    sample->count += count;
+    add_moments(&sample->by_odds, part, weight);
+    add_moments(&sample->by_squared_odds, part, weight * weight);
+}
+
+void sample_add(struct sample *sample, uint64_t duration_ns, uint32_t odds) {
+    add(sample, 1, (double)duration_ns, 0, odds);
+}
+
+void sample_add_total(struct sample *sample, const struct total *durations, uint32_t odds) {
+    if (!durations->count) return;
+    double mean_ns = (double)durations->sum_ns / (double)durations->count, squares = 0;
+    g_autofree struct total_bucket *buckets = total_buckets(durations);
+    for (uint32_t i = 0; buckets && i < durations->used; i++) {
+        double distance = (double)total_bucket_ns(durations, buckets[i].index) - mean_ns;
+        squares += (double)buckets[i].count * distance * distance;
+    }
+    add(sample, durations->count, mean_ns, squares, odds);
+}
+
 /* Student's t for a two-sided 99% interval; past the table, the start of its series in 1/n. It
  * assumes normal durations. Real ones are skewed, and need this much to be covered in 95% of runs.
  */
@@ -11,44 +43,42 @@ static double student_t(uint64_t degrees) {
     return degrees < G_N_ELEMENTS(small) ? small[degrees] : 2.576 + 4.91 / n + 11 / (n * n);
 }
 
-/* A single duration says nothing of the spread, so that is taken to be as large as the mean. */
-static double variance_of(const struct total *sample, double mean_ns) {
-    if (sample->count < 2) return mean_ns * mean_ns;
-    if (sample->min_ns == sample->max_ns) return 0;
-    g_autofree struct total_bucket *buckets = total_buckets(sample);
-    double squares = 0;
-    for (uint32_t i = 0; buckets && i < sample->used; i++) {
-        double distance = (double)total_bucket_ns(sample, buckets[i].index) - mean_ns;
-        squares += (double)buckets[i].count * distance * distance;
-    }
-    return squares / (double)(sample->count - 1);
+/* About the point `shift` from the origin. A single duration says nothing of the spread, so that is
+ * taken to be as large as the mean. */
+static double variance(const struct sample *sample, const struct moments *sums, double shift) {
+    if (sample->count < 2) return sample->origin_ns * sample->origin_ns;
+    double n = (double)sample->count;
+    double about = (sums->squared - 2 * shift * sums->distance) / sums->weight + shift * shift;
+    return fmax(about, 0) * n / (n - 1);
 }
 
-/* For U untimed launches and a sample of n, the error of the sum has variance U s² (U/n + 1): the
- * error of the mean, and the launches' own spread. Each row takes its part of that. */
-void figures_estimate(struct figures *figures, const struct total *sample, uint64_t site_untimed) {
+/* For U untimed launches, the error of the sum has variance U s² (U/n + 1): the error of the mean,
+ * and the launches' own spread. Unequal odds make a sample count for a smaller n. Each row takes
+ * its part of that. */
+void sample_estimate(const struct sample *sample, struct figures *figures, uint64_t site_untimed) {
     if (!sample->count) return;
-    double n = (double)sample->count, mean_ns = (double)sample->sum_ns / n;
-    double t = student_t(sample->count - 1);
-    double squared = t * t * (double)figures->untimed * variance_of(sample, mean_ns) *
-                     ((double)site_untimed / n + 1);
+    const struct moments *once = &sample->by_odds, *twice = &sample->by_squared_odds;
+    double untimed = (double)figures->untimed, shift = once->distance / once->weight;
+    double n = once->weight * once->weight / twice->weight, t = student_t(llround(n) - 1);
+    double each =
+        variance(sample, twice, shift) * (double)site_untimed / n + variance(sample, once, shift);
     figures->estimated = figures->untimed;
-    figures->estimated_ns =
-        ((unsigned __int128)figures->untimed * sample->sum_ns + sample->count / 2) / sample->count;
-    figures->margin_squared = (unsigned __int128)fmin(squared, 0x1p120);
+    figures->estimated_ns = (uint64_t)fmin(round(untimed * (sample->origin_ns + shift)), 0x1p63);
+    figures->margin_squared = (unsigned __int128)fmin(t * t * untimed * each, 0x1p120);
 }
 
-/* The launches picked at random are a fair sample. The others, mostly the first, are the next best
- * thing. A site's threads share one sample. */
-void estimate_untimed(struct profile *profile, const struct trace *trace,
-                      const struct total *samples) {
+struct sample *sample_of(GHashTable *samples, const struct site *site) {
+    struct sample *sample = g_hash_table_lookup(samples, site);
+    if (!sample) g_hash_table_insert(samples, (void *)site, sample = g_new0(struct sample, 1));
+    return sample;
+}
+
+/* A site's threads share one sample. Where none was picked at random, the other timed launches,
+ * mostly the first, are the next best thing. */
+void estimate_untimed(struct profile *profile, GHashTable *samples) {
     const GPtrArray *rows = profile->rows;
     if (!rows_sum(rows, ROWS_COMMANDS).untimed) return;
-    struct profile *timed = profile_new(), *sampled = profile_new();
-    for (uint32_t id = 0; id < trace->site_count; id++)
-        if (samples[id].count)
-            figures_merge(&profile_row(sampled, trace->sites[id].site, NULL)->figures,
-                          &(struct figures){.time = samples[id]});
+    struct profile *timed = profile_new();
     for (guint i = 0; i < rows->len; i++) {
         const struct row *row = rows->pdata[i];
         figures_merge(&profile_row(timed, row->site, NULL)->figures, &row->figures);
@@ -57,9 +87,9 @@ void estimate_untimed(struct profile *profile, const struct trace *trace,
         struct row *row = rows->pdata[i];
         if (!row->figures.untimed) continue;
         const struct figures *all = &profile_row(timed, row->site, NULL)->figures;
-        const struct total *sample = &profile_row(sampled, row->site, NULL)->figures.time;
-        figures_estimate(&row->figures, sample->count ? sample : &all->time, all->untimed);
+        struct sample *sample = sample_of(samples, row->site);
+        if (!sample->count) sample_add_total(sample, &all->time, 1);
+        sample_estimate(sample, &row->figures, all->untimed);
     }
     profile_free(timed);
-    profile_free(sampled);
 }

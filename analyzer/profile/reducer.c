@@ -16,12 +16,13 @@ struct reducer {
     struct profile *profile;
     struct process *process;
     struct site_state *sites;
-    struct total *sampled; /* by site id: the durations of launches that were timed by chance */
     uint64_t begin_ns, end_ns;
     struct timeline_record timeline;
     /* Pending and blocked events: as of the last checkpoint, and waiting for the next. */
     GArray *held, *arriving;
     uint64_t tracer_lost;
+    GHashTable *samples; /* by site, of the launches picked at random */
+    uint32_t odds;       /* of the next of those */
 };
 
 G_GNUC_NO_INLINE static void change_thread(struct reducer *reducer, uint32_t site, uint32_t id) {
@@ -83,7 +84,8 @@ static inline void take_command(struct reducer *reducer, const struct event *eve
     note_first(figures, duration_ns);
     add_time(&figures->time, duration_ns);
     if (command->bytes) figures_note_rate(figures, command->bytes, duration_ns);
-    if (command->state == COMMAND_SAMPLED) add_time(&reducer->sampled[command->site], duration_ns);
+    if (G_UNLIKELY(command->state == COMMAND_SAMPLED))
+        sample_add(sample_of(reducer->samples, event->site), duration_ns, reducer->odds);
 }
 
 static inline void take_call(struct reducer *reducer, const struct event *event) {
@@ -121,8 +123,11 @@ static void take_site_total(struct reducer *reducer, const struct event *event) 
         return;
     }
     figures_add(figures, &part);
-    if (commands && total->count) note_first(figures, total->first_ns);
-    if (total->sampled) total_unpack(&reducer->sampled[total->site], total);
+    if (commands && total->count && !total->odds) note_first(figures, total->first_ns);
+    struct total sampled = {0};
+    if (total->odds && total_unpack(&sampled, total) == 0)
+        sample_add_total(sample_of(reducer->samples, event->site), &sampled, total->odds);
+    total_clear(&sampled);
 }
 
 static void take_memory(struct reducer *reducer, const struct memory_record *memory) {
@@ -174,6 +179,7 @@ G_GNUC_NO_INLINE static void take_other(struct reducer *reducer, const struct ev
     switch (record->kind) {
     case RECORD_SITE_TOTAL: take_site_total(reducer, event); break;
     case RECORD_MEMORY: take_memory(reducer, &record->memory); break;
+    case RECORD_ODDS: reducer->odds = record->odds.odds; break;
     case RECORD_TIMELINE: take_timeline(reducer, record->timeline); break;
     case RECORD_CHECKPOINT: take_checkpoint(reducer, &record->checkpoint); break;
     case RECORD_PENDING:
@@ -259,7 +265,7 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
         (event->record.kind == RECORD_PENDING ? settle_pending : settle_blocked)(reducer, event);
     }
     settle_leaks(reducer);
-    estimate_untimed(reducer->profile, trace, reducer->sampled);
+    estimate_untimed(reducer->profile, reducer->samples);
     warn_of_damage(trace, reducer->profile, skipped);
 }
 
@@ -281,7 +287,7 @@ struct reducer *reducer_new(const struct trace *trace) {
                                 .profile = profile,
                                 .process = profile_add_process(profile, &trace->identity),
                                 .sites = g_new0(struct site_state, trace->site_count),
-                                .sampled = g_new0(struct total, trace->site_count),
+                                .samples = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                 .begin_ns = UINT64_MAX,
                                 .held = g_array_new(FALSE, FALSE, sizeof(struct event)),
                                 .arriving = g_array_new(FALSE, FALSE, sizeof(struct event))};
@@ -292,8 +298,7 @@ struct reducer *reducer_new(const struct trace *trace) {
 struct profile *reducer_finish(struct reducer *reducer, uint64_t skipped) {
     struct profile *profile = reducer->profile;
     settle(reducer, skipped);
-    for (uint32_t id = 0; id < reducer->trace->site_count; id++) total_clear(&reducer->sampled[id]);
-    g_free(reducer->sampled);
+    g_hash_table_unref(reducer->samples);
     g_free(reducer->sites);
     g_array_unref(reducer->held);
     g_array_unref(reducer->arriving);

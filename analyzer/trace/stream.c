@@ -155,6 +155,7 @@ static bool check_any(struct stream *stream, struct record *record) {
         clamp_id(&record->blocked.stack, trace->stack_count);
         event->selected = thread_selected(stream, &record->blocked.thread);
         return true;
+    case RECORD_ODDS: return true;
     case RECORD_TIMELINE: return record->timeline.state <= TIMELINE_PAUSED;
     case RECORD_CHECKPOINT: stream->round_ns = record->checkpoint.time_ns; return true;
     default: return false;

@@ -42,7 +42,7 @@ static struct row *site_row(uint32_t site, uint32_t thread, bool sampled) {
     if (!row) return NULL;
     row->site.site = site;
     row->site.thread = thread;
-    row->site.sampled = sampled;
+    row->site.odds = sampled;
     return row;
 }
 

@@ -82,26 +82,40 @@ START_TEST(the_steady_time_ignores_the_first_launch_and_outliers) {
     total_clear(&figures.time);
 }
 
-/* With durations in a pattern. An interval that never misses would be too wide to be of use. */
-START_TEST(the_interval_covers_the_true_total_95_times_in_100) {
+/* Durations in a pattern. With `early_odds` other than the later ones, the first third is also
+ * slower. */
+static unsigned covered_in_1000(uint32_t early_odds) {
+    enum { ODDS = 32 };
     g_autoptr(GRand) source = g_rand_new_with_seed(SEED);
     unsigned covered = 0;
     for (int trial = 0; trial < 1000; trial++) {
         struct figures figures = {0};
+        struct sample sample = {0};
         uint64_t true_ns = 0;
         for (int i = 0; i < 3000; i++) {
+            uint32_t odds = i < 1000 ? early_odds : ODDS;
             uint64_t duration_ns = (i % 3 ? 1000 : 9000) + g_rand_int_range(source, 0, 500);
+            if (odds != ODDS) duration_ns *= 5;
             true_ns += duration_ns;
-            if (g_rand_double(source) < 0.03)
+            if (g_rand_double(source) * (odds + 1) < 1) {
                 total_add(&figures.time, duration_ns);
-            else
+                sample_add(&sample, duration_ns, odds);
+            } else {
                 figures.untimed++;
+            }
         }
-        figures_estimate(&figures, &figures.time, figures.untimed);
+        sample_estimate(&sample, &figures, figures.untimed);
         covered += fabs((double)figures_total_ns(&figures) - (double)true_ns) <=
                    (double)figures_margin_ns(&figures);
         total_clear(&figures.time);
     }
+    return covered;
+}
+
+/* An interval that never misses would be too wide to be of use. */
+START_TEST(the_interval_covers_the_true_total_95_times_in_100) {
+    unsigned covered = covered_in_1000(32);
+    ck_assert_uint_ge(covered_in_1000(2), 950);
     ck_assert_uint_ge(covered, 950);
     ck_assert_uint_le(covered, 998);
 }
