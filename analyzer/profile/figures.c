@@ -66,7 +66,8 @@ static void remove_first_launches(const struct figures *figures, struct total_bu
     }
 }
 
-uint64_t figures_steady_ns(const struct figures *figures) {
+/* The mean that figures_steady_ns() takes, with its window moved by up to `shift` durations. */
+static uint64_t middle_mean_ns(const struct figures *figures, int64_t shift) {
     g_autofree struct total_bucket *buckets = total_buckets(&figures->time);
     if (!buckets) return 0;
     uint64_t count = figures->time.count;
@@ -75,6 +76,7 @@ uint64_t figures_steady_ns(const struct figures *figures) {
         count -= figures->first_count;
     }
     uint64_t skip = MIN((count + 4) / 5, (count - 1) / 2), kept = count - 2 * skip, left = kept;
+    skip += (uint64_t)CLAMP(shift, -(int64_t)skip, (int64_t)skip);
     double sum_ns = 0;
     for (uint32_t i = 0; i < figures->time.used; i++) {
         uint64_t skipped = MIN(skip, buckets[i].count);
@@ -85,3 +87,18 @@ uint64_t figures_steady_ns(const struct figures *figures) {
     }
     return kept ? rounded(sum_ns / (double)kept) : 0;
 }
+uint64_t figures_steady_ns(const struct figures *figures) {
+    return middle_mean_ns(figures, 0);
+}
+
+/* How many of n sampled durations lie below a given one varies with a deviation of at most half of
+ * sqrt(n), whatever their distribution, and less when few were left out. */
+uint64_t figures_steady_margin_ns(const struct figures *figures) {
+    if (!figures->estimated) return 0;
+    double timed = (double)figures->time.count, others = (double)figures->estimated;
+    int64_t shift = (int64_t)ceil(sqrt(timed * others / (timed + others)));
+    uint64_t steady_ns = figures_steady_ns(figures);
+    return MAX(middle_mean_ns(figures, shift) - steady_ns,
+               steady_ns - middle_mean_ns(figures, -shift));
+}
+

@@ -58,6 +58,8 @@ uint64_t figures_margin_ns(const struct figures *figures);
 
 /* A typical duration: the mean without first launches, and without a fifth at each end. */
 uint64_t figures_steady_ns(const struct figures *figures);
+/* Half the width of its 95% interval, where commands went untimed. */
+uint64_t figures_steady_margin_ns(const struct figures *figures);
 
 struct row {
     const struct site *site;
