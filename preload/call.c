@@ -2,10 +2,6 @@
 
 #include "preload/regions/regions.h"
 
-/* A sampled call that took longer was preempted or did something for the first time, and does not
- * stand for the calls around it. About 0.1 ms. */
-enum { COST_MAX_SAMPLE_TICKS = 1 << 18 };
-
 /* A thread tends to name itself early, so its name is read again after 1, 2, 4, ... calls. */
 static bool is_power_of_two(uint64_t number) {
     return (number & (number - 1)) == 0;
@@ -43,8 +39,7 @@ void call_record(struct call *call, uint32_t queue, int32_t error, uint64_t valu
 }
 
 void call_add_cost(const struct call *call) {
-    uint64_t ticks = clock_ticks() - call->begin_ticks - (call->return_ticks - call->enter_ticks);
-    bool typical = ticks < COST_MAX_SAMPLE_TICKS;
-    if ((int64_t)ticks > 0)
-        counter_add(&call->thread->overhead_ticks, typical ? ticks * call->cost_weight : ticks);
+    uint64_t forwarded_ticks = call->return_ticks - call->enter_ticks;
+    uint64_t ticks = cost_clock(call->thread) - call->cost_start - forwarded_ticks;
+    cost_add_sample(call->thread, ticks, call->cost_weight);
 }

@@ -14,10 +14,10 @@
 #ifndef CLPROF_PRELOAD_CALL_H
 #define CLPROF_PRELOAD_CALL_H
 
+#include "preload/cost.h"
 #include "preload/gate.h"
 #include "preload/site.h"
 #include "preload/stack/stack.h"
-#include "timers/clock.h"
 
 /* Only `caller` needs a value beforehand. */
 struct call {
@@ -26,20 +26,9 @@ struct call {
     int saved_errno;
     bool recorded;       /* false while tracing is paused: call_record() then does nothing */
     uint8_t cost_weight; /* the number of calls that this one's overhead stands for */
-    uint64_t begin_ticks, enter_ticks, return_ticks;
+    uint64_t cost_start, enter_ticks, return_ticks;
     struct site_key site;
 };
-
-/* The tracer measures its own cost on a thread's first calls, and then on every so many. A prime
- * does not fall in step with the program's loops. */
-enum { COST_ALL_CALLS = 1024, COST_STRIDE = 127 };
-
-static inline void tracer_set_inside(bool inside) {
-    /* A signal handler on this thread must see the flag in step with the code around it. */
-    atomic_signal_fence(memory_order_seq_cst);
-    local.inside = inside;
-    atomic_signal_fence(memory_order_seq_cst);
-}
 
 /* call_begin(), for a call that may be a command. */
 static inline bool call_begin_as(struct call *call, bool command) {
@@ -52,9 +41,8 @@ static inline bool call_begin_as(struct call *call, bool command) {
     tracer_set_inside(true);
     call->thread = thread;
     call->saved_errno = *thread->errno_at;
-    uint64_t calls = thread->calls++;
-    call->cost_weight = calls < COST_ALL_CALLS ? 1 : calls % COST_STRIDE ? 0 : COST_STRIDE;
-    call->begin_ticks = call->cost_weight ? clock_ticks() : 0;
+    call->cost_weight = cost_weight(thread->calls++);
+    call->cost_start = call->cost_weight ? cost_clock(thread) : 0;
     call->recorded = gate_is_open(command);
     return true;
 }

@@ -1,10 +1,10 @@
 #include "preload/thread.h"
 
-#include "preload/call.h"
+#include "preload/cost.h"
 #include "preload/definitions.h"
-#include "preload/output/collector.h"
 #include "preload/output/stream.h"
 #include "preload/sanitizers.h"
+#include "preload/stack/stack.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -102,6 +102,7 @@ struct thread *thread_attach(void) {
 struct event *thread_make_room(struct thread *thread) {
     sigset_t all, before;
     sigfillset(&all);
+    uint64_t start = cost_clock(thread);
     struct event *event;
     while (!(event = ring_reserve(&thread->ring))) {
         pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -111,11 +112,8 @@ struct event *thread_make_room(struct thread *thread) {
         }
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     }
+    cost_end_span(thread, start);
     return event;
-}
-
-void thread_wake_collector(void) {
-    collector_wake();
 }
 
 void thread_emit_on(struct thread *thread, const struct event *event) {

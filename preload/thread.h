@@ -3,6 +3,7 @@
 #ifndef CLPROF_PRELOAD_THREAD_H
 #define CLPROF_PRELOAD_THREAD_H
 
+#include "preload/output/collector.h"
 #include "preload/ring.h"
 #include "preload/tracer.h"
 
@@ -33,7 +34,9 @@ struct thread {
     void *python;          /* preload/python/ */
 
     uint64_t calls;
-    counter overhead_ticks;
+    struct {
+        counter sampled_ticks, span_ticks;
+    } cost; /* preload/cost.h */
     struct {
         counter what; /* function << 32 | stack, or 0 outside such a call */
         counter enter_ticks;
@@ -64,6 +67,13 @@ struct thread_local {
 
 INTERNAL __thread struct thread_local local __attribute__((tls_model("initial-exec")));
 
+static inline void tracer_set_inside(bool inside) {
+    /* A signal handler on this thread must see the flag in step with the code around it. */
+    atomic_signal_fence(memory_order_seq_cst);
+    local.inside = inside;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
 /* A state that belongs to no thread yet; NULL when out of memory. */
 struct thread *threads_take_state(void);
 
@@ -86,7 +96,6 @@ static inline uint32_t thread_id(struct thread *thread) {
 struct thread *threads_first(void);
 
 struct event *thread_make_room(struct thread *thread);
-void thread_wake_collector(void);
 
 /* The slot for the calling thread's next event, which must be filled in whole and committed before
  * another is reserved. Waits while the ring is full. Both may change errno. */
@@ -96,7 +105,7 @@ static inline struct event *thread_reserve(struct thread *thread) {
 }
 
 static inline void thread_commit(struct thread *thread) {
-    if (ring_commit(&thread->ring)) thread_wake_collector();
+    if (ring_commit(&thread->ring)) collector_wake();
 }
 
 /* Both steps, from inside or outside the tracer; nothing for NULL. Keeps errno. */

@@ -1,5 +1,6 @@
 #include "preload/opencl/pending.h"
 
+#include "preload/cost.h"
 #include "preload/opencl/api.h"
 #include "preload/opencl/queues.h"
 #include "preload/opencl/sampling.h"
@@ -12,9 +13,17 @@
 enum { MIN_ROOM = 8, KEPT_ROOM = 256, MUCH_ROOM = 4096, MAX_ROOM = 96 * 1024 };
 enum { BATCH = 16, LIST_ROWS = 64 };
 
-/* The thread that is reading may wait, in the driver, for a lock that this one holds. */
+/* The most that an enqueue reads to make room, and the most unfinished commands that a read after a
+ * wait passes on an out-of-order queue. */
+enum { SHORT_READ = 4 * BATCH };
+
+/* Reading this many is timed as a span of its own: see cost.h. */
+enum { LONG_READ = 2 * BATCH };
+
+/* How long to wait for another thread that is reading. It may itself be waiting, in the driver, for
+ * a lock that this one holds. At the limit it is worth outwaiting a slow disk, as commands would go
+ * untimed. */
 #define READER_PATIENCE_NS MILLISECONDS(100)
-/* Or, for a while, for a slow disk: commands must not go untimed over that. */
 #define PATIENCE_AT_LIMIT_NS MILLISECONDS(1500)
 
 static _Atomic uint32_t process_room;
@@ -47,25 +56,27 @@ static bool grow(struct pending *pending) {
     return resize(pending, pending->capacity ? 2 * pending->capacity : MIN_ROOM);
 }
 
+static bool may_grow(const struct pending *pending) {
+    return !pending->capacity || process_room + pending->capacity <= MAX_ROOM;
+}
+
 bool pending_make_room(struct queue *queue) {
     struct pending *pending = &queue->pending;
-    bool may_grow = !pending->capacity || process_room + pending->capacity <= MAX_ROOM;
-    if (process_room >= MUCH_ROOM) pending_read(queue, may_grow ? READ_FOR_ROOM : READ_AT_LIMIT);
+    if (process_room >= MUCH_ROOM)
+        pending_read(queue, may_grow(pending) ? READ_FOR_ROOM : READ_AT_LIMIT);
     if (pending_has_room(pending)) return true;
-    if (!may_grow) return false;
+    /* Decided anew: the collector may have emptied the list meanwhile, and taken its room away. */
     lock_take(&pending->lock);
-    bool has_room = pending_has_room(pending) || grow(pending);
+    bool has_room = pending_has_room(pending) || (may_grow(pending) && grow(pending));
     lock_drop(&pending->lock);
     return has_room;
 }
 
 bool pending_add(struct pending *pending, const struct command *command) {
     lock_take(&pending->lock);
-    /* Another thread may have taken the room. At the limit, that must not double the list. */
-    bool has_room =
-        pending_has_room(pending) ||
-        ((pending->capacity < MUCH_ROOM || process_room + pending->capacity <= MAX_ROOM) &&
-         grow(pending));
+    /* Another thread may have taken the room. At the limit, that must not double a long list. */
+    bool has_room = pending_has_room(pending) ||
+                    ((pending->capacity < MUCH_ROOM || may_grow(pending)) && grow(pending));
     if (has_room) {
         uint32_t count = peek(&pending->count);
         *at(pending, count) = *command;
@@ -181,22 +192,30 @@ static void retire_batch(struct queue *queue, struct batch *batch, bool release)
     tracer_set_inside(true);
 }
 
+static bool is_collectors(enum read_reason reason) {
+    return reason == READ_ON_TICK || reason == READ_LAST;
+}
+
+static bool is_for_room(enum read_reason reason) {
+    return reason == READ_FOR_ROOM || reason == READ_AT_LIMIT;
+}
+
+/* How many unfinished commands end a read. */
+static uint32_t max_unfinished(enum read_reason reason, bool in_order) {
+    if (in_order || is_for_room(reason)) return 1;
+    return is_collectors(reason) ? UINT32_MAX : SHORT_READ;
+}
+
+/* Returns the number of commands that it has asked about. */
 static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
-    /* How many unfinished commands to pass on an out-of-order queue. */
-    static const uint32_t max_passed[] = {[READ_AFTER_FINISH] = 4 * BATCH,
-                                          [READ_AFTER_WAIT] = 4 * BATCH,
-                                          [READ_FOR_ROOM] = 1,
-                                          [READ_AT_LIMIT] = 1,
-                                          [READ_ON_TICK] = UINT32_MAX,
-                                          [READ_LAST] = UINT32_MAX};
     bool in_order = !atomic_load_explicit(&queue->out_of_order, memory_order_relaxed);
     uint32_t left = peek(&queue->pending.count), unfinished = 0, read = 0;
-    if ((reason == READ_FOR_ROOM || reason == READ_AT_LIMIT) && left > 4 * BATCH) left = 4 * BATCH;
+    if (left > SHORT_READ && is_for_room(reason)) left = SHORT_READ;
     struct batch batches[2];
     struct batch *batch = &batches[0], *next = &batches[1];
     batch->count = next->count = 0;
     do {
-        bool enough = unfinished >= (in_order ? 1 : max_passed[reason]);
+        bool enough = unfinished && unfinished >= max_unfinished(reason, in_order);
         exchange(&queue->pending, batch, next, enough ? 0 : left < BATCH ? left : BATCH);
         if (batch->count) retire_batch(queue, batch, reason != READ_LAST);
         read += batch->count;
@@ -209,24 +228,44 @@ static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
     return read;
 }
 
+/* Takes `reading` after another thread, or gives up. After a wait, what that thread is reading must
+ * be in its ring before the program goes on. One that is stuck is not waited for again and again.
+ */
+static bool follow_reader(struct pending *pending, enum read_reason reason) {
+    if (reason == READ_FOR_ROOM || reason == READ_ON_TICK || pending->reader == &local)
+        return false;
+    uint64_t patience_ns = reason == READ_AT_LIMIT ? PATIENCE_AT_LIMIT_NS : READER_PATIENCE_NS;
+    if (pending->waited_in_vain_ns >= patience_ns) return false;
+    struct thread *thread = local.thread;
+    uint64_t start = thread ? cost_clock(thread) : 0;
+    bool taken = lock_take_within(&pending->reading, patience_ns);
+    if (!taken) pending->waited_in_vain_ns = patience_ns;
+    if (thread) cost_end_span(thread, start);
+    return taken;
+}
+
+/* At the end of a process, the list's lock may be held below a signal handler for ever. */
+static bool is_unlocked_soon(struct pending *pending) {
+    if (!lock_take_within(&pending->lock, READER_PATIENCE_NS)) return false;
+    lock_drop(&pending->lock);
+    return true;
+}
+
 void pending_read(struct queue *queue, enum read_reason reason) {
     struct pending *pending = &queue->pending;
     if (pending_is_idle(pending)) return;
-    if (!lock_try(&pending->reading)) {
-        /* After a wait, what another thread is reading must be in its ring before we return. At the
-         * limit, a command must not go untimed only because that thread is slow. */
-        bool must = reason != READ_FOR_ROOM && reason != READ_ON_TICK && pending->reader != &local;
-        uint64_t patience_ns = reason == READ_AT_LIMIT ? PATIENCE_AT_LIMIT_NS : READER_PATIENCE_NS;
-        if (!must || !lock_take_within(&pending->reading, patience_ns)) return;
-    }
+    if (!lock_try(&pending->reading) && !follow_reader(pending, reason)) return;
     atomic_store_explicit(&pending->reader, &local, memory_order_relaxed);
-    /* At the end of a process, the list's lock may be held below a signal handler for ever. */
-    bool from_collector = reason == READ_ON_TICK || reason == READ_LAST;
-    if (!from_collector || lock_take_within(&pending->lock, READER_PATIENCE_NS)) {
-        if (from_collector) lock_drop(&pending->lock);
-        uint64_t start_ticks = tracer.settings.overhead_permille ? clock_ticks() : 0;
+    atomic_store_explicit(&pending->waited_in_vain_ns, 0, memory_order_relaxed);
+    if (!is_collectors(reason) || is_unlocked_soon(pending)) {
+        bool samples = tracer.settings.overhead_permille;
+        struct thread *timed = samples || peek(&pending->count) >= LONG_READ ? local.thread : NULL;
+        uint64_t start = timed ? cost_clock(timed) : 0;
         uint32_t read = read_locked(queue, reason);
-        if (start_ticks && read) sampling_note_read(queue, (clock_ticks() - start_ticks) / read);
+        if (timed) {
+            uint64_t ticks = cost_end_span(timed, start);
+            if (samples && read) sampling_note_read(queue, ticks / read);
+        }
     }
     atomic_store_explicit(&pending->reader, NULL, memory_order_relaxed);
     lock_drop(&pending->reading);

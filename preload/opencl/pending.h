@@ -25,29 +25,30 @@ struct pending {
 
     struct lock reading; /* held by the one thread that asks the driver and takes commands out */
     struct thread_local *_Atomic reader;
+    _Atomic uint64_t waited_in_vain_ns; /* the longest that another thread has, for this reader */
 };
 
 enum read_reason {
-    READ_AFTER_FINISH, /* all are likely to have finished */
-    READ_AFTER_WAIT,   /* some have */
-    READ_FOR_ROOM,     /* the list is full */
-    READ_AT_LIMIT,     /* and may not grow */
-    READ_ON_TICK,
-    READ_LAST, /* releases nothing */
+    READ_AFTER_WAIT, /* or at a release */
+    READ_FOR_ROOM,   /* the list is full */
+    READ_AT_LIMIT,   /* and may not grow */
+    READ_ON_TICK,    /* by the collector */
+    READ_LAST,       /* the same, but releases nothing */
 };
 
 /* Records the commands that have finished. Adds no flush and no wait for the device. */
 void pending_read(struct queue *queue, enum read_reason reason);
 
+/* For a list that is full. False when the process holds too many commands already. */
 bool pending_make_room(struct queue *queue);
 
-/* Ask before giving a command an event. False when the process holds too many already. */
+/* Ask before giving a command an event. */
 static inline bool pending_has_room(const struct pending *pending) {
     return atomic_load_explicit(&pending->count, memory_order_relaxed) <
            atomic_load_explicit(&pending->capacity, memory_order_relaxed);
 }
 
-/* False when out of memory. */
+/* False when out of memory, or when another thread has taken the last room. */
 bool pending_add(struct pending *pending, const struct command *command);
 
 /* Puts a command in the calling thread's ring. `stamps` is NULL when it has none. */

@@ -177,9 +177,9 @@ cl_int traced_clReleaseCommandQueue(const struct entry *entry, cl_command_queue 
     if (!recorded_begin(&call, entry, FUNCTION_clReleaseCommandQueue, OP_DESTROY))
         return NEXT(entry->route, clReleaseCommandQueue)(handle);
     uint32_t id = queue_id(queue);
-    if (queue) pending_read(queue, READ_AFTER_FINISH);
+    if (queue) pending_read(queue, READ_AFTER_WAIT);
     cl_int status = FORWARD(&call, NEXT(entry->route, clReleaseCommandQueue)(handle));
-    if (queue) pending_read(queue, READ_AFTER_FINISH); /* a release flushes, and may wait */
+    if (queue) pending_read(queue, READ_AFTER_WAIT); /* a release flushes, and may wait */
     recorded_end(&call, id, status, 0);
     return status;
 }

@@ -92,7 +92,7 @@ void *opencl_below(const char *name) {
 
 void queues_read_context(cl_context context) {
     for (struct queue *queue = all; queue; queue = queue->next)
-        if (queue->context == context) pending_read(queue, READ_AFTER_FINISH);
+        if (queue->context == context) pending_read(queue, READ_AFTER_WAIT);
 }
 
 void queues_poll(bool last) {

@@ -30,7 +30,7 @@ cl_int traced_clFinish(const struct entry *entry, cl_command_queue handle) {
     call_forward_blocking(&call);
     cl_int status = NEXT(entry->route, clFinish)(handle);
     call_returned(&call);
-    if (queue) pending_read(queue, READ_AFTER_FINISH);
+    if (queue) pending_read(queue, READ_AFTER_WAIT);
     record_wait(&call, queue, status, 0);
     call_end(&call);
     return status;

@@ -1,6 +1,7 @@
 #include "preload/output/checkpoint.h"
 
 #include "format/hash.h"
+#include "preload/cost.h"
 #include "preload/opencl/buffers.h"
 #include "preload/opencl/functions.h"
 #include "preload/opencl/queues.h"
@@ -8,8 +9,6 @@
 #include "preload/output/totals.h"
 #include "preload/output/writer.h"
 #include "preload/regions/regions.h"
-#include "preload/thread.h"
-#include "timers/clock.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -115,9 +114,6 @@ static void write_rows_and_checkpoint(enum process_end end, uint64_t now_ns) {
     }
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    uint64_t overhead_ticks = 0;
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        overhead_ticks += counter_read(&thread->overhead_ticks);
     stream_add(&(struct record){
         .kind = RECORD_CHECKPOINT,
         .checkpoint = {.time_ns = now_ns,
@@ -127,7 +123,8 @@ static void write_rows_and_checkpoint(enum process_end end, uint64_t now_ns) {
                        .user_ns = timeval_ns(usage.ru_utime),
                        .system_ns = timeval_ns(usage.ru_stime),
                        .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + writer_cpu_ns(),
-                       .overhead_ns = (uint64_t)((double)overhead_ticks * clock_ns_per_tick()),
+                       .overhead_ns =
+                           (uint64_t)((double)cost_of_others_ticks() * clock_ns_per_tick()),
                        .peak_bytes = buffers_peak_bytes(),
                        .lost_records = tracer.lost_records}});
     stream_flush();

@@ -1,0 +1,78 @@
+/* Slows down or stops whoever reads an event's stamps, by a hook in the simulated driver's table.
+ */
+#include "scenario.h"
+
+#include <CL/cl_icd.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <time.h>
+
+enum { QUEUE_LIMIT = 65536 }; /* of pending commands: see docs/guarantees.md */
+
+static __typeof__(clGetEventProfilingInfo) *get_stamp;
+static pthread_t main_thread;
+static atomic_bool stops_collector, slows_main;
+static sem_t stopped, may_go_on;
+static long slept_ns;
+
+static cl_int hook(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size) {
+    bool is_main = pthread_equal(pthread_self(), main_thread);
+    if (is_main && slows_main) {
+        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        slept_ns += 100000;
+    }
+    if (!is_main && atomic_exchange(&stops_collector, false)) {
+        sem_post(&stopped);
+        sem_wait(&may_go_on);
+        usleep(300000); /* as long as a slow disk can hold it up */
+    }
+    return get_stamp(event, name, room, value, size);
+}
+
+/* Returns with these launches finished, and the collector stopped as it asks about the first. */
+static void stop_collector_behind(long launches) {
+    cl_event gate = new_user_event();
+    launch_after(cl.queue, tick, gate, NULL);
+    launch_ticks(launches - 1);
+    stops_collector = true;
+    sem_wait(&stopped);
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
+static void collector_empties_a_full_list(void) {
+    stop_collector_behind(QUEUE_LIMIT);
+    sem_post(&may_go_on);
+    run_ticks(1);
+}
+
+/* As when it runs a destructor callback that needs a lock of the program's. */
+static void collector_is_stuck(void) {
+    alarm(60);
+    stop_collector_behind(1);
+    for (int i = 0; i < 1000; i++) run_ticks(100);
+    sem_post(&may_go_on);
+}
+
+/* The loop's length is that of the tracer's stride in sampling its own cost. */
+static void reading_is_dear(void) {
+    for (int i = 0; i < 30; i++) {
+        slows_main = i >= 20;
+        run_ticks(126);
+    }
+    printf("%ld\n", slept_ns);
+}
+
+int main(int argc, char **argv) {
+    open_tick();
+    main_thread = pthread_self();
+    sem_init(&stopped, 0, 0);
+    sem_init(&may_go_on, 0, 0);
+    cl_icd_dispatch *driver = *(cl_icd_dispatch **)cl.queue;
+    get_stamp = driver->clGetEventProfilingInfo;
+    driver->clGetEventProfilingInfo = hook;
+    SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
+                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_dear));
+    return 0;
+}
