@@ -32,8 +32,8 @@ static void number_threads(void) {
         timers->number = timers->is_main ? 0 : timers->omp_number ? timers->omp_number : spare++;
 }
 
-/* The other threads do not exist in the child, so their regions stop here. Their timers may be half
- * updated, and are not used again. */
+/* The other threads do not exist in the child, so their open visits are dropped. Their timers may
+ * be half updated, and are not used again. */
 void engine_forget_threads(void) {
     for (struct timers *timers = engine_threads; timers; timers = timers->next) {
         if (timers == engine_self) continue;
