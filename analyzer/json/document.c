@@ -24,6 +24,8 @@ static void set_spread(json_t *object, const struct figures *figures) {
     json_object_set_new(object, "steady_ns",
                         figures->time.count ? json_integer((json_int_t)figures_steady_ns(figures))
                                             : json_null());
+    if (figures->estimated)
+        set_number(object, "steady_error_ns", figures_steady_margin_ns(figures));
 }
 
 static json_t *extent_json(const uint64_t extent[3], unsigned dimensions) {

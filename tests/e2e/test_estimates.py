@@ -32,6 +32,7 @@ def test_json_and_csv_have_the_estimated_part(sampled):
     kernel, = document["kernels"]
     for row in kernel, *kernel["sizes"], *kernel["sites"], *document["call_paths"]:
         assert (row["estimated"], row["total_ns"], row["estimated_ns"]) == (True, 100e6, 90e6)
+    assert kernel["steady_error_ns"] > 0
     assert document["regions"][0]["device_estimated_ns"] == 90e6
     row, = csv.DictReader(output("csv", sampled).splitlines())
     assert (row["total_ns"], row["estimated_ns"]) == ("100000000", "90000000")
