@@ -1,4 +1,4 @@
-"""What the tracer's bench sections share: the ways to run a program, and interleaved timing."""
+"""What the bench sections share: ways to run a program or a report, timing, and targets."""
 
 import os
 import resource
@@ -70,6 +70,23 @@ def interleaved(command, environments, rounds, with_report=False):
     return samples
 
 
+@dataclass
+class Usage:
+    seconds: float
+    cpu_s: float
+    peak_mb: float
+    stdout: str
+
+
+def report_usage(*arguments):
+    """One run of clprof-report. GNU time starts it, since a child of Python has Python's peak."""
+    start = time.perf_counter()
+    done = harness.execute(["/usr/bin/time", "-f", "%U %S %M", harness.REPORT, *arguments])
+    seconds = time.perf_counter() - start
+    user_s, system_s, kb = map(float, done.stderr.split()[-3:])
+    return Usage(seconds, user_s + system_s, kb * 1024 / 1e6, done.stdout)
+
+
 def spread(values, digits=0):
     """The median, and the quartiles in brackets."""
     low, middle, high = statistics.quantiles(values, n=4, method="inclusive")
@@ -80,7 +97,8 @@ class Targets:
     def __init__(self):
         self.missed = False
 
-    def check(self, what, value, limit, digits=2):
-        self.missed |= value > limit
-        verdict = "MISSED" if value > limit else "met"
-        print(f"{what}: {value:.{digits}f}; target at most {limit}: {verdict}")
+    def check(self, what, value, limit, digits=2, at_least=False):
+        met = value >= limit if at_least else value <= limit
+        self.missed |= not met
+        print(f"{what}: {value:.{digits}f}; target at {'least' if at_least else 'most'} {limit:g}: "
+              + ("met" if met else "MISSED"))

@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from _runs import Targets
 from harness import Run, run
 
 # Each rule's repeats, for about half a second of tests/programs/advice.c.
@@ -37,16 +38,15 @@ def measure(folder: Path, rule: str, repeats: int) -> list[float]:
 def main() -> int:
     print(f"Advice applied on PoCL, in ms, medians of {ROUNDS}")
     print(f"{'rule':<18}{'before':>9}{'after':>9}{'real gain':>11}{'estimate':>10}")
-    wrong = []
+    factors = []
     with tempfile.TemporaryDirectory() as folder:
         for rule, repeats in CASES.items():
             estimate, before, after = measure(Path(folder), rule, repeats)
             print(f"{rule:<18}{before:9.0f}{after:9.0f}{before - after:11.0f}{estimate:10.0f}")
-            if not estimate / 3 <= before - after <= estimate * 3:
-                wrong.append(rule)
-    if wrong:
-        print("Off by more than a factor of 3:", ", ".join(wrong))
-    return 1 if wrong else 0
+            factors.append(max(estimate, before - after) / max(min(estimate, before - after), 1e-3))
+    targets = Targets()
+    targets.check("largest factor between an estimate and its gain", max(factors), 3)
+    return targets.missed
 
 
 if __name__ == "__main__":

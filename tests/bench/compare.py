@@ -1,15 +1,17 @@
 """How often `clprof-report compare` fails an unchanged build, and how often it finds a slowdown.
 
 Recording 20 fresh runs for each trial would take too long, so each trial draws its 10 runs a side,
-without replacement, from a pool. With --fresh, no simulated run is used twice.
+without replacement, from a pool. With FRESH=1 in the environment, no simulated run is used twice.
 """
 
 import json
+import os
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+from _runs import Targets
 from gate import compare, record, regressions
 from harness import clprof_report
 
@@ -81,12 +83,14 @@ def print_rates(driver, outcomes):
 def main():
     print(f"compare: 20 kernels of 20 launches, {RUNS} runs a side, {TRIALS} trials")
     print(f"  {'driver':<18}{'unchanged fails':>16}{'10% slower fails, named':>28}")
-    print(f"  {'(target, simulated)':<20}{'at most 1%':>14}{'at least 95%':>28}")
     with tempfile.TemporaryDirectory() as name:
-        outcomes = simulated_trials(Path(name), "--fresh" in sys.argv)
+        outcomes = simulated_trials(Path(name), os.environ.get("FRESH") == "1")
         alarms, found = print_rates("simulated", outcomes)
         print_rates("PoCL", pocl_trials(Path(name)))
-    return 0 if alarms <= 0.01 and found >= 0.95 else 1
+    targets = Targets()
+    targets.check("simulated, percent of unchanged builds that fail", 100 * alarms, 1, 1)
+    targets.check("simulated, percent of slowdowns found", 100 * found, 95, 1, at_least=True)
+    return targets.missed
 
 
 if __name__ == "__main__":

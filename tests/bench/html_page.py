@@ -6,8 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import harness
-from _runs import Targets
+from _runs import Targets, report_usage
 from browser import Browser
 from mpi_harness import make_job
 from pages import long_trace, sample_trace
@@ -19,19 +18,17 @@ NOISE = 1.15  # allowed on top of flat memory
 def measure(browser, targets, name, source):
     """Prints a row, and returns the writer's peak memory."""
     page = source.with_suffix(".html")
-    usage = harness.execute(["/usr/bin/time", "-f", "%e %M", harness.REPORT, "--format", "html",
-                             "-o", page, source]).stderr.split()
-    write_s, peak_mb = float(usage[-2]), int(usage[-1]) * 1024 / 1e6
+    usage = report_usage("--format", "html", "-o", page, source)
     times = []
     for _ in range(3):
         start = time.monotonic()
         browser.open(page)
         times.append(time.monotonic() - start)
         assert browser.texts("#timeline h2") and not browser.errors
-    print(f"{name}: written in {write_s:.2f} s with {peak_mb:.0f} MB")
+    print(f"{name}: written in {usage.seconds:.2f} s with {usage.peak_mb:.0f} MB")
     targets.check("  MB of page", page.stat().st_size / 1e6, MAX_MB)
     targets.check("  seconds to open and paint", statistics.median(times), MAX_OPEN_SECONDS)
-    return peak_mb
+    return usage.peak_mb
 
 
 def main():

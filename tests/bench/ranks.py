@@ -2,13 +2,11 @@
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import harness
+from _runs import Targets, report_usage
 from mpi_harness import make_job
 
 SMALL, LARGE, COMMANDS = 400, 4096, 10_000
@@ -19,14 +17,9 @@ ROUNDS = 3
 
 def report_once(folder):
     """Seconds, CPU seconds and peak MB of one text report."""
-    with tempfile.TemporaryFile("w+") as out:
-        start = time.monotonic()
-        process = subprocess.Popen([harness.REPORT, folder], stdout=out)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.monotonic() - start
-        out.seek(0)
-        assert status == 0 and "rank 5 (100%)" in out.read(), "the slow rank was not found"
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    usage = report_usage(folder)
+    assert "rank 5 (100%)" in usage.stdout, "the slow rank was not found"
+    return usage.seconds, usage.cpu_s, usage.peak_mb
 
 
 def measure(folder, repeats):
@@ -54,17 +47,13 @@ def main():
     small, large, longer = (summarise(*job[:2], times) for job, times in zip(jobs, zip(*rounds)))
     print("growth of time in each round:", *(f"{b[0] / a[0]:.2f}" for a, b, _ in rounds))
     linear = LARGE / SMALL
-    checks = [
-        (f"seconds for {LARGE} ranks", large[0], MAX_SECONDS),
-        (f"MB for {LARGE} ranks", large[2], MAX_MB),
-        ("growth of time with ranks", large[0] / small[0], linear),
-        ("growth of memory with ranks", large[2] / small[2], linear),
-        ("growth of memory with 5 times the commands", longer[2] / small[2], 1.5),
-    ]
-    for what, value, limit in checks:
-        verdict = "met" if value <= limit else "MISSED"
-        print(f"{what:44} {value:8.2f}  at most {limit:6.2f}  {verdict}")
-    return any(value > limit for _, value, limit in checks)
+    targets = Targets()
+    targets.check(f"seconds for {LARGE} ranks", large[0], MAX_SECONDS)
+    targets.check(f"MB for {LARGE} ranks", large[2], MAX_MB, 0)
+    targets.check("growth of time with ranks", large[0] / small[0], linear)
+    targets.check("growth of memory with ranks", large[2] / small[2], linear)
+    targets.check("growth of memory with 5 times the commands", longer[2] / small[2], 1.5)
+    return targets.missed
 
 
 if __name__ == "__main__":

@@ -4,15 +4,10 @@ import statistics
 
 import harness
 from _runs import HERE, PEER, bare, interleaved, peer, sample, spread, traced
+from packaged import CLFFT, CLPEAK, FFMPEG
 
-ROUNDS = 9
-PROGRAMS = {
-    "clpeak": "clpeak --kernel-latency",
-    "clFFT": "clFFT-client -c -x 256 -y 256 -p 10",
-    "ffmpeg": "ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi "
-              "-i testsrc=s=320x240 -frames:v 20 -vf format=yuv420p,hwupload,avgblur_opencl=3,"
-              "unsharp_opencl,hwdownload,format=yuv420p -f framemd5 -",
-}
+ROUNDS = 21
+PROGRAMS = {"clpeak": CLPEAK, "clFFT": CLFFT, "ffmpeg": FFMPEG}
 
 
 def main():
@@ -24,9 +19,9 @@ def main():
     print(f"wall time in ms: median (quartiles) of {ROUNDS} interleaved runs, and over bare")
     print(f"{'':8}" + "".join(f"{name:>23}" for name in environments))
     for title, command in PROGRAMS.items():
-        sample(command.split(), environments["bare"])
+        sample(command, environments["bare"])
         times = {name: [1000 * run.wall_s for run in runs]
-                 for name, runs in interleaved(command.split(), environments, ROUNDS).items()}
+                 for name, runs in interleaved(command, environments, ROUNDS).items()}
         base = statistics.median(times["bare"])
         print(f"{title:8}" + "".join(f"{spread(ms):>17} {statistics.median(ms) / base:5.2f}"
                                      for ms in times.values()))

@@ -1,66 +1,74 @@
 """The speed and memory of the text report: of long traces, and of a short one with its symbols."""
 
 import os
-import subprocess
+import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import harness
+from _runs import HERE, Targets, program, report_usage, spread
+from packaged import FFMPEG
 
-SHORT, LONG = 2_000_000, 20_000_000
-STEP = 21  # commands in one time step of the generated program
+SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 9
 MIN_MILLIONS_A_SECOND, MAX_MB, MAX_FFMPEG_SECONDS = 10, 100, 0.5
-FFMPEG = ("-nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o -f lavfi"
-          " -i testsrc=s=320x240 -frames:v 20 -vf format=yuv420p,hwupload,avgblur_opencl=3,"
-          "unsharp_opencl,hwdownload,format=yuv420p -f null -").split()
 
 
-def report_once(trace, expected):
-    """Seconds and peak MB. GNU time forks from a small process, whose memory would count too."""
-    start = time.monotonic()
-    done = subprocess.run(["/usr/bin/time", "-f", "%M", harness.REPORT, "--jobs", "1", trace],
-                          capture_output=True, text=True, check=True)
-    seconds = time.monotonic() - start
-    assert expected in done.stdout, done.stdout
-    return seconds, int(done.stderr.split()[-1]) * 1024 / 1e6
+def storm(folder, commands):
+    """With the driver's stamps on the host's clock, as a real one's are."""
+    return harness.run(folder, program("launch_storm.c"), commands - 1, SIM_KERNEL_NS=100,
+                       SIM_STATS=None).folder
 
 
-def measure(name, trace, commands):
-    best = min(report_once(trace, f" {commands:,} commands") for _ in range(5))
-    print(f"{name:10} {commands:12,} {best[0]:8.3f} {best[1]:8.1f}")
-    return best
+def generated(path, commands, batch):
+    generator = harness.build(HERE / "make_trace.c", f"-I{harness.ROOT}",
+                              harness.ROOT / "tests/support/builder.c",
+                              harness.BUILD / "obj/libformat.a", opencl=False)
+    harness.execute([generator, path, commands, batch])
+    return path
+
+
+def measure(trace, commands, repeats):
+    """Mean seconds and peak MB."""
+    runs = [report_usage("--jobs", 1, trace) for _ in range(repeats)]
+    assert all(f" {commands:,} commands" in run.stdout for run in runs), runs[0].stdout
+    return statistics.mean(run.seconds for run in runs), max(run.peak_mb for run in runs)
 
 
 def main():
-    generator = harness.build(harness.ROOT / "tests/bench/make_trace.c", f"-I{harness.ROOT}",
-                              harness.ROOT / "tests/support/builder.c",
-                              harness.BUILD / "obj/libformat.a", opencl=False)
-    print("Text report on one core, best of 5; wait/N has a clFinish after every N commands")
-    print("trace          commands  seconds       MB")
-    with tempfile.TemporaryDirectory(prefix="clprof-report-") as folder:
-        trace, results = Path(folder, "generated"), []
-        for commands, batch in (SHORT, STEP), (LONG, STEP), (SHORT, 1):
-            harness.execute([generator, trace, commands, batch])
-            os.sync()
-            results.append(measure(f"wait/{batch}", trace, commands))
-        run = harness.run(Path(folder, "ffmpeg"), "ffmpeg", *FFMPEG, driver="pocl")
-        ffmpeg = measure("ffmpeg", run.folder, 300)
-    short, long, waiting = results
-    checks = [
-        ("ns a command", long[0] / LONG * 1e9, 1e3 / MIN_MILLIONS_A_SECOND),
-        ("ns a command, with a clFinish after each", waiting[0] / SHORT * 1e9,
-         1e3 / MIN_MILLIONS_A_SECOND),
-        ("MB", long[1], MAX_MB),
-        ("growth of time with 10 times the trace", long[0] / short[0], 10),
-        ("whole MB more with 10 times the trace", int(long[1] - short[1]), 0),
-        ("seconds for ffmpeg", ffmpeg[0], MAX_FFMPEG_SECONDS),
-    ]
-    for what, value, limit in checks:
-        verdict = "met" if value <= limit else "MISSED"
-        print(f"{what:44} {value:8.2f}  at most {limit:6.2f}  {verdict}")
-    return any(value > limit for _, value, limit in checks)
+    with tempfile.TemporaryDirectory(prefix="clprof-report-") as name:
+        folder = Path(name)
+        # Trace, commands, and reports in a row. The short trace is read for as long as the long
+        # one, or it would slip between disturbances that the long one cannot avoid.
+        cases = {
+            "launch_storm": (storm(folder / "long", LONG), LONG, 1),
+            "a tenth of that": (storm(folder / "short", SHORT), SHORT, LONG // SHORT),
+            "20 kernels, a read and a wait": (generated(folder / "steps", LONG, 21), LONG, 1),
+            "clFinish after each": (generated(folder / "waits", LONG, 1), LONG, 1),
+            "ffmpeg": (harness.run(folder / "ffmpeg", *FFMPEG, driver="pocl").folder, 300, 1),
+        }
+        os.sync()
+        rounds = [[measure(*case) for case in cases.values()] for _ in range(ROUNDS)]
+
+    print(f"Text report on one core: median (quartiles) of {ROUNDS} interleaved runs")
+    print(f"{'':30}{'commands':>12}{'seconds':>22}{'MB':>7}")
+    seconds, mb = {}, {}
+    for (title, (_, commands, _)), runs in zip(cases.items(), zip(*rounds)):
+        times, peaks = zip(*runs)
+        seconds[title], mb[title] = statistics.median(times), statistics.median(peaks)
+        print(f"{title:30}{commands:12,}{spread(times, 3):>22}{mb[title]:7.1f}")
+    targets = Targets()
+    for title, (_, commands, _) in cases.items():
+        if commands == LONG:
+            targets.check(f"{title}, million commands a second", LONG / 1e6 / seconds[title],
+                          MIN_MILLIONS_A_SECOND, 1, at_least=True)
+    targets.check("MB", max(mb.values()), MAX_MB, 1)
+    targets.check("growth of time with ten times the trace",
+                  seconds["launch_storm"] / seconds["a tenth of that"], LONG / SHORT)
+    targets.check("whole MB more with ten times the trace",
+                  int(mb["launch_storm"] - mb["a tenth of that"]), 0, 0)
+    targets.check("seconds for ffmpeg", seconds["ffmpeg"], MAX_FFMPEG_SECONDS, 3)
+    return targets.missed
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import sys
 import time
 
 import harness
+from _runs import Targets
 
 ROUNDS = 500
 TARGET_US = 1000
@@ -21,11 +22,10 @@ def main():
     environments = [harness.environment(via) for via in ("bare", "preload")]
     rounds = [[start_us(env) for env in environments] for _ in range(ROUNDS)]
     bare, traced = map(statistics.median, zip(*rounds))
-    added = traced - bare
-    verdict = "met" if added <= TARGET_US else "MISSED"
     print(f"/bin/true, median of {ROUNDS} runs each: {bare:.0f} us bare, {traced:.0f} us preloaded")
-    print(f"added {added:.0f} us; target at most {TARGET_US}: {verdict}")
-    return added > TARGET_US
+    targets = Targets()
+    targets.check("us added", traced - bare, TARGET_US, 0)
+    return targets.missed
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def peak_mb(arguments, env):
     preload = [f"LD_PRELOAD={env.pop('LD_PRELOAD', '')}"]
     command = ["/usr/bin/time", "-f", "%M", "-o", "/dev/stdout", "env", *preload,
                program("launch_storm.c"), *arguments]
-    return int(sample(command, env).stdout.split()[-1]) / 1024
+    return int(sample(command, env).stdout.split()[-1]) * 1024 / 1e6
 
 
 def memory(targets):

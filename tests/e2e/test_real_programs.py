@@ -1,11 +1,11 @@
 """Programs from Debian on PoCL. The counts are those of Intel's OpenCL Intercept Layer."""
 
 from harness import BUILD, need_command, total
+from packaged import CLFFT, CLPEAK, FFMPEG
 
-FFMPEG = """-nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o
-    -f lavfi -i testsrc=s=320x240 -frames:v 20 -vf
-    format=yuv420p,hwupload,avgblur_opencl=3,unsharp_opencl,hwdownload,format=yuv420p
-    -f framemd5 -""".split()
+
+def on_pocl(trace, command, via="preload"):
+    return trace(need_command(command[0]), *command[1:], driver="pocl", via=via)
 
 
 def checked_report(run, launches):
@@ -19,13 +19,13 @@ def checked_report(run, launches):
 
 
 def test_clpeak(trace):
-    run = trace(need_command("clpeak"), "--kernel-latency", driver="pocl")
+    run = on_pocl(trace, CLPEAK)
     checked_report(run, {"global_bandwidth_v1_local_offset": 20002})
     assert "Kernel launch latency" in run.stdout
 
 
 def test_clfft(trace):
-    run = trace(need_command("clFFT-client"), *"-c -x 256 -y 256 -p 10".split(), driver="pocl")
+    run = on_pocl(trace, CLFFT)
     report = checked_report(run, {"fft_fwd": 22, "transpose_square": 22})
     assert total(report["transfers"], kind="write") == 3
     for row in report["call_paths"]:
@@ -34,8 +34,7 @@ def test_clfft(trace):
 
 
 def test_ffmpeg(trace):
-    bare, run = (trace(need_command("ffmpeg"), *FFMPEG, driver="pocl", via=via)
-                 for via in ("bare", "preload"))
+    bare, run = on_pocl(trace, FFMPEG, "bare"), on_pocl(trace, FFMPEG)
     assert (run.stdout, run.stderr) == (bare.stdout, bare.stderr)
     report = checked_report(run,
                             dict.fromkeys(("avgblur_horiz", "avgblur_vert", "unsharp_local"), 60))

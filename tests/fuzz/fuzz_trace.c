@@ -45,17 +45,19 @@ static struct profile *reduce_twice(const GPtrArray *paths, const struct options
     return profile;
 }
 
-/* The text report, and one of the other formats. */
-static void write_outputs(const struct report *report, unsigned choice) {
+/* The text report, and one of the other formats. Those that open a file get one in $TMPDIR. */
+static void write_outputs(const struct profile *profile, struct options *options, FILE *out,
+                          unsigned choice) {
     const struct output *const *outputs = all_outputs();
     size_t count = 1;
     while (outputs[count]) count++;
     const struct output *output = outputs[choice % count];
-    if (output->opens_file || !output->write ||
-        (output->needs_traces && report->profile->from_json))
-        output = &output_json;
-    output_text.write(report, NULL);
-    output->write(report, NULL);
+    if (!output->write || (output->needs_traces && profile->from_json)) output = &output_json;
+    const struct report report = {profile, options, out};
+    output_text.write(&report, NULL);
+    options->output_path = g_strdup_printf("%s/fuzzed.%s", g_get_tmp_dir(), output->name);
+    output->write(&report, NULL);
+    g_clear_pointer(&options->output_path, g_free);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -81,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (mode & MODE_FILTERED) options.hidden = options.filters.threads = patterns;
     struct profile *profile = profile_read((char *[]){path, NULL}, &options,
                                            mode & MODE_MERGED ? reduce_twice : NULL, NULL);
-    if (profile) write_outputs(&(struct report){profile, &options, out}, mode / MODE_OUTPUT);
+    if (profile) write_outputs(profile, &options, out, mode / MODE_OUTPUT);
     profile_free(profile);
     symbols_reset();
     intern_reset();

@@ -18,7 +18,8 @@ fuzz:
 	    CFLAGS="-O1 -g -fsanitize=fuzzer-no-link" $(FUZZ_BUILD)/fuzz_trace $(FUZZ_BUILD)/seeds
 	mkdir -p $(FUZZ_BUILD)/corpus
 	$(FUZZ_BUILD)/seeds $(FUZZ_BUILD)/corpus
-	G_SLICE=always-malloc $(FUZZ_BUILD)/fuzz_trace -max_total_time=$(FUZZ_SECONDS) -max_len=32768 \
+	G_SLICE=always-malloc TMPDIR=$(FUZZ_BUILD) $(FUZZ_BUILD)/fuzz_trace \
+	    -max_total_time=$(FUZZ_SECONDS) -max_len=32768 \
 	    -timeout=20 -malloc_limit_mb=256 -artifact_prefix=$(FUZZ_BUILD)/ $(FUZZ_BUILD)/corpus
 
 # So that the harness cannot rot between runs.
