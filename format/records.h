@@ -69,6 +69,15 @@ static inline bool op_is_transfer(uint32_t op) {
     return op >= OP_WRITE && op <= OP_MIGRATE;
 }
 
+/* Of host calls. A blocking command waits too. */
+static inline bool op_is_wait(uint32_t op) {
+    return op == OP_WAIT || op == OP_POLL;
+}
+
+static inline bool op_is_mpi(uint32_t op) {
+    return op == OP_MPI || op == OP_MPI_BARRIER;
+}
+
 /* ---- Definitions: each stands in two definition chunks, the first before any use. ---- */
 
 struct process_record {

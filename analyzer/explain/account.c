@@ -124,6 +124,17 @@ const char *phases_text(const struct explanation *explanation) {
                          busy);
 }
 
+const char *phase_times_text(const struct explanation *explanation) {
+    const struct phases *phases = &explanation->phases;
+    if (!phases->iterations) return NULL;
+    const char *whose = explanation->run.processes < 2 ? ""
+                        : phases->part_ns[PART_KERNELS]
+                            ? ", in the process with the most kernel time"
+                            : ", in the process whose loop took longest";
+    return intern_printf("Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
+                         DURATION(phases->steady_ns), DURATION(phases->teardown_ns), whose);
+}
+
 GPtrArray *account_caveats(const struct explanation *explanation) {
     const struct run_figures *run = &explanation->run;
     const char *caveats[] = {

@@ -29,7 +29,7 @@ G_GNUC_NO_INLINE static void survey_any(struct scan *scan, const struct event *e
                         event->timed ? command->stamps.end_ns - command->stamps.start_ns : 0);
     } else if (event->record.kind == RECORD_CALL) {
         host_ns = call->enter_ns + call->duration_ns;
-        if (event->site->op == OP_MPI || event->site->op == OP_MPI_BARRIER)
+        if (op_is_mpi(event->site->op))
             loop_survey(&sweep->loop, call->site, scan->horizon.ordinal, call->duration_ns);
     } else if (event->record.kind == RECORD_CHECKPOINT) {
         host_ns = event->record.checkpoint.time_ns;
@@ -54,7 +54,8 @@ static void survey(void *state, struct events events) {
             end_ns = MAX(end_ns, command->return_ns);
             clock_fit_add_command(fit, command, false);
             horizon_add_timed(&scan->horizon, event);
-        } else if (event->record.kind == RECORD_CALL && event->site->op == OP_WAIT && call->queue) {
+        } else if (event->record.kind == RECORD_CALL && op_is_wait(event->site->op) &&
+                   call->queue) {
             end_ns = MAX(end_ns, call->enter_ns + call->duration_ns);
             clock_fit_add_wait(clocks_of_queue(scan->clocks, call->queue), call);
             horizon_add_call(&scan->horizon, event);

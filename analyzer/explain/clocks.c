@@ -26,8 +26,7 @@ void clocks_survey(struct clocks *clocks, const struct event *event) {
     if (record->kind == RECORD_COMMAND && event->timed)
         clock_fit_add_command(clocks_of_site(clocks, record->command.site), &record->command,
                               event->site->blocking);
-    if (record->kind != RECORD_CALL || (event->site->op != OP_WAIT && event->site->op != OP_POLL))
-        return;
+    if (record->kind != RECORD_CALL || !op_is_wait(event->site->op)) return;
     if (record->call.queue)
         clock_fit_add_wait(clocks_of_queue(clocks, record->call.queue), &record->call);
     else

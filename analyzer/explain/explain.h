@@ -152,8 +152,10 @@ struct account_line {
 /* struct account_line: largest first, the rest last, none without time. */
 GArray *account_lines(const struct profile *profile, const struct explanation *explanation);
 
-/* Interned sentences: the phases, and what keeps the account from being exact. */
+/* Interned sentences: the repeating phase, the times before, in and after it (NULL without one),
+ * and what keeps the account from being exact. */
 const char *phases_text(const struct explanation *explanation);
+const char *phase_times_text(const struct explanation *explanation);
 GPtrArray *account_caveats(const struct explanation *explanation);
 
 /* The user's line, and the library function that it calls. Interned. */

@@ -17,15 +17,9 @@ static unsigned bar_columns(const GArray *lines) {
 }
 
 static void print_phases(FILE *out, const struct explanation *explanation) {
-    const struct phases *phases = &explanation->phases;
+    const char *times = phase_times_text(explanation);
     text_heading(out, "STEADY STATE: %s", phases_text(explanation));
-    const char *whose = explanation->run.processes < 2 ? ""
-                        : phases->part_ns[PART_KERNELS]
-                            ? ", in the process with the most kernel time"
-                            : ", in the process whose loop took longest";
-    if (phases->iterations)
-        text_line(out, "  Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
-                  DURATION(phases->steady_ns), DURATION(phases->teardown_ns), whose);
+    if (times) text_line(out, "  %s", times);
 }
 
 static void print_account(const struct report *report, const void *result) {
@@ -98,8 +92,7 @@ static void print_advice(const struct report *report, const void *result) {
     text_heading(report->out, "WHAT TO DO");
     for (guint i = 0; i < shown; i++)
         print_finding(report->out, i + 1, &g_array_index(findings, struct finding, i));
-    if (shown < findings->len)
-        text_line(report->out, "  ... %u more: --all shows them", findings->len - shown);
+    table_print(table_new("<"), report->out, findings->len - shown);
     const char *bound = kernel_bound_text(report, result);
     if (bound)
         text_line(report->out, "  %s", bound);

@@ -23,8 +23,7 @@ struct sweep *sweep_new(const struct trace *trace) {
     for (uint32_t id = 0; id < trace->site_count; id++) {
         const struct site *site = sweep->sites[id].site = trace->sites[id].site;
         sweep->sites[id].device = &sweep->devices[trace->sites[id].device_id];
-        sweep->sites[id].is_wait =
-            site && (site->op == OP_WAIT || site->op == OP_POLL || op_is_command(site->op));
+        sweep->sites[id].is_wait = site && (op_is_wait(site->op) || op_is_command(site->op));
     }
     sweep->builds = g_hash_table_new(NULL, NULL);
     sweep->launched = g_hash_table_new(NULL, NULL);
@@ -62,7 +61,7 @@ static void take_call(struct sweep *sweep, const struct step *step) {
         cause = CAUSE_BUILD;
         part = PART_BUILD;
         compiles_build(sweep, step, site);
-    } else if (site->op == OP_MPI || site->op == OP_MPI_BARRIER) {
+    } else if (op_is_mpi(site->op)) {
         cause = CAUSE_MPI;
         part = PART_MPI;
         sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);

@@ -87,6 +87,7 @@ static uint64_t middle_mean_ns(const struct figures *figures, int64_t shift) {
     }
     return kept ? rounded(sum_ns / (double)kept) : 0;
 }
+
 uint64_t figures_steady_ns(const struct figures *figures) {
     return middle_mean_ns(figures, 0);
 }
@@ -101,4 +102,3 @@ uint64_t figures_steady_margin_ns(const struct figures *figures) {
     return MAX(middle_mean_ns(figures, shift) - steady_ns,
                steady_ns - middle_mean_ns(figures, -shift));
 }
-

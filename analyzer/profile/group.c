@@ -1,6 +1,6 @@
 /* Sums of a profile's rows, by whatever a table is keyed on. */
 #include "analyzer/profile/profile.h"
-#include "analyzer/text/text.h"
+#include "analyzer/text/names.h"
 
 enum row_set op_row_set(uint32_t op) {
     if (op == OP_KERNEL) return ROWS_KERNELS;

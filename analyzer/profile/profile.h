@@ -157,8 +157,6 @@ void profile_warn(struct profile *profile, const char *format, ...) G_GNUC_PRINT
 /* After profile_sort(): the name, with what tells it from its namesakes, as in "KF [OP_MUL]". */
 const char *kernel_label(const struct profile *profile, const struct kernel *kernel);
 const char *device_label(const struct profile *profile, const struct device *device);
-/* Whether the option, caller or size in such a label is true of this kernel site. */
-bool site_has_label(const struct site *site, const char *label);
 /* site_name(), with a kernel's label for its name. */
 const char *site_label(const struct profile *profile, const struct site *site);
 

@@ -1,6 +1,6 @@
 #include "analyzer/profile/tree.h"
 
-#include "analyzer/text/text.h"
+#include "analyzer/text/names.h"
 #include "format/hash.h"
 
 /* What tells a node from its siblings. */
