@@ -11,6 +11,7 @@ enum { RING_SLOTS = 4096, CACHE_LINE = 64 };
 
 struct event {
     enum record_kind kind;
+    uint32_t odds; /* of a COMMAND_SAMPLED: see struct odds_record */
     union {
         struct command_record command;
         struct call_record call;

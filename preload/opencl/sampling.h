@@ -6,9 +6,10 @@
 
 #include "preload/opencl/queues.h"
 
-/* COMMAND_DONE, COMMAND_SAMPLED or COMMAND_UNTIMED. `site` is NULL before its first launch. */
+/* COMMAND_DONE, COMMAND_SAMPLED or COMMAND_UNTIMED. `site` is NULL before its first launch. A
+ * sampled launch gets `odds`, the number of untimed ones that it stands for. */
 enum command_state sampling_choose(struct thread *thread, const struct queue *queue,
-                                   const struct site *site);
+                                   const struct site *site, uint16_t *odds);
 
 /* What the choice is learnt from: every command enqueued, every duration read, and the ticks that
  * reading one event took. */

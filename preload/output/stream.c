@@ -102,13 +102,14 @@ static inline bool timeline_has_room(void) {
     return !stream.over_budget && !stream.stalled && stream.phase != STREAM_CLOSED;
 }
 
-static void place(const struct record *record, uint64_t time_ns) {
+static inline void place(const struct record *record, uint64_t time_ns, uint32_t odds) {
     if (timeline_has_room()) {
+        if (odds) stream_add(&(struct record){.kind = RECORD_ODDS, .odds = {odds}});
         stream_add(record);
         return;
     }
     announce(time_ns);
-    if (totals_add(record) && !stream.stalled && stream.phase != STREAM_CLOSED)
+    if (totals_add(record, odds) && !stream.stalled && stream.phase != STREAM_CLOSED)
         totals_take(stream_add);
 }
 
@@ -117,7 +118,7 @@ static uint64_t span_ns(uint64_t start_ticks, uint64_t start_ns, uint64_t ticks)
     return (int64_t)ticks > 0 ? stream_ns(start_ticks + ticks) - start_ns : 0;
 }
 
-static inline void consume_command(const struct command_record *event) {
+static inline void consume_command(const struct command_record *event, uint32_t odds) {
     struct record record;
     struct command_record *command = &record.command;
     record.kind = RECORD_COMMAND;
@@ -125,7 +126,7 @@ static inline void consume_command(const struct command_record *event) {
     command->enter_ns = stream_ns(event->enter_ns);
     command->return_ns = command->enter_ns + span_ns(event->enter_ns, command->enter_ns,
                                                      event->return_ns - event->enter_ns);
-    place(&record, command->enter_ns);
+    place(&record, command->enter_ns, command->state == COMMAND_SAMPLED ? odds : 0);
 }
 
 static void consume_other(const struct event *event) {
@@ -153,12 +154,12 @@ static void consume_other(const struct event *event) {
         announce(stream_ns(event->timeline.time_ns));
         return;
     }
-    place(&record, time_ns);
+    place(&record, time_ns, 0);
 }
 
 static void consume(const struct event *event) {
     if (event->kind == RECORD_COMMAND)
-        consume_command(&event->command);
+        consume_command(&event->command, event->odds);
     else
         consume_other(event);
 }

@@ -35,14 +35,15 @@ static struct row *row_for(uint64_t key) {
     return *bucket = row;
 }
 
-static struct row *site_row(uint32_t site, uint32_t thread, bool sampled) {
+static struct row *site_row(uint32_t site, uint32_t thread, uint32_t odds) {
     /* So many rows pile up only while writes stall. Threads are then no longer told apart. */
     if (row_count > 2 * (size_t)MAX_ROWS) thread = 0;
-    struct row *row = row_for((uint64_t)thread << 32 | site << 2 | sampled << 1);
+    struct row *row =
+        row_for((((uint64_t)odds * TRACE_MAX_ID + thread) * TRACE_MAX_ID + site) << 1);
     if (!row) return NULL;
     row->site.site = site;
     row->site.thread = thread;
-    row->site.odds = sampled;
+    row->site.odds = odds;
     return row;
 }
 
@@ -53,8 +54,8 @@ static void add_duration(struct row *row, uint64_t duration_ns) {
     histogram_buckets += row->durations.used;
 }
 
-static bool add_command(const struct command_record *command) {
-    struct row *row = site_row(command->site, command->thread, command->state == COMMAND_SAMPLED);
+static bool add_command(const struct command_record *command, uint32_t odds) {
+    struct row *row = site_row(command->site, command->thread, odds);
     if (!row) return false;
     struct site_total_record *total = &row->site;
     const struct stamps *stamps = &command->stamps;
@@ -75,7 +76,7 @@ static bool add_command(const struct command_record *command) {
 }
 
 static bool add_call(const struct call_record *call) {
-    struct row *row = site_row(call->site, call->thread, false);
+    struct row *row = site_row(call->site, call->thread, 0);
     if (!row) return false;
     row->site.calls++;
     row->site.errors += call->error != 0;
@@ -85,7 +86,7 @@ static bool add_call(const struct call_record *call) {
 }
 
 static bool add_memory(const struct memory_record *change) {
-    struct row *row = row_for((uint64_t)change->buffer << 2 | 1);
+    struct row *row = row_for((uint64_t)change->buffer << 1 | 1);
     if (!row) return false;
     struct memory_record *total = &row->memory;
     row->is_memory = true;
@@ -100,9 +101,9 @@ static bool add_memory(const struct memory_record *change) {
     return true;
 }
 
-bool totals_add(const struct record *record) {
+bool totals_add(const struct record *record, uint32_t odds) {
     bool added = true;
-    if (record->kind == RECORD_COMMAND) added = add_command(&record->command);
+    if (record->kind == RECORD_COMMAND) added = add_command(&record->command, odds);
     if (record->kind == RECORD_CALL) added = add_call(&record->call);
     if (record->kind == RECORD_MEMORY) added = add_memory(&record->memory);
     if (!added) tracer_lose();

@@ -28,6 +28,15 @@ def test_short_launches_are_sampled_and_all_else_is_exact(trace, pattern, size):
     assert abs(tick["total_ns"] - TICKS * 5000) <= 2 * tick["total_error_ns"] < TICKS * 4000
 
 
+@pytest.mark.parametrize("size", [None, 0], ids=["timeline", "totals"])
+def test_a_change_of_pace_does_not_bend_the_estimate(trace, size):
+    run = trace("two_paces.c", CLPROF_OVERHEAD=5, CLPROF_MAX_SIZE=size,
+                **{**GPU, "SIM_MODE": "real"})
+    (tick,), true_ns = run.report()["kernels"], 3000 * 100000 + 30000 * 5000
+    assert tick["untimed"] > 0
+    assert abs(tick["total_ns"] - true_ns) <= 2 * tick["total_error_ns"] < true_ns
+
+
 def test_nothing_is_sampled_by_default(trace):
     assert trace("mixed_lengths.c", 3000, **GPU).report()["lost"]["untimed"] == 0
 
