@@ -1,5 +1,6 @@
 /* Seeded properties of the trace's bytes: what is encoded decodes to the same, and damage shows. */
 #include "format/chunk.h"
+#include "format/frequent.h"
 #include "format/schema.h"
 #include "tests/support/suite.h"
 
@@ -172,7 +173,40 @@ START_TEST(unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero) {
     ck_assert_int_eq(record_decode(&in, &state, &record), 0);
 }
 
+START_TEST(the_inline_decoder_reads_calls_as_the_schema_does) {
+    seed();
+    for (int round = 0; round < 5 * ROUNDS;) {
+        struct record record = any_record(), read = {.kind = RECORD_CALL};
+        if (record.kind != RECORD_CALL) continue;
+        struct codec_state writer = {.host_ns = any_number()}, reader = writer;
+        const uint8_t *end = record_encode(chunk.bytes, &writer, &record);
+        ck_assert_ptr_eq(call_decode(chunk.bytes, &reader, &read.call), end);
+        ck_assert(same_record(&record, &read) && reader.host_ns == writer.host_ns);
+        chunk.bytes[1]++; /* a later release's field, which only the schema's decoder can skip */
+        ck_assert_ptr_null(call_decode(chunk.bytes, &reader, &read.call));
+        round++;
+    }
+}
+
+START_TEST(commands_that_no_tracer_writes_are_refused) {
+    enum { MORE = 0x80 };
+    const uint8_t cases[][COMMAND_MAX_SIZE] = {
+        {RECORD_COMMAND | (COMMAND_REFUSED + 1)},
+        {RECORD_COMMAND | 0x20},
+        {RECORD_COMMAND | 0x40 | COMMAND_UNTIMED},
+        {RECORD_COMMAND, MORE, MORE, MORE, MORE, 0x10},               /* site 2^32 */
+        {RECORD_COMMAND | TAG_CONTEXT, MORE, MORE, MORE, MORE, 0x10}, /* thread 2^32 */
+        {RECORD_COMMAND, 1, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct cursor in = cursor_over(cases[i], COMMAND_MAX_SIZE);
+        struct record record;
+        ck_assert_int_eq(record_decode(&in, &(struct codec_state){0}, &record), -EBADMSG);
+    }
+}
+
 SUITE_MAIN("codec", full_chunks_decode_to_what_was_encoded,
            no_record_is_longer_than_its_stated_size, cut_bytes_give_only_whole_records,
-           any_flipped_bit_is_noticed,
+           any_flipped_bit_is_noticed, the_inline_decoder_reads_calls_as_the_schema_does,
+           commands_that_no_tracer_writes_are_refused,
            unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero)

@@ -1,3 +1,4 @@
+/* Idle time, stalls and waits on traces whose right answers are known. */
 #include "analyzer/explain/runs.h"
 #include "analyzer/json/json.h"
 #include "tests/unit/explain_support.h"

@@ -1,3 +1,4 @@
+/* Start-up, the repeating phase and teardown. */
 #include "tests/unit/explain_support.h"
 
 START_TEST(phases_are_told_apart) {
