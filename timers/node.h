@@ -13,7 +13,6 @@
 #define PUT(figure, value) atomic_store_explicit(&(figure), value, memory_order_release)
 #define ADD(figure, change) PUT(figure, GET(figure) + (change))
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

@@ -3,6 +3,7 @@
 #ifndef CLPROF_TIMERS_STOPWATCH_H
 #define CLPROF_TIMERS_STOPWATCH_H
 
+#include "format/inline.h"
 #include "timers/threads.h"
 
 /* A watch is halted before the clock is read, and gets its ticks afterwards. A reader takes the

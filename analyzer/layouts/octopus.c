@@ -2,6 +2,7 @@
 #include "format/octopus.h"
 
 #include "analyzer/layouts/tables.h"
+#include "analyzer/target.h"
 
 #include <errno.h>
 
@@ -13,17 +14,16 @@ static const char *const comment_marks[LAYOUTS] = {"// ", "// ", "# "};
 /* A NULL path is standard output. */
 static bool write_layout(const struct report *report, const char *path, enum layout layout,
                          struct timer_table *table, GError **error) {
-    FILE *out = path ? fopen(path, "we") : stdout;
-    if (!out) return fail(error, "%s: %s", path, g_strerror(errno));
+    struct target target;
+    target_open(&target, path);
+    FILE *out = target.out;
     if (layout == LAYOUT_TIME) tables_check(octopus_write_time(out, table) == 0);
     if (layout == LAYOUT_TREE) tables_check(octopus_write_tree(out, table) == 0);
     if (layout == LAYOUT_YAML) tables_check(octopus_write_yaml(out, table) == 0);
     /* The time table has no place for comments, so it gets them only when they must be read. */
     if (layout != LAYOUT_TIME || tables_estimated(report->profile))
         tables_explain(out, report->profile, comment_marks[layout]);
-    bool written = fflush(out) == 0 && !ferror(out);
-    if (path && fclose(out) != 0) written = false;
-    return written || fail(error, "%s: %s", path ?: "standard output", g_strerror(errno));
+    return target_close(&target, true, error);
 }
 
 static bool write_files(struct process_table *process, void *data, GError **error) {

@@ -16,10 +16,7 @@ static void *begin(const struct trace *trace) {
     return scan;
 }
 
-static void take_event(void *state, const struct event *event) {
-    if (event->record.kind != RECORD_REGION_TOTAL || !event->selected) return;
-    struct scan *scan = state;
-    const struct region_total_record *total = &event->record.region_total;
+static void add_total(struct scan *scan, const struct region_total_record *total) {
     const struct region *region = scan->trace->regions[total->region];
     if (!region) return;
     void *visitor = GSIZE_TO_POINTER((gsize)total->region * (TRACE_MAX_ID + 1) + total->thread);
@@ -37,6 +34,12 @@ static void take_event(void *state, const struct event *event) {
         .interval = total->interval,
     };
     regions_add(regions_row(scan->regions, region), &change);
+}
+
+static void take(void *scan, struct events events) {
+    for (const struct event *event = events.first; event < events.end; event++)
+        if (event->record.kind == RECORD_REGION_TOTAL && event->selected)
+            add_total(scan, &event->record.region_total);
 }
 
 static void *end(void *state, struct profile *profile) {
@@ -83,8 +86,7 @@ static GHashTable *sum_sites(const struct profile *profile) {
         const struct site *site = row->site;
         if (!site->region) continue;
         struct region_row *sum = regions_row(sums, site->region);
-        if (site->op == OP_WAIT || site->op == OP_POLL || site->blocking)
-            sum->wait_ns += row->figures.host_ns;
+        if (op_is_wait(site->op) || site->blocking) sum->wait_ns += row->figures.host_ns;
         if (!(op_row_set(site->op) & ROWS_WORK)) continue;
         sum->commands += row->figures.count;
         sum->device_ns += figures_total_ns(&row->figures);
@@ -146,7 +148,7 @@ static bool conclude(void *result, struct profile *profile, const struct options
 const struct analysis regions_analysis = {
     .name = "regions",
     .begin = begin,
-    .event = take_event,
+    .take = take,
     .end = end,
     .merge = merge,
     .free = free_result,
