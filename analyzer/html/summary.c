@@ -57,9 +57,7 @@ static void add_account(struct page *page, const struct explanation *explanation
     g_autoptr(GPtrArray) sentences = account_caveats(explanation);
     for (guint i = 0; i < sentences->len; i++) add_sentence(page, caveats, sentences->pdata[i]);
     set_number(account, "phases", page_name(page, phases_text(explanation)));
-    set_number(account, "startup_ns", explanation->phases.startup_ns);
-    set_number(account, "steady_ns", explanation->phases.steady_ns);
-    set_number(account, "teardown_ns", explanation->phases.teardown_ns);
+    set_number(account, "phase_times", page_name(page, phase_times_text(explanation)));
 }
 
 static void add_advice(struct page *page, const struct explanation *explanation) {

@@ -94,8 +94,8 @@ static void read_call(struct reader *reader, const struct event *event) {
     struct stamps times = host_times(reader, call->enter_ns, call->enter_ns + call->duration_ns);
     add_event(reader, find_track(reader, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, call->thread),
               event->site, &times);
-    if (op == OP_WAIT || op == OP_POLL) add_heat(reader, MEASURE_WAIT, &times);
-    if (op == OP_MPI || op == OP_MPI_BARRIER) add_heat(reader, MEASURE_MPI, &times);
+    if (op_is_wait(op)) add_heat(reader, MEASURE_WAIT, &times);
+    if (op_is_mpi(op)) add_heat(reader, MEASURE_MPI, &times);
 }
 
 static void read_region(struct reader *reader, const struct region_span_record *span) {

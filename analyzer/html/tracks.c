@@ -22,8 +22,8 @@ struct site_list {
 
 static enum site_kind kind_of(const struct site *site, bool on_device) {
     if (on_device) return site->kernel ? SITE_KERNEL : SITE_TRANSFER;
-    if (site->op == OP_WAIT || site->op == OP_POLL || site->blocking) return SITE_WAIT;
-    if (site->op == OP_MPI || site->op == OP_MPI_BARRIER) return SITE_MPI;
+    if (op_is_wait(site->op) || site->blocking) return SITE_WAIT;
+    if (op_is_mpi(site->op)) return SITE_MPI;
     return site->op == OP_BUILD ? SITE_BUILD : SITE_CALL;
 }
 

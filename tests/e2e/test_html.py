@@ -92,6 +92,8 @@ def test_the_advice_has_each_finding_with_its_line_and_saving(browser, tmp_path)
     advice = browser.texts("#advice li > :first-child")
     assert advice and advice == [finding["text"] for finding in report(job)["advice"]]
     text = clprof_report(job).stdout
+    phases = browser.texts("#account .note")[-1]
+    assert phases.startswith("Start-up") and phases in " ".join(text.split())
     details = browser.texts("#advice .saving, #advice code")
     assert len(details) == 2 * len(advice) and all(detail.strip() in text for detail in details)
 

@@ -24,15 +24,12 @@ function accountCard(account) {
         make("td", "", make("span", "share", share(part.time_ns, account.wall_ns), bar(
             part.time_ns / account.wall_ns, `var(--${part.on_device ? "accent" : "faint"})`))),
         make("td", "text note", nameOf(part.note))));
-    const phases = `Start-up ${duration(account.startup_ns)}, iterations ` +
-        `${duration(account.steady_ns)}, teardown ${duration(account.teardown_ns)}` +
-        (account.processes > 1 ? ", in the process that iterates longest" : "");
     const tools = [account.processes > 1 && note(`Mean of ${count(account.processes)} processes.`),
                    account.filtered && note("These times are not filtered.")];
     return card("account", "Where the time went", tools, make("table", "plain", ...rows),
                 ...account.caveats.map((line) => note(nameOf(line))),
                 make("p", "", make("b", "", "Steady state: "), nameOf(account.phases)),
-                account.steady_ns > 0 && note(phases));
+                account.phase_times > 0 && note(nameOf(account.phase_times)));
 }
 
 /** @param {Advice} advice */

@@ -52,9 +52,7 @@ interface Account {
     filtered: boolean;
     caveats: Name[];
     phases: Name;
-    startup_ns: number;
-    steady_ns: number;
-    teardown_ns: number;
+    phase_times: Name;
 }
 
 interface Advice {
