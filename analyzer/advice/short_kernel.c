@@ -24,8 +24,8 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     advise(advisor, subject, saving_ns,
            intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
                          site_label(advisor->profile, subject->site)),
-           intern_printf("%s launches ran for %s%s each, and took %s each to launch",
-                         COUNT(figures->count), figures->estimated ? "~" : "", DURATION(mean_ns),
+           intern_printf("%s launches ran for %s each, and took %s each to launch",
+                         COUNT(figures->count), estimate_text(mean_ns, figures->estimated).text,
                          DURATION(cost_ns)));
 }
 

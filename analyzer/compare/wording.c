@@ -15,7 +15,7 @@ static char *value_text(const struct comparison_row *row, enum side side) {
     if (isnan(value)) return g_strdup("-");
     uint64_t whole = (uint64_t)fmin(round(value), 0x1p63);
     if (metric_is_time(row->metric))
-        return g_strconcat(row->evidence.estimated[side] ? "~" : "", DURATION(whole), NULL);
+        return g_strdup(estimate_text(whole, row->evidence.estimated[side]).text);
     return g_strdup(row->metric == METRIC_LAUNCHES ? COUNT(whole) : BYTES(whole));
 }
 

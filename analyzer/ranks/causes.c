@@ -1,5 +1,6 @@
 /* Pass 3: what one rank did on its way to each barrier. Barriers of other groups of ranks on the
  * way are an activity like any other. */
+#include "analyzer/profile/estimate.h"
 #include "analyzer/ranks/passes.h"
 #include "analyzer/ranks/ways.h"
 #include "analyzer/text/text.h"
@@ -20,7 +21,7 @@ struct bundle {
 
 /* A slot's timed commands, anywhere in the trace: those picked at random, and the others. */
 struct samples {
-    struct sum picked, others;
+    struct sample picked, others;
 };
 
 struct scan {
@@ -30,6 +31,7 @@ struct scan {
     uint32_t *site_slots, *region_slots; /* by id */
     struct bundle **bundles;             /* by twice the site's id, plus 1 when last */
     struct ways ways;
+    uint32_t odds; /* of the next command that was picked at random */
 };
 
 static uint32_t slot_of(struct scan *scan, GHashTable *slots, const struct activity *activity) {
@@ -107,11 +109,11 @@ static void add_command(struct scan *scan, const struct command_record *command,
     };
     if (timed) {
         struct samples *samples = &scan->samples[deed.slot];
-        struct sum *sample =
-            command->state == COMMAND_SAMPLED ? &samples->picked : &samples->others;
         deed.ns = command->stamps.end_ns - command->stamps.start_ns;
-        sample->count++;
-        sample->ns += deed.ns;
+        if (command->state == COMMAND_SAMPLED)
+            sample_add(&samples->picked, deed.ns, scan->odds);
+        else if (!samples->picked.count)
+            sample_add(&samples->others, deed.ns, 1);
     }
     add_deed(scan, deed);
 }
@@ -119,6 +121,8 @@ static void add_command(struct scan *scan, const struct command_record *command,
 static void add_event(struct scan *scan, const struct event *event) {
     if (event->record.kind == RECORD_COMMAND) {
         add_command(scan, &event->record.command, event->timed);
+    } else if (event->record.kind == RECORD_ODDS) {
+        scan->odds = event->record.odds.odds;
     } else if (event->record.kind == RECORD_CALL) {
         const struct call_record *call = &event->record.call;
         add_deed(scan, (struct deed){scan->site_slots[call->site], call->thread, call->enter_ns,
@@ -144,10 +148,11 @@ static void end_group(struct scan *scan, const struct group *group) {
 
 /* As in a profile, an untimed command takes the mean of the random picks, or else of the others. */
 static struct sum with_untimed(const struct deeds *deeds, const struct samples *samples) {
-    const struct sum *sample = samples->picked.count ? &samples->picked : &samples->others;
-    struct sum sum = {deeds->count, deeds->ns, deeds->untimed && sample->count};
-    if (sum.estimated) sum.ns += (unsigned __int128)deeds->untimed * sample->ns / sample->count;
-    return sum;
+    struct figures figures = {.untimed = deeds->untimed};
+    if (deeds->untimed)
+        sample_estimate(samples->picked.count ? &samples->picked : &samples->others, &figures,
+                        deeds->untimed);
+    return (struct sum){deeds->count, deeds->ns + figures.estimated_ns, figures.estimated > 0};
 }
 
 static void end_bundle(const struct scan *scan, struct bundle *bundle, GHashTable *tallies) {

@@ -9,7 +9,7 @@ bool select_traces(GPtrArray *paths, struct profile *warnings, GError **error);
 
 /* totals.c: pass 1. */
 void *totals_begin(const struct trace *trace);
-void totals_event(void *state, const struct event *event);
+void totals_take(void *state, struct events events);
 void *totals_end(void *state, struct profile *profile);
 
 /* Passes 2 and 3 over one trace. They add to `found`. */

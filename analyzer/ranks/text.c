@@ -17,15 +17,11 @@ const char *activity_text(const struct activity *activity) {
     return intern_printf("%s%s", prefixes[activity->kind], activity->name);
 }
 
-static const char *time_text(uint64_t ns, bool estimated) {
-    return intern_printf("%s%s", estimated ? "~" : "", DURATION(ns));
-}
-
 const char *excess_text(const struct excess *excess) {
     g_autoptr(GString) text = g_string_new(activity_text(excess->activity));
-    g_string_append_printf(text, ": %s against %s", time_text(excess->own_ns, excess->estimated),
-                           excess->others_ns ? time_text(excess->others_ns, excess->estimated)
-                                             : "none");
+    g_string_append_printf(
+        text, ": %s against %s", estimate_text(excess->own_ns, excess->estimated).text,
+        excess->others_ns ? estimate_text(excess->others_ns, excess->estimated).text : "none");
     if (excess->others_count > 0 && excess->own_count > excess->others_count * 1.1)
         g_string_append_printf(text, ", %g times against %g", round(excess->own_count * 10) / 10,
                                round(excess->others_count * 10) / 10);
@@ -53,7 +49,8 @@ static void print_rank_table(const struct report *report, const struct job *job)
     for (unsigned i = 0; i < shown; i++) {
         const struct rank_summary *rank = &g_array_index(ranks, struct rank_summary, i);
         table_cellf(table, "%" PRId64, rank->rank);
-        table_cell(table, rank->device_ns ? time_text(rank->device_ns, rank->estimated) : "");
+        table_cell(table,
+                   rank->device_ns ? estimate_text(rank->device_ns, rank->estimated).text : "");
         table_cell(table, DURATION(rank->mpi_ns));
         table_cell(table, job->barriers->len ? DURATION(rank->barrier_ns) : "");
         table_cell(table, rank->last_count ? COUNT(rank->last_count) : "");
@@ -170,10 +167,10 @@ static void print_statistics(const struct report *report, const void *result) {
         table_cell(table, activity_text(one->activity));
         table_cell(table, COUNT(spread->ranks));
         table_cell(table, COUNT(spread->count));
-        table_cell(table, time_text(spread_mean_ns(spread), spread->estimated));
-        table_cell(table, time_text(spread->min_ns, spread->estimated));
+        table_cell(table, estimate_text(spread_mean_ns(spread), spread->estimated).text);
+        table_cell(table, estimate_text(spread->min_ns, spread->estimated).text);
         table_cellf(table, "%" PRId64, spread->min_rank);
-        table_cell(table, time_text(spread->max_ns, spread->estimated));
+        table_cell(table, estimate_text(spread->max_ns, spread->estimated).text);
         table_cellf(table, "%" PRId64, spread->max_rank);
         table_cellf(table, "%.2f", spread_imbalance(spread));
     }

@@ -26,10 +26,8 @@ static void add(struct sum *sum, uint64_t count, uint64_t ns) {
     sum->ns += ns;
 }
 
-void totals_event(void *state, const struct event *event) {
-    struct scan *scan = state;
+static void take_event(struct scan *scan, const struct event *event) {
     const struct record *record = &event->record;
-    if (record->kind == RECORD_COMMAND) return;
     notes_add(scan->notes, event);
     if (record->kind == RECORD_SITE_TOTAL) {
         const struct site_total_record *total = &record->site_total;
@@ -40,6 +38,11 @@ void totals_event(void *state, const struct event *event) {
         const struct region_total_record *total = &record->region_total;
         add(&scan->regions[total->region], total->count, total->total_ns);
     }
+}
+
+void totals_take(void *state, struct events events) {
+    for (const struct event *event = events.first; event < events.end; event++)
+        if (event->record.kind != RECORD_COMMAND) take_event(state, event);
 }
 
 static void add_statistic(GHashTable *tallies, const struct activity *activity, struct sum sum) {

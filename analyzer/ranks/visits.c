@@ -45,8 +45,7 @@ const struct activity *site_activity(const struct site *site) {
     if (site->op == OP_KERNEL) return activity_of(ACTIVITY_KERNEL, site_name(site));
     if (op_is_transfer(site->op)) return activity_of(ACTIVITY_TRANSFER, site_name(site));
     if (op_is_command(site->op)) return NULL;
-    bool waits = site->op == OP_WAIT || site->op == OP_POLL;
-    return activity_of(waits ? ACTIVITY_WAIT : ACTIVITY_CALL, site->function);
+    return activity_of(op_is_wait(site->op) ? ACTIVITY_WAIT : ACTIVITY_CALL, site->function);
 }
 
 static int by_entry(const void *a, const void *b) {

@@ -235,8 +235,9 @@ def test_an_estimated_time_is_judged_with_its_interval(gate):
     common = {"GATE_KERNELS": 1, "GATE_STAGE": 0, "GATE_LAUNCHES": 4000}
     sampled = {"CLPROF_OVERHEAD": 5, "SIM_EVENT_COST_NS": 7500, "SIM_LAUNCH_COST_NS": 10000}
     exact = gate(SIM_KERNEL_NS="500/1500", **common)
-    result = compare(exact, gate(SIM_KERNEL_NS="1500/4500", **common, **sampled), status=1)
-    row = result["rows"][0]
+    slower = gate(SIM_KERNEL_NS="1500/4500", **common, **sampled)
+    assert report(slower)["kernels"][0]["sites"][0]["steady_error_ns"] > 0
+    row = compare(exact, slower, status=1)["rows"][0]
     assert row["estimated"] and row["low"] < row["change"] < row["high"]
 
 

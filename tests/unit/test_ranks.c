@@ -198,6 +198,34 @@ START_TEST(untimed_launches_count_as_estimates) {
 }
 END_TEST
 
+/* Rank 2 has one pick of 9 ms that stands for one launch, and one of 1 ms that stands for seven. */
+START_TEST(a_pick_weighs_as_much_as_its_odds) {
+    open_job(HOUR);
+    struct builder *b = ranks[2];
+    uint32_t solve = kernel_site(2, "solve");
+    for (uint32_t i = 0; i < 10; i++) {
+        struct command_record command = {.site = solve,
+                                         .thread = 1,
+                                         .queue = 1,
+                                         .state = COMMAND_UNTIMED,
+                                         .enter_ns = b->now_ns,
+                                         .return_ns = b->now_ns};
+        if (i < 2) {
+            BUILDER_ADD(b, ODDS, odds, i ? 7 : 1);
+            command.state = COMMAND_SAMPLED;
+            command.stamps =
+                (struct stamps){b->now_ns, b->now_ns, b->now_ns, b->now_ns + (i ? 1 : 9) * MS};
+        }
+        builder_add(b, (struct record){.kind = RECORD_COMMAND, .command = command});
+    }
+    builder_call(b, builder_site(b, "clFinish", (struct site_record){.op = OP_WAIT}), 26 * MS, 0);
+    for (int rank = 0; rank < RANKS; rank++)
+        wait_until(rank, rank_barrier_site(ranks[rank], "main app.c:7", world, 0), 0, 27 * MS);
+    ck_assert_str_eq(excess_text(&barrier(read_job(), 7, "0-3")->excesses[0]),
+                     "kernel solve: ~26.0 ms against none");
+}
+END_TEST
+
 START_TEST(a_window_limits_the_barriers) {
     open_job(HOUR);
     write_slow_kernel();
@@ -338,8 +366,9 @@ END_TEST
 
 SUITE_MAIN("ranks", statistics_name_the_extreme_ranks,
            the_late_rank_and_its_kernel_are_found_on_any_clocks,
-           untimed_launches_count_as_estimates, a_window_limits_the_barriers,
-           drift_does_not_change_who_came_last, one_slow_exit_does_not_hide_the_late_rank,
-           clocks_are_joined_through_other_ranks, ranks_may_enter_one_barrier_from_different_lines,
-           missing_ranks_are_named, a_trace_of_another_run_does_not_fill_a_gap,
-           of_two_jobs_in_one_run_the_later_is_reported, nonsense_in_barriers_is_survived)
+           untimed_launches_count_as_estimates, a_pick_weighs_as_much_as_its_odds,
+           a_window_limits_the_barriers, drift_does_not_change_who_came_last,
+           one_slow_exit_does_not_hide_the_late_rank, clocks_are_joined_through_other_ranks,
+           ranks_may_enter_one_barrier_from_different_lines, missing_ranks_are_named,
+           a_trace_of_another_run_does_not_fill_a_gap, of_two_jobs_in_one_run_the_later_is_reported,
+           nonsense_in_barriers_is_survived)
