@@ -2,7 +2,7 @@
 #include "analyzer/command.h"
 
 #include "analyzer/extension.h"
-#include "analyzer/run.h"
+#include "analyzer/read/run.h"
 #include "analyzer/symbols/symbols.h"
 #include "analyzer/target.h"
 
@@ -79,7 +79,7 @@ int report_main(int argc, char **argv, reduce_function *reduce) {
     struct options options = {0};
     if (argc > 1 && strcmp(argv[1], "compare") == 0) {
         symbols_start(&options, NULL);
-        return compare_main(argc - 1, argv + 1);
+        return compare_main(argv + 1);
     }
     GError *error = NULL;
     bool done = options_parse(&options, argv, &error) && run(&options, reduce, &error);

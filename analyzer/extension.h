@@ -45,8 +45,8 @@ struct section {
 struct analysis {
     const char *name;
 
-    /* Before anything is reduced: may remove paths (owned strings), warn, or refuse them. */
-    bool (*select)(GPtrArray *paths, struct profile *warnings, GError **error);
+    /* Before anything is reduced: may remove paths (owned strings), and warn. */
+    void (*select)(GPtrArray *paths, struct profile *warnings);
 
     /* The state for one trace, or NULL to have nothing to do with it. */
     void *(*begin)(const struct trace *trace);
@@ -55,7 +55,6 @@ struct analysis {
     void (*surveyed)(void *scan);
     /* The second pass. Both have every event, whether it passes the filters or not. */
     void (*take)(void *scan, struct events events);
-    void (*event)(void *scan, const struct event *event);
     /* Frees the scan and gives its result, or NULL. `profile` is of this trace alone, with one
      * process, and holds the results of the analyses before this one. */
     void *(*end)(void *scan, struct profile *profile);
@@ -70,6 +69,9 @@ struct analysis {
     /* A concluded result from this analysis's keys in a stored JSON profile, which may hold
      * anything; or NULL. Used when that profile is the only input, and nothing is filtered. */
     void *(*from_document)(const json_t *document, const struct profile *profile);
+    /* Otherwise, for an analysis that reads no trace: its result from those before it, which are
+     * concluded; or NULL. */
+    void *(*derive)(const struct profile *profile);
 
     /* The rest is called only with a result. This one once, when all is merged and sorted. It may
      * warn, and read the traces again. */
@@ -99,7 +101,7 @@ struct output {
 const struct analysis *const *all_analyses(void);
 const struct output *const *all_outputs(void);
 
-extern const struct analysis regions_analysis, ranks_analysis, explain_analysis;
+extern const struct analysis regions_analysis, ranks_analysis, explain_analysis, advice_analysis;
 
 extern const struct output output_text, output_json, output_csv, output_commands;
 extern const struct output output_gptl, output_gptl_stats, output_octopus, output_perfetto,
@@ -107,15 +109,12 @@ extern const struct output output_gptl, output_gptl_stats, output_octopus, outpu
     output_gobench;
 
 /* `clprof-report compare`; argv[0] is "compare". Returns the exit status. */
-int compare_main(int argc, char **argv);
+int compare_main(char **argv);
 
 /* The `write_runs` of --format json: a baseline from a folder of runs. */
 int baseline_write(const struct options *options, FILE *out, GError **error);
 
 /* The `write` of --show-kernel. */
 bool show_kernel(const struct report *report, GError **error);
-
-/* Where the kernel is defined, such as "unsharp.cl:46", as an interned string; or NULL. */
-const char *kernel_position(const struct kernel *kernel);
 
 #endif

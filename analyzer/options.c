@@ -12,12 +12,6 @@ struct words {
     int top, jobs;
 };
 
-bool patterns_match(char *const *patterns, const char *text) {
-    for (; text && patterns && *patterns; patterns++)
-        if (g_pattern_match_simple(*patterns, text)) return true;
-    return false;
-}
-
 bool options_filtered(const struct options *options) {
     const struct filters *filters = &options->filters;
     return filters->kernels || filters->buffers || filters->devices || filters->threads ||

@@ -44,7 +44,4 @@ bool options_filtered(const struct options *options);
 /* How many rows a table shows, given its own default. */
 unsigned options_row_limit(const struct options *options, unsigned usual);
 
-/* Whether the text equals or matches one of the patterns. False when either is NULL. */
-bool patterns_match(char *const *patterns, const char *text);
-
 #endif

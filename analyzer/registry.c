@@ -4,7 +4,7 @@
 const struct analysis *const *all_analyses(void) {
     /* Each may use the results of those before it. */
     static const struct analysis *const analyses[MAX_ANALYSES + 1] = {
-        &regions_analysis, &ranks_analysis, &explain_analysis};
+        &regions_analysis, &ranks_analysis, &explain_analysis, &advice_analysis};
     return analyses;
 }
 

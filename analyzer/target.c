@@ -1,6 +1,6 @@
 #include "analyzer/target.h"
 
-#include "analyzer/profile/inputs.h"
+#include "analyzer/read/inputs.h"
 
 #include <errno.h>
 #include <sys/stat.h>

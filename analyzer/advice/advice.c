@@ -48,8 +48,9 @@ static void keep_worthwhile(GArray *kept, GArray *found, const struct explanatio
             g_array_append_val(kept, findings[i]);
 }
 
-GArray *advice_find(const struct profile *profile, const struct explanation *explanation) {
-    if (explanation->stored_advice) return g_array_copy(explanation->stored_advice);
+static void *derive(const struct profile *profile) {
+    const struct explanation *explanation = explanation_of(profile);
+    if (!explanation) return NULL;
     GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct finding));
     for (size_t i = 0; i < G_N_ELEMENTS(rules) && profile->processes->len; i++) {
         g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct finding));
@@ -60,10 +61,19 @@ GArray *advice_find(const struct profile *profile, const struct explanation *exp
     return kept;
 }
 
-const char *finding_saving_text(const struct finding *finding) {
-    if (finding->not_about_time) return intern_text("");
-    if (!finding->per_iteration_ns)
-        return intern_printf("saves up to %s, once", DURATION(finding->saving_ns));
-    return intern_printf("saves up to %s, %s per iteration", DURATION(finding->saving_ns),
-                         DURATION(finding->per_iteration_ns));
+static void free_findings(void *findings) {
+    g_array_unref(findings);
+}
+
+const struct analysis advice_analysis = {
+    .name = "advice",
+    .free = free_findings,
+    .from_document = advice_from_document,
+    .derive = derive,
+    .sections = (const struct section[]){{SECTION_ADVICE, advice_print}, {0}},
+    .json = advice_json,
+};
+
+const GArray *advice_of(const struct profile *profile) {
+    return profile_result(profile, &advice_analysis);
 }

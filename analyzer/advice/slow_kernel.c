@@ -3,7 +3,7 @@
  * A trace cannot tell how much arithmetic a kernel does, so the rule speaks only where that is no
  * excuse: the source has no loop, or each work item has so much data that the loop is over it. */
 #include "analyzer/advice/rule.h"
-#include "analyzer/explain/source.h"
+#include "analyzer/source/source.h"
 #include "format/codec.h"
 
 enum {

@@ -1,5 +1,6 @@
 /* A work-group size that is no multiple of what the device runs at once, so lanes stay empty. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/profile/shown.h"
 
 enum { LEAST_GROUPS = 4 };
 

@@ -116,7 +116,7 @@ static int compare(const struct request *request, struct settings *settings, GEr
     return status;
 }
 
-int compare_main(int argc G_GNUC_UNUSED, char **argv) {
+int compare_main(char **argv) {
     struct request request = {.print = comparison_print_text};
     struct settings settings;
     settings_init(&settings);

@@ -4,7 +4,8 @@
 #include "analyzer/compare/collect.h"
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
+#include "analyzer/read/run.h"
 
 #include <string.h>
 

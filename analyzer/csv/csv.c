@@ -94,8 +94,8 @@ static void add_command(GString *line, const struct trace *trace, const struct e
     add_number(line, identity->pid, true);
     add_number(line, identity->rank, identity->rank != NO_RANK);
     add_number(line, trace->threads[command->thread].tid, true);
-    g_string_append_printf(line, "%u,%s,%d,", command->queue, command_state_text(event),
-                           command->error);
+    g_string_append_printf(line, "%u,%s,%d,", command->queue,
+                           command_state_text(command->state, event->timed), command->error);
     add_number(line, command->bytes, true);
     add_number(line, command->enter_ns - identity->start_ns, true);
     add_number(line, command->return_ns - command->enter_ns, true);

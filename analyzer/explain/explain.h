@@ -106,10 +106,9 @@ struct explanation {
     struct run_figures run;
     struct phases phases;
     /* Once concluded, these are in order of most idle time, wait time, and device_compare(). */
-    GPtrArray *sites;      /* struct site_blame: only what passed the filters */
-    GPtrArray *waits;      /* struct wait_blame: the same */
-    GPtrArray *devices;    /* struct device_blame */
-    GArray *stored_advice; /* from a JSON profile, which lacks what the rules need; else NULL */
+    GPtrArray *sites;   /* struct site_blame: only what passed the filters */
+    GPtrArray *waits;   /* struct wait_blame: the same */
+    GPtrArray *devices; /* struct device_blame */
     GHashTable *site_index, *wait_index, *device_index;
 };
 
@@ -157,13 +156,6 @@ GArray *account_lines(const struct profile *profile, const struct explanation *e
 const char *phases_text(const struct explanation *explanation);
 const char *phase_times_text(const struct explanation *explanation);
 GPtrArray *account_caveats(const struct explanation *explanation);
-
-/* The user's line, and the library function that it calls. Interned. */
-const char *place_text(const struct stack *stack);
-
-/* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
- * An interned sentence that says so, or NULL. */
-const char *kernel_bound_text(const struct report *report, const struct explanation *explanation);
 
 /* The parts of explain_analysis that write, and read what was written. */
 extern const struct section explain_sections[];

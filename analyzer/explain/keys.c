@@ -1,5 +1,5 @@
 /* The explanation's keys in the JSON document, written and read back. */
-#include "analyzer/advice/advice.h"
+#include "analyzer/explain/explain.h"
 #include "analyzer/json/json.h"
 
 #include <stddef.h>
@@ -37,9 +37,6 @@ static const struct field device_fields[] = {FIELD(device_figures, busy_ns),
                                              FIELD(device_figures, stall_ns),
                                              FIELD(device_figures, unknown_ns),
                                              {0}};
-
-static const struct field finding_fields[] = {
-    FIELD(finding, saving_ns), FIELD(finding, per_iteration_ns), {0}};
 
 /* ---- Writing ---- */
 
@@ -108,19 +105,6 @@ static void add_waits(json_t *rows, const struct explanation *explanation,
     }
 }
 
-static void add_advice(json_t *rows, const struct explanation *explanation,
-                       const struct profile *profile) {
-    g_autoptr(GArray) findings = advice_find(profile, explanation);
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = &g_array_index(findings, struct finding, i);
-        json_t *row = add_row_at(rows, finding->stack);
-        set_text(row, "rule", finding->rule);
-        set_fields(row, finding_fields, finding);
-        set_text(row, "text", finding->text);
-        set_text(row, "evidence", finding->evidence);
-    }
-}
-
 void explain_json(const void *result, const struct profile *profile, json_t *document) {
     const struct explanation *explanation = result;
     add_account(add_object(document, "account"), explanation);
@@ -128,7 +112,6 @@ void explain_json(const void *result, const struct profile *profile, json_t *doc
     add_busy(add_list(document, "busy"), explanation, profile);
     add_idle(add_list(document, "idle"), explanation);
     add_waits(add_list(document, "waits"), explanation, profile);
-    add_advice(add_list(document, "advice"), explanation, profile);
 }
 
 /* ---- Reading ---- */
@@ -175,22 +158,6 @@ static void read_blame(struct explanation *explanation, const json_t *document) 
     }
 }
 
-static GArray *read_advice(const json_t *rows) {
-    GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
-    size_t i;
-    json_t *row;
-    json_array_foreach(rows, i, row) {
-        struct finding finding = {.rule = text_at(row, "rule"),
-                                  .stack = stack_from_json(json_object_get(row, "frames")),
-                                  .text = text_at(row, "text"),
-                                  .evidence = text_at(row, "evidence")};
-        get_fields(row, finding_fields, &finding);
-        finding.not_about_time = !finding.saving_ns;
-        g_array_append_val(findings, finding);
-    }
-    return findings;
-}
-
 void *explain_from_document(const json_t *document, G_GNUC_UNUSED const struct profile *profile) {
     const json_t *account = json_object_get(document, "account");
     const json_t *phases = json_object_get(document, "phases");
@@ -203,7 +170,6 @@ void *explain_from_document(const json_t *document, G_GNUC_UNUSED const struct p
     get_fields(json_object_get(phases, "account"), part_fields, explanation->phases.part_ns);
     read_busy(explanation, json_object_get(document, "busy"));
     read_blame(explanation, document);
-    explanation->stored_advice = read_advice(json_object_get(document, "advice"));
     explanation_sort(explanation);
     return explanation;
 }

@@ -5,7 +5,7 @@
 #ifndef CLPROF_ANALYZER_EXPLAIN_ORDER_H
 #define CLPROF_ANALYZER_EXPLAIN_ORDER_H
 
-#include "analyzer/explain/clocks.h"
+#include "analyzer/clocks/clocks.h"
 #include "analyzer/explain/horizon.h"
 #include "analyzer/explain/step.h"
 

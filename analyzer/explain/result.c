@@ -55,7 +55,6 @@ void explanation_free(void *result) {
     g_ptr_array_unref(explanation->sites);
     g_ptr_array_unref(explanation->waits);
     g_ptr_array_unref(explanation->devices);
-    g_clear_pointer(&explanation->stored_advice, g_array_unref);
     g_free(explanation);
 }
 

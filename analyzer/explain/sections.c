@@ -1,5 +1,5 @@
-/* The text report's account, advice, and tables of idle time and waits. */
-#include "analyzer/advice/advice.h"
+/* The text report's account, and its tables of idle time and waits. */
+#include "analyzer/explain/explain.h"
 #include "analyzer/text/text.h"
 
 enum { BAR_COLUMNS = 24, USUAL_ROWS = 5 };
@@ -54,50 +54,6 @@ static void print_account(const struct report *report, const void *result) {
     for (guint i = 0; i < caveats->len; i++)
         text_line(report->out, "  %s", (const char *)caveats->pdata[i]);
     print_phases(report->out, explanation);
-}
-
-/* ---- Advice ---- */
-
-const char *place_text(const struct stack *stack) {
-    const struct frame *entry = stack_entry_frame(stack);
-    if (!entry || !entry->function) return stack_text(stack);
-    return intern_printf("%s > %s", stack_text(stack), frame_name(entry));
-}
-
-static void print_finding(FILE *out, guint number, const struct finding *finding) {
-    const char *saving = finding_saving_text(finding);
-    text_line(out, "  %u. %s", number, finding->text);
-    text_line(out, "     %s%sat %s", saving, *saving ? "; " : "", place_text(finding->stack));
-    text_line(out, "     %s [%s]", finding->evidence, finding->rule);
-}
-
-const char *kernel_bound_text(const struct report *report, const struct explanation *explanation) {
-    bool iterates = explanation->phases.iterations;
-    const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
-    g_autoptr(GPtrArray) kernels = rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME);
-    if (!kernels->len || options_filtered(report->options) ||
-        part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
-        return NULL;
-    const struct row *top = kernels->pdata[0];
-    return intern_printf("Kernels take %s of %s: to go faster, start with %s.",
-                         SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
-                         iterates ? "each iteration" : "the run",
-                         site_label(report->profile, top->site));
-}
-
-static void print_advice(const struct report *report, const void *result) {
-    g_autoptr(GArray) findings = advice_find(report->profile, result);
-    if (!findings->len && !rows_sum(report->profile->rows, ROWS_WORK).count) return;
-    guint shown = MIN(findings->len, options_row_limit(report->options, USUAL_ROWS));
-    text_heading(report->out, "WHAT TO DO");
-    for (guint i = 0; i < shown; i++)
-        print_finding(report->out, i + 1, &g_array_index(findings, struct finding, i));
-    table_print(table_new("<"), report->out, findings->len - shown);
-    const char *bound = kernel_bound_text(report, result);
-    if (bound)
-        text_line(report->out, "  %s", bound);
-    else if (!findings->len)
-        text_line(report->out, "  No rule found anything to change.");
 }
 
 /* ---- Idle time and waits ---- */
@@ -166,7 +122,6 @@ static void print_waits(const struct report *report, const void *result) {
 
 const struct section explain_sections[] = {
     {SECTION_ACCOUNT, print_account},
-    {SECTION_ADVICE, print_advice},
     {SECTION_IDLE, print_idle},
     {SECTION_IDLE + 1, print_waits},
     {0},

@@ -1,6 +1,6 @@
 #include "analyzer/export/timeline.h"
 
-#include "analyzer/explain/clocks.h"
+#include "analyzer/clocks/clocks.h"
 #include "analyzer/ranks/ranks.h"
 
 struct timeline {

@@ -1,6 +1,6 @@
 /* Each kernel's figures, histogram, work sizes, callers and source. */
-#include "analyzer/explain/source.h"
 #include "analyzer/html/page.h"
+#include "analyzer/source/source.h"
 #include "format/codec.h"
 
 #include <math.h>

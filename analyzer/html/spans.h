@@ -4,7 +4,7 @@
 #ifndef CLPROF_ANALYZER_HTML_SPANS_H
 #define CLPROF_ANALYZER_HTML_SPANS_H
 
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 
 #include <glib.h>
 

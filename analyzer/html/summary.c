@@ -60,9 +60,9 @@ static void add_account(struct page *page, const struct explanation *explanation
     set_number(account, "phase_times", page_name(page, phase_times_text(explanation)));
 }
 
-static void add_advice(struct page *page, const struct explanation *explanation) {
+static void add_advice(struct page *page) {
     json_t *advice = add_object(page->data, "advice"), *list = add_list(advice, "findings");
-    g_autoptr(GArray) findings = advice_find(page->report->profile, explanation);
+    const GArray *findings = advice_of(page->report->profile);
     for (guint i = 0; i < MIN(findings->len, MAX_FINDINGS); i++) {
         const struct finding *finding = &g_array_index(findings, struct finding, i);
         json_t *row = add_row(list);
@@ -73,7 +73,7 @@ static void add_advice(struct page *page, const struct explanation *explanation)
         set_number(row, "evidence", page_name(page, finding->evidence));
     }
     set_number(advice, "left_out", findings->len - json_array_size(list));
-    set_number(advice, "limit", page_name(page, kernel_bound_text(page->report, explanation)));
+    set_number(advice, "limit", page_name(page, kernel_bound_text(page->report)));
 }
 
 void page_add_summary(struct page *page) {
@@ -93,5 +93,5 @@ void page_add_summary(struct page *page) {
     const struct explanation *explanation = explanation_of(profile);
     if (!explanation) return;
     add_account(page, explanation);
-    add_advice(page, explanation);
+    add_advice(page);
 }

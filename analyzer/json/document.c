@@ -1,7 +1,6 @@
 /* --format json. docs/json.md lists the keys, which must never change their meaning. */
 #include "analyzer/extension.h"
 #include "analyzer/json/stored.h"
-#include "analyzer/run.h"
 #include "analyzer/text/text.h"
 
 static void set_total(json_t *object, const struct figures *figures) {
@@ -267,15 +266,6 @@ json_t *profile_document(const struct profile *profile, const struct options *op
     struct sink sink = {0};
     put_document(&sink, profile, options);
     return sink.built;
-}
-
-json_t *run_document(char *const *paths, const struct options *options, GError **error) {
-    struct options own = *options;
-    struct profile *profile = run_read(paths, &own, NULL, error);
-    json_t *document = profile ? profile_document(profile, options) : NULL;
-    profile_free(profile);
-    g_clear_pointer(&own.filters.labelled, g_hash_table_unref);
-    return document;
 }
 
 static bool write_json(const struct report *report, GError **error G_GNUC_UNUSED) {

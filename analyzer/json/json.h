@@ -12,10 +12,6 @@ enum { JSON_SCHEMA = 1 };
 /* The document of `--format json`; docs/json.md lists its keys. */
 json_t *profile_document(const struct profile *profile, const struct options *options);
 
-/* The document of one run, from its NULL-ended paths: traces, a folder, or a JSON profile. Its
- * warnings are in the document, and are not printed. */
-json_t *run_document(char *const *paths, const struct options *options, GError **error);
-
 /* A text file as UTF-8 to g_free(), from UTF-8 or UTF-16, with or without a byte-order mark. */
 char *text_read(const char *path, GError **error);
 

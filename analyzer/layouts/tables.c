@@ -1,7 +1,7 @@
 #include "analyzer/layouts/tables.h"
 
-#include "analyzer/profile/reduce.h"
 #include "analyzer/profile/tree.h"
+#include "analyzer/read/reduce.h"
 #include "analyzer/text/text.h"
 
 struct filling {

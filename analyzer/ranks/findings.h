@@ -9,9 +9,9 @@
 #ifndef CLPROF_ANALYZER_RANKS_FINDINGS_H
 #define CLPROF_ANALYZER_RANKS_FINDINGS_H
 
-#include "analyzer/profile/workers.h"
 #include "analyzer/ranks/notes.h"
 #include "analyzer/ranks/tally.h"
+#include "analyzer/read/workers.h"
 
 /* One barrier of one communicator. Part of it is known after pass 1, the rest after pass 2. */
 struct meeting {

@@ -5,7 +5,7 @@
 #include "analyzer/ranks/findings.h"
 
 /* select.c: leaves out copies, and all MPI jobs but one. */
-bool select_traces(GPtrArray *paths, struct profile *warnings, GError **error);
+void select_traces(GPtrArray *paths, struct profile *warnings);
 
 /* totals.c: pass 1. */
 void *totals_begin(const struct trace *trace);

@@ -139,9 +139,8 @@ static void keep_one_job(GArray *parties, struct profile *warnings) {
                      others - NAMED_RUNS, is_job ? "left out" : "added");
 }
 
-bool select_traces(GPtrArray *paths, struct profile *warnings, GError **error) {
-    (void)error;
-    if (paths->len < 2) return true;
+void select_traces(GPtrArray *paths, struct profile *warnings) {
+    if (paths->len < 2) return;
     g_autoptr(GArray) inputs = g_array_new(false, false, sizeof(struct input));
     bool *keep = g_new0(bool, paths->len);
     for (unsigned i = 0; i < paths->len; i++) {
@@ -162,5 +161,4 @@ bool select_traces(GPtrArray *paths, struct profile *warnings, GError **error) {
     for (unsigned i = paths->len; i-- > 0;)
         if (!keep[i]) g_ptr_array_remove_index(paths, i);
     g_free(keep);
-    return true;
 }

@@ -1,4 +1,5 @@
 /* The call tree, from threads down to kernels; with --bottom-up, from kernels to their callers. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/profile/tree.h"
 #include "analyzer/report/sections.h"
 

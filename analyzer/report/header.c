@@ -1,4 +1,5 @@
 /* The opening lines: what ran, and every reason why the figures below may not be whole. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/report/sections.h"
 
 enum { MAX_DEVICES = 8, MAX_PROGRAM_WIDTH = 40 };

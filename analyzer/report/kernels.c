@@ -1,5 +1,7 @@
 /* The kernel tables. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/report/sections.h"
+#include "analyzer/source/source.h"
 
 enum { TOP_KERNELS = 8, DETAIL_KERNELS = 20, TOP_SIZES = 3, DETAIL_SIZES = 6 };
 

@@ -1,4 +1,5 @@
 /* Device time by the user's line, and by the library or helper that the line goes through. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/report/sections.h"
 
 enum { TOP_LINES = 8 };

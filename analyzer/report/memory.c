@@ -1,4 +1,5 @@
 /* The tables of transfers and of device memory. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/report/sections.h"
 
 enum { TRANSFER_ROWS = 10, MEMORY_ROWS = 8 };

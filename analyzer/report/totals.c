@@ -1,4 +1,5 @@
 /* Plain totals, in place of the account of a profile that has none. */
+#include "analyzer/profile/shown.h"
 #include "analyzer/report/sections.h"
 
 void print_totals(const struct report *report) {

@@ -3,7 +3,7 @@
 #ifndef CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
 #define CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
 
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 #include "analyzer/options.h"
 
 struct module;

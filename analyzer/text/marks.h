@@ -2,7 +2,7 @@
 #ifndef CLPROF_ANALYZER_TEXT_MARKS_H
 #define CLPROF_ANALYZER_TEXT_MARKS_H
 
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 
 #include <glib.h>
 

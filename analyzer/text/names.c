@@ -1,5 +1,6 @@
 #include "analyzer/text/names.h"
 
+#include <glib.h>
 #include <inttypes.h>
 
 static const char *address_text(const struct frame *frame) {
@@ -73,18 +74,24 @@ const char *region_text(const struct region *region) {
     return intern_text(text->str);
 }
 
+const char *place_text(const struct stack *stack) {
+    const struct frame *entry = stack_entry_frame(stack);
+    if (!entry || !entry->function) return stack_text(stack);
+    return intern_printf("%s > %s", stack_text(stack), frame_name(entry));
+}
+
 const char *process_text(const struct identity *identity) {
     if (identity->rank == NO_RANK && !identity->pid) return intern_text(base_name(identity->path));
     if (identity->rank == NO_RANK) return intern_printf("process %u", identity->pid);
     return intern_printf("rank %" PRId64, identity->rank);
 }
 
-const char *command_state_text(const struct event *command) {
-    switch (command->record.command.state) {
+const char *command_state_text(uint32_t state, bool timed) {
+    switch (state) {
     case COMMAND_UNTIMED: return "untimed";
     case COMMAND_FAILED: return "failed";
     case COMMAND_REFUSED: return "refused";
-    default: return command->timed ? "timed" : "invalid";
+    default: return timed ? "timed" : "invalid";
     }
 }
 

@@ -41,17 +41,6 @@ void table_cellf(struct table *table, const char *format, ...) {
     table_cell(table, text);
 }
 
-void table_timed(struct table *table, const struct figures *figures, uint64_t duration_ns) {
-    table_cell(table, figures->time.count ? DURATION(duration_ns) : "-");
-}
-
-void table_margin(struct table *table, const struct figures *figures) {
-    if (figures->estimated)
-        table_cellf(table, "+-%s", DURATION(figures_margin_ns(figures)));
-    else
-        table_cell(table, "");
-}
-
 void table_end_row(struct table *table) {
     while (table->cells->len % table->count) table_cell(table, "");
 }

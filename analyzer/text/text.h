@@ -2,7 +2,6 @@
 #ifndef CLPROF_ANALYZER_TEXT_TEXT_H
 #define CLPROF_ANALYZER_TEXT_TEXT_H
 
-#include "analyzer/profile/profile.h"
 #include "analyzer/text/names.h"
 #include "analyzer/text/safe.h"
 
@@ -17,15 +16,12 @@ struct figure_text count_text(uint64_t count);                 /* 20,002 */
 struct figure_text share_text(uint64_t part, uint64_t all);    /* 42%, 0.3%; "-" when all is 0 */
 struct figure_text rate_text(uint64_t bytes, uint64_t ns);     /* 12.1 GB/s */
 struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 275 ms */
-/* The total, with ~ before an estimate, and "-" when nothing was timed. */
-struct figure_text total_text(const struct figures *figures);
 
 #define DURATION(ns) (duration_text(ns).text)
 #define BYTES(bytes) (bytes_text(bytes).text)
 #define COUNT(count) (count_text(count).text)
 #define SHARE(part, all) (share_text(part, all).text)
 #define RATE(bytes, ns) (rate_text(bytes, ns).text)
-#define TOTAL(figures) (total_text(figures).text)
 #define PLURAL(count) ((count) == 1 ? "" : "s")
 
 /* A table that fits TEXT_COLUMNS, by shortening its widest left-aligned columns. Columns with only
@@ -36,10 +32,6 @@ struct table *table_new(const char *columns);
 /* The next cell, made safe; a row ends after its last column, or with table_end_row(). */
 void table_cell(struct table *table, const char *text);
 void table_cellf(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A cell with a duration, or "-" when none of the commands was timed. */
-void table_timed(struct table *table, const struct figures *figures, uint64_t duration_ns);
-/* A cell with the 95% interval of an estimate, as "+-1.2 ms"; else an empty one. */
-void table_margin(struct table *table, const struct figures *figures);
 void table_end_row(struct table *table);
 /* Prints the table, and a line on how to see `left_out` more rows; then frees it. */
 void table_print(struct table *table, FILE *out, size_t left_out);

@@ -52,8 +52,3 @@ struct figure_text share_text(uint64_t part, uint64_t all) {
 struct figure_text estimate_text(uint64_t ns, bool estimated) {
     return figure("%s%s", estimated ? "~" : "", DURATION(ns));
 }
-
-struct figure_text total_text(const struct figures *figures) {
-    if (!figures->time.count && !figures->estimated) return figure("-");
-    return estimate_text(figures_total_ns(figures), figures->estimated);
-}

@@ -4,20 +4,10 @@
 #ifndef CLPROF_ANALYZER_TRACE_TRACE_H
 #define CLPROF_ANALYZER_TRACE_TRACE_H
 
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 #include "analyzer/options.h"
 
-enum { NO_RANK = -1, TRACE_MAX_REGION_DEPTH = 1024 };
-
-/* Whose trace it is. Strings are interned. */
-struct identity {
-    const char *path;
-    const char *host, *command, *run_id, *tracer_version, *window, *mpi_library;
-    uint64_t nonce, start_ns, start_unix_ns;
-    int64_t rank; /* or NO_RANK */
-    uint32_t size, pid, parent_pid;
-    uint32_t stack_depth, host_only, overhead_permille, cpu_count;
-};
+enum { TRACE_MAX_REGION_DEPTH = 1024 };
 
 struct trace_thread {
     const struct thread *thread; /* by its last name */

@@ -4,7 +4,7 @@
  * most modes they are mended first, which lets the mutation reach the records. */
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
 #include "analyzer/symbols/symbols.h"
 #include "format/chunk.h"
 

@@ -1,6 +1,6 @@
 #include "tests/support/reports.h"
 
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
 
 #include <check.h>
 

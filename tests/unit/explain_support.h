@@ -3,7 +3,7 @@
 #define CLPROF_TESTS_UNIT_EXPLAIN_SUPPORT_H
 
 #include "analyzer/explain/explain.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
 #include "tests/support/builder.h"
 #include "tests/support/suite.h"
 

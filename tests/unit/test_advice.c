@@ -1,9 +1,10 @@
 #include "analyzer/advice/advice.h"
+#include "analyzer/text/names.h"
 #include "tests/unit/explain_support.h"
 
 /* The rules that speak, the largest saving first. */
 static const char *advice(void) {
-    g_autoptr(GArray) findings = advice_find(profile, found);
+    const GArray *findings = advice_of(profile);
     const char *rules = "";
     for (guint i = 0; i < findings->len; i++)
         rules = intern_printf("%s %s", rules, g_array_index(findings, struct finding, i).rule);

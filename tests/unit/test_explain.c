@@ -1,4 +1,5 @@
 /* Idle time, stalls and waits on traces whose right answers are known. */
+#include "analyzer/advice/advice.h"
 #include "analyzer/explain/runs.h"
 #include "analyzer/json/json.h"
 #include "tests/unit/explain_support.h"
@@ -343,7 +344,11 @@ START_TEST(an_explanation_survives_saving) {
     profile_sort(loaded);
     explain_json(found, profile, before);
     explain_json(explanation_of(loaded), loaded, after);
-    ck_assert_uint_gt(json_array_size(json_object_get(before, "advice")), 0);
+    GArray *advice = advice_analysis.derive(loaded);
+    advice_json(advice_of(profile), profile, before);
+    advice_json(advice, loaded, after);
+    ck_assert_uint_gt(advice->len, 0);
+    g_array_unref(advice);
     ck_assert(json_equal(before, after));
     json_decref(saved);
     json_decref(before);

@@ -1,5 +1,6 @@
 /* The JSON document, which is written as it is made. */
 #include "analyzer/json/json.h"
+#include "analyzer/read/run.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/sample.h"

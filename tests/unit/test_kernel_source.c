@@ -1,4 +1,4 @@
-#include "analyzer/explain/source.h"
+#include "analyzer/source/source.h"
 #include "format/codec.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,7 @@
 /* From traces to figures: exact sums, estimates, filters, labels, merging and stored profiles. */
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
+#include "analyzer/read/run.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/sample.h"

@@ -1,6 +1,6 @@
 /* The analysis of ranks, on synthetic jobs in which every time is known. */
-#include "analyzer/profile/reduce.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/read/reduce.h"
 #include "tests/support/job.h"
 #include "tests/support/suite.h"
 

@@ -1,6 +1,6 @@
 /* The analysis of regions, on synthetic traces. */
 #include "analyzer/json/json.h"
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
 #include "analyzer/regions/regions.h"
 #include "tests/support/builder.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,5 @@
 /* Sharing items out among threads. */
-#include "analyzer/profile/workers.h"
+#include "analyzer/read/workers.h"
 #include "tests/support/suite.h"
 
 static void *zero(void) {

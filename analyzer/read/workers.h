@@ -1,6 +1,6 @@
 /* Shares the reading of many files out among threads, and merges what they find. */
-#ifndef CLPROF_ANALYZER_PROFILE_WORKERS_H
-#define CLPROF_ANALYZER_PROFILE_WORKERS_H
+#ifndef CLPROF_ANALYZER_READ_WORKERS_H
+#define CLPROF_ANALYZER_READ_WORKERS_H
 
 #include <glib.h>
 

@@ -1,4 +1,4 @@
-#include "analyzer/explain/clocks.h"
+#include "analyzer/clocks/clocks.h"
 
 struct clocks *clocks_new(const struct trace *trace) {
     struct clocks *clocks = g_new0(struct clocks, 1);

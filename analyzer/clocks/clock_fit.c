@@ -1,4 +1,4 @@
-#include "analyzer/explain/clock_fit.h"
+#include "analyzer/clocks/clock_fit.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 # clprof-report-mpi, for the MPI whose compiler is MPICC. It is left out when there is none.
 MPICC ?= mpicc
 REPORT_MPI := $(BUILD)/bin/clprof-report-mpi
-REPORT_MPI_SOURCE := analyzer/ranks/report_mpi.c
+REPORT_MPI_SOURCE := analyzer/report_mpi/main.c
 ANALYZER_EXCLUDED += $(REPORT_MPI_SOURCE)
 
 ifneq ($(shell command -v $(firstword $(MPICC))),)

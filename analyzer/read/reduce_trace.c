@@ -1,7 +1,7 @@
 /* Takes the reducer and the analyses through the two passes over one trace. */
 #include "analyzer/extension.h"
-#include "analyzer/profile/reduce.h"
 #include "analyzer/profile/reducer.h"
+#include "analyzer/read/reduce.h"
 
 static void survey(const struct trace *trace, void *const *scans) {
     const struct analysis *const *analyses = all_analyses();
@@ -20,12 +20,8 @@ static struct profile *take(const struct trace *trace, void *const *scans) {
     struct stream *stream = stream_open(trace);
     for (struct events events; (events = stream_read(stream)).first;) {
         reducer_take(reducer, events);
-        for (size_t i = 0; analyses[i]; i++) {
+        for (size_t i = 0; analyses[i]; i++)
             if (scans[i] && analyses[i]->take) analyses[i]->take(scans[i], events);
-            if (scans[i] && analyses[i]->event)
-                for (const struct event *event = events.first; event < events.end; event++)
-                    analyses[i]->event(scans[i], event);
-        }
     }
     struct profile *profile = reducer_finish(reducer, stream_skipped(stream));
     stream_close(stream);

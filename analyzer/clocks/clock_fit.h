@@ -7,8 +7,8 @@
  *
  * Add every command and wait, finish, then place. Memory is constant. Not thread-safe, placing
  * included. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_CLOCK_FIT_H
-#define CLPROF_ANALYZER_EXPLAIN_CLOCK_FIT_H
+#ifndef CLPROF_ANALYZER_CLOCKS_CLOCK_FIT_H
+#define CLPROF_ANALYZER_CLOCKS_CLOCK_FIT_H
 
 #include "format/inline.h"
 #include "format/records.h"

@@ -1,6 +1,6 @@
 /* A line on a terminal that says how much has been read, once that takes a while. */
-#ifndef CLPROF_ANALYZER_PROFILE_PROGRESS_H
-#define CLPROF_ANALYZER_PROFILE_PROGRESS_H
+#ifndef CLPROF_ANALYZER_READ_PROGRESS_H
+#define CLPROF_ANALYZER_READ_PROGRESS_H
 
 #include <glib.h>
 

@@ -1,6 +1,7 @@
-#include "analyzer/run.h"
+#include "analyzer/read/run.h"
 
-#include "analyzer/profile/inputs.h"
+#include "analyzer/json/json.h"
+#include "analyzer/read/inputs.h"
 
 static bool names_a_label(char *const *patterns) {
     for (; patterns && *patterns; patterns++)
@@ -27,11 +28,6 @@ static GHashTable *labelled_kernels(char *const *paths, const struct options *op
     return labelled;
 }
 
-/* Among fewer namesakes, a kernel would get another label than the one that was asked for. */
-static void keep_label(void *kernel, void *label, void *profile) {
-    g_hash_table_insert(((struct profile *)profile)->labels, kernel, label);
-}
-
 struct profile *run_read(char *const *paths, struct options *options, reduce_function *reduce,
                          GError **error) {
     struct filters *filters = &options->filters;
@@ -42,7 +38,15 @@ struct profile *run_read(char *const *paths, struct options *options, reduce_fun
     }
     struct profile *profile = profile_read(paths, options, reduce, error);
     if (!profile) return NULL;
-    if (filters->labelled) g_hash_table_foreach(filters->labelled, keep_label, profile);
     inputs_warn_of_empty(paths, profile);
     return profile;
+}
+
+json_t *run_document(char *const *paths, const struct options *options, GError **error) {
+    struct options own = *options;
+    struct profile *profile = run_read(paths, &own, NULL, error);
+    json_t *document = profile ? profile_document(profile, options) : NULL;
+    profile_free(profile);
+    g_clear_pointer(&own.filters.labelled, g_hash_table_unref);
+    return document;
 }

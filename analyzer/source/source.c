@@ -1,4 +1,6 @@
-#include "analyzer/explain/source.h"
+#include "analyzer/source/source.h"
+
+#include "format/codec.h"
 
 #include <glib.h>
 #include <string.h>
@@ -182,4 +184,14 @@ bool source_find_kernel(struct string source, const char *name, struct source_ke
         }
     }
     return false;
+}
+
+const char *kernel_position(const struct kernel *kernel) {
+    struct source_kernel found;
+    if (!kernel->program ||
+        !source_find_kernel(string_of(kernel->program->source), kernel->name, &found))
+        return NULL;
+    g_autofree char *file = found.file;
+    if (!file) return intern_printf("line %u", found.line);
+    return intern_printf("%s:%u", base_name(file), found.line);
 }

@@ -1,6 +1,6 @@
 /* Which files the command line's paths stand for. */
-#ifndef CLPROF_ANALYZER_PROFILE_INPUTS_H
-#define CLPROF_ANALYZER_PROFILE_INPUTS_H
+#ifndef CLPROF_ANALYZER_READ_INPUTS_H
+#define CLPROF_ANALYZER_READ_INPUTS_H
 
 #include "analyzer/profile/profile.h"
 

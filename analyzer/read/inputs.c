@@ -1,4 +1,4 @@
-#include "analyzer/profile/inputs.h"
+#include "analyzer/read/inputs.h"
 
 #include "format/chunk.h"
 

@@ -4,8 +4,8 @@
  * or thread it came from, so compare and hash by pointer. Addresses differ from run to run: never
  * order by them. Nothing is freed before intern_reset(). Strings are valid UTF-8 and may hold
  * control characters. No pointer is NULL unless its comment says so. */
-#ifndef CLPROF_ANALYZER_MODEL_H
-#define CLPROF_ANALYZER_MODEL_H
+#ifndef CLPROF_ANALYZER_MODEL_MODEL_H
+#define CLPROF_ANALYZER_MODEL_MODEL_H
 
 #include "format/records.h"
 
@@ -81,6 +81,18 @@ struct site {
     uint64_t local_bytes, private_bytes, preferred_multiple, argument_bytes;
 };
 
+enum { NO_RANK = -1 };
+
+/* Whose trace it is. Its strings are interned, but it is not. */
+struct identity {
+    const char *path;
+    const char *host, *command, *run_id, *tracer_version, *window, *mpi_library;
+    uint64_t nonce, start_ns, start_unix_ns;
+    int64_t rank; /* or NO_RANK */
+    uint32_t size, pid, parent_pid;
+    uint32_t stack_depth, host_only, overhead_permille, cpu_count;
+};
+
 /* All may be called from any thread. The copy is followed by a zero byte. */
 const void *intern(const void *data, size_t size);
 #define INTERN(type, ...) ((const type *)intern(&(type){__VA_ARGS__}, sizeof(type)))
@@ -131,6 +143,9 @@ uint32_t stack_runtime_depth(const struct stack *stack);
 
 /* Without the frames whose function, file or module matches one of the NULL-ended patterns. */
 const struct stack *stack_without(const struct stack *stack, char *const *patterns);
+
+/* Whether the text equals or matches one of the patterns. False when either is NULL. */
+bool patterns_match(char *const *patterns, const char *text);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);

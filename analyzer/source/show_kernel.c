@@ -1,20 +1,9 @@
-/* --show-kernel, and where a kernel is defined. */
-#include "analyzer/explain/source.h"
+/* --show-kernel: a kernel's source, build options and build log. */
 #include "analyzer/extension.h"
+#include "analyzer/source/source.h"
 #include "analyzer/text/text.h"
-#include "format/codec.h"
 
 #include <string.h>
-
-const char *kernel_position(const struct kernel *kernel) {
-    struct source_kernel found;
-    if (!kernel->program ||
-        !source_find_kernel(string_of(kernel->program->source), kernel->name, &found))
-        return NULL;
-    g_autofree char *file = found.file;
-    if (!file) return intern_printf("line %u", found.line);
-    return intern_printf("%s:%u", base_name(file), found.line);
-}
 
 /* Line by line, with tabs as they are, and other control characters as escapes. */
 static void print_text(FILE *out, const char *text, bool numbered) {

@@ -1,7 +1,7 @@
 /* Which frames of a stack are the user's, a library's, or the C runtime's. */
-#include "analyzer/model.h"
-#include "analyzer/options.h"
+#include "analyzer/model/model.h"
 
+#include <glib.h>
 #include <string.h>
 
 static bool in_runtime(const struct frame *frame) {

@@ -1,4 +1,4 @@
-#include "analyzer/profile/workers.h"
+#include "analyzer/read/workers.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -1,9 +1,9 @@
 /* Reduces each file to a profile, and takes the merged one to its conclusion. */
-#include "analyzer/profile/reduce.h"
+#include "analyzer/read/reduce.h"
 
 #include "analyzer/extension.h"
 #include "analyzer/json/json.h"
-#include "analyzer/profile/progress.h"
+#include "analyzer/read/progress.h"
 
 static void *empty_profile(void) {
     return profile_new();
@@ -55,6 +55,8 @@ static bool conclude(struct profile *profile, const struct options *options, GEr
         void **result = &profile->results[i];
         if (profile->document && analysis->from_document)
             *result = analysis->from_document(profile->document, profile);
+        else if (analysis->derive)
+            *result = analysis->derive(profile);
         else if (*result && analysis->conclude &&
                  !analysis->conclude(*result, profile, options, error))
             return false;
@@ -62,15 +64,19 @@ static bool conclude(struct profile *profile, const struct options *options, GEr
     return true;
 }
 
+/* Among fewer namesakes, a kernel would get another label than the one that was asked for. */
+static void keep_label(void *kernel, void *label, void *profile) {
+    g_hash_table_insert(((struct profile *)profile)->labels, kernel, label);
+}
+
 struct profile *profile_read(char *const *paths, const struct options *options,
                              reduce_function *reduce, GError **error) {
     g_autoptr(GPtrArray) files = inputs_expand(paths, error);
     if (!files) return NULL;
-    struct profile *early = profile_new(), *profile = NULL;
-    bool usable = true;
-    for (const struct analysis *const *analysis = all_analyses(); usable && *analysis; analysis++)
-        usable = !(*analysis)->select || (*analysis)->select(files, early, error);
-    if (usable) profile = (reduce ?: reduce_files)(files, options, error);
+    struct profile *early = profile_new();
+    for (const struct analysis *const *analysis = all_analyses(); *analysis; analysis++)
+        if ((*analysis)->select) (*analysis)->select(files, early);
+    struct profile *profile = (reduce ?: reduce_files)(files, options, error);
     if (!profile) {
         profile_free(early);
         return NULL;
@@ -79,6 +85,8 @@ struct profile *profile_read(char *const *paths, const struct options *options,
     if (files->len > 1 || options_filtered(options) || options->hidden)
         g_clear_pointer(&profile->document, json_decref);
     profile_sort(profile);
+    if (options->filters.labelled)
+        g_hash_table_foreach(options->filters.labelled, keep_label, profile);
     if (!conclude(profile, options, error)) g_clear_pointer(&profile, profile_free);
     return profile;
 }

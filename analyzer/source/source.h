@@ -1,8 +1,8 @@
 /* Finds a kernel in OpenCL C source, without compiling it. Takes any bytes, in linear time. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_SOURCE_H
-#define CLPROF_ANALYZER_EXPLAIN_SOURCE_H
+#ifndef CLPROF_ANALYZER_SOURCE_SOURCE_H
+#define CLPROF_ANALYZER_SOURCE_SOURCE_H
 
-#include "format/records.h"
+#include "analyzer/model/model.h"
 
 struct source_kernel {
     char *file;        /* from the #line in force, or NULL; the caller frees it with g_free */
@@ -14,5 +14,8 @@ struct source_kernel {
 /* False when the source does not define the name, as when a macro puts it together. Conditions are
  * not evaluated, "#if 0" apart: of several definitions this is the first. */
 bool source_find_kernel(struct string source, const char *name, struct source_kernel *found);
+
+/* Where the kernel is defined, such as "unsharp.cl:46", as an interned string; or NULL. */
+const char *kernel_position(const struct kernel *kernel);
 
 #endif

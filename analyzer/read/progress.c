@@ -1,4 +1,4 @@
-#include "analyzer/profile/progress.h"
+#include "analyzer/read/progress.h"
 
 #include "analyzer/text/text.h"
 #include "analyzer/trace/trace.h"

@@ -1,5 +1,5 @@
 /* The pool that gives equal content one address. */
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 
 #include "format/hash.h"
 

@@ -1,10 +1,10 @@
 /* From paths to a profile. */
-#ifndef CLPROF_ANALYZER_PROFILE_REDUCE_H
-#define CLPROF_ANALYZER_PROFILE_REDUCE_H
+#ifndef CLPROF_ANALYZER_READ_REDUCE_H
+#define CLPROF_ANALYZER_READ_REDUCE_H
 
-#include "analyzer/profile/inputs.h"
 #include "analyzer/profile/profile.h"
-#include "analyzer/profile/workers.h"
+#include "analyzer/read/inputs.h"
+#include "analyzer/read/workers.h"
 
 extern const struct merger profile_merger;
 

@@ -1,5 +1,5 @@
 /* The order and the names of the things in model.h. */
-#include "analyzer/model.h"
+#include "analyzer/model/model.h"
 
 #include <glib.h>
 #include <string.h>
@@ -107,6 +107,12 @@ const char *device_type_name(const struct device *device) {
     if (device_is_cpu(device)) return "CPU";
     if (device->type & TYPE_GPU) return "GPU";
     return device->type & TYPE_ACCELERATOR ? "accelerator" : "other";
+}
+
+bool patterns_match(char *const *patterns, const char *text) {
+    for (; text && patterns && *patterns; patterns++)
+        if (g_pattern_match_simple(*patterns, text)) return true;
+    return false;
 }
 
 const char *base_name(const char *path) {

@@ -1,8 +1,8 @@
 /* The clocks of all devices of one trace, on the axis of its host times. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_CLOCKS_H
-#define CLPROF_ANALYZER_EXPLAIN_CLOCKS_H
+#ifndef CLPROF_ANALYZER_CLOCKS_CLOCKS_H
+#define CLPROF_ANALYZER_CLOCKS_CLOCKS_H
 
-#include "analyzer/explain/clock_fit.h"
+#include "analyzer/clocks/clock_fit.h"
 #include "analyzer/trace/trace.h"
 
 /* A fit takes 25 KB. Commands of further devices are placed by their own enqueue call alone. */
