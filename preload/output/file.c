@@ -18,7 +18,7 @@
 enum { CLOSE_AND_UNSHARE = 2, OUT_OF_THE_WAY = 768 };
 
 static struct {
-    bool is_open;
+    bool is_open, is_stream;
     bool shares_table; /* the program can see the descriptor, and close it */
     int fd;
     struct stat identity;
@@ -110,18 +110,18 @@ int file_create(void) {
     int error = choose_name();
     memcpy(file.path, file.name.path, sizeof file.path);
     if (error) return error;
-    struct stat target;
-    return stat(file.path, &target) == 0 && !S_ISREG(target.st_mode) ? begin(0) : create_regular();
+    file.is_stream = file.name.is_stream;
+    return file.is_stream ? begin(0) : create_regular();
 }
 
 int file_rename(void) {
-    if (!S_ISREG(file.identity.st_mode)) return 0;
+    if (file.is_stream) return 0;
     int error = choose_name();
-    return error ? error : naming_claim(&file.name, file.path);
+    return error || file.name.is_stream ? error : naming_claim(&file.name, file.path);
 }
 
 void file_remove(void) {
-    if (file.is_open && S_ISREG(file.identity.st_mode)) unlink(file.path);
+    if (file.is_open && !file.is_stream) unlink(file.path);
 }
 
 const char *file_path(void) {

@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -64,19 +65,28 @@ static bool expand(struct trace_name *name, const char *pattern) {
     return true;
 }
 
+/* A descriptor's name, such as /dev/stdout, is a stream even while it leads to a regular file. */
+static bool is_stream(const char *path) {
+    struct stat file;
+    char target[sizeof "/proc/"] = "";
+    if (stat(path, &file) != 0 || S_ISDIR(file.st_mode)) return false;
+    if (!S_ISREG(file.st_mode)) return true;
+    return readlink(path, target, sizeof target - 1) > 0 &&
+           (strcmp(target, "/proc/") == 0 || fnmatch("*/fd/[0-9]*", path, 0) == 0);
+}
+
 int naming_choose(struct trace_name *name) {
     const char *pattern = tracer.settings.output;
     *name = (struct trace_name){0};
     bool fits = *pattern == '/' || !*run.folder ||
                 (append(name->path, run.folder) && append(name->path, "/"));
     fits = fits && expand(name, pattern);
+    if (fits && (name->is_stream = is_stream(name->path))) return 0; /* all ranks share it */
 
     struct stat file;
-    bool exists = stat(name->path, &file) == 0, has_slash = pattern[strlen(pattern) - 1] == '/';
-    if (has_slash || (exists && S_ISDIR(file.st_mode)))
+    bool has_slash = pattern[strlen(pattern) - 1] == '/';
+    if (has_slash || (stat(name->path, &file) == 0 && S_ISDIR(file.st_mode)))
         fits = fits && append(name->path, has_slash ? "trace.bin" : "/trace.bin");
-    else if (exists && !S_ISREG(file.st_mode))
-        return 0; /* such as /dev/null, which all ranks can share */
     name->folder_size = folder_size_of(name->path);
 
     if (!name->rank_end) {
@@ -86,11 +96,11 @@ int naming_choose(struct trace_name *name) {
         name->rank_end = name->rank_at + strlen(rank);
         fits = fits && insert(name->path, name->rank_at, rank);
     }
+    name->is_stream = is_stream(name->path);
     return fits ? 0 : -ENAMETOOLONG;
 }
 
-/* Fails with EEXIST rather than replace a file. NFS lacks the first way, and some the second too.
- */
+/* Fails with EEXIST rather than replace a file. NFS lacks the first way, some the second too. */
 static int move_to_free_name(const char *from, const char *to) {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
     if (errno != EINVAL && errno != ENOSYS) return -errno;

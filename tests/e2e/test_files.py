@@ -68,8 +68,15 @@ def test_a_device_is_written_to_and_not_renamed(tmp_path):
     assert os.readlink(tmp_path / "null") == "/dev/null"
 
 
+def test_a_link_to_a_descriptor_is_written_to_and_not_renamed(tmp_path):
+    (tmp_path / "stream").symlink_to("/proc/self/fd/9")  # as /dev/stdout is to 1
+    harness.run(tmp_path, "sh", "-c", '"$0" 4 9>behind', build("ticks.c"), CLPROF_OUTPUT="stream")
+    assert names(tmp_path) == ["behind", "stream"]
+    assert ticks_in(tmp_path / "behind") == 4
+
+
 def test_a_bad_setting_gets_one_line_and_the_default(trace):
-    run = trace("ticks.c", 5, CLPROF_STACK_DEPTH="deep")
+    run = trace("ticks.c", 5, CLPROF_STACK_DEPTH="deep\ner")
     assert run.stdout == "result 0\n"
     assert run.stderr.startswith("clprof: CLPROF_STACK_DEPTH=deep") and run.stderr.count("\n") == 1
     assert run.report()["processes"][0]["stack_depth"] == 64
