@@ -204,8 +204,6 @@ int settings_read(struct settings *settings, void (*complain)(const char *messag
         char message[256];
         snprintf(message, sizeof message, "%s=%.80s: expected %s", table[i].name, value,
                  table[i].expected);
-        for (char *at = message; *at; at++)
-            if ((unsigned char)*at < ' ') *at = '?';
         complain(message);
         bad++;
     }

@@ -29,8 +29,9 @@ struct settings {
     } ranks[SETTINGS_MAX_RANGES];
 };
 
-/* Reads the environment. A value that makes no sense leaves its default, and `complain` gets one
- * line, without a line end, that names the setting. Returns the number of such values. */
+/* Reads the environment. A value that makes no sense leaves its default, and `complain` gets a
+ * message that names the setting and quotes the value as it is. Returns the number of such values.
+ */
 int settings_read(struct settings *settings, void (*complain)(const char *message));
 
 bool settings_select_rank(const struct settings *settings, uint32_t rank);

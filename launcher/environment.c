@@ -33,9 +33,10 @@ static void add_preload(const char *tracer) {
         add_to_list("LD_LIBRARY_PATH", tree_path("lib"), FIRST);
         tracer = strrchr(tracer, '/') + 1;
     }
-    /* First, because a preloaded implementation such as Oclgrind's passes no call on. A program
-     * built with AddressSanitizer would refuse to start behind us; we replace nothing it needs. */
+    /* First, because a preloaded implementation such as Oclgrind's passes no call on. */
     add_to_list("LD_PRELOAD", tracer, FIRST);
+    /* AddressSanitizer refuses to start behind a preload. The tracer makes this the default, but a
+     * program that has default options of its own overrides the tracer's. */
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
 }
 

@@ -1,5 +1,6 @@
 #include "launcher/options.h"
 
+#include "format/identity.h"
 #include "launcher/text.h"
 
 #include <getopt.h>
@@ -88,6 +89,6 @@ void options_read(int argc, char **argv, struct options *options) {
     if (optind >= argc) fail(STATUS_USAGE, "no program to run; try clprof --help");
     options->command = argv + optind;
 
-    if (options->runs) setenv("CLPROF_OUTPUT", "runs", false);
+    if (options->runs && !FIRST_SET("CLPROF_OUTPUT")) setenv("CLPROF_OUTPUT", "runs", true);
     if (settings_read(&options->settings, complain)) exit(STATUS_USAGE);
 }

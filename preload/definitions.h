@@ -14,8 +14,7 @@ uint32_t define_function(const char *name);
 /* The id of a source or log, stored once. */
 uint32_t define_text(const char *text, size_t size);
 
-/* For definitions that their caller keeps distinct: these are queued as they are, then forgotten.
- */
+/* For definitions that their caller keeps distinct: queued as they are, then forgotten. */
 uint32_t definitions_new_id(enum record_kind kind);
 void definitions_add(const struct record *record);
 

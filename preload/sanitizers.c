@@ -13,7 +13,8 @@ WEAK void lsan_ignore(const void *block) __asm__("__lsan_ignore_object");
 extern const char variables_start[] __asm__("__bss_start"), variables_end[] __asm__("_end");
 
 /* ASan ends a process in which a library is loaded before it, for fear that this has a malloc() of
- * its own. The program's own definition of this function comes first. */
+ * its own. A program's own definition of this function comes first, and then it takes the
+ * launcher, which sets the same option in the environment. */
 EXPORT const char *asan_default_options(void) __asm__("__asan_default_options");
 EXPORT const char *asan_default_options(void) {
     return "verify_asan_link_order=0";

@@ -102,7 +102,7 @@ void tracer_set_rank(uint32_t rank, uint32_t size, const char *library) {
     int saved_errno = errno;
     tracer_prepare();
     bool selected = settings_select_rank(&tracer.settings, rank);
-    run_set_rank((int)rank);
+    run.rank = (int)rank;
     if (!selected) tracer.off = true;
     tracer_start();
     definitions_add(

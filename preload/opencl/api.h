@@ -17,6 +17,15 @@
         forwarded;                                                                                 \
     })
 
+/* The same for a traced call that can block, which the trace of a hung program then shows. */
+#define FORWARD_BLOCKING(call, expression)                                                         \
+    __extension__({                                                                                \
+        call_forward_blocking(call);                                                               \
+        __auto_type forwarded = (expression);                                                      \
+        call_returned(call);                                                                       \
+        forwarded;                                                                                 \
+    })
+
 /* Ends the call of a function that has no record of its own. */
 static inline void counted_end(struct call *call, enum function function, bool failed) {
     struct function_counters *counters = &call->thread->functions[function];
@@ -66,6 +75,21 @@ static inline void recorded_end(struct call *call, uint32_t queue, cl_int status
 
 /* Where to have a status stored, since the program need not ask for it. */
 #define STATUS_SLOT(given) ((given) ? (given) : &(cl_int){CL_SUCCESS})
+
+/* The wrapper of a function that makes an object, from its (type, parameter) pairs without the
+ * status. `ending` ends the call, and may use `call`, `status` and `object`, which can be NULL. */
+#define CREATOR(type, name, op, ending, ...)                                                       \
+    type traced_##name(const struct entry *entry EACH(PAIR_PARAMETER, __VA_ARGS__),                \
+                       cl_int *given) {                                                            \
+        struct call call;                                                                          \
+        cl_int *status = STATUS_SLOT(given);                                                       \
+        bool traced = recorded_begin(&call, entry, FUNCTION_##name, op);                           \
+        type object = FORWARD_IF(                                                                  \
+            traced, &call,                                                                         \
+            NEXT(entry->route, name)(WITHOUT_COMMA(EACH(PAIR_NAME, __VA_ARGS__)), status));        \
+        if (traced) (ending);                                                                      \
+        return object;                                                                             \
+    }
 
 /* Answers a clGet*Info() in the way that the specification prescribes for all of them. */
 static inline cl_int answer_query(const void *answer, size_t size, size_t room, void *value,

@@ -174,8 +174,8 @@ struct buffer_facts buffers_release(const void *handle) {
     return facts;
 }
 
-bool buffers_name(const void *handle, const char *name) {
-    if (local.inside) return false;
+void buffers_name(const void *handle, const char *name) {
+    if (local.inside) return;
     int saved_errno = errno;
     tracer_set_inside(true);
     lock_take(&tracer.tables);
@@ -189,7 +189,6 @@ bool buffers_name(const void *handle, const char *name) {
     }
     tracer_set_inside(false);
     errno = saved_errno;
-    return id;
 }
 
 static struct mapping *_Atomic *maps_of(const void *memory, const void *address) {

@@ -34,9 +34,9 @@ void buffers_retain(const void *memory);
 /* For a cl_mem or the start of an allocation, before the driver can reuse the handle. */
 struct buffer_facts buffers_release(const void *handle);
 
-/* Names a cl_mem, or the allocation that holds an address. False when it is unknown. May be called
- * from outside the tracer, and keeps errno. */
-bool buffers_name(const void *handle, const char *name);
+/* Names a cl_mem, or the allocation that holds an address, if it is known. For calls from outside
+ * the tracer; keeps errno. */
+void buffers_name(const void *handle, const char *name);
 
 /* An unmap carries no size, so each open map is remembered. `memory` is NULL for SVM. */
 void buffers_add_map(const void *memory, const void *address, uint64_t bytes);

@@ -76,39 +76,27 @@ static void runs_unnamed(struct enqueue *e, const char *name) {
     }
 ALL_FUNCTIONS(SKIP_ROW, SKIP_ROW, COMMAND)
 
-void *traced_clEnqueueMapBuffer(const struct entry *entry, cl_command_queue queue, cl_mem buffer,
-                                cl_bool blocking, cl_map_flags flags, size_t offset, size_t size,
-                                cl_uint wait_count, const cl_event *waits, cl_event *event,
-                                cl_int *given) {
-    struct enqueue e;
-    cl_int *status = STATUS_SLOT(given);
-    bool traced = enqueue_begin(&e, entry, FUNCTION_clEnqueueMapBuffer, OP_MAP, queue);
-    if (traced) event = enqueue_forward(&e, event, blocking);
-    void *address = NEXT(entry->route, clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset,
-                                                           size, wait_count, waits, event, status);
-    if (!traced) return address;
-    if (enqueue_returned(&e, *status)) maps(&e, buffer, address, size);
-    enqueue_end(&e, *status);
-    return address;
-}
-
-void *traced_clEnqueueMapImage(const struct entry *entry, cl_command_queue queue, cl_mem image,
-                               cl_bool blocking, cl_map_flags flags, const size_t *origin,
-                               const size_t *region, size_t *row_pitch, size_t *slice_pitch,
-                               cl_uint wait_count, const cl_event *waits, cl_event *event,
-                               cl_int *given) {
-    struct enqueue e;
-    cl_int *status = STATUS_SLOT(given);
-    bool traced = enqueue_begin(&e, entry, FUNCTION_clEnqueueMapImage, OP_MAP, queue);
-    if (traced) event = enqueue_forward(&e, event, blocking);
-    void *address = NEXT(entry->route, clEnqueueMapImage)(queue, image, blocking, flags, origin,
-                                                          region, row_pitch, slice_pitch,
-                                                          wait_count, waits, event, status);
-    if (!traced) return address;
-    if (enqueue_returned(&e, *status)) maps(&e, image, address, pixels(&e, image, region));
-    enqueue_end(&e, *status);
-    return address;
-}
+/* As COMMAND, but these return an address. */
+#define MAP(name, bytes, ...)                                                                      \
+    void *traced_##name(const struct entry *entry, cl_command_queue queue, cl_mem object,          \
+                        cl_bool blocking, cl_map_flags flags EACH(PAIR_PARAMETER, __VA_ARGS__),    \
+                        cl_uint wait_count, const cl_event *waits, cl_event *event,                \
+                        cl_int *given) {                                                           \
+        struct enqueue e;                                                                          \
+        cl_int *status = STATUS_SLOT(given);                                                       \
+        bool traced = enqueue_begin(&e, entry, FUNCTION_##name, OP_MAP, queue);                    \
+        if (traced) event = enqueue_forward(&e, event, blocking);                                  \
+        void *address =                                                                            \
+            NEXT(entry->route, name)(queue, object, blocking, flags EACH(PAIR_NAME, __VA_ARGS__),  \
+                                     wait_count, waits, event, status);                            \
+        if (!traced) return address;                                                               \
+        if (enqueue_returned(&e, *status)) maps(&e, object, address, bytes);                       \
+        enqueue_end(&e, *status);                                                                  \
+        return address;                                                                            \
+    }
+MAP(clEnqueueMapBuffer, size, (size_t, offset), (size_t, size))
+MAP(clEnqueueMapImage, pixels(&e, object, region), SIZES(origin), SIZES(region),
+    (size_t *, row_pitch), (size_t *, slice_pitch))
 
 cl_int traced_clEnqueueMarker(const struct entry *entry, cl_command_queue queue, cl_event *event) {
     struct enqueue e;
@@ -119,25 +107,6 @@ cl_int traced_clEnqueueMarker(const struct entry *entry, cl_command_queue queue,
     cl_int status = NEXT(entry->route, clEnqueueMarker)(queue, event);
     enqueue_returned(&e, status);
     enqueue_end(&e, status);
-    return status;
-}
-
-/* These two can have no event, so they are recorded as host calls. */
-cl_int traced_clEnqueueBarrier(const struct entry *entry, cl_command_queue queue) {
-    struct call call;
-    bool traced = recorded_begin(&call, entry, FUNCTION_clEnqueueBarrier, OP_OTHER_CALL);
-    cl_int status = FORWARD_IF(traced, &call, NEXT(entry->route, clEnqueueBarrier)(queue));
-    if (traced) recorded_end(&call, queue_id(queues_find(queue)), status, 0);
-    return status;
-}
-
-cl_int traced_clEnqueueWaitForEvents(const struct entry *entry, cl_command_queue queue,
-                                     cl_uint count, const cl_event *events) {
-    struct call call;
-    bool traced = recorded_begin(&call, entry, FUNCTION_clEnqueueWaitForEvents, OP_OTHER_CALL);
-    cl_int status =
-        FORWARD_IF(traced, &call, NEXT(entry->route, clEnqueueWaitForEvents)(queue, count, events));
-    if (traced) recorded_end(&call, queue_id(queues_find(queue)), status, 0);
     return status;
 }
 

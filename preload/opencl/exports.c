@@ -3,11 +3,12 @@
 
 static const struct opencl_route *_Atomic known;
 
+/* While there is no loader, each call looks again. */
 static inline const struct opencl_route *route(void) {
     const struct opencl_route *found = atomic_load_explicit(&known, memory_order_acquire);
     if (found) return found;
-    found = route_to_loader();
-    if (found->needs_token) known = found;
+    if (!(found = route_to_loader())) return route_to_nowhere();
+    known = found;
     return found;
 }
 

@@ -45,18 +45,8 @@ static struct new_buffer sized(const void *handle, enum buffer_kind kind, size_t
 }
 
 /* `description` gives the struct new_buffer of the result, `object`, which can be NULL. */
-#define CREATOR(type, name, description, ...)                                                      \
-    type traced_##name(const struct entry *entry EACH(PAIR_PARAMETER, __VA_ARGS__),                \
-                       cl_int *given) {                                                            \
-        struct call call;                                                                          \
-        cl_int *status = STATUS_SLOT(given);                                                       \
-        if (!recorded_begin(&call, entry, FUNCTION_##name, OP_ALLOCATE))                           \
-            return NEXT(entry->route, name)(WITHOUT_COMMA(EACH(PAIR_NAME, __VA_ARGS__)), given);   \
-        type object = FORWARD(                                                                     \
-            &call, NEXT(entry->route, name)(WITHOUT_COMMA(EACH(PAIR_NAME, __VA_ARGS__)), status)); \
-        made(&call, description, *status);                                                         \
-        return object;                                                                             \
-    }
+#define ALLOCATOR(type, name, description, ...)                                                    \
+    CREATOR(type, name, OP_ALLOCATE, made(&call, description, *status), __VA_ARGS__)
 
 /* clang-format off */
 #define CONTEXT (cl_context, context)
@@ -65,29 +55,29 @@ static struct new_buffer sized(const void *handle, enum buffer_kind kind, size_t
 #define FORMAT (const cl_image_format *, format)
 #define HOST (void *, host)
 
-CREATOR(cl_mem, clCreateBuffer, sized(object, BUFFER_PLAIN, size), CONTEXT, FLAGS, (size_t, size),
-        HOST)
-CREATOR(cl_mem, clCreateBufferWithProperties, sized(object, BUFFER_PLAIN, size), CONTEXT,
-        PROPERTIES, FLAGS, (size_t, size), HOST)
-CREATOR(cl_mem, clCreateSubBuffer, view(object, parent, region), (cl_mem, parent), FLAGS,
-        (cl_buffer_create_type, type), (const void *, region))
-CREATOR(cl_mem, clCreateImage, image(entry, object, shape), CONTEXT, FLAGS, FORMAT,
-        (const cl_image_desc *, shape), HOST)
-CREATOR(cl_mem, clCreateImageWithProperties, image(entry, object, shape), CONTEXT, PROPERTIES,
-        FLAGS, FORMAT, (const cl_image_desc *, shape), HOST)
-CREATOR(cl_mem, clCreateImage2D, image(entry, object, NULL), CONTEXT, FLAGS, FORMAT,
-        (size_t, width), (size_t, height), (size_t, row_pitch), HOST)
-CREATOR(cl_mem, clCreateImage3D, image(entry, object, NULL), CONTEXT, FLAGS, FORMAT,
-        (size_t, width), (size_t, height), (size_t, depth), (size_t, row_pitch),
-        (size_t, slice_pitch), HOST)
-CREATOR(cl_mem, clCreatePipe, ask_about(entry->route, object, BUFFER_PIPE), CONTEXT, FLAGS,
-        (cl_uint, packet_size), (cl_uint, packets), (const cl_pipe_properties *, properties))
-CREATOR(void *, clHostMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT, PROPERTIES,
-        (size_t, size), (cl_uint, alignment))
-CREATOR(void *, clDeviceMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT,
-        (cl_device_id, device), PROPERTIES, (size_t, size), (cl_uint, alignment))
-CREATOR(void *, clSharedMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT,
-        (cl_device_id, device), PROPERTIES, (size_t, size), (cl_uint, alignment))
+ALLOCATOR(cl_mem, clCreateBuffer, sized(object, BUFFER_PLAIN, size), CONTEXT, FLAGS, (size_t, size),
+          HOST)
+ALLOCATOR(cl_mem, clCreateBufferWithProperties, sized(object, BUFFER_PLAIN, size), CONTEXT,
+          PROPERTIES, FLAGS, (size_t, size), HOST)
+ALLOCATOR(cl_mem, clCreateSubBuffer, view(object, parent, region), (cl_mem, parent), FLAGS,
+          (cl_buffer_create_type, type), (const void *, region))
+ALLOCATOR(cl_mem, clCreateImage, image(entry, object, shape), CONTEXT, FLAGS, FORMAT,
+          (const cl_image_desc *, shape), HOST)
+ALLOCATOR(cl_mem, clCreateImageWithProperties, image(entry, object, shape), CONTEXT, PROPERTIES,
+          FLAGS, FORMAT, (const cl_image_desc *, shape), HOST)
+ALLOCATOR(cl_mem, clCreateImage2D, image(entry, object, NULL), CONTEXT, FLAGS, FORMAT,
+          (size_t, width), (size_t, height), (size_t, row_pitch), HOST)
+ALLOCATOR(cl_mem, clCreateImage3D, image(entry, object, NULL), CONTEXT, FLAGS, FORMAT,
+          (size_t, width), (size_t, height), (size_t, depth), (size_t, row_pitch),
+          (size_t, slice_pitch), HOST)
+ALLOCATOR(cl_mem, clCreatePipe, ask_about(entry->route, object, BUFFER_PIPE), CONTEXT, FLAGS,
+          (cl_uint, packet_size), (cl_uint, packets), (const cl_pipe_properties *, properties))
+ALLOCATOR(void *, clHostMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT, PROPERTIES,
+          (size_t, size), (cl_uint, alignment))
+ALLOCATOR(void *, clDeviceMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT,
+          (cl_device_id, device), PROPERTIES, (size_t, size), (cl_uint, alignment))
+ALLOCATOR(void *, clSharedMemAllocINTEL, sized(object, BUFFER_USM, size), CONTEXT,
+          (cl_device_id, device), PROPERTIES, (size_t, size), (cl_uint, alignment))
 /* clang-format on */
 
 void *traced_clSVMAlloc(const struct entry *entry, cl_context context, cl_svm_mem_flags flags,

@@ -58,32 +58,27 @@ static struct program_record from_bytes(enum program_origin origin, const void *
     return (struct program_record){.origin = origin, .content_hash = hash_bytes(0, bytes, size)};
 }
 
+static void made(struct call *call, uint32_t id, cl_int status) {
+    call->site.program = id;
+    recorded_end(call, 0, status, 0);
+}
+
 /* `content` is evaluated only after success. */
-#define CREATOR(name, content, ...)                                                                \
-    cl_program traced_##name(const struct entry *entry,                                            \
-                             cl_context context EACH(PAIR_PARAMETER, __VA_ARGS__),                 \
-                             cl_int *given) {                                                      \
-        struct call call;                                                                          \
-        cl_int *status = STATUS_SLOT(given);                                                       \
-        bool traced = recorded_begin(&call, entry, FUNCTION_##name, OP_CREATE);                    \
-        cl_program program =                                                                       \
-            FORWARD_IF(traced, &call,                                                              \
-                       NEXT(entry->route, name)(context EACH(PAIR_NAME, __VA_ARGS__), status));    \
-        if (traced && program) call.site.program = add(program, content, NULL);                    \
-        if (traced) recorded_end(&call, 0, *status, 0);                                            \
-        return program;                                                                            \
-    }
+#define PROGRAM_FROM(name, content, ...)                                                           \
+    CREATOR(cl_program, name, OP_CREATE,                                                           \
+            made(&call, object ? add(object, content, NULL) : 0, *status), (cl_context, context),  \
+            __VA_ARGS__)
 
 /* clang-format off */
-CREATOR(clCreateProgramWithSource, from_source(count, pieces, sizes), (cl_uint, count),
-        (const char **, pieces), (const size_t *, sizes))
-CREATOR(clCreateProgramWithBinary, from_bytes(PROGRAM_BINARY, binaries[0], sizes[0]),
-        (cl_uint, count), (const cl_device_id *, devices), (const size_t *, sizes),
-        (const unsigned char **, binaries), (cl_int *, statuses))
-CREATOR(clCreateProgramWithIL, from_bytes(PROGRAM_IL, code, size), (const void *, code),
-        (size_t, size))
-CREATOR(clCreateProgramWithBuiltInKernels, from_bytes(PROGRAM_BUILT_IN, names, strlen(names)),
-        (cl_uint, count), (const cl_device_id *, devices), (const char *, names))
+PROGRAM_FROM(clCreateProgramWithSource, from_source(count, pieces, sizes), (cl_uint, count),
+             (const char **, pieces), (const size_t *, sizes))
+PROGRAM_FROM(clCreateProgramWithBinary, from_bytes(PROGRAM_BINARY, binaries[0], sizes[0]),
+             (cl_uint, count), (const cl_device_id *, devices), (const size_t *, sizes),
+             (const unsigned char **, binaries), (cl_int *, statuses))
+PROGRAM_FROM(clCreateProgramWithIL, from_bytes(PROGRAM_IL, code, size), (const void *, code),
+             (size_t, size))
+PROGRAM_FROM(clCreateProgramWithBuiltInKernels, from_bytes(PROGRAM_BUILT_IN, names, strlen(names)),
+             (cl_uint, count), (const cl_device_id *, devices), (const char *, names))
 /* clang-format on */
 
 static void store_logs(const struct opencl_route *route, cl_program program, uint32_t id) {
@@ -169,11 +164,11 @@ cl_program traced_clLinkProgram(const struct entry *entry, cl_context context, c
     struct call call;
     cl_int *status = STATUS_SLOT(given);
     bool traced = recorded_begin(&call, entry, FUNCTION_clLinkProgram, OP_BUILD);
-    cl_program program =
-        FORWARD_IF(traced, &call,
-                   NEXT(entry->route, clLinkProgram)(context, count, devices, options, input_count,
-                                                     inputs, callback, data, status));
+    if (traced) call_forward_blocking(&call);
+    cl_program program = NEXT(entry->route, clLinkProgram)(
+        context, count, devices, options, input_count, inputs, callback, data, status);
     if (!traced) return program;
+    call_returned(&call);
     if (program) call.site.program = add(program, from_inputs(input_count, inputs), options);
     if (program && !callback) store_logs(entry->route, program, call.site.program);
     recorded_end(&call, 0, *status, 0);

@@ -7,33 +7,12 @@
 
 #define PROFILING ((cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE)
 
-cl_context traced_clCreateContext(const struct entry *entry,
-                                  const cl_context_properties *properties, cl_uint count,
-                                  const cl_device_id *devices, error_callback *callback, void *data,
-                                  cl_int *given) {
-    struct call call;
-    cl_int *status = STATUS_SLOT(given);
-    bool traced = recorded_begin(&call, entry, FUNCTION_clCreateContext, OP_CREATE);
-    cl_context context = FORWARD_IF(
-        traced, &call,
-        NEXT(entry->route, clCreateContext)(properties, count, devices, callback, data, status));
-    if (traced) recorded_end(&call, 0, *status, 0);
-    return context;
-}
-
-cl_context traced_clCreateContextFromType(const struct entry *entry,
-                                          const cl_context_properties *properties,
-                                          cl_device_type type, error_callback *callback, void *data,
-                                          cl_int *given) {
-    struct call call;
-    cl_int *status = STATUS_SLOT(given);
-    bool traced = recorded_begin(&call, entry, FUNCTION_clCreateContextFromType, OP_CREATE);
-    cl_context context = FORWARD_IF(
-        traced, &call,
-        NEXT(entry->route, clCreateContextFromType)(properties, type, callback, data, status));
-    if (traced) recorded_end(&call, 0, *status, 0);
-    return context;
-}
+#define CONTEXT_FROM(name, ...)                                                                    \
+    CREATOR(cl_context, name, OP_CREATE, recorded_end(&call, 0, *status, 0),                       \
+            (const cl_context_properties *, properties), __VA_ARGS__,                              \
+            (error_callback *, callback), (void *, data))
+CONTEXT_FROM(clCreateContext, (cl_uint, count), (const cl_device_id *, devices))
+CONTEXT_FROM(clCreateContextFromType, (cl_device_type, type))
 
 cl_int traced_clReleaseContext(const struct entry *entry, cl_context context) {
     struct call call;

@@ -75,18 +75,15 @@ static const struct opencl_route *resolve(void) {
 }
 
 const struct opencl_route *route_to_loader(void) {
-    static const struct opencl_route *_Atomic found;
-    static struct opencl_route nowhere;
-    const struct opencl_route *route = found;
-    if (route) return route;
     int saved_errno = errno;
-    route = resolve();
+    const struct opencl_route *route = resolve();
     dlerror();
     errno = saved_errno;
-    if (route) {
-        found = route;
-        return route;
-    }
+    return route;
+}
+
+const struct opencl_route *route_to_nowhere(void) {
+    static struct opencl_route nowhere;
     route_fill_gaps(&nowhere);
     return &nowhere;
 }

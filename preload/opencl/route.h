@@ -37,7 +37,10 @@ static inline void drop_token(const struct entry *entry) {
 /* Replaces the core functions that are NULL by ones that fail. */
 void route_fill_gaps(struct opencl_route *route);
 
-/* The route of the exported symbols: to the loader that the program would have called. */
+/* A new route to the loader that the program would have called; NULL when there is none. Slow. */
 const struct opencl_route *route_to_loader(void);
+
+/* One on which every call fails. */
+const struct opencl_route *route_to_nowhere(void);
 
 #endif

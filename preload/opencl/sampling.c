@@ -20,8 +20,7 @@ enum {
 #define SHARE_TO_SPEND 0.8
 #define LEAST_SHARE_FOR_EVENTS 0.15
 
-/* Threads that share a site may lose each other's updates, which only makes a mean a little older.
- */
+/* Threads that share a site may lose each other's updates, which only makes a mean older. */
 struct mean {
     _Atomic double value;
     _Atomic uint32_t count;

@@ -1,6 +1,6 @@
 /* CLPROF_OVERHEAD: which launches go without an event, where events would cost more than the
- * budget. The choice is random, so no pattern in the program can bias the estimate. Any thread may
- * call. */
+ * budget. The choice is random and its odds are recorded, so neither a pattern in the program nor a
+ * change of its pace can bias the estimate. Any thread may call. */
 #ifndef CLPROF_PRELOAD_OPENCL_SAMPLING_H
 #define CLPROF_PRELOAD_OPENCL_SAMPLING_H
 

@@ -1,4 +1,4 @@
-/* The functions by which a program waits for commands, or asks about them. */
+/* The functions by which a program flushes commands, waits for them, or asks about them. */
 #include "preload/opencl/api.h"
 #include "preload/opencl/queues.h"
 
@@ -13,23 +13,27 @@ static void record_wait(struct call *call, struct queue *queue, cl_int status, u
     call_record(call, queue_id(queue), status, value);
 }
 
-cl_int traced_clFlush(const struct entry *entry, cl_command_queue handle) {
-    struct call call;
-    if (!recorded_begin(&call, entry, FUNCTION_clFlush, OP_FLUSH))
-        return NEXT(entry->route, clFlush)(handle);
-    cl_int status = FORWARD(&call, NEXT(entry->route, clFlush)(handle));
-    recorded_end(&call, queue_id(queues_find(handle)), status, 0);
-    return status;
-}
+/* These order a queue's work and can have no event, so they are recorded as host calls. */
+#define QUEUE_CALL(name, op, ...)                                                                  \
+    cl_int traced_##name(const struct entry *entry,                                                \
+                         cl_command_queue handle MORE_PARAMETERS(__VA_ARGS__)) {                   \
+        struct call call;                                                                          \
+        bool traced = recorded_begin(&call, entry, FUNCTION_##name, op);                           \
+        cl_int status = FORWARD_IF(traced, &call,                                                  \
+                                   NEXT(entry->route, name)(handle MORE_ARGUMENTS(__VA_ARGS__)));  \
+        if (traced) recorded_end(&call, queue_id(queues_find(handle)), status, 0);                 \
+        return status;                                                                             \
+    }
+QUEUE_CALL(clFlush, OP_FLUSH)
+QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL)
+QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, cl_uint, const cl_event *)
 
 cl_int traced_clFinish(const struct entry *entry, cl_command_queue handle) {
     struct call call;
     if (!recorded_begin(&call, entry, FUNCTION_clFinish, OP_WAIT))
         return NEXT(entry->route, clFinish)(handle);
     struct queue *queue = queues_find(handle);
-    call_forward_blocking(&call);
-    cl_int status = NEXT(entry->route, clFinish)(handle);
-    call_returned(&call);
+    cl_int status = FORWARD_BLOCKING(&call, NEXT(entry->route, clFinish)(handle));
     if (queue) pending_read(queue, READ_AFTER_WAIT);
     record_wait(&call, queue, status, 0);
     call_end(&call);
@@ -55,9 +59,7 @@ cl_int traced_clWaitForEvents(const struct entry *entry, cl_uint count, const cl
     struct call call;
     if (!recorded_begin(&call, entry, FUNCTION_clWaitForEvents, OP_WAIT))
         return NEXT(entry->route, clWaitForEvents)(count, events);
-    call_forward_blocking(&call);
-    cl_int status = NEXT(entry->route, clWaitForEvents)(count, events);
-    call_returned(&call);
+    cl_int status = FORWARD_BLOCKING(&call, NEXT(entry->route, clWaitForEvents)(count, events));
     bool valid = status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     record_wait(&call, valid ? read_queues(entry->route, count, events) : NULL, status, 0);
     call_end(&call);

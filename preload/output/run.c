@@ -15,10 +15,6 @@
 
 struct run run = {.rank = -1};
 
-void run_set_rank(int rank) {
-    run.rank = rank;
-}
-
 /* Outside MPI, a run is the command that the user put under the tracer, with all that it starts. */
 static void name_after_founder(void) {
     struct founder founder = ancestry_founder();
@@ -82,8 +78,8 @@ void run_begin(void) {
     uint64_t nonce = hash_bytes(clock_read_ns(CLOCK_REALTIME), run.host, strlen(run.host));
     run.process.process.nonce = nonce = hash_word(nonce, (uint64_t)getpid());
     choose_id(command, sizeof command);
-    __attribute__((
-        used)) static char **environments[2]; /* or a checker of leaks would report them */
+    /* Kept, or a checker of leaks would report them. */
+    __attribute__((used)) static char **environments[2];
     environments[0] = pass_on("CLPROF_RUN_ID", run.id);
     environments[1] = pass_on("CLPROF_RUN_FOLDER", run.folder);
 

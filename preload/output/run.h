@@ -17,8 +17,6 @@ struct run {
 
 extern struct run run;
 
-void run_set_rank(int rank);
-
 /* Fills in `run`, queues the PROCESS record, and passes the run on to child processes. */
 void run_begin(void);
 

@@ -76,7 +76,9 @@ void writer_request(enum file_request request) {
     count_job();
     if (atomic_fetch_or(&writer.requests, request) & request) writer.jobs_done++;
     bell_ring(&writer.work);
-    if (request == FILE_REMOVE && writer.cpu_ns) writer_wait(0, MILLISECONDS(250));
+    /* No flush follows a removal, and the process may end at once. */
+    bool has_thread = writer.cpu_ns != 0;
+    if (request == FILE_REMOVE && has_thread) writer_wait(0, MILLISECONDS(250));
 }
 
 bool writer_wait(uint32_t backlog, uint64_t patience_ns) {

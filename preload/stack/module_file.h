@@ -1,5 +1,4 @@
-/* What a loaded module's headers and file say of it.
- */
+/* What a loaded module's headers and file say of it. */
 #ifndef CLPROF_PRELOAD_STACK_MODULE_FILE_H
 #define CLPROF_PRELOAD_STACK_MODULE_FILE_H
 

@@ -2,6 +2,7 @@
 
 #include "preload/python/python.h"
 #include "preload/stack/module_file.h"
+#include "timers/symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -99,17 +100,13 @@ struct search {
 static int match(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size;
     struct search *search = context;
-    struct module module = {.start = UINTPTR_MAX, .load_bias = info->dlpi_addr};
-    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
-         part++) {
-        if (part->p_type != PT_LOAD || !(part->p_flags & PF_X)) continue;
-        module.start = info->dlpi_addr + part->p_vaddr;
-        module.end = module.start + part->p_memsz;
-        if (search->address - module.start >= part->p_memsz) continue;
-        *search = (struct search){search->address, true, *info, module};
-        return 1;
-    }
-    return 0;
+    const ElfW(Phdr) *part = symbols_segment_of(info, (const void *)search->address);
+    if (!part || !(part->p_flags & PF_X)) return 0;
+    uintptr_t start = info->dlpi_addr + part->p_vaddr;
+    struct module module = {
+        .start = start, .end = start + part->p_memsz, .load_bias = info->dlpi_addr};
+    *search = (struct search){search->address, true, *info, module};
+    return 1;
 }
 
 const uint8_t *modules_unwind_table(uintptr_t address) {

@@ -22,8 +22,7 @@ void modules_add_loader(const void *address);
 INTERNAL _Atomic uint32_t modules_known_epoch, modules_in_doubt;
 uint32_t modules_refresh_epoch(void);
 
-/* Changes whenever a library has been unloaded, after which nothing known about an address holds.
- */
+/* Changes whenever a library is unloaded, after which nothing known about an address holds. */
 static inline uint32_t modules_epoch(void) {
     /* Pairs with the end of dlclose(), which stores the epoch before it lifts the doubt. */
     if (atomic_load_explicit(&modules_in_doubt, memory_order_acquire))

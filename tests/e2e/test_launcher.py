@@ -8,7 +8,7 @@ import signal
 import pytest
 
 import harness
-from harness import BUILD, LAUNCHER, PYTHON, TRACER, build, need_command, total
+from harness import BUILD, LAUNCHER, PROGRAMS, PYTHON, TRACER, build, need_command, total
 
 
 def launch(folder, *arguments, **options):
@@ -186,7 +186,8 @@ def test_runs_get_a_folder_each_and_earlier_ones_are_set_aside(tmp_path):
 
 
 def test_runs_stop_at_a_failure(tmp_path):
-    run = launch(tmp_path, "--runs", 3, "sh", "-c", f"{build('ticks.c')}; exit 5", status=5)
+    run = launch(tmp_path, "--runs", 3, "sh", "-c", f"{build('ticks.c')}; exit 5", status=5,
+                 CLPROF_OUTPUT="")
     assert run.stdout == "result 0\n" and "stopped at run 1" in run.stderr
     refused = harness.clprof_report("compare", "runs", "runs", cwd=tmp_path, status=2)
     assert "incomplete" in refused.stderr
@@ -219,9 +220,10 @@ def test_a_tree_with_a_space_in_its_path(trace, tmp_path):
     assert launches_in(run.folder) == 10 and "ld.so" not in run.stderr
 
 
-def test_a_program_built_with_address_sanitizer(trace):
-    run = trace(build("ticks.c", "-fsanitize=address"), via="launcher",
-                ASAN_OPTIONS="detect_leaks=0")
+def test_a_sanitized_program_with_default_options_of_its_own(trace):
+    program = build("ticks.c", "-fsanitize=address", PROGRAMS / "own_asan_options.c")
+    assert "does not come first" in trace(program, status=1).stderr
+    run = trace(program, via="launcher")
     assert launches_in(run.folder) == 10
 
 

@@ -4,12 +4,6 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/wait.h>
-
-static void await(pid_t child) {
-    int status;
-    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
-}
 
 static void be_child(long launches) {
     tick = setup_kernel(&cl, "tock");
@@ -22,7 +16,7 @@ static void forks(void) {
     launch_ticks(20); /* still pending at the fork */
     pid_t child = fork();
     if (child == 0) be_child(7);
-    await(child);
+    await_child(child);
     run_ticks(20);
 }
 
@@ -30,16 +24,16 @@ static void idle_children(void) {
     launch_ticks(50);
     pid_t child = fork();
     if (child == 0) exit(0);
-    await(child);
+    await_child(child);
     child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork): under test */
     if (child == 0) _exit(0);
-    await(child);
+    await_child(child);
     child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
     if (child == 0) {
         execl("/bin/true", "true", NULL);
         _exit(1);
     }
-    await(child);
+    await_child(child);
     REQUIRE(system("true") == 0);
     run_ticks(50);
 }
@@ -62,7 +56,7 @@ static void forks_while_busy(void) {
     for (int i = 0; i < 30; i++) {
         pid_t child = fork();
         if (child == 0) be_child(7);
-        await(child);
+        await_child(child);
     }
     stop = true;
     pthread_join(thread, NULL);

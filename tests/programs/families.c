@@ -4,14 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <sys/wait.h>
 
 enum { WORKERS = 4 };
-
-static void await(pid_t child) {
-    int status;
-    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
-}
 
 static void worker(void) {
     open_tick();
@@ -24,7 +18,7 @@ static void forks_workers(void) {
     for (int i = 0; i < WORKERS; i++) {
         pid_t child = fork();
         if (child == 0) worker();
-        await(child);
+        await_child(child);
     }
 }
 
@@ -82,7 +76,7 @@ static void forks_under_own_lock(void) {
             setup_buffer(&cl, 100);
             _exit(0);
         }
-        await(child);
+        await_child(child);
     }
     stop = true;
     pthread_join(thread, NULL);

@@ -120,8 +120,8 @@ static void thread_leaves_commands(void) {
 }
 
 static void cancelled(void) {
-    pthread_cancel(
-        pthread_self()); /* acted on at the first cancellation point; the driver has none */
+    /* Acted on at the first cancellation point; the driver has none. */
+    pthread_cancel(pthread_self());
     run_ticks(100);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     puts("not cancelled");

@@ -4,6 +4,7 @@
 
 #include "common.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct scenario {
@@ -62,6 +63,11 @@ static inline void launch_after(cl_command_queue queue, cl_kernel kernel, cl_eve
                                 cl_event *event) {
     size_t items = 1;
     CHECK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 1, &gate, event));
+}
+
+static inline void await_child(pid_t child) {
+    int status;
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
 }
 
 /* A number from /proc/self/status, such as "VmHWM:" in kB or "Threads:". */

@@ -124,9 +124,9 @@ cl_int kernel_command(cl_kernel kernel, cl_uint dimensions, const size_t *global
 
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *global, const size_t *local, WAITS) {
+    /* A short cut, which keeps the benchmarks' bare launch cheap. */
     if (dimensions == 1 && !local && is(kernel, KIND_KERNEL) && kernel->definition->is_constant)
-        return enqueue(queue, &kernel->definition->constant, false,
-                       PASS_WAITS); /* the benchmark's */
+        return enqueue(queue, &kernel->definition->constant, false, PASS_WAITS);
     struct command command;
     cl_int status = kernel_command(kernel, dimensions, global, local, &command);
     return status ? status : enqueue(queue, &command, false, PASS_WAITS);

@@ -79,7 +79,6 @@ START_TEST(nonsense_is_named_and_leaves_the_default) {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         ck_assert_int_eq(read_with(cases[i][0], cases[i][1]), 1);
         ck_assert_ptr_eq(strstr(complaint, cases[i][0]), complaint);
-        ck_assert_ptr_null(strchr(complaint, '\n'));
         ck_assert_str_eq(settings.output, "trace.bin");
         ck_assert(settings.stack_depth == 64 && settings.device && !settings.rank_ranges &&
                   settings.max_size_bytes == 1 << 30 && !settings.overhead_permille &&
