@@ -9,9 +9,12 @@
 
 enum { RING_SLOTS = 4096, CACHE_LINE = 64 };
 
+/* Until a command leaves its ring, COMMAND_SAMPLED has the odds of struct odds_record above it in
+ * the same word, where they cost other commands nothing. */
+enum { STATE_ODDS_SHIFT = 8 };
+
 struct event {
     enum record_kind kind;
-    uint32_t odds; /* of a COMMAND_SAMPLED: see struct odds_record */
     union {
         struct command_record command;
         struct call_record call;

@@ -28,8 +28,7 @@ static void record(struct enqueue *e, cl_int status) {
                               .return_ticks = call->return_ticks,
                               .bytes = e->bytes,
                               .thread = call->thread->id,
-                              .state = e->state,
-                              .odds = e->odds};
+                              .state = e->state};
     if (status != CL_SUCCESS || !hold(e, &command)) {
         command.state = status == CL_SUCCESS ? COMMAND_UNTIMED : COMMAND_REFUSED;
         if (command.site) command_record(&command, queue, status, NULL);

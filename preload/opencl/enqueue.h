@@ -15,7 +15,7 @@ struct enqueue {
     const struct opencl_route *route;
     cl_command_queue handle;
     struct queue *queue;
-    uint16_t state, odds; /* as in struct command; with COMMAND_UNTIMED it gets no event of ours */
+    uint32_t state; /* as in struct command; with COMMAND_UNTIMED it gets no event of ours */
     cl_event own_event, *event;
     cl_kernel kernel; /* to ask about, if the site is new */
     uint64_t bytes;
@@ -31,7 +31,6 @@ static inline bool enqueue_begin(struct enqueue *e, const struct entry *entry,
     e->own_event = NULL;
     e->kernel = NULL;
     e->bytes = 0;
-    e->odds = 0;
     e->call.site.device = queue ? queue->device_id : 0;
     bool can_time = queue && e->call.recorded && tracer.settings.device &&
                     atomic_load_explicit(&queue->profiled, memory_order_relaxed);

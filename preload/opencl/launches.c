@@ -29,7 +29,7 @@ static inline void launch_begin(struct enqueue *e, cl_kernel kernel, const struc
     note_range(&key, range);
     const struct site *site = site_find(&key);
     if (!site) site = site_find(&e->call.site); /* for sizes that are no longer kept apart */
-    e->state = sampling_choose(e->call.thread, e->queue, site, &e->odds);
+    e->state = sampling_choose(e->call.thread, e->queue, site);
 }
 
 static inline void launch_end(struct enqueue *e, cl_kernel kernel, const struct range *range,

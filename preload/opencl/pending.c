@@ -102,7 +102,6 @@ void command_record(const struct command *command, uint32_t queue, cl_int error,
     }
     struct event *event = thread_reserve(thread);
     event->kind = RECORD_COMMAND;
-    event->odds = command->odds;
     event->command = (struct command_record){.site = command->site->id,
                                              .thread = command->thread,
                                              .queue = queue,

@@ -13,8 +13,7 @@ struct command {
     struct site *site;
     uint64_t enter_ticks, return_ticks, bytes;
     uint32_t thread;
-    uint16_t state; /* to record once it is done: COMMAND_DONE or COMMAND_SAMPLED */
-    uint16_t odds;  /* of the latter */
+    uint32_t state; /* to record once it is done: COMMAND_DONE, or COMMAND_SAMPLED with its odds */
 };
 
 /* All zero is empty. */

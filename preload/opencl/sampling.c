@@ -115,14 +115,14 @@ static double draw(struct pace *pace) {
 }
 
 /* Rounded up to three significant bits, because totals keep a row for each value. */
-static uint16_t odds_against(double chance) {
-    unsigned odds = chance < 0.5 ? (unsigned)(1 / chance) : 1, step = 1;
+static uint32_t odds_against(double chance) {
+    uint32_t odds = chance < 0.5 ? (uint32_t)(1 / chance) : 1, step = 1;
     while (odds >= 8 * step) step *= 2;
-    return (uint16_t)((odds + step - 1) & -step);
+    return (odds + step - 1) & -step;
 }
 
-enum command_state sampling_choose(struct thread *thread, const struct queue *queue,
-                                   const struct site *site, uint16_t *odds) {
+uint32_t sampling_choose(struct thread *thread, const struct queue *queue,
+                         const struct site *site) {
     const struct site_costs *costs = site ? site->costs : NULL;
     if (!costs || RELAXED_LOAD(costs->duration_ns.count) < FIRST_TIMED) return COMMAND_DONE;
     double budget = tracer.settings.overhead_permille / 1000.0;
@@ -137,6 +137,7 @@ enum command_state sampling_choose(struct thread *thread, const struct queue *qu
     if (affordable >= 1 || paid_by_pause >= 1) return COMMAND_DONE;
     double chance = affordable - pace->certain_share;
     if (chance < affordable / 4) chance = affordable / 4;
-    *odds = odds_against(chance + 1.0 / MAX_ODDS);
-    return draw(pace) * (*odds + 1) < 1 ? COMMAND_SAMPLED : COMMAND_UNTIMED;
+    uint32_t odds = odds_against(chance + 1.0 / MAX_ODDS);
+    return draw(pace) * (odds + 1) < 1 ? COMMAND_SAMPLED | odds << STATE_ODDS_SHIFT
+                                       : COMMAND_UNTIMED;
 }

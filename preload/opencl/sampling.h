@@ -6,10 +6,9 @@
 
 #include "preload/opencl/queues.h"
 
-/* COMMAND_DONE, COMMAND_SAMPLED or COMMAND_UNTIMED. `site` is NULL before its first launch. A
- * sampled launch gets `odds`, the number of untimed ones that it stands for. */
-enum command_state sampling_choose(struct thread *thread, const struct queue *queue,
-                                   const struct site *site, uint16_t *odds);
+/* COMMAND_DONE, COMMAND_UNTIMED, or COMMAND_SAMPLED with its odds as in ring.h. `site` is NULL
+ * before its first launch. */
+uint32_t sampling_choose(struct thread *thread, const struct queue *queue, const struct site *site);
 
 /* What the choice is learnt from: every command enqueued, every duration read, and the ticks that
  * reading one event took. */

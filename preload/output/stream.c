@@ -118,7 +118,7 @@ static uint64_t span_ns(uint64_t start_ticks, uint64_t start_ns, uint64_t ticks)
     return (int64_t)ticks > 0 ? stream_ns(start_ticks + ticks) - start_ns : 0;
 }
 
-static inline void consume_command(const struct command_record *event, uint32_t odds) {
+static inline void consume_command(const struct command_record *event) {
     struct record record;
     struct command_record *command = &record.command;
     record.kind = RECORD_COMMAND;
@@ -126,7 +126,9 @@ static inline void consume_command(const struct command_record *event, uint32_t 
     command->enter_ns = stream_ns(event->enter_ns);
     command->return_ns = command->enter_ns + span_ns(event->enter_ns, command->enter_ns,
                                                      event->return_ns - event->enter_ns);
-    place(&record, command->enter_ns, command->state == COMMAND_SAMPLED ? odds : 0);
+    uint32_t odds = command->state >> STATE_ODDS_SHIFT;
+    if (odds) command->state = COMMAND_SAMPLED;
+    place(&record, command->enter_ns, odds);
 }
 
 static void consume_other(const struct event *event) {
@@ -159,7 +161,7 @@ static void consume_other(const struct event *event) {
 
 static void consume(const struct event *event) {
     if (event->kind == RECORD_COMMAND)
-        consume_command(&event->command, event->odds);
+        consume_command(&event->command);
     else
         consume_other(event);
 }
