@@ -65,17 +65,25 @@ void sampling_note_duration(struct site *site, const struct stamps *stamps) {
         mean_add(&costs->duration_ns, (double)(stamps->end_ns - stamps->start_ns));
 }
 
+/* A thread that was preempted once must not make events seem dear from then on. */
+static double without_outlier(double ticks, double mean_ticks) {
+    return mean_ticks > 0 && ticks > 4 * mean_ticks ? 4 * mean_ticks : ticks;
+}
+
 void sampling_note_read(struct queue *queue, uint64_t ticks) {
     uint64_t mean = counter_read(&queue->read_ticks);
-    counter_set(&queue->read_ticks,
-                mean ? (mean * 15 + (ticks < 4 * mean ? ticks : 4 * mean)) / 16 : ticks);
+    ticks = (uint64_t)without_outlier((double)ticks, (double)mean);
+    counter_set(&queue->read_ticks, mean ? (mean * 15 + ticks) / 16 : ticks);
 }
 
 void sampling_note_enqueue(struct thread *thread, const struct command *command) {
     struct site_costs *costs = costs_of(command->site);
-    if (costs)
-        mean_add(command->state == COMMAND_UNTIMED ? &costs->untimed_ticks : &costs->timed_ticks,
-                 (double)(command->return_ticks - command->enter_ticks));
+    if (costs) {
+        struct mean *mean =
+            command->state == COMMAND_UNTIMED ? &costs->untimed_ticks : &costs->timed_ticks;
+        double ticks = (double)(command->return_ticks - command->enter_ticks);
+        mean_add(mean, without_outlier(ticks, RELAXED_LOAD(mean->value)));
+    }
 
     /* One long pause, such as a build, must not pay for events long after it. */
     struct pace *pace = &thread->pace;

@@ -1,5 +1,4 @@
-/* Slows down or stops whoever reads an event's stamps, by a hook in the simulated driver's table.
- */
+/* Slows down or stops threads inside the simulated driver, by hooks in its dispatch table. */
 #include "scenario.h"
 
 #include <CL/cl_icd.h>
@@ -12,12 +11,14 @@
 enum { QUEUE_LIMIT = 65536 }; /* of pending commands: see docs/guarantees.md */
 
 static __typeof__(clGetEventProfilingInfo) *get_stamp;
+static __typeof__(clEnqueueNDRangeKernel) *launch;
 static pthread_t main_thread;
-static atomic_bool stops_collector, slows_main;
+static atomic_bool stops_collector, slows_main, slows_launch;
 static sem_t stopped, may_go_on;
 static long slept_ns;
 
-static cl_int hook(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size) {
+static cl_int slow_stamp(cl_event event, cl_profiling_info name, size_t room, void *value,
+                         size_t *size) {
     bool is_main = pthread_equal(pthread_self(), main_thread);
     if (is_main && slows_main) {
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
@@ -29,6 +30,13 @@ static cl_int hook(cl_event event, cl_profiling_info name, size_t room, void *va
         usleep(300000); /* as long as a slow disk can hold it up */
     }
     return get_stamp(event, name, room, value, size);
+}
+
+static cl_int slow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                          const size_t *offset, const size_t *global, const size_t *local,
+                          cl_uint count, const cl_event *waits, cl_event *event) {
+    if (slows_launch) usleep(200000);
+    return launch(queue, kernel, dimensions, offset, global, local, count, waits, event);
 }
 
 /* Returns with these launches finished, and the collector stopped as it asks about the first. */
@@ -64,6 +72,13 @@ static void reading_is_dear(void) {
     printf("%ld\n", slept_ns);
 }
 
+static void one_launch_is_preempted(void) {
+    for (int i = 0; i < 200; i++) {
+        slows_launch = i == 20;
+        run_ticks(1);
+    }
+}
+
 int main(int argc, char **argv) {
     open_tick();
     main_thread = pthread_self();
@@ -71,8 +86,11 @@ int main(int argc, char **argv) {
     sem_init(&may_go_on, 0, 0);
     cl_icd_dispatch *driver = *(cl_icd_dispatch **)cl.queue;
     get_stamp = driver->clGetEventProfilingInfo;
-    driver->clGetEventProfilingInfo = hook;
+    driver->clGetEventProfilingInfo = slow_stamp;
+    launch = driver->clEnqueueNDRangeKernel;
+    driver->clEnqueueNDRangeKernel = slow_launch;
     SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
-                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_dear));
+                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_dear),
+                 SCENARIO(one_launch_is_preempted));
     return 0;
 }

@@ -1,0 +1,28 @@
+"""A call of the driver takes long, on the collector's thread or on the program's."""
+
+from harness import total
+
+
+def test_no_launch_goes_untimed_while_the_collector_empties_a_full_list(trace):
+    report = trace("slow_driver.c", "collector_empties_a_full_list", SIM_MODE="virtual").report()
+    assert total(report["kernels"]) == 65537
+    assert not any(report["lost"].values())
+
+
+def test_a_stuck_collector_is_waited_for_once_and_that_is_in_the_cost(trace):
+    report = trace("slow_driver.c", "collector_is_stuck", SIM_MODE="virtual").report()
+    assert total(report["kernels"]) == 100001
+    assert report["lost"]["untimed"] == 100001 - 65536
+    assert report["processes"][0]["overhead_ns"] > 1.5e9
+
+
+def test_long_reads_are_in_the_cost(trace):
+    run = trace("slow_driver.c", "reading_is_dear", SIM_MODE="lazy")
+    assert run.report()["processes"][0]["overhead_ns"] > int(run.stdout) / 2 > 0
+
+
+def test_one_preempted_launch_leaves_long_kernels_timed(trace):
+    run = trace("slow_driver.c", "one_launch_is_preempted", SIM_MODE="virtual", SIM_KERNEL_NS=1e7,
+                CLPROF_OVERHEAD=5)
+    assert total(run.report()["kernels"], "total_ns") == 200 * 10000000
+    assert run.report()["lost"]["untimed"] == 0
