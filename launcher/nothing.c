@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,6 +50,11 @@ static void list_possible_causes(const struct attempt *attempt) {
 }
 
 void nothing_explain(const struct attempt *attempt) {
+    struct stat output;
+    if (stat(attempt->pattern, &output) == 0 && !S_ISREG(output.st_mode)) {
+        say("no report: %s is not a regular file", attempt->pattern);
+        return;
+    }
     say("nothing was recorded.");
     const char *cause = known_cause(attempt);
     if (cause)

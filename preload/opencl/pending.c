@@ -13,7 +13,7 @@
 enum { MIN_ROOM = 8, KEPT_ROOM = 256, MUCH_ROOM = 4096, MAX_ROOM = 96 * 1024 };
 enum { BATCH = 16, LIST_ROWS = 64 };
 
-/* The most that an enqueue reads to make room, and the most unfinished commands that a read after a
+/* The most that an enqueue reads, and the most unfinished commands that a read after a
  * wait passes on an out-of-order queue. */
 enum { SHORT_READ = 4 * BATCH };
 
@@ -63,7 +63,7 @@ static bool may_grow(const struct pending *pending) {
 bool pending_make_room(struct queue *queue) {
     struct pending *pending = &queue->pending;
     if (process_room >= MUCH_ROOM)
-        pending_read(queue, may_grow(pending) ? READ_FOR_ROOM : READ_AT_LIMIT);
+        pending_read(queue, may_grow(pending) ? READ_BRIEFLY : READ_AT_LIMIT);
     if (pending_has_room(pending)) return true;
     /* Decided anew: the collector may have emptied the list meanwhile, and taken its room away. */
     lock_take(&pending->lock);
@@ -196,13 +196,13 @@ static bool is_collectors(enum read_reason reason) {
     return reason == READ_ON_TICK || reason == READ_LAST;
 }
 
-static bool is_for_room(enum read_reason reason) {
-    return reason == READ_FOR_ROOM || reason == READ_AT_LIMIT;
+static bool is_enqueues(enum read_reason reason) {
+    return reason == READ_BRIEFLY || reason == READ_AT_LIMIT;
 }
 
 /* How many unfinished commands end a read. */
 static uint32_t max_unfinished(enum read_reason reason, bool in_order) {
-    if (in_order || is_for_room(reason)) return 1;
+    if (in_order || is_enqueues(reason)) return 1;
     return is_collectors(reason) ? UINT32_MAX : SHORT_READ;
 }
 
@@ -210,7 +210,7 @@ static uint32_t max_unfinished(enum read_reason reason, bool in_order) {
 static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
     bool in_order = !atomic_load_explicit(&queue->out_of_order, memory_order_relaxed);
     uint32_t left = peek(&queue->pending.count), unfinished = 0, read = 0;
-    if (left > SHORT_READ && is_for_room(reason)) left = SHORT_READ;
+    if (left > SHORT_READ && is_enqueues(reason)) left = SHORT_READ;
     struct batch batches[2];
     struct batch *batch = &batches[0], *next = &batches[1];
     batch->count = next->count = 0;
@@ -232,8 +232,7 @@ static uint32_t read_locked(struct queue *queue, enum read_reason reason) {
  * be in its ring before the program goes on. One that is stuck is not waited for again and again.
  */
 static bool follow_reader(struct pending *pending, enum read_reason reason) {
-    if (reason == READ_FOR_ROOM || reason == READ_ON_TICK || pending->reader == &local)
-        return false;
+    if (reason == READ_BRIEFLY || reason == READ_ON_TICK || pending->reader == &local) return false;
     uint64_t patience_ns = reason == READ_AT_LIMIT ? PATIENCE_AT_LIMIT_NS : READER_PATIENCE_NS;
     if (pending->waited_in_vain_ns >= patience_ns) return false;
     struct thread *thread = local.thread;

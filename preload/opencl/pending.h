@@ -30,8 +30,8 @@ struct pending {
 
 enum read_reason {
     READ_AFTER_WAIT, /* or at a release */
-    READ_FOR_ROOM,   /* the list is full */
-    READ_AT_LIMIT,   /* and may not grow */
+    READ_BRIEFLY,    /* by an enqueue: the list is full, or a duration is wanted */
+    READ_AT_LIMIT,   /* the same, when the list may not grow */
     READ_ON_TICK,    /* by the collector */
     READ_LAST,       /* the same, but releases nothing */
 };

@@ -129,10 +129,17 @@ static uint32_t odds_against(double chance) {
     return (odds + step - 1) & -step;
 }
 
-uint32_t sampling_choose(struct thread *thread, const struct queue *queue,
-                         const struct site *site) {
+/* In a burst with no wait, nobody else would read a duration before the collector's next tick. */
+static bool knows_duration(struct queue *queue, const struct site_costs *costs) {
+    if (RELAXED_LOAD(costs->duration_ns.count) >= FIRST_TIMED) return true;
+    if (RELAXED_LOAD(costs->timed_ticks.count) % FIRST_TIMED == 0)
+        pending_read(queue, READ_BRIEFLY);
+    return RELAXED_LOAD(costs->duration_ns.count) >= FIRST_TIMED;
+}
+
+uint32_t sampling_choose(struct thread *thread, struct queue *queue, const struct site *site) {
     const struct site_costs *costs = site ? site->costs : NULL;
-    if (!costs || RELAXED_LOAD(costs->duration_ns.count) < FIRST_TIMED) return COMMAND_DONE;
+    if (!costs || !knows_duration(queue, costs)) return COMMAND_DONE;
     double budget = tracer.settings.overhead_permille / 1000.0;
     double cost_ns = event_cost_ns(queue, costs);
     if (cost_ns <= budget * RELAXED_LOAD(costs->duration_ns.value)) return COMMAND_DONE;

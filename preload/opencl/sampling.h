@@ -8,7 +8,7 @@
 
 /* COMMAND_DONE, COMMAND_UNTIMED, or COMMAND_SAMPLED with its odds as in ring.h. `site` is NULL
  * before its first launch. */
-uint32_t sampling_choose(struct thread *thread, const struct queue *queue, const struct site *site);
+uint32_t sampling_choose(struct thread *thread, struct queue *queue, const struct site *site);
 
 /* What the choice is learnt from: every command enqueued, every duration read, and the ticks that
  * reading one event took. */

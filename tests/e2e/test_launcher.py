@@ -205,6 +205,12 @@ def test_a_run_that_recorded_nothing_is_explained(tmp_path, command, advice):
     assert "nothing was recorded" in run.stderr and advice in run.stderr
 
 
+def test_a_trace_that_went_to_a_device_is_not_called_missing(tmp_path):
+    (tmp_path / "null").symlink_to("/dev/null")
+    said = launch(tmp_path, "-o", "null", build("ticks.c")).stderr
+    assert said == f"clprof: no report: {tmp_path}/null is not a regular file\n"
+
+
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 def test_a_setuid_program_is_explained(tmp_path):
     program = shutil.copy("/bin/true", tmp_path)

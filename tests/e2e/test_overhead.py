@@ -37,6 +37,11 @@ def test_a_change_of_pace_does_not_bend_the_estimate(trace, size):
     assert abs(tick["total_ns"] - true_ns) <= 2 * tick["total_error_ns"] < true_ns
 
 
+def test_a_burst_without_a_wait_is_sampled_from_its_start(trace):
+    run = trace("ticks.c", 2000, CLPROF_OVERHEAD=5, **GPU)
+    assert run.report()["lost"]["untimed"] > 1500
+
+
 def test_nothing_is_sampled_by_default(trace):
     assert trace("mixed_lengths.c", 3000, **GPU).report()["lost"]["untimed"] == 0
 
