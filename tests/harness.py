@@ -117,6 +117,12 @@ def execute(command, cwd=None, env=None, status=0, timeout=TIMEOUT_S, **options)
     return finish(start(command, cwd, env, **options), status, timeout)
 
 
+def exports(library):
+    """The symbols that a shared library defines, without the names of their versions."""
+    lines = execute(["nm", "-D", "--defined-only", library]).stdout.splitlines()
+    return {line.split()[2] for line in lines if line.split()[1] != "A"}
+
+
 def clprof_report(*arguments, cwd=None, status=0):
     return execute([REPORT, *arguments], cwd=cwd, status=status)
 

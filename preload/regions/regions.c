@@ -40,13 +40,9 @@ static bool add_span(uint32_t region, uint64_t begin_ticks, uint64_t end_ticks) 
     return true;
 }
 
-static void name_buffer(const void *buffer, const char *name) {
-    buffers_name(buffer, name);
-}
-
 void regions_start(void) {
     static const struct engine_tracer lent = {this_thread,  define_region, add_span,
-                                              tracer_pause, name_buffer,   opencl_below};
+                                              tracer_pause, buffers_name,  opencl_below};
     engine->attach(&lent);
 }
 

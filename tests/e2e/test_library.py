@@ -9,16 +9,11 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness import BUILD, ROOT, TRACER, build, execute, need_command, total
+from harness import BUILD, ROOT, TRACER, build, execute, exports, need_command, total
 
 FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
              "execveat", "execvp", "execvpe", "fexecve", "daemon", "__asan_default_options"}
 LAYER = {"clGetLayerInfo", "clInitLayer"}
-
-
-def exports(library):
-    lines = execute(["nm", "-D", "--defined-only", library]).stdout.splitlines()
-    return {line.split()[2] for line in lines if line.split()[1] != "A"}
 
 
 def make(folder, *arguments):

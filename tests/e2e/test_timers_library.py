@@ -5,16 +5,12 @@ import re
 import pytest
 
 from fronts import TIMERS, flags
-from harness import ROOT, TRACER, build, execute
+from harness import ROOT, TRACER, build, execute, exports
 
 
 def declared():
     header = (ROOT / "timers/clprof.h").read_text()
     return set(re.findall(r"\b(clprof_\w+)\(", header[:header.index("#else")]))
-
-
-def exported(library):
-    return set(execute(["nm", "-D", "--defined-only", "-j", library]).stdout.split())
 
 
 @pytest.mark.parametrize("compiler, standard", [("cc", "c99"), ("c++", "c++11")])
@@ -31,8 +27,8 @@ def test_every_call_builds_with_and_without_the_library(trace, compiler, standar
 def test_every_call_is_exported_tried_and_in_the_manual():
     for path in "tests/programs/regions_every_call.c", "docs/man/clprof.3", "docs/regions.md":
         assert not declared() - set(re.findall(r"clprof_\w+", (ROOT / path).read_text())), path
-    assert declared() <= exported(TIMERS) & exported(TRACER)
-    others = {name for name in exported(TIMERS) - declared() if "gptl" not in name.lower()}
+    assert declared() <= exports(TIMERS) & exports(TRACER)
+    others = {name for name in exports(TIMERS) - declared() if "gptl" not in name.lower()}
     assert others == {"clprof_engine_v1"}
 
 
