@@ -1,6 +1,6 @@
 #include "analyzer/explain/runs.h"
 
-enum { SLAB_STEPS = 512 };
+enum { SLAB_STEPS = 128 };
 
 struct run {
     uint64_t start_ns; /* of its first step */
@@ -36,9 +36,16 @@ static inline void shorten(struct runs *runs, uint32_t at, struct step *first) {
     heap[at] = moved;
 }
 
-/* The last step of the run that starts by then. Its first does. */
-static inline struct step *last_until(struct step *step, uint64_t until_ns) {
-    while (step->next && step->next->start_ns <= until_ns) step = step->next;
+/* Frees the run's steps that start by then, as its first does, and returns the last of them. They
+ * keep their contents until another step is held. */
+static inline struct step *free_until(struct runs *runs, struct step *step, uint64_t until_ns) {
+    uint32_t count = 1;
+    uint8_t lane = step->lane;
+    for (; step->next && step->next->start_ns <= until_ns; step = step->next, count++)
+        step->lane = RUNS_LANES;
+    step->lane = RUNS_LANES;
+    if (!step->next && runs->tails[lane] == step) runs->tails[lane] = NULL;
+    runs->taken -= count;
     return step;
 }
 
@@ -58,14 +65,13 @@ static inline struct step *merge_earliest(struct runs *runs, struct step *last, 
     }
     for (;;) {
         last->next = early;
-        last = last_until(early, late ? MIN(late->start_ns, until_ns) : until_ns);
+        last = free_until(runs, early, late ? MIN(late->start_ns, until_ns) : until_ns);
         early = last->next;
         if (!early || !late || late->start_ns > until_ns) break;
         struct step *other = late;
         late = early;
         early = other;
     }
-    if (!early && runs->tails[last->lane] == last) runs->tails[last->lane] = NULL;
     if (late) shorten(runs, second, late);
     shorten(runs, 0, early);
     return last;
@@ -78,18 +84,33 @@ void runs_release(struct runs *runs, uint64_t until_ns) {
     if (last == &before) return;
     last->next = NULL;
     runs->take(runs->context, before.next);
-    last->next = runs->unused;
-    runs->unused = before.next;
 }
 
-void runs_make_room(struct runs *runs) {
-    if (runs->slabs->len == RUNS_WINDOW / SLAB_STEPS) {
-        runs_release(runs, runs->heap[0].start_ns);
-        return;
-    }
+static void add_slab(struct runs *runs) {
     struct step *slab = g_new0(struct step, SLAB_STEPS);
-    for (size_t i = 1; i < SLAB_STEPS; i++) slab[i - 1].next = &slab[i];
-    runs->unused = slab;
-    g_ptr_array_add(runs->slabs, slab);
+    for (size_t i = 0; i < SLAB_STEPS; i++) slab[i].lane = RUNS_LANES;
+    g_ptr_array_insert(runs->slabs, (int)runs->next_slab, slab);
     runs->heap = g_renew(struct run, runs->heap, (size_t)runs->slabs->len * SLAB_STEPS);
+}
+
+/* Free steps are reused in the order of their addresses, slab by slab. A list of them in the order
+ * of their release would soon be so scattered that each step missed the processor's cache. A
+ * quarter is kept free, which keeps the search short. */
+void runs_make_room(struct runs *runs) {
+    while (runs->taken >= RUNS_WINDOW) runs_release(runs, runs->heap[0].start_ns);
+    if (runs->taken >= runs->slabs->len * (SLAB_STEPS / 4 * 3)) add_slab(runs);
+    struct step *unused = NULL;
+    uint32_t count = 0;
+    while (!unused) {
+        struct step *slab = runs->slabs->pdata[runs->next_slab];
+        runs->next_slab = (runs->next_slab + 1) % runs->slabs->len;
+        for (size_t i = SLAB_STEPS; i--;) {
+            if (slab[i].lane != RUNS_LANES) continue;
+            slab[i].next = unused;
+            unused = &slab[i];
+            count++;
+        }
+    }
+    runs->unused = unused;
+    runs->taken += count;
 }

@@ -10,17 +10,19 @@
 #include <glib.h>
 
 enum {
-    RUNS_LANES = 128,
+    RUNS_LANES = 128, /* a step with no lane below this is free */
     /* Steps held at once. With more, the earliest go on, and later ones may come out of order. */
     RUNS_WINDOW = 1 << 18,
 };
 
 struct runs {
-    struct step *unused;            /* a list */
+    struct step *unused;            /* a list of free steps of one slab */
     struct step *tails[RUNS_LANES]; /* of each lane's latest run, while that is held */
     struct run *heap;
     uint32_t heap_size;
     GPtrArray *slabs;
+    uint32_t next_slab; /* to look for free steps in */
+    uint32_t taken;     /* steps that are held or in `unused` */
     steps_function *take;
     void *context;
 };

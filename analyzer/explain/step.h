@@ -16,7 +16,8 @@ struct step {
     struct step *next;         /* in its list, or NULL */
     uint64_t start_ns, end_ns; /* host times */
     uint32_t site, thread, queue;
-    uint8_t kind, lane; /* see runs.h */
+    uint8_t kind;
+    uint8_t lane; /* see runs.h */
     bool selected, failed;
     /* Of STEP_COMMAND. */
     uint64_t enter_ns, return_ns;

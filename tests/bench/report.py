@@ -14,9 +14,10 @@ SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 9
 MIN_MILLIONS_A_SECOND, MAX_MB, MAX_FFMPEG_SECONDS = 10, 100, 0.5
 
 
-def storm(folder, commands):
-    """With the driver's stamps on the host's clock, as a real one's are."""
-    return harness.run(folder, program("launch_storm.c"), commands - 1, SIM_KERNEL_NS=100,
+def storm(folder, commands, threads=1, mode="real"):
+    """Each thread makes one launch to warm up."""
+    return harness.run(folder, program("launch_storm.c"), commands // threads - 1, 100, threads,
+                       SIM_MODE=mode, SIM_KERNEL_NS=1000 if mode == "fast" else 100,
                        SIM_STATS=None).folder
 
 
@@ -43,6 +44,8 @@ def main():
         cases = {
             "launch_storm": (storm(folder / "long", LONG), LONG, 1),
             "a tenth of that": (storm(folder / "short", SHORT), SHORT, LONG // SHORT),
+            "2 threads": (storm(folder / "threads", LONG, 2), LONG, 1),
+            "a device clock that races": (storm(folder / "fast", LONG, mode="fast"), LONG, 1),
             "20 kernels, a read and a wait": (generated(folder / "steps", LONG, 21), LONG, 1),
             "clFinish after each": (generated(folder / "waits", LONG, 1), LONG, 1),
             "ffmpeg": (harness.run(folder / "ffmpeg", *FFMPEG, driver="pocl").folder, 300, 1),

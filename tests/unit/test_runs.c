@@ -49,4 +49,26 @@ START_TEST(each_step_is_handed_on_once_and_in_its_turn) {
             hold_and_release(source, lanes[i], disorder_ns);
 }
 
-SUITE_MAIN("runs", each_step_is_handed_on_once_and_in_its_turn)
+static void count_steps(void *count, const struct step *step) {
+    for (; step; step = step->next) ++*(uint64_t *)count;
+}
+
+/* Each slab gets a step that stays to the end. */
+START_TEST(room_between_steps_that_stay_is_used_again) {
+    enum { COUNT = 2 * RUNS_WINDOW, STAYS_EVERY = 100 };
+    uint64_t count = 0;
+    struct runs runs;
+    runs_init(&runs, count_steps, &count);
+    for (uint64_t i = 1; i <= COUNT; i++) {
+        runs_hold(&runs, 0, i);
+        if (i % STAYS_EVERY) continue;
+        runs_hold(&runs, 1, COUNT + i);
+        runs_release(&runs, i);
+    }
+    ck_assert_uint_eq(count, COUNT);
+    ck_assert_uint_lt(runs.slabs->len, COUNT / STAYS_EVERY / 50);
+    runs_clear(&runs);
+}
+
+SUITE_MAIN("runs", each_step_is_handed_on_once_and_in_its_turn,
+           room_between_steps_that_stay_is_used_again)
