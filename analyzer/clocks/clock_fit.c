@@ -226,7 +226,7 @@ void clock_fit_finish(struct clock_fit *fit) {
 
 /* ---- Placing ---- */
 
-static inline uint64_t host_time(struct clock_fit *fit, uint64_t device_ns) {
+G_GNUC_NO_INLINE static void find_piece(struct clock_fit *fit, uint64_t device_ns) {
     const struct knot *knots = &g_array_index(fit->knots, struct knot, 0);
     guint at = fit->recent;
     while (at > 0 && device_ns < knots[at].device_ns) at--;
@@ -235,7 +235,11 @@ static inline uint64_t host_time(struct clock_fit *fit, uint64_t device_ns) {
     fit->piece = knots[at];
     fit->piece_length_ns =
         (at + 1 < fit->knots->len ? knots[at + 1].device_ns : UINT64_MAX) - knots[at].device_ns;
-    return device_ns + knot_offset_ns(&knots[at], device_ns);
+}
+
+static inline uint64_t host_time(struct clock_fit *fit, uint64_t device_ns) {
+    if (device_ns - fit->piece.device_ns >= fit->piece_length_ns) find_piece(fit, device_ns);
+    return device_ns + knot_offset_ns(&fit->piece, device_ns);
 }
 
 struct stamps clock_fit_place(struct clock_fit *fit, const struct command_record *command) {

@@ -25,10 +25,11 @@ static inline struct gap gaps_measure(struct sweep *sweep, const struct step *st
                                       const struct sweep_site *found) {
     struct sweep_device *device = found->device;
     uint64_t gap_ns = step->device_start_ns - device->device_free_ns;
-    /* It overlaps another, is the first of a kind, or follows what has no times. */
-    if (G_UNLIKELY(gap_ns >= CLOCK_JUMP_NS || step->start_ns - device->free_ns >= CLOCK_JUMP_NS ||
-                   found->builds_seen != sweep->build_count + 1 || device->has_untimed ||
-                   device->interruptions != sweep->interruptions))
+    bool clocks_agree = gap_ns < CLOCK_JUMP_NS / 2 &&
+                        step->start_ns - device->free_ns + CLOCK_JUMP_NS / 2 < CLOCK_JUMP_NS;
+    /* It may overlap another, be the first of a kind, or follow what has no times. */
+    if (G_UNLIKELY(!clocks_agree || found->builds_seen != sweep->build_count + 1 ||
+                   device->has_untimed || device->interruptions != sweep->interruptions))
         return gaps_measure_any(sweep, step);
     device->figures.busy_ns += step->duration_ns;
     device->device_free_ns = step->device_start_ns + step->duration_ns;

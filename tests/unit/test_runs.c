@@ -55,7 +55,7 @@ static void count_steps(void *count, const struct step *step) {
 
 /* Each slab gets a step that stays to the end. */
 START_TEST(room_between_steps_that_stay_is_used_again) {
-    enum { COUNT = 2 * RUNS_WINDOW, STAYS_EVERY = 100 };
+    enum { STAYS_EVERY = 64, COUNT = 2 * RUNS_WINDOW };
     uint64_t count = 0;
     struct runs runs;
     runs_init(&runs, count_steps, &count);
