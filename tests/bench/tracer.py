@@ -5,17 +5,19 @@ import sys
 
 from _runs import PEER, Targets, bare, interleaved, peer, program, sample, spread, traced
 
-ROUNDS = 9
+# A shared machine changes its speed from one second to the next. Many short rounds, each with a
+# ratio of its own, are steadier than the ratio of a few long runs' medians.
+ROUNDS, LAUNCHES = 41, 300000
 FAST = {"SIM_MODE": "fast"}
 
-# Title, program, launches per thread, further arguments, threads, the most that the tracer may add
+# Title, program, arguments after the launches, threads, the most that the tracer may add
 # as a share of what the peer adds.
 CASES = [
-    ("1 thread", "launch_storm.c", 1000000, (100, 1), 1, 0.4),
-    ("2 threads", "launch_storm.c", 500000, (100, 2), 2, 0.25),
-    ("clFinish after each", "launch_storm.c", 500000, (1, 1), 1, 1),
-    ("1,000 stacks, 100 kernels", "many_stacks.c", 1000000, (1000, 100, 16), 1, 1),
-    ("60 frames", "many_stacks.c", 500000, (1, 1, 57), 1, 1),
+    ("1 thread", "launch_storm.c", (100, 1), 1, 0.4),
+    ("2 threads", "launch_storm.c", (100, 2), 2, 0.25),
+    ("clFinish after each", "launch_storm.c", (1, 1), 1, 1),
+    ("1,000 stacks, 100 kernels", "many_stacks.c", (1000, 100, 16), 1, 1),
+    ("60 frames", "many_stacks.c", (1, 1, 57), 1, 1),
 ]
 
 
@@ -31,9 +33,9 @@ def time_per_launch(targets):
     print(f"{'':26}{'bare':>15}{'clprof adds':>17}{'collector CPU':>15}{'peer adds':>19}"
           f"{'bytes':>7}")
     results = []
-    for title, source, launches, arguments, threads, share in CASES:
-        samples = interleaved([program(source), launches, *arguments], environments, ROUNDS, True)
-        runs, count = samples["clprof"], launches * threads
+    for title, source, arguments, threads, share in CASES:
+        samples = interleaved([program(source), LAUNCHES, *arguments], environments, ROUNDS, True)
+        runs, count = samples["clprof"], LAUNCHES * threads
         for run in runs:
             assert sum(kernel["count"] for kernel in run.report["kernels"]) >= count
             assert not any(run.report["lost"].values())
@@ -45,8 +47,10 @@ def time_per_launch(targets):
         results.append((title, share, size, samples))
     targets.check("trace bytes a launch", results[0][2], 24, 1)
     for title, share, _, samples in results if PEER else []:
-        ours, theirs = (statistics.median(added_ns(samples, name)) for name in ("clprof", "peer"))
-        targets.check(f"{title}, share of the peer's cost", ours / theirs, share)
+        shares = [ours / theirs
+                  for ours, theirs in zip(added_ns(samples, "clprof"), added_ns(samples, "peer"))]
+        targets.check(f"{title}, share of the peer's cost by round {spread(shares, 2)}, median",
+                      statistics.median(shares), share)
     if not PEER:
         print("no peer was given, so the targets for time were not checked")
 
