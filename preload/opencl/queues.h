@@ -3,6 +3,7 @@
 #define CLPROF_PRELOAD_OPENCL_QUEUES_H
 
 #include "preload/opencl/handles.h"
+#include "preload/opencl/mean.h"
 #include "preload/opencl/pending.h"
 
 /* Is never freed, and outlives the program's last release: commands can finish after that, and
@@ -25,7 +26,7 @@ struct queue {
     size_t list_size;
     cl_queue_properties *list;
 
-    _Atomic uint64_t read_ticks; /* what it costs to read and release an event; see sampling.h */
+    struct mean read_ticks; /* what it costs to read and release an event; see sampling.h */
     struct pending pending;
 };
 

@@ -13,18 +13,14 @@ enum {
     /* On an accelerator, part of an event's cost is hidden from the host's calls. This is what one
      * costs in all with NVIDIA's driver. */
     ACCELERATOR_EVENT_NS = 8300,
+    /* What seems dearer is something else, such as a CPU's kernels taking the thread's core. */
+    DEAREST_EVENT_NS = 50000,
     UNTIMED_COMMAND_NS = 350, /* all else that the tracer does for a launch, rounded up */
 };
 
 /* Of the budget: what the tracer aims to spend in all, and what events get in any case. */
 #define SHARE_TO_SPEND 0.8
 #define LEAST_SHARE_FOR_EVENTS 0.15
-
-/* Threads that share a site may lose each other's updates, which only makes a mean older. */
-struct mean {
-    _Atomic double value;
-    _Atomic uint32_t count;
-};
 
 struct site_costs {
     struct mean duration_ns, timed_ticks, untimed_ticks;
@@ -65,25 +61,28 @@ void sampling_note_duration(struct site *site, const struct stamps *stamps) {
         mean_add(&costs->duration_ns, (double)(stamps->end_ns - stamps->start_ns));
 }
 
-/* A thread that was preempted once must not make events seem dear from then on. */
-static double without_outlier(double ticks, double mean_ticks) {
-    return mean_ticks > 0 && ticks > 4 * mean_ticks ? 4 * mean_ticks : ticks;
+/* A thread that was preempted must not make events seem dear from then on. So a cost starts as the
+ * least of its first values, and later ones count for at most four times the mean. */
+static void cost_add(struct mean *cost, uint64_t measured_ticks) {
+    double ticks = (double)measured_ticks, mean = RELAXED_LOAD(cost->value);
+    uint32_t count = RELAXED_LOAD(cost->count);
+    if (count >= FIRST_TIMED) {
+        mean_add(cost, ticks < 4 * mean || mean == 0 ? ticks : 4 * mean);
+        return;
+    }
+    atomic_store_explicit(&cost->count, count + 1, memory_order_relaxed);
+    if (!count || ticks < mean) atomic_store_explicit(&cost->value, ticks, memory_order_relaxed);
 }
 
 void sampling_note_read(struct queue *queue, uint64_t ticks) {
-    uint64_t mean = counter_read(&queue->read_ticks);
-    ticks = (uint64_t)without_outlier((double)ticks, (double)mean);
-    counter_set(&queue->read_ticks, mean ? (mean * 15 + ticks) / 16 : ticks);
+    cost_add(&queue->read_ticks, ticks);
 }
 
 void sampling_note_enqueue(struct thread *thread, const struct command *command) {
     struct site_costs *costs = costs_of(command->site);
-    if (costs) {
-        struct mean *mean =
-            command->state == COMMAND_UNTIMED ? &costs->untimed_ticks : &costs->timed_ticks;
-        double ticks = (double)(command->return_ticks - command->enter_ticks);
-        mean_add(mean, without_outlier(ticks, RELAXED_LOAD(mean->value)));
-    }
+    if (costs)
+        cost_add(command->state == COMMAND_UNTIMED ? &costs->untimed_ticks : &costs->timed_ticks,
+                 command->return_ticks - command->enter_ticks);
 
     /* One long pause, such as a build, must not pay for events long after it. */
     struct pace *pace = &thread->pace;
@@ -102,8 +101,9 @@ void sampling_note_enqueue(struct thread *thread, const struct command *command)
 static double event_cost_ns(const struct queue *queue, const struct site_costs *costs) {
     double extra =
         RELAXED_LOAD(costs->timed_ticks.value) - RELAXED_LOAD(costs->untimed_ticks.value);
-    double ticks = (extra > 0 ? extra : 0) + (double)counter_read(&queue->read_ticks);
+    double ticks = (extra > 0 ? extra : 0) + RELAXED_LOAD(queue->read_ticks.value);
     double measured_ns = ticks * ns_per_tick();
+    if (measured_ns > DEAREST_EVENT_NS) return DEAREST_EVENT_NS;
     return queue->on_cpu || measured_ns > ACCELERATOR_EVENT_NS ? measured_ns : ACCELERATOR_EVENT_NS;
 }
 

@@ -1,5 +1,7 @@
 """A call of the driver takes long, on the collector's thread or on the program's."""
 
+import pytest
+
 from harness import total
 
 
@@ -21,8 +23,9 @@ def test_long_reads_are_in_the_cost(trace):
     assert run.report()["processes"][0]["overhead_ns"] > int(run.stdout) / 2 > 0
 
 
-def test_one_preempted_launch_leaves_long_kernels_timed(trace):
-    run = trace("slow_driver.c", "one_launch_is_preempted", SIM_MODE="virtual", SIM_KERNEL_NS=1e7,
-                CLPROF_OVERHEAD=5)
+@pytest.mark.parametrize("scenario", ["one_launch_is_preempted", "an_early_launch_is_preempted",
+                                      "all_early_launches_are_preempted"])
+def test_preempted_launches_leave_long_kernels_timed(trace, scenario):
+    run = trace("slow_driver.c", scenario, SIM_MODE="virtual", SIM_KERNEL_NS=1e7, CLPROF_OVERHEAD=5)
     assert total(run.report()["kernels"], "total_ns") == 200 * 10000000
     assert run.report()["lost"]["untimed"] == 0

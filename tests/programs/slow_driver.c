@@ -72,11 +72,23 @@ static void reading_is_dear(void) {
     printf("%ld\n", slept_ns);
 }
 
-static void one_launch_is_preempted(void) {
+static void launches_are_preempted(int first, int last) {
     for (int i = 0; i < 200; i++) {
-        slows_launch = i == 20;
+        slows_launch = slows_main = i >= first && i <= last;
         run_ticks(1);
     }
+}
+
+static void one_launch_is_preempted(void) {
+    launches_are_preempted(20, 20);
+}
+
+static void an_early_launch_is_preempted(void) {
+    launches_are_preempted(1, 1);
+}
+
+static void all_early_launches_are_preempted(void) {
+    launches_are_preempted(0, 8);
 }
 
 int main(int argc, char **argv) {
@@ -91,6 +103,7 @@ int main(int argc, char **argv) {
     driver->clEnqueueNDRangeKernel = slow_launch;
     SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
                  SCENARIO(collector_is_stuck), SCENARIO(reading_is_dear),
-                 SCENARIO(one_launch_is_preempted));
+                 SCENARIO(one_launch_is_preempted), SCENARIO(an_early_launch_is_preempted),
+                 SCENARIO(all_early_launches_are_preempted));
     return 0;
 }
