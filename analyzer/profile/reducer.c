@@ -236,7 +236,10 @@ static void settle_leaks(struct reducer *reducer) {
 
 static void warn_of_damage(const struct trace *trace, struct profile *profile, uint64_t skipped) {
     const char *path = trace->identity.path;
-    if (trace->damaged_chunks)
+    if (trace->followed)
+        profile_warn(profile, "%s holds the traces of several processes; only the first is read.",
+                     path);
+    if (trace->damaged_chunks > trace->followed)
         profile_warn(profile,
                      "%s is damaged: %s chunk%s cannot be read, so figures may be too low.", path,
                      COUNT(trace->damaged_chunks), PLURAL(trace->damaged_chunks));

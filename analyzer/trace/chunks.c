@@ -64,7 +64,8 @@ bool chunks_next(struct chunks *chunks, struct chunk_view *view) {
         bool marked = size >= CHUNK_SYNC_SIZE &&
                       memcmp(chunks->buffer + chunks->at, CHUNK_SYNC, CHUNK_SYNC_SIZE) == 0;
         /* A second chunk 0 starts another trace, whose ids mean other things. */
-        if (status == 0 ? view->sequence == 0 : marked && !chunks->false_marks_left--)
+        chunks->followed = status == 0 && view->sequence == 0;
+        if (chunks->followed || (status && marked && !chunks->false_marks_left--))
             give_up(chunks);
         else if (status == 0)
             chunks->at += view->size;

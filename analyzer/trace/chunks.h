@@ -7,6 +7,7 @@
 struct chunks {
     uint64_t damaged; /* chunks passed over so far */
     bool cut;         /* the file ends inside a chunk */
+    bool followed;    /* by another trace, which is not read */
     bool checked;     /* may be set after chunks_start(): an earlier walk found no fault */
 
     int fd;

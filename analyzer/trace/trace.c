@@ -82,6 +82,7 @@ static void read_definitions(struct trace *trace, struct definitions *definition
     }
     trace->damaged_chunks += chunks->damaged;
     trace->cut = chunks->cut;
+    trace->followed = chunks->followed;
 }
 
 static struct trace *open_file(const char *path, GError **error) {

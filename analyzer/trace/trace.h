@@ -55,6 +55,7 @@ struct trace {
     uint64_t size_bytes;
     uint64_t damaged_chunks, bad_definitions;
     bool cut;             /* the file ends inside a chunk */
+    bool followed;        /* by another trace in the same file, which counts as damage */
     GHashTable *warnings; /* a set of interned sentences about symbols */
     int fd;
 };

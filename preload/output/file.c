@@ -18,7 +18,7 @@
 enum { CLOSE_AND_UNSHARE = 2, OUT_OF_THE_WAY = 768 };
 
 static struct {
-    bool is_open, is_stream;
+    bool is_open, is_stream, lock_refused;
     bool shares_table; /* the program can see the descriptor, and close it */
     int fd;
     struct stat identity;
@@ -42,7 +42,7 @@ static int open_path(int flags) {
         file.fd = high;
     }
     /* Not every file system has locks. Without one, another run may rename the trace. */
-    flock(file.fd, LOCK_EX | LOCK_NB);
+    file.lock_refused = flock(file.fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     return 0;
 }
 
@@ -66,12 +66,22 @@ int file_append(struct chunk *chunk, enum chunk_kind kind) {
     return write_all(chunk->bytes, chunk->size);
 }
 
+/* A trace must start its file, and two in one would spoil each other. /dev/null takes any number.
+ */
+static bool stream_is_taken(void) {
+    return !S_ISCHR(file.identity.st_mode) && (file.lock_refused || file.identity.st_size > 0);
+}
+
 static int begin(int flags) {
     static struct chunk first;
     uint8_t header[TRACE_HEADER_SIZE];
     int error = open_path(flags);
     if (error) return error;
     fstat(file.fd, &file.identity);
+    if (file.is_stream && stream_is_taken()) {
+        close(file.fd);
+        return -EBUSY;
+    }
     file.is_open = true;
     trace_header_write(header);
     chunk_reset(&first);

@@ -81,7 +81,8 @@ int naming_choose(struct trace_name *name) {
     bool fits = *pattern == '/' || !*run.folder ||
                 (append(name->path, run.folder) && append(name->path, "/"));
     fits = fits && expand(name, pattern);
-    if (fits && (name->is_stream = is_stream(name->path))) return 0; /* all ranks share it */
+    if (fits && (name->is_stream = is_stream(name->path)))
+        return 0; /* it gets no rank in its name */
 
     struct stat file;
     bool has_slash = pattern[strlen(pattern) - 1] == '/';

@@ -4,6 +4,7 @@
 #include "preload/tracer.h"
 #include "timers/clock.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -157,7 +158,9 @@ void *writer_main(void *unused) {
 void writer_report_failure(void) {
     if (writer.error && !atomic_flag_test_and_set(&writer.reported))
         tracer_warn("cannot write %.400s: %s; the program runs on unrecorded", file_path(),
-                    strerror(-writer.error));
+                    writer.error == -EBUSY
+                        ? "it is in use or not empty, and can hold only one process's trace"
+                        : strerror(-writer.error));
 }
 
 uint64_t writer_cpu_ns(void) {

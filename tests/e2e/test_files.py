@@ -75,6 +75,21 @@ def test_a_link_to_a_descriptor_is_written_to_and_not_renamed(tmp_path):
     assert ticks_in(tmp_path / "behind") == 4
 
 
+def test_a_second_process_leaves_a_stream_to_the_first(tmp_path):
+    run = harness.run(tmp_path, "sh", "-c", 'exec 9>behind; "$0" 4; "$0" 7', build("ticks.c"),
+                      CLPROF_OUTPUT="/dev/fd/9")
+    assert run.stdout == "result 0\n" * 2
+    assert run.stderr.count("can hold only one process's trace") == 1
+    report = harness.report(tmp_path / "behind")
+    assert (harness.total(report["kernels"]), report["warnings"]) == (4, [])
+
+
+def test_a_stream_that_a_live_process_holds_is_left_alone(tmp_path):
+    run = harness.run(tmp_path, "sh", "-c", 'exec 9>behind; flock 9; "$0" 4', build("ticks.c"),
+                      CLPROF_OUTPUT="/dev/fd/9")
+    assert "it is in use" in run.stderr and (tmp_path / "behind").read_bytes() == b""
+
+
 def test_a_bad_setting_gets_one_line_and_the_default(trace):
     run = trace("ticks.c", 5, CLPROF_STACK_DEPTH="deep\ner")
     assert run.stdout == "result 0\n"

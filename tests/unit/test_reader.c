@@ -80,7 +80,8 @@ START_TEST(a_trace_appended_to_another_is_not_counted_twice) {
         g_byte_array_append(twice, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     g_autoptr(scoped_profile) profile = profile_of(file_with(twice->data, twice->len), NULL);
     ck_assert_uint_eq(launches_in(profile), LAUNCHES);
-    assert_says(profile->warnings->pdata[0], "is damaged");
+    ck_assert_uint_eq(profile->warnings->len, 1);
+    assert_says(profile->warnings->pdata[0], "traces of several processes; only the first is read");
 }
 
 START_TEST(unusable_files_are_refused_by_name_and_cause) {
