@@ -1,6 +1,7 @@
 /* Joins the clocks, the order and the sweep to the reducer's two passes. */
 #include "analyzer/explain/order.h"
 #include "analyzer/explain/sweep.h"
+#include "analyzer/text/text.h"
 
 struct scan {
     struct clocks *clocks;
@@ -89,8 +90,20 @@ static void *end(void *state, struct profile *profile) {
     return explanation;
 }
 
-static bool conclude(void *result, G_GNUC_UNUSED struct profile *profile,
-                     G_GNUC_UNUSED const struct options *options, G_GNUC_UNUSED GError **error) {
+/* A sample cannot show rare long launches that it has missed, but the program's waits can. */
+static void check_estimates(const struct explanation *explanation, struct profile *profile) {
+    struct figures sum = rows_sum(profile->rows, ROWS_COMMANDS);
+    uint64_t wait_ns = explanation->run.untimed_wait_ns;
+    if (sum.estimated && wait_ns / 2 > sum.estimated_ns + figures_margin_ns(&sum))
+        profile_warn(profile,
+                     "Untimed commands are estimated at %s, but the program waited %s for them: "
+                     "the timed ones may have missed rare long launches, and totals be too low.",
+                     DURATION(sum.estimated_ns), DURATION(wait_ns));
+}
+
+static bool conclude(void *result, struct profile *profile, const struct options *options,
+                     G_GNUC_UNUSED GError **error) {
+    if (!options_filtered(options)) check_estimates(result, profile);
     explanation_sort(result);
     return true;
 }

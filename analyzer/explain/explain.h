@@ -88,8 +88,9 @@ struct run_figures {
     uint64_t part_ns[PART_COUNT];        /* add up to the processes' wall time */
     uint64_t steady_part_ns[PART_COUNT]; /* of that, in the measured iterations */
     uint64_t untimed;                    /* commands in the timeline with no usable times */
-    uint64_t late;                       /* events that could not be put in order */
-    uint64_t clock_jumps;                /* times that a device's clock jumped against the host's */
+    uint64_t untimed_wait_ns; /* waiting for those, beyond what launching them can take */
+    uint64_t late;            /* events that could not be put in order */
+    uint64_t clock_jumps;     /* times that a device's clock jumped against the host's */
 };
 
 /* Of one process: the one with the most kernel time in its repeating phase. All 0 when none has

@@ -48,6 +48,7 @@ static void take_untimed(struct sweep *sweep, const struct step *step) {
     device->has_untimed = true;
     device->untimed_ns = step->start_ns;
     sweep->explanation->run.untimed++;
+    sweep->queues[step->queue].untimed++;
     ledger_claim(&sweep->ledger, PART_LAUNCH, step->end_ns);
     sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);
     sweep_count_command(sweep, step);

@@ -26,7 +26,7 @@ struct sweep_site {
 struct sweep_queue {
     struct sweep_device *device;
     uint32_t last_site;
-    uint64_t unwaited; /* commands since its last wait */
+    uint64_t unwaited, untimed; /* commands since its last wait; of those, with no times */
 };
 
 struct running {
@@ -75,6 +75,7 @@ struct open_wait {
     const struct site *site; /* NULL when it does not pass the filters */
     uint64_t charged_ns;     /* up to this time */
     uint32_t last_site, last_queue;
+    uint64_t launch_before_ns; /* the ledger's PART_LAUNCH at its start */
 };
 
 struct sweep {

@@ -12,6 +12,7 @@ enum { FEW_COMMANDS = 4 };
 /* The unusual parts of the functions below. */
 void waits_charge_anew(struct sweep *sweep, const struct open_wait *wait, uint64_t length_ns);
 void waits_offer_all_devices(struct sweep *sweep, struct open_wait *wait);
+void waits_close_untimed(struct sweep *sweep, const struct open_wait *wait);
 void waits_close_at_once(struct sweep *sweep, struct open_wait *wait);
 
 /* To the wait's last command so far. */
@@ -51,7 +52,8 @@ ALWAYS_INLINE void waits_open(struct sweep *sweep, const struct step *step) {
                                .site_id = step->site,
                                .queue = step->queue,
                                .site = step->selected ? sweep->sites[step->site].site : NULL,
-                               .charged_ns = step->start_ns};
+                               .charged_ns = step->start_ns,
+                               .launch_before_ns = sweep->ledger.part_ns[PART_LAUNCH]};
     sweep->next_return_ns = MIN(sweep->next_return_ns, step->end_ns);
     if (step->queue)
         waits_offer_running(sweep, wait, sweep->queues[step->queue].device);
@@ -74,6 +76,7 @@ ALWAYS_INLINE void waits_close(struct sweep *sweep, struct open_wait *wait) {
     const struct sweep_site *last = &sweep->sites[wait->last_site];
     uint64_t unwaited = queue->unwaited;
     queue->unwaited = 0;
+    if (G_UNLIKELY(queue->untimed)) waits_close_untimed(sweep, wait);
     if (!wait->site) return;
     /* A blocking read is a wait, for itself and for what came before it. */
     bool is_lone = wait->site->op == OP_READ ? unwaited > 1 && unwaited <= 1 + FEW_COMMANDS

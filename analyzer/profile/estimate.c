@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* A sample of fewer says little about the spread, and so many other launches say enough. */
+enum { FEW_SAMPLED = 8, MANY_TIMED = 30 };
+
 static void add_moments(struct moments *into, struct moments part, double factor) {
     into->weight += factor * part.weight;
     into->distance += factor * part.distance;
@@ -52,19 +55,44 @@ static double variance(const struct sample *sample, const struct moments *sums, 
     return fmax(about, 0) * n / (n - 1);
 }
 
+/* Unequal odds make a sample count for less. */
+static double effective_count(const struct sample *sample) {
+    return sample->by_odds.weight * sample->by_odds.weight / sample->by_squared_odds.weight;
+}
+
+/* `each`: the variance that one of the row's untimed commands adds. */
+static unsigned __int128 margin_squared(const struct figures *figures, uint64_t degrees,
+                                        double each) {
+    double t = student_t(degrees);
+    return (unsigned __int128)fmin(t * t * (double)figures->untimed * each, 0x1p120);
+}
+
 /* For U untimed launches, the error of the sum has variance U s² (U/n + 1): the error of the mean,
- * and the launches' own spread. Unequal odds make a sample count for a smaller n. Each row takes
- * its part of that. */
+ * and the launches' own spread. Each row takes its part of that. */
 void sample_estimate(const struct sample *sample, struct figures *figures, uint64_t site_untimed) {
     if (!sample->count) return;
     const struct moments *once = &sample->by_odds, *twice = &sample->by_squared_odds;
     double untimed = (double)figures->untimed, shift = once->distance / once->weight;
-    double n = once->weight * once->weight / twice->weight, t = student_t(llround(n) - 1);
+    double n = effective_count(sample);
     double each =
         variance(sample, twice, shift) * (double)site_untimed / n + variance(sample, once, shift);
     figures->estimated = figures->untimed;
     figures->estimated_ns = (uint64_t)fmin(round(untimed * (sample->origin_ns + shift)), 0x1p63);
-    figures->margin_squared = (unsigned __int128)fmin(t * t * untimed * each, 0x1p120);
+    figures->margin_squared = margin_squared(figures, llround(n) - 1, each);
+}
+
+/* The same margin with the spread of all timed launches about the sample's mean, if that is less.
+ */
+static void borrow_spread(const struct sample *sample, const struct figures *site,
+                          struct figures *figures) {
+    if (sample->count >= FEW_SAMPLED || site->time.count < MANY_TIMED) return;
+    struct sample all = {0};
+    sample_add_total(&all, &site->time, 1);
+    double mean_ns = (double)figures->estimated_ns / (double)figures->untimed;
+    double each = variance(&all, &all.by_odds, mean_ns - all.origin_ns) *
+                  ((double)site->untimed / effective_count(sample) + 1);
+    figures->margin_squared =
+        MIN(figures->margin_squared, margin_squared(figures, all.count - 1, each));
 }
 
 struct sample *sample_of(GHashTable *samples, const struct site *site) {
@@ -90,6 +118,7 @@ void estimate_untimed(struct profile *profile, GHashTable *samples) {
         struct sample *sample = sample_of(samples, row->site);
         if (!sample->count) sample_add_total(sample, &all->time, 1);
         sample_estimate(sample, &row->figures, all->untimed);
+        borrow_spread(sample, all, &row->figures);
     }
     profile_free(timed);
 }

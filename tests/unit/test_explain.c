@@ -180,6 +180,26 @@ START_TEST(what_was_not_timed_is_not_called_idle) {
     ck_assert_uint_eq(caveat_count(), 2);
 }
 
+/* Rounds of one timed launch of 2 us, 99 untimed ones and a wait. */
+START_TEST(waits_that_the_estimate_cannot_explain_get_a_warning) {
+    for (uint64_t long_ns = 0; long_ns <= 20 * MS; long_ns += 20 * MS) {
+        begin();
+        uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT);
+        for (int round = 0; round < 50; round++) {
+            builder_run(b, tick, 2 * US);
+            for (int i = 0; i < 99; i++)
+                BUILDER_ADD(b, COMMAND, command, tick, 1, 1, COMMAND_UNTIMED, .enter_ns = b->now_ns,
+                            .return_ns = b->now_ns);
+            builder_call(b, finish, 2180 * US + (round % 10 ? 0 : long_ns), 0);
+        }
+        explain();
+        ck_assert_uint_eq(profile->warnings->len, long_ns != 0);
+        if (long_ns)
+            ck_assert_ptr_nonnull(
+                strstr(profile->warnings->pdata[0], "at 9.90 ms, but the program waited 100 ms"));
+    }
+}
+
 START_TEST(a_clock_that_jumps_leaves_no_gap_of_days) {
     begin();
     uint32_t tick = kernel("tick");
@@ -361,7 +381,9 @@ SUITE_MAIN("explain", a_gap_is_split_by_what_its_thread_did,
            a_wait_is_shared_among_the_commands_it_waited_for,
            waits_of_several_threads_end_each_in_its_time, time_inside_enqueue_calls_is_launching,
            a_counted_call_that_may_lie_inside_mpi_does_not_explain_the_rest,
-           what_was_not_timed_is_not_called_idle, a_clock_that_jumps_leaves_no_gap_of_days,
+           what_was_not_timed_is_not_called_idle,
+           waits_that_the_estimate_cannot_explain_get_a_warning,
+           a_clock_that_jumps_leaves_no_gap_of_days,
            busy_and_idle_add_up_with_queues_that_overlap_and_arrive_late,
            a_long_command_covers_all_that_ran_beside_it, disorder_past_the_window_is_reported,
            any_times_are_explained_with_parts_that_add_up, an_explanation_survives_saving)

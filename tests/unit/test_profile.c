@@ -50,6 +50,19 @@ START_TEST(untimed_launches_are_estimated_from_the_random_sample) {
     assert_says(output_of(&output_csv, scratch_path("t"), NULL), ",34,30,0,0,903300,3000,1803,");
 }
 
+START_TEST(a_single_sample_borrows_the_spread_of_the_other_launches) {
+    struct builder *b = builder_open(scratch_path("t"), NULL);
+    uint32_t site = builder_kernel_site(b, "tick", 0);
+    for (int i = 0; i < 100; i++) builder_run(b, site, i % 2 ? 90 : 110);
+    for (int i = 0; i < 8; i++)
+        BUILDER_ADD(b, COMMAND, command, site, 1, 1, i ? COMMAND_UNTIMED : COMMAND_SAMPLED,
+                    .enter_ns = b->now_ns, .return_ns = b->now_ns, .stamps = {1, 1, 1, 101});
+    builder_close(b, END_EXIT);
+    struct figures sum = sum_of(scratch_path("t"), ROWS_KERNELS, (struct options){0});
+    ck_assert_uint_eq(figures_total_ns(&sum), 10800);
+    ck_assert_uint_eq(figures_margin_ns(&sum), 197); /* 2.626 * 10 * sqrt(7 * (7 / 1 + 1)) */
+}
+
 START_TEST(pending_rows_hold_until_something_replaces_them) {
     for (int step = 0; step < 4; step++) {
         struct builder *b = builder_open(scratch_path("t"), NULL);
@@ -166,6 +179,7 @@ START_TEST(a_json_profile_gives_the_figures_of_its_trace) {
 
 SUITE_MAIN("profile", every_outcome_is_counted_and_only_valid_times_are_summed,
            untimed_launches_are_estimated_from_the_random_sample,
+           a_single_sample_borrows_the_spread_of_the_other_launches,
            pending_rows_hold_until_something_replaces_them, filters_keep_what_matches,
            namesakes_are_labelled_by_option_then_caller_then_number,
            any_order_of_merging_gives_the_same_bytes, a_json_profile_gives_the_figures_of_its_trace)
