@@ -1,16 +1,24 @@
 """Idle time, stalls, waits and kernel sources, on a device whose clock is days off and drifts."""
 
+import platform
+
 import pytest
-from harness import PROGRAMS, PYTHON, clprof_report, line_of, need_module, run, total
+from harness import PROGRAMS, PYTHON, TRACER, build, clprof_report, line_of, need_module, run, total
 
 MS = 10**6
 SETTINGS = {"SIM_CLOCK_OFFSET_NS": 3 * 86400 * 10**9, "SIM_CLOCK_DRIFT_PPM": 200,
             "SIM_BUILD_NS": 40 * MS, "SIM_STALL_NS": "slow=1e8"}
 
 
-@pytest.fixture(scope="module")
-def traced(tmp_path_factory):
-    return run(tmp_path_factory.mktemp("blame"), "blame.c", **SETTINGS)
+@pytest.fixture(scope="module", params=["usual clock", "portable clock"])
+def traced(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("blame")
+    if request.param == "usual clock":
+        return run(folder, "blame.c", **SETTINGS)
+    other_clock = build("other_clock.c", shared=True, opencl=False)
+    done = run(folder, "blame.c", LD_PRELOAD=f"{other_clock}:{TRACER}", **SETTINGS)
+    assert (folder / "asked").exists() == (platform.machine() == "x86_64")
+    return done
 
 
 def at(rows, marker):
