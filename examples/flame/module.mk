@@ -1,4 +1,4 @@
-# The MPI example, when analyzer/ranks/module.mk has found an MPI compiler.
+# The MPI example, when analyzer/report_mpi/module.mk has found an MPI compiler.
 ifdef MPICC_STAMP
 FLAME := $(BUILD)/examples/flame
 $(FLAME): examples/flame/flame.c $(MPICC_STAMP)
