@@ -2,6 +2,9 @@
 
 enum { SLAB_STEPS = 128 };
 
+/* Steps that were held long have left the processor's cache. The next ones mostly lie in a row. */
+enum { PREFETCH_BYTES = 24 * sizeof(struct step) };
+
 struct run {
     uint64_t start_ns; /* of its first step */
     struct step *first;
@@ -41,8 +44,10 @@ static inline void shorten(struct runs *runs, uint32_t at, struct step *first) {
 static inline struct step *free_until(struct runs *runs, struct step *step, uint64_t until_ns) {
     uint32_t count = 1;
     uint8_t lane = step->lane;
-    for (; step->next && step->next->start_ns <= until_ns; step = step->next, count++)
+    for (; step->next && step->next->start_ns <= until_ns; step = step->next, count++) {
+        __builtin_prefetch((const void *)((uintptr_t)step + PREFETCH_BYTES));
         step->lane = RUNS_LANES;
+    }
     step->lane = RUNS_LANES;
     if (!step->next && runs->tails[lane] == step) runs->tails[lane] = NULL;
     runs->taken -= count;
@@ -104,7 +109,9 @@ void runs_make_room(struct runs *runs) {
     while (!unused) {
         struct step *slab = runs->slabs->pdata[runs->next_slab];
         runs->next_slab = (runs->next_slab + 1) % runs->slabs->len;
+        const struct step *following = runs->slabs->pdata[runs->next_slab];
         for (size_t i = SLAB_STEPS; i--;) {
+            __builtin_prefetch(&following[i]);
             if (slab[i].lane != RUNS_LANES) continue;
             slab[i].next = unused;
             unused = &slab[i];
