@@ -29,6 +29,12 @@ def test_stored_files_give_what_they_always_gave(arguments):
     assert [key for key in RELEASED if not contains(now[key], stored[key])] == []
 
 
+def test_a_stored_trace_keeps_the_odds_of_its_samples():
+    """9 us stands for one untimed launch, and 1 us for three."""
+    tick, = report(ROOT / "tests/data/version1-sampled.bin")["kernels"]
+    assert (tick["count"], tick["untimed"], tick["total_ns"]) == (6, 4, 2 * 9000 + 4 * 1000)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_profile_that_was_saved_elsewhere_reads_the_same(tmp_path, encoding):
     text = json.dumps(json.loads(PROFILE.read_text(), parse_int=float), indent=4, sort_keys=True)
