@@ -19,8 +19,9 @@ def sample_trace(path, *words):
     return generate("tests/programs/html_traces.c", path, *words)
 
 
-def long_trace(path, commands):
-    return generate("tests/bench/make_trace.c", path, commands, 21)  # one wait a time step
+def long_trace(path, commands, batch=21):
+    """With a wait after each batch of commands. A time step has 21."""
+    return generate("tests/bench/make_trace.c", path, commands, batch)
 
 
 def make_page(source, *options):

@@ -7,8 +7,9 @@ import tempfile
 from pathlib import Path
 
 import harness
-from _runs import HERE, Targets, program, report_usage, spread
+from _runs import Targets, program, report_usage, spread
 from packaged import FFMPEG
+from pages import long_trace
 
 SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 9
 MIN_MILLIONS_A_SECOND, MAX_MB, MAX_FFMPEG_SECONDS = 10, 100, 0.5
@@ -19,14 +20,6 @@ def storm(folder, commands, threads=1, mode="real"):
     return harness.run(folder, program("launch_storm.c"), commands // threads - 1, 100, threads,
                        SIM_MODE=mode, SIM_KERNEL_NS=1000 if mode == "fast" else 100,
                        SIM_STATS=None).folder
-
-
-def generated(path, commands, batch):
-    generator = harness.build(HERE / "make_trace.c", f"-I{harness.ROOT}",
-                              harness.ROOT / "tests/support/builder.c",
-                              harness.BUILD / "obj/libformat.a", opencl=False)
-    harness.execute([generator, path, commands, batch])
-    return path
 
 
 def measure(trace, commands, repeats):
@@ -46,8 +39,8 @@ def main():
             "a tenth of that": (storm(folder / "short", SHORT), SHORT, LONG // SHORT),
             "2 threads": (storm(folder / "threads", LONG, 2), LONG, 1),
             "a device clock that races": (storm(folder / "fast", LONG, mode="fast"), LONG, 1),
-            "20 kernels, a read and a wait": (generated(folder / "steps", LONG, 21), LONG, 1),
-            "clFinish after each": (generated(folder / "waits", LONG, 1), LONG, 1),
+            "20 kernels, a read and a wait": (long_trace(folder / "steps", LONG), LONG, 1),
+            "clFinish after each": (long_trace(folder / "waits", LONG, batch=1), LONG, 1),
             "ffmpeg": (harness.run(folder / "ffmpeg", *FFMPEG, driver="pocl").folder, 300, 1),
         }
         os.sync()
