@@ -137,6 +137,9 @@ typedef const struct stack *stack_key(const struct stack *stack);
 GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);
 GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);
 
+/* The causes in the order that tables of idle time show them. */
+extern const enum cause idle_columns[CAUSE_COUNT];
+
 uint64_t figures_idle_ns(const struct site_figures *figures);
 uint64_t device_span_ns(const struct device_figures *figures);
 uint64_t parts_sum_ns(const uint64_t part_ns[PART_COUNT]);

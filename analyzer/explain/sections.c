@@ -58,6 +58,9 @@ static void print_account(const struct report *report, const void *result) {
 
 /* ---- Idle time and waits ---- */
 
+const enum cause idle_columns[CAUSE_COUNT] = {CAUSE_OWN,  CAUSE_BUILD, CAUSE_MPI,
+                                              CAUSE_CALL, CAUSE_WAIT,  CAUSE_LAUNCH};
+
 static void cell_unless_zero(struct table *table, uint64_t time_ns) {
     table_cell(table, time_ns ? DURATION(time_ns) : "");
 }
@@ -80,8 +83,6 @@ static void print_devices(const struct report *report, const struct explanation 
 }
 
 static void print_idle(const struct report *report, const void *result) {
-    static const enum cause columns[] = {CAUSE_OWN,  CAUSE_BUILD, CAUSE_MPI,
-                                         CAUSE_CALL, CAUSE_WAIT,  CAUSE_LAUNCH};
     const struct explanation *explanation = result;
     if (!explanation->devices->len) return;
     text_heading(report->out, "DEVICE BUSY AND IDLE");
@@ -97,8 +98,8 @@ static void print_idle(const struct report *report, const void *result) {
         const struct site_blame *blame = lines->pdata[i];
         table_cell(table, place_text(blame->site->stack));
         table_cell(table, DURATION(figures_idle_ns(&blame->figures)));
-        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++)
-            cell_unless_zero(table, blame->figures.idle_ns[columns[column]]);
+        for (size_t column = 0; column < CAUSE_COUNT; column++)
+            cell_unless_zero(table, blame->figures.idle_ns[idle_columns[column]]);
     }
     table_print(table, report->out, lines->len - shown);
 }

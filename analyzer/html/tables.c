@@ -81,8 +81,6 @@ static void add_devices(struct page *page, const struct explanation *explanation
 }
 
 static void add_idle(struct page *page, const struct explanation *explanation) {
-    static const enum cause columns[] = {CAUSE_OWN,  CAUSE_BUILD, CAUSE_MPI,
-                                         CAUSE_CALL, CAUSE_WAIT,  CAUSE_LAUNCH};
     g_autoptr(GPtrArray) rows = idle_by_stack(explanation, stack_user_line);
     struct sheet sheet =
         sheet_new(page, "Idle time, by the line that ended it and what its thread did meanwhile",
@@ -92,8 +90,8 @@ static void add_idle(struct page *page, const struct explanation *explanation) {
         const struct site_blame *blame = rows->pdata[i];
         put_name(&sheet, place_text(blame->site->stack));
         put_number(&sheet, figures_idle_ns(&blame->figures));
-        for (size_t column = 0; column < G_N_ELEMENTS(columns); column++) {
-            uint64_t idle_ns = blame->figures.idle_ns[columns[column]];
+        for (size_t column = 0; column < CAUSE_COUNT; column++) {
+            uint64_t idle_ns = blame->figures.idle_ns[idle_columns[column]];
             put_if_known(&sheet, idle_ns, idle_ns);
         }
     }
