@@ -18,7 +18,7 @@ $(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(ANALYZER_EXTRA_OBJECTS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(FORMAT_LIB)
+$(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 

@@ -1,23 +1,49 @@
 #include "format/codec.h"
 
-#include "format/frequent.h"
 #include "format/schema.h"
 
 #include <errno.h>
+
+/* The low bits of a command's first byte. */
+enum {
+    TAG_STATE = 0x07,
+    TAG_BYTES = 0x08,
+    TAG_CONTEXT = 0x10,
+    TAG_NUMBER = 0x20,
+    TAG_ATTACHMENT = 0x40,
+};
+
+enum { COMMAND_MAX_SIZE = 1 + 12 * VARINT_MAX_SIZE }; /* without its attachment's bytes */
 
 static size_t at_most(size_t size, size_t limit) {
     return size < limit ? size : limit;
 }
 
-uint8_t *command_encode(uint8_t *out, struct codec_state *state,
-                        const struct command_record *command) {
+static uint8_t *put_bytes(uint8_t *out, struct list bytes) {
+    out = varint_put(out, bytes.size);
+    return bytes.size ? mempcpy(out, bytes.data, bytes.size) : out;
+}
+
+/* The number that a command has unless it says otherwise. None follows none, so the commands of
+ * format 1, which never say, have no numbers. */
+static uint64_t next_number(const struct codec_state *state) {
+    return state->number + (state->number != 0);
+}
+
+static uint8_t *command_encode(uint8_t *out, struct codec_state *state,
+                               const struct command_record *command) {
     bool moved = command->thread != state->thread || command->queue != state->queue;
+    uint64_t skipped = command->number - next_number(state);
+    state->number = command->number;
     *out++ = RECORD_COMMAND | command->state | (command->bytes ? TAG_BYTES : 0) |
-             (moved ? TAG_CONTEXT : 0);
+             (moved ? TAG_CONTEXT : 0) | (skipped ? TAG_NUMBER : 0) |
+             (command->attachment.size ? TAG_ATTACHMENT : 0);
     if (moved) {
         out = varint_put(out, state->thread = command->thread);
         out = varint_put(out, state->queue = command->queue);
     }
+    if (skipped) out = varint_put(out, zigzag(skipped));
+    if (command->attachment.size) out = put_bytes(out, command->attachment);
     out = varint_put(out, command->site);
     out = varint_put(out, zigzag(command->enter_ns - state->host_ns));
     out = varint_put(out, command->return_ns - command->enter_ns);
@@ -41,14 +67,44 @@ static inline uint32_t get_u32(struct cursor *in) {
     return (uint32_t)value;
 }
 
-/* Near the end of the input, a command is decoded from a padded copy. */
-static __attribute__((noinline)) const uint8_t *
-last_command_decode(const struct cursor *in, struct codec_state *state,
-                    struct command_record *command) {
-    uint8_t padded[COMMAND_MAX_SIZE] = {0};
-    memcpy(padded, in->at, in->end - in->at);
-    const uint8_t *end = command_decode(padded, state, command);
-    return end && end - padded <= in->end - in->at ? in->at + (end - padded) : NULL;
+static struct list get_bytes(struct cursor *in, size_t limit) {
+    uint64_t size = varint_get(in);
+    if (size > at_most(in->end - in->at, limit)) {
+        in->bad = true;
+        return (struct list){0};
+    }
+    in->at += size;
+    return (struct list){in->at - size, size};
+}
+
+static void command_decode(struct cursor *in, struct codec_state *state,
+                           struct command_record *command) {
+    uint8_t tag = *in->at++;
+    if (tag & TAG_CONTEXT) {
+        state->thread = get_u32(in);
+        state->queue = get_u32(in);
+    }
+    command->thread = state->thread;
+    command->queue = state->queue;
+    command->state = tag & TAG_STATE;
+    state->number = next_number(state) + (tag & TAG_NUMBER ? unzigzag(varint_get(in)) : 0);
+    command->number = state->number;
+    command->attachment = tag & TAG_ATTACHMENT ? get_bytes(in, TRACE_MAX_LIST) : (struct list){0};
+    command->site = get_u32(in);
+    command->enter_ns = state->host_ns += unzigzag(varint_get(in));
+    command->return_ns = command->enter_ns + varint_get(in);
+    command->bytes = tag & TAG_BYTES ? varint_get(in) : 0;
+    command->error = command->state >= COMMAND_FAILED ? (int32_t)unzigzag(varint_get(in)) : 0;
+    if (command->state > COMMAND_REFUSED) in->bad = true;
+
+    struct stamps *stamps = &command->stamps;
+    *stamps = (struct stamps){0};
+    if (command->state > COMMAND_SAMPLED) return;
+    state->offset_ns += unzigzag(varint_get(in));
+    stamps->queued_ns = command->enter_ns + state->offset_ns;
+    stamps->submit_ns = stamps->queued_ns + varint_get(in);
+    stamps->start_ns = stamps->submit_ns + varint_get(in);
+    stamps->end_ns = stamps->start_ns + varint_get(in);
 }
 
 /* The bytes of a string or list field that go into the trace; none for a number. */
@@ -63,7 +119,7 @@ static struct list field_bytes(const struct field *field, const void *value) {
 }
 
 size_t record_max_size(const struct record *record) {
-    if (record->kind == RECORD_COMMAND) return COMMAND_MAX_SIZE;
+    if (record->kind == RECORD_COMMAND) return COMMAND_MAX_SIZE + record->command.attachment.size;
     size_t size = 1 + VARINT_MAX_SIZE;
     for (const struct field *field = schema_fields(record->kind); field->type; field++)
         size += VARINT_MAX_SIZE + field_bytes(field, (const char *)record + field->offset).size;
@@ -78,11 +134,8 @@ static uint8_t *field_encode(uint8_t *out, const struct codec_state *state,
     case FIELD_I32: return varint_put(out, zigzag((int64_t)(*(const int32_t *)value)));
     case FIELD_I64: return varint_put(out, zigzag(*(const int64_t *)value));
     case FIELD_TIME: return varint_put(out, zigzag(*(const uint64_t *)value - state->host_ns));
-    default: break;
+    default: return put_bytes(out, field_bytes(field, value));
     }
-    struct list bytes = field_bytes(field, value);
-    out = varint_put(out, bytes.size);
-    return bytes.size ? mempcpy(out, bytes.data, bytes.size) : out;
 }
 
 uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct record *record) {
@@ -99,16 +152,6 @@ uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct rec
     if (length_size > 1) memmove(out + length_size, body, size);
     memcpy(out, length, length_size);
     return out + length_size + size;
-}
-
-static struct list get_bytes(struct cursor *in, size_t limit) {
-    uint64_t size = varint_get(in);
-    if (size > at_most(in->end - in->at, limit)) {
-        in->bad = true;
-        return (struct list){0};
-    }
-    in->at += size;
-    return (struct list){in->at - size, size};
 }
 
 static void field_decode(struct cursor *in, const struct codec_state *state,
@@ -128,8 +171,7 @@ static void field_decode(struct cursor *in, const struct codec_state *state,
 }
 
 /* Returns 1, 0 for a kind that is not known, or -EBADMSG. */
-static __attribute__((noinline)) int fields_decode(struct cursor *in, struct codec_state *state,
-                                                   struct record *record) {
+static int fields_decode(struct cursor *in, struct codec_state *state, struct record *record) {
     uint8_t tag = *in->at++;
     struct list bytes = get_bytes(in, SIZE_MAX);
     if (in->bad) return -EBADMSG;
@@ -149,12 +191,8 @@ int record_decode(struct cursor *in, struct codec_state *state, struct record *r
     while (in->at < in->end) {
         if (*in->at & RECORD_COMMAND) {
             record->kind = RECORD_COMMAND;
-            const uint8_t *end = in->end - in->at >= COMMAND_MAX_SIZE
-                                     ? command_decode(in->at, state, &record->command)
-                                     : last_command_decode(in, state, &record->command);
-            if (!end) return -EBADMSG;
-            in->at = end;
-            return 1;
+            command_decode(in, state, &record->command);
+            return in->bad ? -EBADMSG : 1;
         }
         int status = fields_decode(in, state, record);
         if (status) return status;

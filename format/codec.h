@@ -11,10 +11,9 @@
 struct codec_state {
     uint64_t host_ns;   /* entry of the last command or call */
     uint64_t offset_ns; /* QUEUED less entry, of the last timed command */
+    uint64_t number;    /* of the last command */
     uint32_t thread, queue;
 };
-
-enum { COMMAND_MAX_SIZE = 1 + 11 * VARINT_MAX_SIZE };
 
 static inline struct string string_of(const char *text) {
     return (struct string){text, text ? strlen(text) : 0};
@@ -23,10 +22,8 @@ static inline struct string string_of(const char *text) {
 /* No encoding of the record is longer than this, and this fits an empty chunk. */
 size_t record_max_size(const struct record *record);
 
-/* Both return the end of what they wrote. A list must not exceed TRACE_MAX_LIST. */
+/* Returns the end of what it wrote. A list must not exceed TRACE_MAX_LIST. */
 uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct record *record);
-uint8_t *command_encode(uint8_t *out, struct codec_state *state,
-                        const struct command_record *command);
 
 /* Reads the next record, skipping unknown kinds. Returns 1, 0 at the end, or -EBADMSG. Strings and
  * lists point into the input. Lengths are checked; ids and enums are the caller's to check. */

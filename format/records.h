@@ -13,7 +13,7 @@
 #include <stdint.h>
 
 enum {
-    TRACE_VERSION = 1,
+    TRACE_VERSION = 2,
     TRACE_MAX_ID = 1 << 24,     /* of any kind of definition */
     TRACE_MAX_STRING = 8192,    /* bytes; the encoder cuts longer ones */
     TRACE_MAX_LIST = 24 * 1024, /* bytes of a packed list or of a piece of text */
@@ -250,9 +250,13 @@ struct stamps {
 struct command_record {
     uint32_t site, thread, queue, state;
     int32_t error;
+    /* Its place among its queue's commands, from 1, in the order of their enqueues. With the queue
+     * it is the command's identity. 0 for a refused enqueue, and in format 1. */
+    uint64_t number;
     uint64_t enter_ns, return_ns;
     uint64_t bytes;
     struct stamps stamps;
+    struct list attachment; /* further records about this command, which a reader may skip */
 };
 
 /* Comes before a COMMAND_SAMPLED: it was picked with a chance of 1 in `odds` + 1, and so stands for

@@ -14,7 +14,7 @@ $(SUPPORT_LIB): $(SUPPORT_OBJECTS)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(UNIT)/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_LIB) $(ANALYZER_LIB) $(FORMAT_LIB)
+$(UNIT)/%: $(BUILD)/obj/tests/unit/%.o $(SUPPORT_LIB) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $(filter %.o,$^) -Wl,--start-group $(filter %.a,$^) -Wl,--end-group \
 	    -Wl,--as-needed $(UNIT_LDLIBS) $(ANALYZER_LDLIBS) $(shell pkg-config --libs check) -ldl -lm

@@ -9,7 +9,7 @@ INSTALLS += install-timers
 $(TIMERS_OBJECTS): MODULE_CFLAGS += -fno-plt
 
 # Never unloaded: threads hold its destructor, and the tracer may hold its table.
-$(TIMERS_LIB): $(TIMERS_OBJECTS) $(FORMAT_LIB) timers/libclprof-timers.map
+$(TIMERS_LIB): $(TIMERS_OBJECTS) $(PRINTERS_LIB) $(FORMAT_LIB) timers/libclprof-timers.map
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,--version-script=$(filter %.map,$^) \
 	    $(if $(SANITIZE),,-z defs) $(filter-out %.map,$^) -ldl -o $@

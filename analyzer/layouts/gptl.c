@@ -1,5 +1,5 @@
 /* --format gptl and gptl-stats. */
-#include "format/gptl.h"
+#include "printers/gptl.h"
 
 #include "analyzer/layouts/tables.h"
 

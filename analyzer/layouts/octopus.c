@@ -1,5 +1,5 @@
 /* --format octopus: one time table for the run or, into a folder, each rank's three files. */
-#include "format/octopus.h"
+#include "printers/octopus.h"
 
 #include "analyzer/layouts/tables.h"
 #include "analyzer/target.h"

@@ -5,7 +5,7 @@
 #define CLPROF_ANALYZER_LAYOUTS_TABLES_H
 
 #include "analyzer/extension.h"
-#include "format/rows.h"
+#include "printers/rows.h"
 
 struct process_table {
     struct timer_table table;

@@ -1,13 +1,11 @@
 /* Decodes a trace's events, checks their ids, and tells which pass the filters. */
 #include "analyzer/trace/chunks.h"
 #include "analyzer/trace/trace.h"
-#include "format/frequent.h"
 #include "format/stamps.h"
 
 #include <stdatomic.h>
 
-/* A batch is what starts within so many bytes, and stays in the processor's first cache. */
-enum { BATCH_BYTES = 1024, COMMAND_MIN_SIZE = 4, BATCH = BATCH_BYTES / COMMAND_MIN_SIZE };
+enum { BATCH = 1 };
 
 struct stream {
     const struct trace *trace;
@@ -75,7 +73,7 @@ static bool passes(const struct stream *stream, uint32_t site, uint32_t *thread,
 
 /* These two leave the filters to filter_frequent(). */
 
-ALWAYS_INLINE bool check_command(const struct trace *trace, struct event *event) {
+static bool check_command(const struct trace *trace, struct event *event) {
     struct command_record *command = &event->record.command;
     event->selected = true;
     event->timed = false;
@@ -86,7 +84,7 @@ ALWAYS_INLINE bool check_command(const struct trace *trace, struct event *event)
     return take_site(trace, event, command->site) && op_is_command(event->site->op);
 }
 
-ALWAYS_INLINE bool check_call(const struct trace *trace, struct event *event) {
+static bool check_call(const struct trace *trace, struct event *event) {
     struct call_record *call = &event->record.call;
     event->selected = true;
     event->timed = false;
@@ -175,39 +173,9 @@ static bool next_chunk(struct stream *stream) {
     return false;
 }
 
-/* Fills the batch with commands and calls, up to the first record that is anything else, is
- * faulty, or is near the end of its chunk. Returns the batch's end. */
-static G_GNUC_NO_INLINE struct event *read_frequent(struct stream *stream) {
-    struct event *event = stream->batch;
-    ptrdiff_t left = stream->in.end - stream->in.at - COMMAND_MAX_SIZE;
-    if (left <= 0) return event;
-    const uint8_t *at = stream->in.at, *stop = at + MIN(left, BATCH_BYTES);
-    const struct trace copy = *stream->trace, *trace = &copy; /* which no store can change */
-    struct codec_state state = stream->state;
-    for (const uint8_t *end; at < stop; at = end) {
-        bool usable;
-        if (*at & RECORD_COMMAND) {
-            event->record.kind = RECORD_COMMAND;
-            if (!(end = command_decode(at, &state, &event->record.command))) break;
-            usable = check_command(trace, event);
-        } else {
-            event->record.kind = RECORD_CALL;
-            if (*at != RECORD_CALL || !(end = call_decode(at, &state, &event->record.call))) break;
-            usable = check_call(trace, event);
-        }
-        if (G_LIKELY(usable))
-            event++;
-        else
-            stream->skipped++;
-    }
-    stream->in.at = at;
-    stream->state = state;
-    return event;
-}
-
 struct events stream_read(struct stream *stream) {
     struct record *record = &stream->batch->record;
-    struct event *end = read_frequent(stream);
+    struct event *end = stream->batch;
     while (end == stream->batch) {
         int status = record_decode(&stream->in, &stream->state, record);
         if (status > 0 && check_any(stream, record))

@@ -6,10 +6,10 @@ FUZZ_OBJECTS := $(call objects,$(wildcard tests/fuzz/*.c))
 
 $(FUZZ_OBJECTS): MODULE_CFLAGS += $(ANALYZER_CFLAGS)
 
-$(BUILD)/fuzz_trace: $(call objects,tests/fuzz/fuzz_trace.c) $(ANALYZER_LIB) $(FORMAT_LIB)
+$(BUILD)/fuzz_trace: $(call objects,tests/fuzz/fuzz_trace.c) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(ANALYZER_LDLIBS)
 
-$(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c) $(SUPPORT_LIB) $(ANALYZER_LIB) $(FORMAT_LIB)
+$(BUILD)/seeds: $(call objects,tests/fuzz/seeds.c) $(SUPPORT_LIB) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 
 .PHONY: fuzz

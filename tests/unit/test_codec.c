@@ -1,6 +1,5 @@
 /* Seeded properties of the trace's bytes: what is encoded decodes to the same, and damage shows. */
 #include "format/chunk.h"
-#include "format/frequent.h"
 #include "format/schema.h"
 #include "tests/support/suite.h"
 
@@ -36,6 +35,9 @@ static struct command_record any_command(void) {
                                      .enter_ns = any_number(),
                                      .return_ns = any_number(),
                                      .bytes = below(2) ? 0 : any_number()};
+    static uint64_t number;
+    command.number = number = below(2) ? number + 1 : any_number();
+    if (!below(4)) command.attachment = (struct list){noise + below(100), 1 + below(300)};
     if (command.state >= COMMAND_FAILED) command.error = (int32_t)any_number();
     if (command.state <= COMMAND_SAMPLED)
         command.stamps = (struct stamps){any_number(), any_number(), any_number(), any_number()};
@@ -69,7 +71,10 @@ static struct record any_record(void) {
 static bool same_command(const struct command_record *a, const struct command_record *b) {
     return a->site == b->site && a->thread == b->thread && a->queue == b->queue &&
            a->state == b->state && a->error == b->error && a->enter_ns == b->enter_ns &&
-           a->return_ns == b->return_ns && a->bytes == b->bytes &&
+           a->return_ns == b->return_ns && a->bytes == b->bytes && a->number == b->number &&
+           a->attachment.size == b->attachment.size &&
+           (!a->attachment.size ||
+            memcmp(a->attachment.data, b->attachment.data, a->attachment.size) == 0) &&
            memcmp(&a->stamps, &b->stamps, sizeof a->stamps) == 0;
 }
 
@@ -173,33 +178,29 @@ START_TEST(unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero) {
     ck_assert_int_eq(record_decode(&in, &state, &record), 0);
 }
 
-START_TEST(the_inline_decoder_reads_calls_as_the_schema_does) {
-    seed();
-    for (int round = 0; round < 5 * ROUNDS;) {
-        struct record record = any_record(), read = {.kind = RECORD_CALL};
-        if (record.kind != RECORD_CALL) continue;
-        struct codec_state writer = {.host_ns = any_number()}, reader = writer;
-        const uint8_t *end = record_encode(chunk.bytes, &writer, &record);
-        ck_assert_ptr_eq(call_decode(chunk.bytes, &reader, &read.call), end);
-        ck_assert(same_record(&record, &read) && reader.host_ns == writer.host_ns);
-        chunk.bytes[1]++; /* a later release's field, which only the schema's decoder can skip */
-        ck_assert_ptr_null(call_decode(chunk.bytes, &reader, &read.call));
-        round++;
-    }
+static size_t size_of_commands(uint64_t first_number, uint64_t step) {
+    chunk_reset(&chunk);
+    for (uint64_t i = 0; i < 100; i++)
+        ck_assert(chunk_add(
+            &chunk, &(struct record){RECORD_COMMAND, .command.number = first_number + i * step}));
+    return chunk.size;
+}
+
+START_TEST(only_the_first_of_consecutive_numbers_takes_a_byte) {
+    ck_assert_uint_eq(size_of_commands(1, 1), size_of_commands(0, 0) + 1);
 }
 
 START_TEST(commands_that_no_tracer_writes_are_refused) {
-    enum { MORE = 0x80 };
-    const uint8_t cases[][COMMAND_MAX_SIZE] = {
+    enum { MORE = 0x80, CONTEXT = 0x10, ATTACHMENT = 0x40, SIZE = 100 };
+    const uint8_t cases[][SIZE] = {
         {RECORD_COMMAND | (COMMAND_REFUSED + 1)},
-        {RECORD_COMMAND | 0x20},
-        {RECORD_COMMAND | 0x40 | COMMAND_UNTIMED},
-        {RECORD_COMMAND, MORE, MORE, MORE, MORE, 0x10},               /* site 2^32 */
-        {RECORD_COMMAND | TAG_CONTEXT, MORE, MORE, MORE, MORE, 0x10}, /* thread 2^32 */
+        {RECORD_COMMAND | ATTACHMENT, SIZE},                      /* longer than the input */
+        {RECORD_COMMAND, MORE, MORE, MORE, MORE, 0x10},           /* site 2^32 */
+        {RECORD_COMMAND | CONTEXT, MORE, MORE, MORE, MORE, 0x10}, /* thread 2^32 */
         {RECORD_COMMAND, 1, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct cursor in = cursor_over(cases[i], COMMAND_MAX_SIZE);
+        struct cursor in = cursor_over(cases[i], SIZE);
         struct record record;
         ck_assert_int_eq(record_decode(&in, &(struct codec_state){0}, &record), -EBADMSG);
     }
@@ -207,6 +208,6 @@ START_TEST(commands_that_no_tracer_writes_are_refused) {
 
 SUITE_MAIN("codec", full_chunks_decode_to_what_was_encoded,
            no_record_is_longer_than_its_stated_size, cut_bytes_give_only_whole_records,
-           any_flipped_bit_is_noticed, the_inline_decoder_reads_calls_as_the_schema_does,
+           any_flipped_bit_is_noticed, only_the_first_of_consecutive_numbers_takes_a_byte,
            commands_that_no_tracer_writes_are_refused,
            unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero)

@@ -9,10 +9,11 @@ from harness import ROOT
 
 MAY_USE = {
     "format": set(),
-    "timers": {"format"},
+    "printers": {"format"},
+    "timers": {"format", "printers"},
     "preload": {"format", "timers"},
     "launcher": {"format"},
-    "analyzer": {"format"},
+    "analyzer": {"format", "printers"},
 }
 # Each may use those before it, and the headers directly in analyzer/.
 ANALYZER = """model text symbols trace clocks profile json read source regions ranks explain advice

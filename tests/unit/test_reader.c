@@ -98,7 +98,7 @@ START_TEST(unusable_files_are_refused_by_name_and_cause) {
     header[8]++;
     assert_says(refusal_of(file_with(header, sizeof header), NULL), "header is damaged");
     header[12]--;
-    assert_says(refusal_of(file_with(header, sizeof header), NULL), "format version 2 is newer");
+    assert_says(refusal_of(file_with(header, sizeof header), NULL), "format version 3 is newer");
 }
 
 START_TEST(records_past_a_limit_are_counted_and_left_out) {

@@ -1,6 +1,6 @@
 /* The GPTL and Octopus writers, column by column, and the sums behind them. */
-#include "format/gptl.h"
-#include "format/octopus.h"
+#include "printers/gptl.h"
+#include "printers/octopus.h"
 #include "tests/support/suite.h"
 
 #include <errno.h>

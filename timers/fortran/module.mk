@@ -36,7 +36,7 @@ $(call fortran_objects,clprof): $(call fortran_objects,clprof_c)
 $(call fortran_objects,clprof perf_mod): $(call fortran_objects,clprof_text)
 $(call fortran_objects,profiling_oct_m profiler): $(call fortran_objects,clprof)
 
-$(FORTRAN_LIB): $(FORTRAN_OBJECTS) $(FORTRAN_GLUE) $(FORMAT_LIB) $(TIMERS_LIB)
+$(FORTRAN_LIB): $(FORTRAN_OBJECTS) $(FORTRAN_GLUE) $(PRINTERS_LIB) $(FORMAT_LIB) $(TIMERS_LIB)
 	$(FC) -shared -pthread -flto $(SANITIZER) $(FFLAGS) $(LDFLAGS) $(if $(SANITIZE),,-z defs) \
 	    -Wl,-soname,$(@F),-rpath,'$$ORIGIN' $^ -ldl -o $@
 

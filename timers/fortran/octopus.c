@@ -1,7 +1,7 @@
 /* profiling_oct_m's settings, files and summaries. */
-#include "format/octopus.h"
+#include "printers/octopus.h"
 
-#include "format/gptl.h"
+#include "printers/gptl.h"
 #include "timers/clock.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"

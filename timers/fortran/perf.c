@@ -1,7 +1,7 @@
 /* perf_mod's settings and files. Its timing calls go straight to GPTL's entry points, so C code in
  * the same program shares the timers. */
-#include "format/cells.h"
-#include "format/gptl.h"
+#include "printers/cells.h"
+#include "printers/gptl.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
 #include "timers/fortran/settings.h"

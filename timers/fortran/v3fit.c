@@ -1,5 +1,5 @@
 /* The table of V3FIT's profiler module: the intervals of all threads, by name. */
-#include "format/cells.h"
+#include "printers/cells.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
 #include "timers/output/files.h"

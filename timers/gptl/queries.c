@@ -1,5 +1,5 @@
 /* GPTL's calls that read figures back. */
-#include "format/cells.h"
+#include "printers/cells.h"
 #include "timers/engine.h"
 #include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"

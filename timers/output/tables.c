@@ -1,7 +1,7 @@
 #include "timers/output/tables.h"
 
-#include "format/cells.h"
-#include "format/gptl.h"
+#include "printers/cells.h"
+#include "printers/gptl.h"
 #include "timers/clock.h"
 #include "timers/engine.h"
 #include "timers/output/files.h"

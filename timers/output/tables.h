@@ -3,7 +3,7 @@
 #ifndef CLPROF_TIMERS_OUTPUT_TABLES_H
 #define CLPROF_TIMERS_OUTPUT_TABLES_H
 
-#include "format/rows.h"
+#include "printers/rows.h"
 #include "timers/output/group.h"
 
 #include <stdio.h>

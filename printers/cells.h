@@ -1,6 +1,6 @@
 /* What the table writers share: users' names and numbers as text that other tools can parse. */
-#ifndef CLPROF_FORMAT_CELLS_H
-#define CLPROF_FORMAT_CELLS_H
+#ifndef CLPROF_PRINTERS_CELLS_H
+#define CLPROF_PRINTERS_CELLS_H
 
 #include <stdint.h>
 #include <stdio.h>

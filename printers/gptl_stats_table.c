@@ -1,6 +1,6 @@
 /* Writes the statistics that gptl_stats.c has added up. */
-#include "format/cells.h"
-#include "format/gptl.h"
+#include "printers/cells.h"
+#include "printers/gptl.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
-#include "format/cells.h"
-#include "format/gptl.h"
+#include "printers/cells.h"
+#include "printers/gptl.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Octopus's time table, tree and YAML file. */
-#include "format/octopus.h"
+#include "printers/octopus.h"
 
-#include "format/cells.h"
+#include "printers/cells.h"
 
 #include <errno.h>
 #include <inttypes.h>

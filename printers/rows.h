@@ -1,7 +1,7 @@
 /* Timers as the table writers take them: a tree of rows for each thread. The engine fills a table
  * inside the program, the analyzer from a trace. A table belongs to one thread at a time. */
-#ifndef CLPROF_FORMAT_ROWS_H
-#define CLPROF_FORMAT_ROWS_H
+#ifndef CLPROF_PRINTERS_ROWS_H
+#define CLPROF_PRINTERS_ROWS_H
 
 #include <stdbool.h>
 #include <stddef.h>

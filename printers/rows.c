@@ -1,4 +1,4 @@
-#include "format/rows.h"
+#include "printers/rows.h"
 
 #include <errno.h>
 #include <search.h>

@@ -1,4 +1,4 @@
-#include "format/cells.h"
+#include "printers/cells.h"
 
 #include <locale.h>
 #include <stdarg.h>

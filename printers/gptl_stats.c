@@ -1,6 +1,6 @@
 /* Adds up timers by name over threads and processes, and carries the sums between ranks. */
-#include "format/gptl.h"
 #include "format/varint.h"
+#include "printers/gptl.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* GPTL's call tree and statistics, as CIME's get_timing and PACE read them. What clprof knows
  * beyond their columns follows the empty line that ends a table, where neither parser looks.
  * Functions return 0 or a negative errno value; the caller checks the file for write errors. */
-#ifndef CLPROF_FORMAT_GPTL_H
-#define CLPROF_FORMAT_GPTL_H
+#ifndef CLPROF_PRINTERS_GPTL_H
+#define CLPROF_PRINTERS_GPTL_H
 
-#include "format/rows.h"
+#include "printers/rows.h"
 
 #include <stdio.h>
 

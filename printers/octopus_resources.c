@@ -1,6 +1,6 @@
 /* Octopus's memory log, and its summaries of memory and files. */
-#include "format/cells.h"
-#include "format/octopus.h"
+#include "printers/cells.h"
+#include "printers/octopus.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* Octopus's profiling files. Threads are added up. Labels are never cut and numbers never turn into
  * asterisks: a column widens instead. Functions return 0 or -ENOMEM; the caller checks the file for
  * write errors. */
-#ifndef CLPROF_FORMAT_OCTOPUS_H
-#define CLPROF_FORMAT_OCTOPUS_H
+#ifndef CLPROF_PRINTERS_OCTOPUS_H
+#define CLPROF_PRINTERS_OCTOPUS_H
 
-#include "format/rows.h"
+#include "printers/rows.h"
 
 #include <stdio.h>
 
