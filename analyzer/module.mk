@@ -5,20 +5,19 @@ ANALYZER_LDLIBS := $(shell pkg-config --libs $(ANALYZER_PACKAGES)) -liberty -lm
 ANALYZER_LIB := $(BUILD)/obj/libanalyzer.a
 REPORT := $(BUILD)/bin/clprof-report
 
-# A folder's own module.mk may name sources to leave out of the library, and objects to add.
-ANALYZER_EXCLUDED := analyzer/main.c
-ANALYZER_EXTRA_OBJECTS :=
+# A folder's own module.mk may name sources to leave out of the library.
+ANALYZER_EXCLUDED := analyzer/cli/main.c
 include $(wildcard analyzer/*/module.mk)
 ANALYZER_SOURCES := $(filter-out $(ANALYZER_EXCLUDED),$(sort $(shell find analyzer -name '*.c')))
 
 # The code that runs for each command is scalar, and a few percent faster when it is left so.
 $(BUILD)/obj/analyzer/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS) -fno-tree-vectorize
 
-$(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(ANALYZER_EXTRA_OBJECTS)
+$(ANALYZER_LIB): $(call objects,$(ANALYZER_SOURCES)) $(PAGE_ASSETS)
 	rm -f $@
 	$(AR) qcs $@ $^
 
-$(REPORT): $(call objects,analyzer/main.c) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
+$(REPORT): $(call objects,analyzer/cli/main.c) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 

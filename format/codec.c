@@ -61,14 +61,12 @@ static uint8_t *command_encode(uint8_t *out, struct codec_state *state,
     return varint_put(out, stamps->end_ns - stamps->start_ns);
 }
 
-static inline uint32_t get_u32(struct cursor *in) {
-    uint64_t value = varint_get(in);
+static inline uint32_t narrow(struct cursor *in, uint64_t value) {
     if (value > UINT32_MAX) in->bad = true;
     return (uint32_t)value;
 }
 
-static struct list get_bytes(struct cursor *in, size_t limit) {
-    uint64_t size = varint_get(in);
+static inline struct list take_bytes(struct cursor *in, uint64_t size, size_t limit) {
     if (size > at_most(in->end - in->at, limit)) {
         in->bad = true;
         return (struct list){0};
@@ -81,16 +79,17 @@ static void command_decode(struct cursor *in, struct codec_state *state,
                            struct command_record *command) {
     uint8_t tag = *in->at++;
     if (tag & TAG_CONTEXT) {
-        state->thread = get_u32(in);
-        state->queue = get_u32(in);
+        state->thread = narrow(in, varint_get(in));
+        state->queue = narrow(in, varint_get(in));
     }
     command->thread = state->thread;
     command->queue = state->queue;
     command->state = tag & TAG_STATE;
     state->number = next_number(state) + (tag & TAG_NUMBER ? unzigzag(varint_get(in)) : 0);
     command->number = state->number;
-    command->attachment = tag & TAG_ATTACHMENT ? get_bytes(in, TRACE_MAX_LIST) : (struct list){0};
-    command->site = get_u32(in);
+    command->attachment =
+        tag & TAG_ATTACHMENT ? take_bytes(in, varint_get(in), TRACE_MAX_LIST) : (struct list){0};
+    command->site = narrow(in, varint_get(in));
     command->enter_ns = state->host_ns += unzigzag(varint_get(in));
     command->return_ns = command->enter_ns + varint_get(in);
     command->bytes = tag & TAG_BYTES ? varint_get(in) : 0;
@@ -154,17 +153,20 @@ uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct rec
     return out + length_size + size;
 }
 
-static void field_decode(struct cursor *in, const struct codec_state *state,
-                         const struct field *field, void *value) {
+/* A field past the end of its record is 0. */
+static inline void field_decode(struct cursor *in, const struct codec_state *state,
+                                const struct field *field, void *value) {
+    bool present = in->at < in->end;
+    uint64_t number = present ? varint_get(in) : 0;
     switch (field->type) {
-    case FIELD_U32: *(uint32_t *)value = get_u32(in); break;
-    case FIELD_U64: *(uint64_t *)value = varint_get(in); break;
-    case FIELD_I32: *(int32_t *)value = (int32_t)unzigzag(varint_get(in)); break;
-    case FIELD_I64: *(int64_t *)value = (int64_t)unzigzag(varint_get(in)); break;
-    case FIELD_TIME: *(uint64_t *)value = state->host_ns + unzigzag(varint_get(in)); break;
-    case FIELD_LIST: *(struct list *)value = get_bytes(in, TRACE_MAX_LIST); break;
+    case FIELD_U32: *(uint32_t *)value = narrow(in, number); break;
+    case FIELD_U64: *(uint64_t *)value = number; break;
+    case FIELD_I32: *(int32_t *)value = (int32_t)unzigzag(number); break;
+    case FIELD_I64: *(int64_t *)value = (int64_t)unzigzag(number); break;
+    case FIELD_TIME: *(uint64_t *)value = present ? state->host_ns + unzigzag(number) : 0; break;
+    case FIELD_LIST: *(struct list *)value = take_bytes(in, number, TRACE_MAX_LIST); break;
     default: {
-        struct list bytes = get_bytes(in, TRACE_MAX_STRING);
+        struct list bytes = take_bytes(in, number, TRACE_MAX_STRING);
         *(struct string *)value = (struct string){(const char *)bytes.data, bytes.size};
     }
     }
@@ -173,29 +175,30 @@ static void field_decode(struct cursor *in, const struct codec_state *state,
 /* Returns 1, 0 for a kind that is not known, or -EBADMSG. */
 static int fields_decode(struct cursor *in, struct codec_state *state, struct record *record) {
     uint8_t tag = *in->at++;
-    struct list bytes = get_bytes(in, SIZE_MAX);
+    struct list bytes = take_bytes(in, varint_get(in), SIZE_MAX);
     if (in->bad) return -EBADMSG;
     const struct field *field = schema_fields(tag);
     if (!field) return 0;
 
-    memset(record, 0, sizeof *record);
     record->kind = tag;
     struct cursor body = cursor_over(bytes.data, bytes.size);
-    for (; field->type && body.at < body.end; field++)
-        field_decode(&body, state, field, (char *)record + field->offset);
+    for (; field->type; field++) field_decode(&body, state, field, (char *)record + field->offset);
     if (tag == RECORD_CALL) state->host_ns = record->call.enter_ns;
     return body.bad ? -EBADMSG : 1;
 }
 
 int record_decode(struct cursor *in, struct codec_state *state, struct record *record) {
-    while (in->at < in->end) {
-        if (*in->at & RECORD_COMMAND) {
+    struct cursor rest = *in; /* a copy, which the compiler can keep in registers */
+    int status = 0;
+    while (!status && rest.at < rest.end) {
+        if (*rest.at & RECORD_COMMAND) {
             record->kind = RECORD_COMMAND;
-            command_decode(in, state, &record->command);
-            return in->bad ? -EBADMSG : 1;
+            command_decode(&rest, state, &record->command);
+            status = rest.bad ? -EBADMSG : 1;
+        } else {
+            status = fields_decode(&rest, state, record);
         }
-        int status = fields_decode(in, state, record);
-        if (status) return status;
     }
-    return 0;
+    *in = rest;
+    return status;
 }

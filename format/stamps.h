@@ -10,10 +10,8 @@
 
 /* Whether END less START is the command's duration. Zero is a legal one (OpenCL API 5.15). */
 static inline bool stamps_valid(const struct stamps *stamps) {
-    /* Stamps that are out of order have a huge difference, which one test finds in all three. */
-    uint64_t bits = (stamps->submit_ns - stamps->queued_ns) |
-                    (stamps->start_ns - stamps->submit_ns) | (stamps->end_ns - stamps->start_ns);
-    return bits >> 62 == 0 && stamps->queued_ns && stamps->queued_ns <= stamps->end_ns &&
+    return stamps->queued_ns && stamps->queued_ns <= stamps->submit_ns &&
+           stamps->submit_ns <= stamps->start_ns && stamps->start_ns <= stamps->end_ns &&
            stamps->end_ns - stamps->queued_ns < STAMPS_MAX_SPAN_NS;
 }
 

@@ -26,12 +26,14 @@ static inline uint8_t *varint_put(uint8_t *out, uint64_t value) {
     return out;
 }
 
-static inline uint64_t varint_get(struct cursor *in) {
+static inline __attribute__((always_inline)) uint64_t varint_get(struct cursor *in) {
     uint64_t value = 0;
-    for (unsigned shift = 0; in->at < in->end && shift < 64; shift += 7) {
+#pragma GCC unroll 10
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        if (in->at == in->end) break;
         uint8_t byte = *in->at++;
         value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80) return value;
+        if (__builtin_expect(byte < 0x80, 1)) return value;
     }
     in->bad = true;
     return 0;

@@ -1,6 +1,6 @@
 /* Large blocking transfers, during which neither the host nor the kernels get anything done. */
 #include "analyzer/advice/rule.h"
-#include "analyzer/profile/shown.h"
+#include "analyzer/profile/group.h"
 
 static uint64_t kernels_ns(const struct advisor *advisor) {
     return advisor->explanation->run.part_ns[PART_KERNELS];

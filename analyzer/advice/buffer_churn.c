@@ -1,5 +1,7 @@
 /* Buffers that are created and released in a loop. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
 
 enum {
     LEAST_BUFFERS = 10,
@@ -55,8 +57,7 @@ static void check(struct advisor *advisor, const struct subject *subject) {
 
 void advise_buffer_churn(struct advisor *advisor) {
     g_autoptr(GHashTable) by_buffer = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (guint i = 0; i < advisor->profile->rows->len; i++) {
-        const struct row *row = advisor->profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, advisor->profile->rows) {
         const struct buffer *buffer = row->site->buffer;
         if (row->site->op != OP_FREE || !buffer || buffer->kind == BUFFER_VIEW) continue;
         if (!g_hash_table_contains(by_buffer, buffer))

@@ -1,5 +1,7 @@
 /* A program is built again, or much of the run goes to compiling. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
 
 #include <string.h>
 
@@ -16,19 +18,15 @@ static void check_rebuilds(struct advisor *advisor, const struct subject *subjec
 }
 
 static bool is_pocl(const struct explanation *explanation) {
-    for (guint i = 0; i < explanation->devices->len; i++) {
-        const struct device_blame *blame = explanation->devices->pdata[i];
+    FOR_EACH (const struct device_blame, blame, explanation->devices)
         if (strstr(blame->device->platform, "Portable Computing Language")) return true;
-    }
     return false;
 }
 
 /* PoCL compiles every kernel of a program when it is asked for the binary, as caches do. */
 static uint64_t binaries_ns(const struct profile *profile) {
-    for (guint i = 0; i < profile->functions->len; i++) {
-        const struct function_row *function = profile->functions->pdata[i];
+    FOR_EACH (const struct function_row, function, profile->functions)
         if (strcmp(function->name, "clGetProgramInfo") == 0) return function->total_ns;
-    }
     return 0;
 }
 
@@ -40,8 +38,7 @@ static void check_first_builds(struct advisor *advisor) {
     const struct explanation *explanation = advisor->explanation;
     uint64_t build_ns = 0, rebuild_ns = 0, stall_ns = 0, most_ns = 0;
     const struct stack *stack = NULL;
-    for (guint i = 0; i < advisor->profile->rows->len; i++) {
-        const struct row *row = advisor->profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, advisor->profile->rows) {
         bool compiles = row->site->op == OP_BUILD &&
                         (!row->site->program || row->site->program->origin != PROGRAM_BINARY);
         uint64_t time_ns = compiles ? row->figures.host_ns : 0;

@@ -1,5 +1,6 @@
 /* Memory objects that a process still held when it ended in order. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
 
 /* A few objects that a library keeps are its pool, and not the caller's to release. */
 static bool is_cache(const struct memory_row *row) {
@@ -9,8 +10,7 @@ static bool is_cache(const struct memory_row *row) {
 void advise_leak(struct advisor *advisor) {
     const struct memory_row *worst = NULL;
     uint64_t count = 0, bytes = 0;
-    for (guint i = 0; i < advisor->profile->memory->len; i++) {
-        const struct memory_row *row = advisor->profile->memory->pdata[i];
+    FOR_EACH (const struct memory_row, row, advisor->profile->memory) {
         if (!row->leaked || is_cache(row)) continue;
         count += row->leaked;
         bytes += row->leaked_bytes;

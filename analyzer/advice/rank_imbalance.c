@@ -1,5 +1,7 @@
 /* One rank keeps coming last, and the others wait for it. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
 #include "analyzer/ranks/ranks.h"
 
 static uint64_t other_calls_ns(const struct rank_summary *rank) {
@@ -46,8 +48,7 @@ static void check_other_calls(struct advisor *advisor, const struct job *job) {
 
     g_autoptr(GPtrArray) calls =
         rows_group(advisor->profile->rows, ROWS_OTHER_CALLS, BY_OP | BY_FUNCTION | BY_STACK);
-    for (guint i = 0; i < calls->len; i++) {
-        const struct row *call = calls->pdata[i];
+    FOR_EACH (const struct row, call, calls) {
         if (call->site->op != OP_MPI || call->figures.count / job->ranks->len < LEAST_REPEATS)
             continue;
         uint64_t excess_ns = all_ns - other_calls_ns(late) * job->ranks->len;

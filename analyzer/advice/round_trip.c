@@ -1,6 +1,8 @@
 /* Data is read back between two kernels, worked on by the host, and written again. That is also how
  * it looks when a library silently falls back to its CPU code. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
 
 /* A stream also writes after it has read, but its first write follows no read, and nothing
  * follows its last unmap. */

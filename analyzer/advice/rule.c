@@ -1,11 +1,13 @@
 #include "analyzer/advice/rule.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+
 static struct subject subject_of(const struct advisor *advisor, const struct row *group,
                                  GHashTable *seen) {
     struct subject subject = {.figures = &group->figures, .rows = group->members};
     uint64_t most_ns = 0;
-    for (guint i = 0; i < group->members->len; i++) {
-        const struct row *row = group->members->pdata[i];
+    FOR_EACH (const struct row, row, group->members) {
         if (!subject.site || figures_total_ns(&row->figures) > most_ns) {
             subject.site = row->site;
             most_ns = figures_total_ns(&row->figures);
@@ -60,11 +62,9 @@ void advise(struct advisor *advisor, const struct subject *subject, uint64_t sav
 static double host_cores(const struct profile *profile) {
     const struct process *first = profile->processes->pdata[0];
     unsigned ranks = 0;
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process *process = profile->processes->pdata[i];
+    FOR_EACH (const struct process, process, profile->processes)
         ranks +=
             process->identity.rank != NO_RANK && process->identity.host == first->identity.host;
-    }
     return MAX((double)first->identity.cpu_count / MAX(ranks, 1), 1);
 }
 

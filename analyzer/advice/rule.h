@@ -3,8 +3,8 @@
 #ifndef CLPROF_ANALYZER_ADVICE_RULE_H
 #define CLPROF_ANALYZER_ADVICE_RULE_H
 
-#include "analyzer/advice/advice.h"
-#include "analyzer/text/text.h"
+#include "analyzer/explain/explanation.h"
+#include "analyzer/profile/profile.h"
 
 /* X(function, name in JSON) */
 #define RULES(X)                                                                                   \
@@ -25,6 +25,17 @@ enum {
     LEAST_REPEATS = 4,          /* fewer are start-up or teardown, not a habit */
     SMALL_BYTES = 16 * 1024,    /* up to here a transfer takes less time than its launch */
     LEAST_HOST_WORK_NS = 50000, /* in one gap; less is the overhead of a loop and its calls */
+};
+
+/* What to change, and what it would gain. Strings are interned, and not yet safe for a terminal. */
+struct finding {
+    const char *rule;
+    const struct stack *stack; /* of the line to change */
+    const char *text;          /* what to do, in one sentence */
+    const char *evidence;
+    uint64_t saving_ns;        /* of wall time in the whole run: an estimate */
+    uint64_t per_iteration_ns; /* 0 for a saving that is made once */
+    bool not_about_time;       /* it saves memory */
 };
 
 /* Rows that a rule looks at as one. Figures are summed over processes. */

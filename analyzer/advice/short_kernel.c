@@ -1,5 +1,7 @@
 /* A kernel that runs for less time than it takes to launch. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 
 enum {
     LEAST_LAUNCHES = 50,

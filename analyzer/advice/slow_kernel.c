@@ -3,6 +3,9 @@
  * A trace cannot tell how much arithmetic a kernel does, so the rule speaks only where that is no
  * excuse: the source has no loop, or each work item has so much data that the loop is over it. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 #include "analyzer/source/source.h"
 #include "format/codec.h"
 
@@ -19,8 +22,7 @@ enum {
 /* The best rate of a large transfer on the device; a kernel can do at least as well. */
 static uint64_t bytes_per_us(const struct profile *profile, const struct device *device) {
     uint64_t best = 0;
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows) {
         const struct figures *figures = &row->figures;
         uint32_t op = row->site->op;
         if (row->site->device != device || (op != OP_READ && op != OP_WRITE && op != OP_COPY) ||

@@ -1,5 +1,6 @@
 /* Small transfers that follow one another, each paying for a launch of its own. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/profile/group.h"
 
 enum { LEAST_CHAINED = 16 };
 

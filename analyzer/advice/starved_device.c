@@ -1,5 +1,6 @@
 /* The device waits, again and again, while the host runs its own code. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/profile/group.h"
 
 static void check(struct advisor *advisor, const struct subject *subject) {
     const struct site_figures *blame = &subject->blame.figures;

@@ -1,5 +1,6 @@
 /* Each launch is waited for before the next is enqueued, so the device stops between them. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/profile/group.h"
 
 static void check(struct advisor *advisor, const struct subject *subject) {
     const struct site_figures *blame = &subject->blame.figures;

@@ -1,6 +1,7 @@
 /* A work-group size that is no multiple of what the device runs at once, so lanes stay empty. */
 #include "analyzer/advice/rule.h"
-#include "analyzer/profile/shown.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 
 enum { LEAST_GROUPS = 4 };
 

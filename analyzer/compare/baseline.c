@@ -1,7 +1,8 @@
 #include "analyzer/compare/baseline.h"
 
+#include "analyzer/base/error.h"
 #include "analyzer/compare/values.h"
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "analyzer/compare/callers.h"
 
 #include "analyzer/compare/values.h"
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,7 @@
 #include "analyzer/compare/collect.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
 #include "analyzer/compare/callers.h"
 #include "analyzer/compare/values.h"
 #include "analyzer/profile/profile.h"
@@ -28,10 +30,8 @@ static struct kernel_figures *kernel_of(struct collector *collector, const json_
     const char *options = text_at(row, "options");
     const char *label = *text_at(row, "label") ? text_at(row, "label") : name;
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    for (guint i = 0; i < callers->len; i++) {
-        const struct caller *caller = &g_array_index(callers, struct caller, i);
+    FOR_EACH_IN (const struct caller, caller, callers)
         g_ptr_array_add(keys, g_strjoin("\n", name, options, caller->path, caller->lines, NULL));
-    }
     g_ptr_array_add(keys, g_strjoin("\n", name, label, NULL));
 
     struct kernel_figures *kernel = NULL;
@@ -98,8 +98,7 @@ static void add_time(struct collector *collector, struct launch_group *group, co
 static void collect_kernel(struct collector *collector, const json_t *row) {
     g_autoptr(GArray) callers = callers_of(row);
     struct kernel_figures *kernel = kernel_of(collector, row, callers);
-    for (guint i = 0; i < callers->len; i++) {
-        const struct caller *caller = &g_array_index(callers, struct caller, i);
+    FOR_EACH_IN (const struct caller, caller, callers) {
         struct launch_group *group = group_of(collector, kernel, caller);
         group->count[collector->run] += number_at(caller->row, "count");
         if (!caller->is_warm_up) add_time(collector, group, caller->row);
@@ -257,10 +256,8 @@ struct run_set *collect_end(struct collector *collector) {
     g_ptr_array_sort(set->kernels, kernels_by_label);
     g_ptr_array_sort(set->series, series_by_name);
     /* Rounded here and not when a baseline is written, so that it holds the very same numbers. */
-    for (guint k = 0; k < set->kernels->len; k++) {
-        const struct kernel_figures *kernel = set->kernels->pdata[k];
-        for (guint g = 0; g < kernel->groups->len; g++) {
-            struct launch_group *group = kernel->groups->pdata[g];
+    FOR_EACH (const struct kernel_figures, kernel, set->kernels) {
+        FOR_EACH (struct launch_group, group, kernel->groups) {
             for (size_t run = 0; run < set->run_count; run++) {
                 group->steady_ns[run] = round(group->steady_ns[run]);
                 group->error[run] = round(group->error[run] * 1e4) / 1e4;

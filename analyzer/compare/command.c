@@ -1,9 +1,11 @@
-/* `clprof-report compare`. */
+#include "analyzer/compare/command.h"
+
+#include "analyzer/base/error.h"
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/load.h"
 #include "analyzer/compare/print.h"
-#include "analyzer/extension.h"
-#include "analyzer/json/json.h"
+#include "analyzer/json/read.h"
+#include "analyzer/symbols/symbols.h"
 
 #include <errno.h>
 #include <string.h>
@@ -123,6 +125,7 @@ int compare_main(char **argv) {
     settings_init(&request.flags);
     request.flags.threshold = -1;
 
+    symbols_start(&(struct options){0}, NULL);
     GError *error = NULL;
     int status = STATUS_UNUSABLE;
     if (parse_arguments(&request, argv, &error) && gather_settings(&request, &settings, &error))

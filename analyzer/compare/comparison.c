@@ -1,5 +1,8 @@
 #include "analyzer/compare/comparison.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -111,8 +114,7 @@ static void split_kernel(struct task *task, GPtrArray *const groups[SIDES],
     struct blame slower = {0};
     struct blame more = {0};
     if (matches->len > 1) time->parts = g_ptr_array_new_with_free_func(comparison_row_free);
-    for (guint i = 0; i < matches->len; i++) {
-        const struct match *match = matches->pdata[i];
+    FOR_EACH (const struct match, match, matches) {
         const struct launch_group *group = match_item(match);
         struct launch_evidence part = weigh_launches(task, match->items);
         bool timed = part.each.runs[BASE] > 0 && part.each.runs[NEW] > 0;
@@ -233,11 +235,9 @@ static void warn_of_setup(struct task *task) {
     if (first->missing_ranks > 0)
         warn(task, g_strdup_printf("Every run lacks the traces of %d of its ranks.",
                                    first->missing_ranks));
-    for (guint i = 0; i < task->settings->rules->len; i++) {
-        const struct rule *rule = &g_array_index(task->settings->rules, struct rule, i);
+    FOR_EACH_IN (const struct rule, rule, task->settings->rules)
         if (!rule->used)
             warn(task, g_strdup_printf("The pattern \"%s\" matches nothing.", rule->pattern));
-    }
 }
 
 struct comparison *comparison_new(struct run_set *const sides[SIDES], struct settings *settings,

@@ -1,10 +1,10 @@
 #include "analyzer/compare/load.h"
 
+#include "analyzer/base/error.h"
 #include "analyzer/compare/baseline.h"
 #include "analyzer/compare/collect.h"
-#include "analyzer/extension.h"
-#include "analyzer/json/json.h"
-#include "analyzer/read/reduce.h"
+#include "analyzer/json/read.h"
+#include "analyzer/read/inputs.h"
 #include "analyzer/read/run.h"
 
 #include <string.h>

@@ -2,11 +2,16 @@
 #ifndef CLPROF_ANALYZER_COMPARE_LOAD_H
 #define CLPROF_ANALYZER_COMPARE_LOAD_H
 
+#include "analyzer/base/options.h"
 #include "analyzer/compare/run_set.h"
-#include "analyzer/options.h"
+
+#include <stdio.h>
 
 /* The NULL-ended paths are one baseline, or folders of runs, or together one run: traces, folders
  * of traces and JSON profiles. Fails if a run is empty or incomplete. */
 struct run_set *load_run_set(char *const *paths, const struct options *options, GError **error);
+
+/* The `write_runs` of --format json: a baseline from a folder of runs. */
+int baseline_write(const struct options *options, FILE *out, GError **error);
 
 #endif

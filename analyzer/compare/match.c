@@ -1,5 +1,7 @@
 #include "analyzer/compare/match.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/compare/run_set.h"
 #include "analyzer/profile/profile.h"
 
 #include <string.h>
@@ -55,8 +57,7 @@ static void pair_off(struct match *bucket, GCompareFunc order, GPtrArray *matche
 
 static void run_pass(const struct pass *pass, GPtrArray *left[SIDES], GPtrArray *matches) {
     g_autoptr(GPtrArray) buckets = buckets_of(pass, left);
-    for (guint i = 0; i < buckets->len; i++) {
-        struct match *bucket = buckets->pdata[i];
+    FOR_EACH (struct match, bucket, buckets) {
         guint base = bucket->items[BASE]->len;
         guint new = bucket->items[NEW]->len;
         if (base == new && (base == 1 || pass->order)) {
@@ -165,8 +166,7 @@ static int kernels_by_lines(const void *left, const void *right) {
 static void mark_ambiguous(GPtrArray *matches) {
     for (enum side side = BASE; side < SIDES; side++) {
         g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        for (guint i = 0; i < matches->len; i++) {
-            struct match *match = matches->pdata[i];
+        FOR_EACH (struct match, match, matches) {
             if (match->items[side]->len == 0) continue;
             const struct kernel_figures *kernel = match->items[side]->pdata[0];
             match->ambiguous |= kernel->ambiguous || match->items[side]->len > 1;

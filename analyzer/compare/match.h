@@ -1,9 +1,10 @@
 /* Pairs the kernels and launch groups of two builds. Sources, line numbers and addresses change
  * with every edit, so the keys are names, options, work sizes and call paths. */
+#include <glib.h>
+#include <stdbool.h>
+
 #ifndef CLPROF_ANALYZER_COMPARE_MATCH_H
 #define CLPROF_ANALYZER_COMPARE_MATCH_H
-
-#include "analyzer/compare/run_set.h"
 
 enum side { BASE, NEW, SIDES };
 

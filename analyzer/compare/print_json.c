@@ -1,7 +1,6 @@
-#include "analyzer/compare/print.h"
 #include "analyzer/compare/values.h"
 #include "analyzer/compare/wording.h"
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
 
 static json_t *row_json(const struct comparison_row *row) {
     const struct evidence *evidence = &row->evidence;

@@ -1,16 +1,17 @@
-#include "analyzer/compare/print.h"
+#include "analyzer/base/text.h"
 #include "analyzer/compare/wording.h"
-#include "analyzer/text/text.h"
+#include "analyzer/table/print.h"
 
 /* Call sites are too wide to share a line with the figures. */
 static void print_call_sites(const struct comparison *comparison, size_t shown, FILE *out) {
     bool any = false;
     for (size_t i = 0; i < shown; i++) {
-        g_auto(GStrv) cells = wording_cells(comparison->rows->pdata[i]);
-        if (!*cells[WHERE]) continue;
+        const struct comparison_row *row = comparison->rows->pdata[i];
+        g_autofree char *call_site = wording_call_site(row);
+        if (!*call_site) continue;
         if (!any) text_heading(out, "CALL SITE BEHIND MOST OF EACH CHANGE");
         any = true;
-        text_line(out, "  %s, %s: %s", cells[NAME], cells[METRIC], cells[WHERE]);
+        text_line(out, "  %s, %s: %s", row->label, wording_metric(row), call_site);
     }
 }
 
@@ -24,17 +25,10 @@ void comparison_print_text(const struct comparison *comparison, bool all, FILE *
         text_line(out, "Warning: %s", (const char *)comparison->warnings->pdata[i]);
 
     size_t shown = wording_row_count(comparison, all);
-    if (shown > 0) {
-        g_autofree char *titles = g_strconcat("<VERDICT|<name|<figure|base|new|change|",
-                                              comparison->tested ? "95% interval" : "range", NULL);
-        struct table *table = table_new(titles);
-        for (size_t i = 0; i < shown; i++) {
-            g_auto(GStrv) cells = wording_cells(comparison->rows->pdata[i]);
-            for (enum column column = 0; column < WHERE; column++) table_cell(table, cells[column]);
-        }
-        fputc('\n', out);
-        table_print(table, out, 0);
-    }
+    struct table *table = wording_table(comparison, shown, false);
+    if (shown > 0) fputc('\n', out);
+    table_print_text(table, out);
+    table_free(table);
     print_call_sites(comparison, shown, out);
     if (*note) fputc('\n', out);
     if (*note) text_line(out, "%s", note);

@@ -2,6 +2,7 @@
 #ifndef CLPROF_ANALYZER_COMPARE_ROWS_H
 #define CLPROF_ANALYZER_COMPARE_ROWS_H
 
+#include "analyzer/compare/run_set.h"
 #include "analyzer/compare/verdict.h"
 
 struct comparison_row {

@@ -1,5 +1,7 @@
 #include "analyzer/compare/run_set.h"
 
+#include "analyzer/base/each.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -96,8 +98,7 @@ struct launches run_set_launches(const struct run_set *set, const GPtrArray *gro
     for (size_t run = 0; run < set->run_count; run++) {
         double timed = 0;
         double error_ns = 0;
-        for (guint i = 0; i < groups->len; i++) {
-            const struct launch_group *group = groups->pdata[i];
+        FOR_EACH (const struct launch_group, group, groups) {
             sums.count[run] += group->count[run];
             if (isnan(group->steady_ns[run])) continue;
             double total_ns = group->count[run] * group->steady_ns[run];

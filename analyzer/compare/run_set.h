@@ -4,7 +4,9 @@
 #define CLPROF_ANALYZER_COMPARE_RUN_SET_H
 
 #include "analyzer/compare/stats.h"
-#include "analyzer/error.h"
+
+#include <glib.h>
+#include <stdbool.h>
 
 enum { MAX_RUNS = 1000 };
 

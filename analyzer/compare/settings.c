@@ -1,6 +1,7 @@
 #include "analyzer/compare/settings.h"
 
-#include "analyzer/error.h"
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
 
 #include <math.h>
 #include <string.h>
@@ -112,8 +113,7 @@ static bool matches(const char *pattern, const char *name) {
 
 struct rule settings_rule(struct settings *settings, const char *name, const char *label) {
     struct rule last = {.threshold = settings->threshold};
-    for (guint i = 0; i < settings->rules->len; i++) {
-        struct rule *rule = &g_array_index(settings->rules, struct rule, i);
+    FOR_EACH_IN (struct rule, rule, settings->rules) {
         if (matches(rule->pattern, name) || matches(rule->pattern, label)) {
             rule->used = true;
             last = *rule;

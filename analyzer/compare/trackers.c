@@ -1,9 +1,11 @@
 /* The figures that `compare` judges, for tools that keep their own history:
  * github-action-benchmark, Bencher and benchstat. */
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
+#include "analyzer/base/text.h"
 #include "analyzer/compare/load.h"
 #include "analyzer/compare/values.h"
-#include "analyzer/extension.h"
-#include "analyzer/text/text.h"
+#include "analyzer/report/output.h"
 
 #include <string.h>
 
@@ -91,8 +93,7 @@ static void add_track(struct listing *listing, struct track track, const char *l
 
 static void list_tracks(struct listing *listing) {
     const struct run_set *set = listing->set;
-    for (guint i = 0; i < set->kernels->len; i++) {
-        const struct kernel_figures *kernel = set->kernels->pdata[i];
+    FOR_EACH (const struct kernel_figures, kernel, set->kernels) {
         struct launches launches = run_set_launches(set, kernel->groups);
         add_track(listing, (struct track){.metric = METRIC_TIME, .estimated = launches.error > 0},
                   kernel->label, launches.each_ns);
@@ -100,8 +101,7 @@ static void list_tracks(struct listing *listing) {
                   launches.count);
         launches_clear(&launches);
     }
-    for (guint i = 0; i < set->series->len; i++) {
-        const struct series *series = set->series->pdata[i];
+    FOR_EACH (const struct series, series, set->series) {
         if (!*series->caller)
             add_track(listing, (struct track){.metric = series->metric}, series->name,
                       series->values);
@@ -129,8 +129,7 @@ static struct range range_of(const struct track *track) {
 static void print_action(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
                          FILE *out) {
     json_t *list = json_array();
-    for (guint i = 0; i < tracks->len; i++) {
-        const struct track *track = tracks->pdata[i];
+    FOR_EACH (const struct track, track, tracks) {
         struct range range = range_of(track);
         json_t *entry = json_pack(
             "{so ss so so so}", "name",
@@ -160,8 +159,7 @@ static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArr
                           FILE *out) {
     json_t *benchmarks = json_object();
     bool estimated = false;
-    for (guint i = 0; i < tracks->len; i++) {
-        const struct track *track = tracks->pdata[i];
+    FOR_EACH (const struct track, track, tracks) {
         struct range range = range_of(track);
         if (!json_object_get(benchmarks, track->name))
             json_object_set_new(benchmarks, track->name, json_object());
@@ -198,8 +196,7 @@ static void print_go(const struct run_set *set, const GPtrArray *tracks, FILE *o
         if (!metric_is_time(metric))
             fprintf(out, "Unit %s better=lower assume=exact\n", metrics[metric].go_unit);
     }
-    for (guint i = 0; i < tracks->len; i++) {
-        const struct track *track = tracks->pdata[i];
+    FOR_EACH (const struct track, track, tracks) {
         if (track->estimated) fputs("# estimated from a sample of launches\n", out);
         for (size_t run = 0; run < track->count; run++) {
             char value[G_ASCII_DTOSTR_BUF_SIZE];

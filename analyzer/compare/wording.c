@@ -1,6 +1,6 @@
 #include "analyzer/compare/wording.h"
 
-#include "analyzer/text/text.h"
+#include "analyzer/base/each.h"
 
 #include <math.h>
 
@@ -10,13 +10,16 @@ static const char *const metric_titles[METRIC_COUNT] = {
     [METRIC_PEAK_BYTES] = "peak",         [METRIC_LEAKED_BYTES] = "leaked",
 };
 
-static char *value_text(const struct comparison_row *row, enum side side) {
+/* The rows differ in their units, so these cells bring their own text. */
+static struct cell value_cell(const struct comparison_row *row, enum side side) {
     double value = row->evidence.median[side];
-    if (isnan(value)) return g_strdup("-");
-    uint64_t whole = (uint64_t)fmin(round(value), 0x1p63);
-    if (metric_is_time(row->metric))
-        return g_strdup(estimate_text(whole, row->evidence.estimated[side]).text);
-    return g_strdup(row->metric == METRIC_LAUNCHES ? COUNT(whole) : BYTES(whole));
+    if (isnan(value)) return KNOWN_IF(false, 0);
+    struct cell cell = NUMBER((uint64_t)fmin(round(value), 0x1p63));
+    cell.text = intern_text(metric_is_time(row->metric)
+                                ? estimate_text(cell.value, row->evidence.estimated[side]).text
+                            : row->metric == METRIC_LAUNCHES ? COUNT(cell.value)
+                                                             : BYTES(cell.value));
+    return cell;
 }
 
 static struct figure_text change_text(double change) {
@@ -30,28 +33,38 @@ static struct figure_text change_text(double change) {
     return result;
 }
 
-static char *where_text(const struct comparison_row *row) {
+char *wording_call_site(const struct comparison_row *row) {
     const char *caller = row->caller && row->verdict != VERDICT_SAME ? row->caller : "";
     if (!row->is_part) return g_strdup(caller);
     return g_strconcat("only", *caller ? " from " : "", caller, row->size ? " at size " : "",
                        row->size, NULL);
 }
 
-char **wording_cells(const struct comparison_row *row) {
-    const struct change *change = &row->evidence.change;
-    char **cells = g_new0(char *, COLUMNS + 1);
-    cells[VERDICT] = g_strdup(verdict_names[row->verdict]);
-    cells[NAME] = g_strdup(row->label);
-    cells[METRIC] = g_strdup(metric_titles[row->metric]);
-    cells[BASE_VALUE] = value_text(row, BASE);
-    cells[NEW_VALUE] = value_text(row, NEW);
-    cells[CHANGE] = g_strdup(change_text(change->estimate).text);
-    cells[INTERVAL] = isfinite(change->low) && isfinite(change->high)
-                          ? g_strdup_printf("%s to %s", change_text(change->low).text,
-                                            change_text(change->high).text)
-                          : g_strdup("");
-    cells[WHERE] = where_text(row);
-    return cells;
+const char *wording_metric(const struct comparison_row *row) {
+    return metric_titles[row->metric];
+}
+
+struct table *wording_table(const struct comparison *comparison, size_t shown,
+                            bool with_call_sites) {
+    struct table *table = table_new("", "",
+                                    intern_printf("verdict:word|name:name|figure:word|base:count|"
+                                                  "new:count|change:ratio|%s:ratio|call site:name",
+                                                  comparison->tested ? "95% interval" : "range"));
+    for (size_t i = 0; i < shown; i++) {
+        const struct comparison_row *row = comparison->rows->pdata[i];
+        const struct change *change = &row->evidence.change;
+        struct cell verdict = TEXT(verdict_names[row->verdict]),
+                    estimate = TEXT(intern_text(change_text(change->estimate).text));
+        verdict.strong = estimate.strong = row->verdict == VERDICT_REGRESSED;
+        const char *interval = isfinite(change->low) && isfinite(change->high)
+                                   ? intern_printf("%s to %s", change_text(change->low).text,
+                                                   change_text(change->high).text)
+                                   : "";
+        g_autofree char *call_site = with_call_sites ? wording_call_site(row) : NULL;
+        ROW(table, verdict, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
+            value_cell(row, NEW), estimate, TEXT(interval), TEXT(call_site));
+    }
+    return table;
 }
 
 char *wording_headline(const struct comparison *comparison) {
@@ -85,10 +98,8 @@ char *wording_method(const struct comparison *comparison) {
 char *wording_footnote(const struct comparison *comparison, bool all) {
     size_t same = comparison->verdicts[VERDICT_SAME];
     bool estimated = false;
-    for (guint i = 0; i < comparison->rows->len; i++) {
-        const struct comparison_row *row = comparison->rows->pdata[i];
+    FOR_EACH (const struct comparison_row, row, comparison->rows)
         estimated |= row->evidence.error > 0 && (all || row->verdict != VERDICT_SAME);
-    }
     GString *text = g_string_new("");
     if (comparison->verdicts[VERDICT_UNSURE] > 0)
         g_string_append(text, "Unsure: these runs cannot tell the change from noise; it does not "

@@ -3,11 +3,14 @@
 #define CLPROF_ANALYZER_COMPARE_WORDING_H
 
 #include "analyzer/compare/rows.h"
+#include "analyzer/table/table.h"
 
-enum column { VERDICT, NAME, METRIC, BASE_VALUE, NEW_VALUE, CHANGE, INTERVAL, WHERE, COLUMNS };
-
-/* By column, for g_strfreev(). */
-char **wording_cells(const struct comparison_row *row);
+/* Of the first `shown` rows. */
+struct table *wording_table(const struct comparison *comparison, size_t shown,
+                            bool with_call_sites);
+/* The call site behind most of the row's change, or "". */
+char *wording_call_site(const struct comparison_row *row);
+const char *wording_metric(const struct comparison_row *row);
 /* How many of the first rows to show. */
 size_t wording_row_count(const struct comparison *comparison, bool all);
 

@@ -1,5 +1,7 @@
 #include "analyzer/explain/loop.h"
 
+#include "analyzer/base/each.h"
+
 #include <string.h>
 
 /* Sites of an outer loop make it the iteration once they have a fifth of the commands or of their
@@ -8,8 +10,15 @@ enum { OUTER_SHARE_DIVISOR = 5 };
 
 enum { MAIN_WORK_FACTOR = 4 };
 
+void loop_survey(struct loop *loop, const struct event *event, uint64_t duration_ns) {
+    struct loop_site *site = &loop->sites[event->site_id];
+    if (!site->count++) site->events.first = event->ordinal;
+    site->events.last = event->ordinal;
+    site->time_ns += duration_ns;
+}
+
 /* Whether the one is there for half of the other. */
-static bool is_beside(struct stretch one, struct stretch other) {
+static bool is_beside(struct range one, struct range other) {
     return overlap_ns(one.first, one.last, other.first, other.last) >=
            (other.last - other.first) / 2;
 }
@@ -134,15 +143,13 @@ static bool is_main_work(const struct loop *loop, const struct trace *trace, uin
 static void choose_beside(struct loop *loop, const struct trace *trace, uint32_t heaviest) {
     g_autoptr(GPtrArray) members = sites_beside(loop, trace, heaviest);
     uint64_t all_count = 0, all_ns = 0, count = 0, time_ns = 0;
-    for (guint i = 0; i < members->len; i++) {
-        const struct loop_site *site = members->pdata[i];
+    FOR_EACH (const struct loop_site, site, members) {
         all_count += site->count;
         all_ns += site->time_ns;
     }
-    for (guint i = 0; i < members->len; i++) {
-        const struct loop_site *site = members->pdata[i];
-        if (site->count != loop->sites[loop->marker].count)
-            loop->marker = (uint32_t)(site - loop->sites);
+    FOR_EACH (const struct loop_site, site, members) {
+        if (site->count != loop->sites[loop->head].count)
+            loop->head = (uint32_t)(site - loop->sites);
         count += site->count;
         time_ns += site->time_ns;
         if (count > all_count / OUTER_SHARE_DIVISOR || time_ns > all_ns / OUTER_SHARE_DIVISOR)
@@ -150,39 +157,39 @@ static void choose_beside(struct loop *loop, const struct trace *trace, uint32_t
     }
 }
 
-void loop_choose_marker(struct loop *loop, const struct trace *trace) {
+void loop_choose_head(struct loop *loop, const struct trace *trace) {
     uint32_t *firsts = join_sites(loop, trace), heaviest = heaviest_site(loop, trace);
     if (heaviest && is_main_work(loop, trace, heaviest)) choose_beside(loop, trace, heaviest);
-    for (uint32_t id = 1; loop->marker && id < trace->site_count; id++)
-        loop->sites[id].is_marker = firsts[id] == loop->marker;
+    for (uint32_t id = 1; loop->head && id < trace->site_count; id++)
+        loop->sites[id].is_head = firsts[id] == loop->head;
     g_free(firsts);
 }
 
-void loop_mark(struct loop *loop, const struct ledger *ledger, uint32_t thread) {
-    struct loop_mark *mark = &loop->last;
-    mark->iteration++;
-    mark->time_ns = ledger->now_ns;
-    mark->commands = loop->commands;
-    memcpy(mark->part_ns, ledger->part_ns, sizeof mark->part_ns);
+void loop_start_iteration(struct loop *loop, const struct breakdown *breakdown, uint32_t thread) {
+    struct iteration *start = &loop->last;
+    start->iteration++;
+    start->time_ns = breakdown->now_ns;
+    start->commands = loop->commands;
+    memcpy(start->part_ns, breakdown->part_ns, sizeof start->part_ns);
     /* Early iterations that compile belong to start-up. */
-    if (mark->iteration == 1 ||
-        (loop->warming_up && mark->iteration <= loop->sites[loop->marker].count / 2))
-        loop->first = *mark;
+    if (start->iteration == 1 ||
+        (loop->warming_up && start->iteration <= loop->sites[loop->head].count / 2))
+        loop->first = *start;
     struct loop_thread *starts = &loop->threads[thread];
     if (starts->iterations.first < loop->first.iteration)
         *starts =
-            (struct loop_thread){.first_ns = mark->time_ns, .iterations.first = mark->iteration};
-    starts->iterations.last = mark->iteration;
+            (struct loop_thread){.first_ns = start->time_ns, .iterations.first = start->iteration};
+    starts->iterations.last = start->iteration;
     starts->count++;
-    starts->last_ns = mark->time_ns;
+    starts->last_ns = start->time_ns;
     loop->warming_up = false;
-    loop->is_running = mark->iteration < loop->sites[loop->marker].count;
+    loop->is_running = start->iteration < loop->sites[loop->head].count;
 }
 
 /* Threads that run the loop side by side each have iterations of their own. Threads that follow one
  * another, such as one for each job, share theirs. */
 static void tell_threads_apart(const struct loop *loop, struct phases *phases) {
-    const struct stretch steady = {loop->first.iteration, loop->last.iteration};
+    const struct range steady = {loop->first.iteration, loop->last.iteration};
     uint64_t threads = 0, periods = 0, periods_ns = 0;
     for (uint32_t id = 0; id < loop->thread_count; id++) {
         const struct loop_thread *starts = &loop->threads[id];
@@ -200,7 +207,7 @@ static void tell_threads_apart(const struct loop *loop, struct phases *phases) {
 
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,
                           uint64_t end_ns) {
-    const struct loop_mark *first = &loop->first, *last = &loop->last;
+    const struct iteration *first = &loop->first, *last = &loop->last;
     uint64_t periods = last->iteration - first->iteration;
     if (!periods || last->time_ns == first->time_ns) return (struct phases){0};
     struct phases phases = {

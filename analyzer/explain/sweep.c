@@ -1,11 +1,13 @@
 #include "analyzer/explain/sweep.h"
 
 #include "analyzer/explain/gaps.h"
+#include "analyzer/explain/stalls.h"
+#include "analyzer/explain/transfers.h"
 #include "analyzer/explain/waits.h"
 
 #include <string.h>
 
-struct sweep *sweep_new(const struct trace *trace) {
+void *sweep_begin(const struct trace *trace) {
     struct sweep *sweep = g_new0(struct sweep, 1);
     sweep->trace = trace;
     sweep->explanation = explanation_new();
@@ -16,14 +18,13 @@ struct sweep *sweep_new(const struct trace *trace) {
     sweep->loop.sites = g_new0(struct loop_site, trace->site_count);
     sweep->loop.threads = g_new0(struct loop_thread, trace->thread_count);
     sweep->loop.thread_count = trace->thread_count;
-    sweep->ledger.now_ns = sweep->ledger.end_ns = trace->identity.start_ns;
+    sweep->breakdown.now_ns = sweep->breakdown.end_ns = trace->identity.start_ns;
     for (uint32_t id = 0; id < trace->device_count; id++) sweep->devices[id].id = id;
     for (uint32_t id = 0; id < trace->queue_count; id++)
         sweep->queues[id].device = &sweep->devices[trace->queues[id].device_id];
     for (uint32_t id = 0; id < trace->site_count; id++) {
-        const struct site *site = sweep->sites[id].site = trace->sites[id].site;
+        sweep->sites[id].site = trace->sites[id].site;
         sweep->sites[id].device = &sweep->devices[trace->sites[id].device_id];
-        sweep->sites[id].is_wait = site && (op_is_wait(site->op) || op_is_command(site->op));
     }
     sweep->builds = g_hash_table_new(NULL, NULL);
     sweep->launched = g_hash_table_new(NULL, NULL);
@@ -31,7 +32,7 @@ struct sweep *sweep_new(const struct trace *trace) {
 }
 
 static void sweep_free(struct sweep *sweep) {
-    for (uint32_t id = 0; id < sweep->trace->thread_count; id++) g_free(sweep->threads[id].spent);
+    for (uint32_t id = 0; id < sweep->trace->thread_count; id++) g_free(sweep->threads[id].calls);
     g_free(sweep->sites);
     g_free(sweep->queues);
     g_free(sweep->devices);
@@ -43,64 +44,148 @@ static void sweep_free(struct sweep *sweep) {
     g_free(sweep);
 }
 
-static void take_untimed(struct sweep *sweep, const struct step *step) {
-    struct sweep_device *device = sweep->sites[step->site].device;
-    device->has_untimed = true;
-    device->untimed_ns = step->start_ns;
-    sweep->explanation->run.untimed++;
-    sweep->queues[step->queue].untimed++;
-    ledger_claim(&sweep->ledger, PART_LAUNCH, step->end_ns);
-    sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);
-    sweep_count_command(sweep, step);
+/* Of a command: whether it gives the device anything to do. */
+static bool is_work(const struct event *event) {
+    return event->record.command.state != COMMAND_REFUSED && event->site->op != OP_MARKER;
 }
 
-static void take_call(struct sweep *sweep, const struct step *step) {
-    const struct site *site = sweep->trace->sites[step->site].site;
+void sweep_survey(void *state, const struct event *event) {
+    struct sweep *sweep = state;
+    enum record_kind kind = event->record.kind;
+    if (kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_CHECKPOINT)
+        sweep->breakdown.end_ns = MAX(sweep->breakdown.end_ns, event->end_ns);
+    if (kind == RECORD_COMMAND && is_work(event))
+        loop_survey(&sweep->loop, event, event->timed ? event_device_ns(event) : 0);
+    else if (kind == RECORD_CALL && op_is_mpi(event->site->op))
+        loop_survey(&sweep->loop, event, event->record.call.duration_ns);
+}
+
+void sweep_surveyed(void *state) {
+    struct sweep *sweep = state;
+    loop_choose_head(&sweep->loop, sweep->trace);
+}
+
+static void count_in_loop(struct sweep *sweep, const struct event *event) {
+    if (sweep->loop.sites[event->site_id].is_head)
+        loop_start_iteration(&sweep->loop, &sweep->breakdown, event->thread);
+    sweep->sites[event->site_id].figures.steady_count += event->selected && sweep->loop.is_running;
+}
+
+/* What timed and untimed commands have in common. */
+static void count_command(struct sweep *sweep, const struct event *event) {
+    count_in_loop(sweep, event);
+    sweep->loop.commands++;
+    sweep->queues[event->queue].last_site = event->site_id;
+    sweep->queues[event->queue].unwaited++;
+    sweep->last_queue = event->queue;
+}
+
+static void take_execution(struct sweep *sweep, const struct event *event) {
+    const struct command_record *command = &event->record.command;
+    struct sweep_device *device = sweep->sites[event->site_id].device;
+    struct gap gap = gaps_measure(sweep, event);
+    struct idle idle = gap.idle_ns ? gaps_blame(sweep, event, gap) : (struct idle){0};
+    /* With no idle time to go by, as before a first command, the call itself is the launch. */
+    uint64_t launch_ns = gap.idle_ns ? idle.launch_ns
+                                     : overlap_ns(command->enter_ns, command->return_ns, 0,
+                                                  event->start_ns - gap.stall_ns);
+    breakdown_start_command(&sweep->breakdown, launch_ns, gap.stall_ns);
+    if (command->return_ns > event->end_ns && !event->site->blocking) {
+        sweep->threads[event->thread].enqueued_ns = command->return_ns;
+        breakdown_claim(&sweep->breakdown, PART_LAUNCH, command->return_ns);
+    }
+
+    if (event->site->op == OP_KERNEL) {
+        breakdown_claim(&sweep->breakdown, PART_KERNELS, event->end_ns);
+        device->has_computed = true;
+        device->download = NULL;
+    } else {
+        transfers_take(sweep, event, idle);
+    }
+    device->commands++;
+    device->last_op = event->site->op;
+    device->last_duration_ns = event_device_ns(event);
+    device->lone_wait = NULL;
+    device->free_ns = MAX(device->free_ns, event->end_ns);
+    waits_note_command(sweep, event, device);
+    count_command(sweep, event);
+}
+
+static void take_untimed(struct sweep *sweep, const struct event *event) {
+    struct sweep_device *device = sweep->sites[event->site_id].device;
+    device->has_untimed = true;
+    device->untimed_ns = event->start_ns;
+    sweep->explanation->run.untimed++;
+    sweep->queues[event->queue].untimed++;
+    breakdown_claim(&sweep->breakdown, PART_LAUNCH, event->end_ns);
+    sweep->work_end_ns = MAX(sweep->work_end_ns, event->end_ns);
+    count_command(sweep, event);
+}
+
+/* A host call, or the call of a blocking command. */
+static void take_call(struct sweep *sweep, const struct event *event) {
+    uint32_t op = event->site->op;
     enum cause cause = CAUSE_CALL;
     enum part part = PART_REST;
-    if (site->op == OP_BUILD) {
+    if (op_is_wait(op) || op_is_command(op)) {
+        cause = CAUSE_WAIT;
+        part = PART_LAUNCH;
+        waits_open(sweep, event);
+    } else if (op == OP_BUILD) {
         cause = CAUSE_BUILD;
         part = PART_BUILD;
-        compiles_build(sweep, step, site);
-    } else if (op_is_mpi(site->op)) {
+        stalls_note_build(sweep, event);
+    } else if (op_is_mpi(op)) {
         cause = CAUSE_MPI;
         part = PART_MPI;
-        sweep->work_end_ns = MAX(sweep->work_end_ns, step->end_ns);
-    } else if (site->op == OP_CREATE || site->op == OP_DESTROY) {
-        part = site->op == OP_CREATE ? PART_CREATE : PART_DESTROY;
-    } else if (site->op == OP_ALLOCATE || site->op == OP_FREE) {
+        sweep->work_end_ns = MAX(sweep->work_end_ns, event->end_ns);
+    } else if (op == OP_CREATE || op == OP_DESTROY) {
+        part = op == OP_CREATE ? PART_CREATE : PART_DESTROY;
+    } else if (op == OP_ALLOCATE || op == OP_FREE) {
         part = PART_MEMORY;
     }
-    gaps_call(sweep, step, cause);
-    ledger_claim(&sweep->ledger, part, step->end_ns);
-    sweep_count_in_loop(sweep, step);
+    gaps_call(sweep, event, cause);
+    breakdown_claim(&sweep->breakdown, part, event->end_ns);
+    if (!op_is_command(op)) count_in_loop(sweep, event);
 }
 
-static void take_timeline(struct sweep *sweep, enum timeline_state state) {
-    if (state == TIMELINE_ON) {
-        sweep->ledger.until_ns[PART_UNRECORDED] = 0;
-        return;
+static void take_state(struct sweep *sweep, enum timeline_state state) {
+    sweep->breakdown.until_ns[PART_UNRECORDED] = 0;
+    if (state != TIMELINE_ON) breakdown_claim(&sweep->breakdown, PART_UNRECORDED, UINT64_MAX);
+    sweep->interruptions += state != TIMELINE_ON;
+}
+
+static void advance(struct sweep *sweep, uint64_t time_ns) {
+    sweep->explanation->run.late += time_ns < sweep->now_ns;
+    sweep->now_ns = MAX(sweep->now_ns, time_ns);
+    breakdown_advance(&sweep->breakdown, time_ns);
+    waits_close_until(sweep, time_ns);
+}
+
+void sweep_take(void *state, const struct event *event) {
+    struct sweep *sweep = state;
+    enum record_kind kind = event->record.kind;
+    if (kind == RECORD_COMMAND && is_work(event)) {
+        advance(sweep, event->start_ns);
+        if (event->on_device) take_execution(sweep, event);
+        if (!event->timed) take_untimed(sweep, event);
+        if (!event->on_device && event->site->blocking) take_call(sweep, event);
+    } else if (kind == RECORD_CALL && event->site->op != OP_FLUSH) {
+        advance(sweep, event->start_ns);
+        take_call(sweep, event);
+    } else if (kind == RECORD_TIMELINE) {
+        advance(sweep, event->start_ns);
+        take_state(sweep, event->record.timeline.state);
     }
-    ledger_claim(&sweep->ledger, PART_UNRECORDED, UINT64_MAX);
-    sweep->interruptions++;
-}
-
-void sweep_take_other(struct sweep *sweep, const struct step *step) {
-    if (step->kind == STEP_CALL)
-        take_call(sweep, step);
-    else if (step->kind == STEP_TIMELINE)
-        take_timeline(sweep, step->site);
-    else
-        take_untimed(sweep, step);
 }
 
 static void report_sites(struct sweep *sweep, struct profile *profile) {
-    static const struct site_figures nothing;
+    static const struct site_figures zero;
     const struct trace *trace = sweep->trace;
     for (uint32_t id = 1; id < trace->site_count; id++) {
         const struct sweep_site *found = &sweep->sites[id];
         const struct site *site = trace->sites[id].site;
-        if (!site || memcmp(&found->figures, &nothing, sizeof nothing) == 0) continue;
+        if (!site || memcmp(&found->figures, &zero, sizeof zero) == 0) continue;
         explanation_add_site(sweep->explanation,
                              &(struct site_blame){site, found->download, found->figures});
         if (!found->figures.stall_ns) continue;
@@ -109,7 +194,8 @@ static void report_sites(struct sweep *sweep, struct profile *profile) {
     }
 }
 
-struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
+void *sweep_end(void *state, struct profile *profile) {
+    struct sweep *sweep = state;
     const struct trace *trace = sweep->trace;
     const struct process *process = profile->processes->pdata[0];
     struct explanation *explanation = sweep->explanation;
@@ -123,17 +209,18 @@ struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile) {
             explanation_add_device(explanation, &(struct device_blame){trace->devices[id],
                                                                        sweep->devices[id].figures});
 
-    struct ledger *ledger = &sweep->ledger;
-    ledger->end_ns = MAX(ledger->now_ns, trace->identity.start_ns + process->wall_ns);
-    ledger_advance(ledger, ledger->end_ns);
+    struct breakdown *breakdown = &sweep->breakdown;
+    breakdown->end_ns = MAX(breakdown->now_ns, trace->identity.start_ns + process->wall_ns);
+    breakdown_advance(breakdown, breakdown->end_ns);
     transfers_settle(sweep);
     report_sites(sweep, profile);
-    uint64_t work_end_ns = MAX(ledger->until_ns[PART_KERNELS], ledger->until_ns[PART_TRANSFERS]);
+    uint64_t work_end_ns =
+        MAX(breakdown->until_ns[PART_KERNELS], breakdown->until_ns[PART_TRANSFERS]);
     explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,
-                                      MAX(work_end_ns, sweep->work_end_ns), ledger->end_ns);
+                                      MAX(work_end_ns, sweep->work_end_ns), breakdown->end_ns);
     explanation->run.processes = 1;
-    memcpy(explanation->run.part_ns, ledger->part_ns, sizeof ledger->part_ns);
-    memcpy(explanation->run.steady_part_ns, explanation->phases.part_ns, sizeof ledger->part_ns);
+    memcpy(explanation->run.part_ns, breakdown->part_ns, sizeof breakdown->part_ns);
+    memcpy(explanation->run.steady_part_ns, explanation->phases.part_ns, sizeof breakdown->part_ns);
     sweep_free(sweep);
     return explanation;
 }

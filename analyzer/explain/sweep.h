@@ -1,148 +1,15 @@
-/* The walk along one process's time axis that makes its explanation. Private to this folder. */
+/* The sweep along one process's timeline that makes its explanation. These are the members of
+ * struct analysis with the same names. */
 #ifndef CLPROF_ANALYZER_EXPLAIN_SWEEP_H
 #define CLPROF_ANALYZER_EXPLAIN_SWEEP_H
 
-#include "analyzer/explain/loop.h"
-#include "analyzer/explain/step.h"
+#include "analyzer/profile/profile.h"
 
-enum {
-    MAX_RUNNING = 16,          /* commands of a device that a wait can find already at work */
-    MAX_OPEN_WAITS = 256,      /* a further one goes wholly to its queue's last command */
-    MAX_FOLLOWED_DEVICES = 65, /* for further ones, only a gap's last call is told from own code */
-};
-
-struct sweep_site {
-    const struct site *site;
-    bool is_wait; /* as a call: a wait, a poll or a blocking command */
-    struct sweep_device *device;
-    struct site_figures figures;
-    const struct site *download;
-    uint32_t stall_thread;
-    uint64_t kernels_seen_ns;  /* of a transfer: the end of the kernels so far, at its last one */
-    uint64_t builds_seen;      /* 1 + the process's builds, at its last launch */
-    struct wait_blame *waited; /* its latest entry in the explanation */
-};
-
-struct sweep_queue {
-    struct sweep_device *device;
-    uint32_t last_site;
-    uint64_t unwaited, untimed; /* commands since its last wait; of those, with no times */
-};
-
-struct running {
-    uint64_t end_ns, enter_ns;
-    uint32_t site, queue;
-};
-
-struct sweep_device {
-    struct device_figures figures;
-    uint32_t id;
-    uint64_t commands;
-    uint64_t free_ns, device_free_ns; /* the end of its work so far, by either clock */
-    uint64_t interruptions;           /* the sweep's, at its last command */
-    bool has_untimed;                 /* one may still run: it was enqueued at untimed_ns */
-    uint64_t untimed_ns;
-    struct running running[MAX_RUNNING];
-    uint32_t running_count;
-
-    /* What its latest commands were. */
-    uint32_t last_op;
-    uint64_t last_duration_ns;
-    struct site_figures *lone_wait; /* of a wait for nothing but the last one, or NULL */
-    bool has_computed;              /* it has run a kernel */
-    const struct site *download;    /* the first read or map since the latest one */
-    uint64_t download_ns;
-    struct site_figures *last_trip; /* of its last transfer, if that ended a round trip */
-};
-
-/* A thread's finished calls in the gap that follows a device's `commands` commands. */
-struct spent {
-    uint64_t commands, cause_ns[CAUSE_LAUNCH];
-    bool not_only_waits;
-};
-
-struct sweep_thread {
-    uint64_t enter_ns, return_ns; /* of its latest call */
-    enum cause cause;
-    uint64_t enqueued_ns; /* the return of its latest enqueue call that outlasted its command */
-    uint64_t booked_ns;   /* the end of the calls in `spent` */
-    struct spent *spent;  /* by device */
-};
-
-struct open_wait {
-    uint64_t start_ns, end_ns;
-    uint32_t site_id, queue;
-    const struct site *site; /* NULL when it does not pass the filters */
-    uint64_t charged_ns;     /* up to this time */
-    uint32_t last_site, last_queue;
-    uint64_t launch_before_ns; /* the ledger's PART_LAUNCH at its start */
-};
-
-struct sweep {
-    const struct trace *trace;
-    struct explanation *explanation;
-    struct sweep_site *sites; /* these four by id */
-    struct sweep_queue *queues;
-    struct sweep_device *devices;
-    struct sweep_thread *threads;
-    uint32_t followed_count; /* of the devices; they are in `followed` from their first command */
-    struct sweep_device *followed[MAX_FOLLOWED_DEVICES];
-    struct ledger ledger;
-    struct loop loop;
-    uint64_t now_ns;
-    uint64_t work_end_ns;   /* of the last MPI call or untimed command */
-    uint64_t interruptions; /* times that the timeline went off */
-
-    /* The latest transfer, if it passes the filters, and the ledger's transfers before it. */
-    struct site_figures *transfer;
-    uint64_t transfers_before_ns;
-
-    uint64_t build_count;
-    GHashTable *builds, *launched; /* see compiles.c */
-
-    struct open_wait waits[MAX_OPEN_WAITS + 1]; /* the last is closed at once */
-    uint32_t wait_count, last_queue;
-    uint64_t next_return_ns; /* of the open waits */
-};
-
-/* sweep.c */
-struct sweep *sweep_new(const struct trace *trace);
-/* Any step but a timed command or a wait, which sweep_take() handles itself. */
-void sweep_take_other(struct sweep *sweep, const struct step *step);
-/* Frees the sweep, and adds the stalls to the profile's rows. */
-struct explanation *sweep_finish(struct sweep *sweep, struct profile *profile);
-
-/* steps.c */
-steps_function sweep_take;
-
-/* transfers.c */
-struct idle {
-    uint64_t own_ns, launch_ns;
-    uint64_t wait_ns; /* for an earlier wait or enqueue call to return */
-};
-/* A command other than a kernel starts now, after this idle time. */
-void transfers_take(struct sweep *sweep, const struct step *step, struct idle idle);
-/* Gives the latest transfer what the ledger has booked for transfers since it started. */
-void transfers_settle(struct sweep *sweep);
-
-/* compiles.c */
-void compiles_build(struct sweep *sweep, const struct step *step, const struct site *site);
-/* Whether the driver may have to prepare the kernel for this launch. */
-bool compiles_is_first_launch(struct sweep *sweep, const struct site *site);
-
-static inline void sweep_count_in_loop(struct sweep *sweep, const struct step *step) {
-    if (sweep->loop.sites[step->site].is_marker)
-        loop_mark(&sweep->loop, &sweep->ledger, step->thread);
-    sweep->sites[step->site].figures.steady_count += step->selected & sweep->loop.is_running;
-}
-
-/* What timed and untimed commands have in common. */
-static inline void sweep_count_command(struct sweep *sweep, const struct step *step) {
-    sweep_count_in_loop(sweep, step);
-    sweep->loop.commands++;
-    sweep->queues[step->queue].last_site = step->site;
-    sweep->queues[step->queue].unwaited++;
-    sweep->last_queue = step->queue;
-}
+void *sweep_begin(const struct trace *trace);
+void sweep_survey(void *state, const struct event *event);
+void sweep_surveyed(void *state);
+void sweep_take(void *state, const struct event *event);
+/* Also adds the stalls to the profile's rows. */
+void *sweep_end(void *state, struct profile *profile);
 
 #endif

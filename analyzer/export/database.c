@@ -1,5 +1,7 @@
 #include "analyzer/export/database.h"
 
+#include "analyzer/base/error.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sqlite3.h>
@@ -94,8 +96,8 @@ void database_insert(struct database *database, enum database_table table, const
     if (database->fault || (!database->inserts[table] && !prepare(database, table, count))) return;
     sqlite3_stmt *insert = database->inserts[table];
     for (int i = 0; i < (int)count; i++) {
-        check(database, cells[i].is_number
-                            ? sqlite3_bind_int64(insert, i + 1, (sqlite3_int64)cells[i].number)
+        check(database, cells[i].state == CELL_EXACT
+                            ? sqlite3_bind_int64(insert, i + 1, (sqlite3_int64)cells[i].value)
                             : sqlite3_bind_text(insert, i + 1, cells[i].text, -1, SQLITE_STATIC));
     }
     check(database, sqlite3_step(insert));

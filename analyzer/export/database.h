@@ -2,8 +2,8 @@
 #ifndef CLPROF_ANALYZER_EXPORT_DATABASE_H
 #define CLPROF_ANALYZER_EXPORT_DATABASE_H
 
-#include "analyzer/error.h"
 #include "analyzer/export/sqlite_schema.h"
+#include "analyzer/table/table.h"
 
 #include <stdint.h>
 
@@ -13,17 +13,6 @@ enum database_table {
 #undef X
         TABLE_COUNT
 };
-
-/* All zero is NULL. */
-struct cell {
-    const char *text;
-    uint64_t number; /* stored as a signed one */
-    bool is_number;
-};
-
-#define TEXT(value) ((struct cell){.text = (value)})
-#define NUMBER_IF(condition, value) ((struct cell){.number = (value), .is_number = (condition)})
-#define NUMBER(value) NUMBER_IF(true, value)
 
 struct database;
 
@@ -35,11 +24,10 @@ bool database_close(struct database *database, bool keep, GError **error);
 
 bool database_failed(const struct database *database);
 
-/* Adds a row, given the cells of all columns. */
+/* Adds a row, given the cells of all columns. One with no text or no state is NULL, and a number is
+ * stored as a signed one. */
 void database_insert(struct database *database, enum database_table table, const struct cell *cells,
                      size_t count);
-#define INSERT(database, table, ...)                                                               \
-    database_insert(database, TABLE_##table, (const struct cell[]){__VA_ARGS__},                   \
-                    sizeof((const struct cell[]){__VA_ARGS__}) / sizeof(struct cell))
+#define INSERT(database, table, ...) database_insert(database, TABLE_##table, CELLS(__VA_ARGS__))
 
 #endif

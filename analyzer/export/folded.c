@@ -1,7 +1,9 @@
 /* Folded stacks, as flamegraph.pl and speedscope read them: "main;step;advect 8900000". */
-#include "analyzer/export/paths.h"
-#include "analyzer/extension.h"
-#include "analyzer/text/text.h"
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
+#include "analyzer/base/text.h"
+#include "analyzer/report/output.h"
+#include "analyzer/report/stacks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,21 +21,26 @@ static void append_frame(GString *line, const char *name) {
     g_string_append(line, *safe ? safe : "(unnamed)");
 }
 
-/* Stacks that differ only in their lines are added up. */
-static void add_time(GTree *lines, const struct path *path, bool estimated) {
-    uint64_t time_ns = estimated ? path->estimated_ns : path->time_ns - path->estimated_ns;
+/* Names may come to read alike, so equal lines are added up. */
+static void add_line(GTree *lines, const GString *line, uint64_t time_ns) {
     if (time_ns == 0) return;
-    GString *line = g_string_new("");
-    const char *root = path_root(path);
-    if (root) append_frame(line, root);
-    for (uint32_t i = stack_runtime_depth(path->stack); i < path->stack->depth; i++)
-        append_frame(line, frame_name(path->stack->frames[i]));
-    if (path->leaf) append_frame(line, path->leaf);
-    if (estimated) append_frame(line, "(estimated)");
-
     const uint64_t *before_ns = g_tree_lookup(lines, line->str);
     if (before_ns) time_ns += *before_ns;
-    g_tree_insert(lines, g_string_free(line, FALSE), g_memdup2(&time_ns, sizeof time_ns));
+    g_tree_insert(lines, g_strdup(line->str), g_memdup2(&time_ns, sizeof time_ns));
+}
+
+static void add_children(GTree *lines, GString *line, const struct node *parent) {
+    size_t length = line->len;
+    FOR_EACH (const struct node, node, parent->children) {
+        if (*node->name || !node->site) append_frame(line, node->name);
+        add_children(lines, line, node);
+        if (node->site) {
+            add_line(lines, line, node->figures.time.sum_ns);
+            append_frame(line, "(estimated)");
+            add_line(lines, line, node->figures.estimated_ns);
+        }
+        g_string_truncate(line, length);
+    }
 }
 
 static int by_text(const void *left, const void *right, void *data G_GNUC_UNUSED) {
@@ -54,11 +61,10 @@ static bool write_folded(const struct report *report, GError **error) {
         return fail(error, "--time idle and wait need traces: a JSON profile holds only totals");
 
     g_autoptr(GTree) lines = g_tree_new_full(by_text, NULL, g_free, g_free);
-    g_autoptr(GArray) paths = profile_paths(report->profile, time);
-    for (guint i = 0; i < paths->len; i++) {
-        add_time(lines, &g_array_index(paths, struct path, i), false);
-        add_time(lines, &g_array_index(paths, struct path, i), true);
-    }
+    g_autoptr(GString) line = g_string_new("");
+    struct node *root = time_tree(report->profile, time);
+    add_children(lines, line, root);
+    tree_free(root);
     if (g_tree_nnodes(lines) == 0)
         warning_print(intern_printf("no stacks to write: the run has no %s", kinds[time]));
     g_tree_foreach(lines, print_line, report->out);

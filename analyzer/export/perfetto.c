@@ -1,7 +1,9 @@
 /* Trace Event JSON, one event a line. */
-#include "analyzer/export/timeline.h"
-#include "analyzer/json/json.h"
-#include "analyzer/text/text.h"
+#include "analyzer/base/error.h"
+#include "analyzer/export/axis.h"
+#include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/labels.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,7 +32,7 @@ struct writer {
     uint64_t events, last_tid, last_flow;
 
     /* Of the current process. */
-    struct timeline *timeline;
+    const struct axis *axis;
     const struct trace *trace;
     uint64_t pid;
     GHashTable *tracks; /* kind and id -> GArray of struct lane */
@@ -127,7 +129,7 @@ static void name_lane(struct writer *writer, enum track_kind kind, uint32_t id, 
     static const char *const suffixes[] = {" regions", "", " polling"};
     g_autoptr(GString) name = g_string_new("");
     if (kind == TRACK_QUEUE) {
-        g_string_assign(name, timeline_queue_text(writer->timeline, id));
+        g_string_assign(name, axis_queue_text(writer->axis, id));
     } else {
         const struct trace_thread *thread = &writer->trace->threads[id];
         g_string_printf(name, "%s (%u)%s", thread->thread->name, thread->tid, suffixes[kind]);
@@ -142,7 +144,8 @@ static bool lane_takes(const struct writer *writer, enum track_kind kind, uint32
                        const struct lane *lane, const struct lane *slice) {
     if (kind == TRACK_REGIONS || kind == TRACK_CALLS) return true; /* they nest */
     if (lane->end_ns <= slice->start_ns) return true;
-    /* A command of an in-order queue may be recorded after its successors, and overlaps none. */
+    /* A command of an in-order queue may have been enqueued after its successors, and overlaps
+     * none. */
     return kind == TRACK_QUEUE && !writer->trace->queues[id].out_of_order &&
            slice->end_ns <= lane->start_ns;
 }
@@ -172,10 +175,10 @@ static struct lane place(struct writer *writer, enum track_kind kind, uint32_t i
     return slice;
 }
 
-static struct lane place_on_host(struct writer *writer, enum track_kind kind, uint32_t thread,
-                                 uint64_t time_ns, uint64_t duration_ns) {
-    return place(writer, kind, thread, timeline_host_ns(writer->timeline, time_ns),
-                 timeline_host_ns(writer->timeline, time_ns + duration_ns));
+static struct lane place_on_host(struct writer *writer, enum track_kind kind,
+                                 const struct event *event) {
+    return place(writer, kind, event->thread, axis_ns(writer->axis, event->start_ns),
+                 axis_ns(writer->axis, event->end_ns));
 }
 
 /* ---- Events ---- */
@@ -201,13 +204,12 @@ static void put_arrow(struct writer *writer, const struct lane *from, const stru
 static void put_command(struct writer *writer, const struct event *event) {
     const struct command_record *command = &event->record.command;
     const struct site *site = event->site;
-    struct stamps stamps =
-        event->timed ? timeline_stamps(writer->timeline, event) : (struct stamps){0};
-    uint64_t enter_ns = timeline_host_ns(writer->timeline, command->enter_ns);
+    struct stamps stamps = event->timed ? axis_stamps(writer->axis, event) : (struct stamps){0};
+    uint64_t enter_ns = axis_ns(writer->axis, command->enter_ns);
     /* The clock fit can start a command with its call, and Chrome drops an arrow of no length. */
     if (enter_ns && enter_ns == stamps.start_ns) enter_ns--;
-    struct lane call = place(writer, TRACK_CALLS, command->thread, enter_ns,
-                             timeline_host_ns(writer->timeline, command->return_ns));
+    struct lane call = place(writer, TRACK_CALLS, event->thread, enter_ns,
+                             axis_ns(writer->axis, command->return_ns));
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site->function, &call);
     if (!event->timed) {
         put_site(writer, site, false);
@@ -217,39 +219,38 @@ static void put_command(struct writer *writer, const struct event *event) {
     }
     put(writer, "}"); /* the arguments stand once, at the arrow's other end */
 
-    struct lane run = place(writer, TRACK_QUEUE, command->queue, stamps.start_ns, stamps.end_ns);
-    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site_name(site), &run);
+    struct lane execution =
+        place(writer, TRACK_QUEUE, event->queue, stamps.start_ns, stamps.end_ns);
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site_name(site), &execution);
     put_site(writer, site, true);
-    uint64_t device_ns = command->stamps.end_ns - command->stamps.start_ns;
-    if (device_ns != run.end_ns - run.start_ns) put_number(writer, ",\"device_ns\":", device_ns);
+    uint64_t device_ns = event_device_ns(event);
+    if (device_ns != execution.end_ns - execution.start_ns)
+        put_number(writer, ",\"device_ns\":", device_ns);
     put_number(writer, ",\"delay_ns\":", command->stamps.start_ns - command->stamps.queued_ns);
     end_slice(writer, command->bytes, 0);
-    put_arrow(writer, &call, &run);
+    put_arrow(writer, &call, &execution);
 }
 
 static void put_call(struct writer *writer, const struct event *event) {
     const struct call_record *call = &event->record.call;
     uint32_t op = event->site->op;
-    struct lane slice = place_on_host(writer, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS,
-                                      call->thread, call->enter_ns, call->duration_ns);
+    struct lane slice = place_on_host(writer, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, event);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", event->site->function, &slice);
     put_site(writer, event->site, false);
     if (op == OP_POLL) put_number(writer, ",\"queries\":", call->value);
     end_slice(writer, op == OP_ALLOCATE || op == OP_FREE ? call->value : 0, call->error);
 }
 
-static void put_region(struct writer *writer, const struct region_span_record *span) {
-    const struct region *region = writer->trace->regions[span->region];
-    if (!region) return;
-    struct lane slice =
-        place_on_host(writer, TRACK_REGIONS, span->thread, span->begin_ns, span->duration_ns);
+static void put_region(struct writer *writer, const struct event *event) {
+    const struct region *region = writer->trace->regions[event->record.region_span.region];
+    struct lane slice = place_on_host(writer, TRACK_REGIONS, event);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"region\"", region->name, &slice);
     put(writer, "}");
 }
 
 static void put_memory(struct writer *writer, const struct memory_record *memory) {
     begin_event(writer, "\"ph\":\"C\",\"cat\":\"memory\"", "device memory", writer->pid,
-                timeline_host_ns(writer->timeline, memory->time_ns));
+                axis_ns(writer->axis, memory->time_ns));
     put_number(writer, ",\"args\":{\"bytes\":", memory->live_bytes);
     put(writer, "}}");
 }
@@ -257,17 +258,16 @@ static void put_memory(struct writer *writer, const struct memory_record *memory
 /* Says why a stretch of the picture is empty. */
 static void put_state(struct writer *writer, const struct timeline_record *change) {
     const char *gap = timeline_gap_text(change->state);
-    if (!gap && change->state != TIMELINE_ON) return;
     begin_event(writer, "\"ph\":\"i\",\"s\":\"p\",\"cat\":\"clprof\"",
                 gap ? intern_printf("timeline stops: %s", gap) : "timeline resumes", writer->pid,
-                timeline_host_ns(writer->timeline, change->time_ns));
+                axis_ns(writer->axis, change->time_ns));
     put(writer, "}");
 }
 
-static bool put_process(struct timeline *timeline, void *data, GError **error G_GNUC_UNUSED) {
+static bool put_process(const struct axis *axis, void *data) {
     struct writer *writer = data;
-    writer->timeline = timeline;
-    writer->trace = timeline_trace(timeline);
+    writer->axis = axis;
+    writer->trace = axis->trace;
     writer->pid++;
     g_hash_table_remove_all(writer->tracks);
 
@@ -279,11 +279,11 @@ static bool put_process(struct timeline *timeline, void *data, GError **error G_
     put_metadata(writer, "process_sort_index", 0,
                  json_pack("{sI}", "sort_index", (json_int_t)writer->pid));
     const struct event *event = NULL;
-    while (!writer->failed && (event = timeline_next(writer->timeline))) {
+    while (!writer->failed && (event = axis_next(writer->axis))) {
         switch (event->record.kind) {
         case RECORD_COMMAND: put_command(writer, event); break;
         case RECORD_CALL: put_call(writer, event); break;
-        case RECORD_REGION_SPAN: put_region(writer, &event->record.region_span); break;
+        case RECORD_REGION_SPAN: put_region(writer, event); break;
         case RECORD_MEMORY: put_memory(writer, &event->record.memory); break;
         case RECORD_TIMELINE: put_state(writer, &event->record.timeline); break;
         default: break;
@@ -316,7 +316,7 @@ static bool write_perfetto(const struct report *report, GError **error) {
      * equals a pid for that process's main thread, so the two ranges stay apart. */
     writer.last_tid = report->profile->processes->len;
     put(&writer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
-    bool ok = timeline_each(report, put_process, &writer, error);
+    bool ok = axis_each(report, put_process, &writer, error);
     put(&writer, "\n]}\n");
     flush(&writer);
     writer.failed |= gzclose(file) != Z_OK;

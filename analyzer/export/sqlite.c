@@ -1,10 +1,14 @@
 /* A profile and its timeline as an SQLite database. */
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/export/axis.h"
 #include "analyzer/export/database.h"
-#include "analyzer/export/timeline.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 #include "analyzer/regions/regions.h"
-#include "analyzer/report/rows.h"
-#include "analyzer/text/text.h"
+#include "analyzer/regions/rows.h"
 
 struct writer {
     const struct profile *profile;
@@ -19,7 +23,7 @@ static bool number(GHashTable *ids, const void *thing, struct cell *id) {
     guint known = GPOINTER_TO_UINT(g_hash_table_lookup(ids, thing));
     *id = NUMBER_IF(thing != NULL, known ? known : g_hash_table_size(ids) + 1);
     if (known || !thing) return false;
-    return g_hash_table_insert(ids, (void *)thing, GUINT_TO_POINTER(id->number));
+    return g_hash_table_insert(ids, (void *)thing, GUINT_TO_POINTER(id->value));
 }
 
 static struct cell device_id(struct writer *writer, const struct device *device) {
@@ -65,54 +69,51 @@ static struct cell own_id(uint64_t base, uint32_t id) {
     return NUMBER_IF(id > 0, base + id);
 }
 
-static void add_command(struct writer *writer, struct timeline *timeline,
-                        const struct event *event) {
+static void add_command(struct writer *writer, const struct axis *axis, const struct event *event) {
     const struct command_record *command = &event->record.command;
     bool timed = event->timed;
-    struct stamps stamps = timed ? timeline_stamps(timeline, event) : (struct stamps){0};
+    struct stamps stamps = timed ? axis_stamps(axis, event) : (struct stamps){0};
     INSERT(writer->database, commands, site_id(writer, event->site),
-           own_id(writer->thread_base, command->thread), own_id(writer->queue_base, command->queue),
+           own_id(writer->thread_base, event->thread), own_id(writer->queue_base, event->queue),
            TEXT(command_state_text(command->state, event->timed)), NUMBER(command->error),
-           NUMBER(command->bytes), NUMBER(timeline_host_ns(timeline, command->enter_ns)),
-           NUMBER(timeline_host_ns(timeline, command->return_ns)),
-           NUMBER_IF(timed, stamps.queued_ns), NUMBER_IF(timed, stamps.submit_ns),
-           NUMBER_IF(timed, stamps.start_ns), NUMBER_IF(timed, stamps.end_ns),
-           NUMBER_IF(timed, command->stamps.end_ns - command->stamps.start_ns));
+           NUMBER(command->bytes), NUMBER(axis_ns(axis, command->enter_ns)),
+           NUMBER(axis_ns(axis, command->return_ns)), NUMBER_IF(timed, stamps.queued_ns),
+           NUMBER_IF(timed, stamps.submit_ns), NUMBER_IF(timed, stamps.start_ns),
+           NUMBER_IF(timed, stamps.end_ns), NUMBER_IF(timed, event_device_ns(event)));
 }
 
-static void add_event(struct writer *writer, struct timeline *timeline, const struct event *event) {
+static void add_event(struct writer *writer, const struct axis *axis, const struct event *event) {
     const struct record *record = &event->record;
     if (record->kind == RECORD_COMMAND) {
-        add_command(writer, timeline, event);
+        add_command(writer, axis, event);
     } else if (record->kind == RECORD_CALL) {
         const struct call_record *call = &record->call;
         uint32_t op = event->site->op;
         INSERT(writer->database, calls, site_id(writer, event->site),
-               own_id(writer->thread_base, call->thread), own_id(writer->queue_base, call->queue),
+               own_id(writer->thread_base, event->thread), own_id(writer->queue_base, event->queue),
                NUMBER(call->error), NUMBER_IF(op == OP_ALLOCATE || op == OP_FREE, call->value),
-               NUMBER(timeline_host_ns(timeline, call->enter_ns)), NUMBER(call->duration_ns));
+               NUMBER(axis_ns(axis, call->enter_ns)), NUMBER(call->duration_ns));
     } else if (record->kind == RECORD_REGION_SPAN) {
         const struct region_span_record *span = &record->region_span;
         INSERT(writer->database, region_visits,
-               TEXT(region_text(timeline_trace(timeline)->regions[span->region])),
-               own_id(writer->thread_base, span->thread),
-               NUMBER(timeline_host_ns(timeline, span->begin_ns)), NUMBER(span->duration_ns));
+               TEXT(region_text(axis->trace->regions[span->region])),
+               own_id(writer->thread_base, event->thread), NUMBER(axis_ns(axis, span->begin_ns)),
+               NUMBER(span->duration_ns));
     } else if (record->kind == RECORD_MEMORY) {
         INSERT(writer->database, memory, NUMBER(writer->process_id),
-               NUMBER(timeline_host_ns(timeline, record->memory.time_ns)),
-               NUMBER(record->memory.live_bytes));
+               NUMBER(axis_ns(axis, record->memory.time_ns)), NUMBER(record->memory.live_bytes));
     }
 }
 
-static bool add_process(struct timeline *timeline, void *data, GError **error G_GNUC_UNUSED) {
+static bool add_process(const struct axis *axis, void *data) {
     struct writer *writer = data;
-    const struct trace *trace = timeline_trace(timeline);
-    const struct process *process = writer->profile->processes->pdata[writer->process_id++];
+    const struct trace *trace = axis->trace;
+    const struct process *process = axis->process;
     const struct identity *identity = &process->identity;
-    struct cell id = NUMBER(writer->process_id);
+    struct cell id = NUMBER(++writer->process_id);
     INSERT(writer->database, processes, id, NUMBER(identity->pid),
            NUMBER_IF(identity->rank != NO_RANK, identity->rank), TEXT(identity->host),
-           TEXT(identity->command), NUMBER(timeline_host_ns(timeline, identity->start_ns)),
+           TEXT(identity->command), NUMBER(axis_ns(axis, identity->start_ns)),
            NUMBER(process->wall_ns), NUMBER(process->complete), NUMBER(process->summed));
     for (uint32_t i = 1; i < trace->thread_count; i++)
         INSERT(writer->database, threads, own_id(writer->thread_base, i), id,
@@ -122,18 +123,17 @@ static bool add_process(struct timeline *timeline, void *data, GError **error G_
                device_id(writer, trace->queues[i].device), NUMBER(trace->queues[i].out_of_order));
 
     const struct event *event = NULL;
-    while (!database_failed(writer->database) && (event = timeline_next(timeline)))
-        add_event(writer, timeline, event);
+    while (!database_failed(writer->database) && (event = axis_next(axis)))
+        add_event(writer, axis, event);
     writer->thread_base += trace->thread_count - 1;
     writer->queue_base += trace->queue_count - 1;
-    return true;
+    return !database_failed(writer->database);
 }
 
 /* ---- Totals ---- */
 
 static void add_totals(struct writer *writer) {
-    for (guint i = 0; i < writer->profile->rows->len; i++) {
-        const struct row *row = writer->profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, writer->profile->rows) {
         const struct figures *figures = &row->figures;
         bool timed = figures->time.count > 0;
         INSERT(writer->database, totals, site_id(writer, row->site), TEXT(row->thread->name),
@@ -148,46 +148,37 @@ static void add_totals(struct writer *writer) {
 static void add_lists(struct writer *writer) {
     const struct profile *profile = writer->profile;
     g_autoptr(GPtrArray) calls = profile_calls(profile);
-    for (guint i = 0; i < calls->len; i++) {
-        const struct function_row *row = calls->pdata[i];
+    FOR_EACH (const struct function_row, row, calls)
         INSERT(writer->database, functions, TEXT(row->name), NUMBER(row->count),
                NUMBER(row->errors), NUMBER(row->total_ns));
-    }
     g_autoptr(GPtrArray) buffers = profile_buffers(profile);
-    for (guint i = 0; i < buffers->len; i++) {
-        const struct memory_row *row = buffers->pdata[i];
+    FOR_EACH (const struct memory_row, row, buffers)
         if (row->leaked_bytes > 0)
             INSERT(writer->database, leaks, stack_id(writer, row->buffer->stack),
                    NUMBER(row->leaked_bytes));
-    }
     for (guint i = 0; i < profile->warnings->len; i++)
         INSERT(writer->database, warnings, TEXT(profile->warnings->pdata[i]));
 }
 
 static void add_regions(struct writer *writer) {
-    g_autoptr(GPtrArray) rows = region_rows(writer->profile);
-    for (guint i = 0; i < rows->len; i++) {
-        const struct region_row *row = rows->pdata[i];
+    if (!regions_of(writer->profile)) return;
+    g_autoptr(GPtrArray) rows = regions_by_name(regions_of(writer->profile));
+    FOR_EACH (const struct region_row, row, rows)
         INSERT(writer->database, regions, TEXT(region_text(row->region)), NUMBER(row->count),
                NUMBER(row->wall_ns), NUMBER(row->self_ns), NUMBER(row->device_ns),
                NUMBER(row->device_estimated_ns), NUMBER(row->device_incomplete));
-    }
 }
 
 static void add_blame(struct writer *writer, const struct explanation *explanation) {
     if (!explanation) return;
     g_autoptr(GPtrArray) idle = idle_by_stack(explanation, NULL);
-    for (guint i = 0; i < idle->len; i++) {
-        const struct site_blame *row = idle->pdata[i];
+    FOR_EACH (const struct site_blame, row, idle)
         INSERT(writer->database, idle, stack_id(writer, row->site->stack),
                NUMBER(figures_idle_ns(&row->figures)));
-    }
     g_autoptr(GPtrArray) waits = waits_by_stack(explanation, NULL);
-    for (guint i = 0; i < waits->len; i++) {
-        const struct wait_blame *row = waits->pdata[i];
+    FOR_EACH (const struct wait_blame, row, waits)
         INSERT(writer->database, waits, stack_id(writer, row->wait->stack),
                TEXT(row->command ? site_name(row->command) : NULL), NUMBER(row->total_ns));
-    }
 }
 
 static bool write_sqlite(const struct report *report, GError **error) {
@@ -204,7 +195,7 @@ static bool write_sqlite(const struct report *report, GError **error) {
     add_lists(&writer);
     add_regions(&writer);
     add_blame(&writer, explanation_of(report->profile));
-    bool ok = timeline_each(report, add_process, &writer, error);
+    bool ok = axis_each(report, add_process, &writer, error);
     return database_close(database, ok, error);
 }
 

@@ -1,7 +1,7 @@
 /* --format html: page/page.html, with its {{marks}} filled in. */
 #include "analyzer/html/page.h"
 
-/* Made from page/ by module.mk. */
+/* In assets.S. */
 extern const unsigned char page_markup[], page_style[], page_script[];
 
 /* With no "<" in it, nothing in the data can end its script element or open a comment there. */
@@ -38,16 +38,15 @@ static void put_page(FILE *out, const json_t *data) {
         else if (g_str_equal(parts[i], "hash"))
             put_script_hash(out);
         else
-            json_dump_callback(data, put_json, out, JSON_COMPACT);
+            json_dump_callback(data, put_json, out, JSON_COMPACT | JSON_REAL_PRECISION(15));
     }
 }
 
 static bool write_html(const struct report *report, GError **error) {
     struct page page;
     page_start(&page, report);
-    page_add_summary(&page);
-    page_add_kernels(&page);
     page_add_tables(&page);
+    page_add_kernels(&page);
     bool ok = page_add_timeline(&page, error);
     if (ok) page_add_flames(&page);
     if (ok) put_page(report->out, page.data);

@@ -1,5 +1,11 @@
-/* Each kernel's figures, histogram, work sizes, callers and source. */
+/* What a click on a kernel opens: its figures, histogram, work sizes, callers and source. */
+#include "analyzer/base/each.h"
 #include "analyzer/html/page.h"
+#include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/report/rows.h"
 #include "analyzer/source/source.h"
 #include "format/codec.h"
 
@@ -7,7 +13,6 @@
 #include <stdlib.h>
 
 enum {
-    MAX_KERNELS = 300,
     MAX_SIZES = 12,
     MAX_CALLERS = 12,
     MAX_FRAMES = 40, /* the innermost */
@@ -16,16 +21,14 @@ enum {
     SOURCES_STOP_BYTES = 1500000,
 };
 
-static void set_figures(json_t *object, const struct figures *figures) {
-    set_number(object, "count", figures->count);
-    set_number(object, "timed", figures->time.count);
-    set_number(object, "total_ns", figures_total_ns(figures));
-    set_number(object, "estimated", figures->estimated);
-    set_number(object, "margin_ns", figures_margin_ns(figures));
-    set_number(object, "mean_ns", figures_mean_ns(figures));
-    set_number(object, "min_ns", figures->time.min_ns);
-    set_number(object, "median_ns", total_median_ns(&figures->time));
-    set_number(object, "max_ns", figures->time.max_ns);
+/* "~100 ms +-3 ms" */
+static const char *total_text(const struct figures *figures) {
+    if (!figures->estimated) return intern_text(TOTAL(figures));
+    return intern_printf("%s +-%s", TOTAL(figures), DURATION(figures_margin_ns(figures)));
+}
+
+static const char *launches_text(const struct figures *figures) {
+    return intern_printf("%s launch%s", COUNT(figures->count), figures->count == 1 ? "" : "es");
 }
 
 /* Where a bucket starts, as log(1 + ns), within the total's extremes. */
@@ -61,14 +64,22 @@ static void add_histogram(json_t *list, const struct total *time) {
 
 static void add_sizes(struct page *page, json_t *object, const struct row *kernel) {
     g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, BY_SIZE);
-    json_t *list = add_list(object, "sizes");
-    for (guint i = 0; i < MIN(rows->len, MAX_SIZES); i++) {
+    struct table *table = table_new(
+        "", "",
+        "global / "
+        "local:word|total:time|95%:margin|launches:count|mean:time|min:time|median:time|max:time");
+    guint shown = table_limit(table, rows->len, &(struct options){0}, MAX_SIZES);
+    for (guint i = 0; i < shown; i++) {
         const struct row *row = rows->pdata[i];
-        json_t *size = add_row(list);
-        set_number(size, "size", page_name(page, size_text(row->site)));
-        set_figures(size, &row->figures);
+        const struct figures *figures = &row->figures;
+        ROW(table, TEXT(size_text(row->site)), total_cell(figures), margin_cell(figures),
+            NUMBER(figures->count), timed_cell(figures, figures_mean_ns(figures)),
+            timed_cell(figures, figures->time.min_ns),
+            timed_cell(figures, total_median_ns(&figures->time)),
+            timed_cell(figures, figures->time.max_ns));
     }
-    set_number(object, "sizes_left_out", rows->len - json_array_size(list));
+    json_object_set_new(object, "sizes", page_table(page, table));
+    table_free(table);
 }
 
 static void add_frames(struct page *page, json_t *caller, const struct stack *stack) {
@@ -90,7 +101,10 @@ static void add_callers(struct page *page, json_t *object, const struct row *ker
     for (guint i = 0; i < MIN(rows->len, MAX_CALLERS); i++) {
         const struct row *row = rows->pdata[i];
         json_t *caller = add_row(list);
-        set_figures(caller, &row->figures);
+        set_text(caller, "total", total_text(&row->figures));
+        set_text(caller, "share",
+                 SHARE(figures_total_ns(&row->figures), figures_total_ns(&kernel->figures)));
+        set_text(caller, "launches", launches_text(&row->figures));
         add_frames(page, caller, row->site->stack);
     }
     set_number(object, "callers_left_out", rows->len - json_array_size(list));
@@ -142,38 +156,45 @@ static void add_source(struct page *page, json_t *object, const struct kernel *k
     json_object_set_new(listing, "whole_program", json_boolean(!is_found));
 }
 
+static const char *facts_text(const struct profile *profile, const struct row *row) {
+    const struct figures *figures = &row->figures;
+    uint64_t timed = figures->time.count;
+    struct site most = group_resources(row);
+    g_autoptr(GString) text = g_string_new("");
+    g_string_printf(text, "%s in %s", total_text(figures), launches_text(figures));
+    if (timed < figures->count) g_string_append_printf(text, ", %s timed", COUNT(timed));
+    if (timed)
+        g_string_append_printf(text, ", mean queue delay %s",
+                               DURATION(figures_queue_delay_ns(figures) / timed));
+    if (most.local_bytes)
+        g_string_append_printf(text, ", %s of local memory", BYTES(most.local_bytes));
+    if (most.private_bytes)
+        g_string_append_printf(text, ", %s of private memory", BYTES(most.private_bytes));
+    return intern_printf("%s, on %s", text->str, device_label(profile, row->site->device));
+}
+
 static void set_kernel(struct page *page, json_t *object, const struct row *row) {
     const struct profile *profile = page->report->profile;
     const struct kernel *kernel = row->site->kernel;
     set_number(object, "label", page_name(page, kernel_label(profile, kernel)));
-    set_number(object, "device", page_name(page, device_label(profile, row->site->device)));
+    set_number(object, "facts", page_name(page, facts_text(profile, row)));
     set_number(object, "position", page_name(page, kernel_position(kernel)));
     set_number(object, "options", page_name(page, kernel->program ? kernel->program->options : ""));
-    set_figures(object, &row->figures);
-    set_number(object, "stall_ns", row->figures.stall_ns);
-    set_number(object, "delay_ns", figures_queue_delay_ns(&row->figures));
-    struct site most = group_resources(row);
-    set_number(object, "local_bytes", most.local_bytes);
-    set_number(object, "private_bytes", most.private_bytes);
+    set_number(object, "timed", row->figures.time.count);
+    set_number(object, "min_ns", row->figures.time.min_ns);
+    set_number(object, "max_ns", row->figures.time.max_ns);
     add_histogram(add_list(object, "histogram"), &row->figures.time);
     add_sizes(page, object, row);
 }
 
+/* Sources come last, since they are the first to go when there are too many names. */
 void page_add_kernels(struct page *page) {
-    g_autoptr(GPtrArray) rows = report_groups(page->report, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
+    const GPtrArray *rows = page->kernels;
     json_t *list = add_list(page->data, "kernels");
-    guint shown = MIN(rows->len, MAX_KERNELS);
-    for (guint i = 0; i < shown; i++) {
-        const struct row *row = rows->pdata[i];
-        set_kernel(page, add_row(list), row);
-        page_number_kernel(page, row->site, i);
-    }
-    for (guint i = 0; i < shown; i++) add_callers(page, json_array_get(list, i), rows->pdata[i]);
-    for (guint i = 0; i < shown; i++)
+    FOR_EACH (const struct row, row, rows) set_kernel(page, add_row(list), row);
+    for (guint i = 0; i < rows->len; i++)
+        add_callers(page, json_array_get(list, i), rows->pdata[i]);
+    for (guint i = 0; i < rows->len; i++)
         add_source(page, json_array_get(list, i),
                    ((const struct row *)rows->pdata[i])->site->kernel);
-
-    struct figures all = rows_sum(page->report->profile->rows, ROWS_KERNELS);
-    set_number(page->data, "kernels_ns", figures_total_ns(&all));
-    set_number(page->data, "kernels_left_out", rows->len - shown);
 }

@@ -1,21 +1,44 @@
 /* What the parts of the page share: names, and the numbers of kernels. */
 #include "analyzer/html/page.h"
 
-enum { MAX_NAME_COLUMNS = 400, MAX_NAMES_BYTES = 2500000 };
+#include "analyzer/base/text.h"
+#include "analyzer/json/values.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/report/rows.h"
+
+enum { MAX_KERNELS = 300, MAX_NAME_COLUMNS = 400, MAX_NAMES_BYTES = 2500000 };
 enum { EMPTY_NAME, NAME_LEFT_OUT };
+
+static void *kernel_key(const struct site *site) {
+    return (void *)INTERN(struct site, .kernel = site->kernel, .device = site->device);
+}
+
+/* A site that names no device stands for the first of the kernel's rows. */
+static void number_kernel(struct page *page, const struct site *site, guint place) {
+    struct site anywhere = {.kernel = site->kernel};
+    g_hash_table_insert(page->kernel_ids, kernel_key(site), GUINT_TO_POINTER(place + 1));
+    if (page_kernel(page, &anywhere) < 0)
+        g_hash_table_insert(page->kernel_ids, kernel_key(&anywhere), GUINT_TO_POINTER(place + 1));
+}
 
 void page_start(struct page *page, const struct report *report) {
     *page = (struct page){.report = report,
                           .data = json_object(),
                           .name_ids = g_hash_table_new(NULL, NULL),
+                          .kernels = report_groups(report, ROWS_KERNELS, BY_KERNEL | BY_DEVICE),
                           .kernel_ids = g_hash_table_new(NULL, NULL)};
     page->names = add_list(page->data, "names");
     page_name(page, "");
     page_name(page, "(name left out)");
+    set_text(page->data, "version", CLPROF_VERSION);
+    g_ptr_array_set_size(page->kernels, (int)MIN(page->kernels->len, MAX_KERNELS));
+    for (guint i = 0; i < page->kernels->len; i++)
+        number_kernel(page, ((const struct row *)page->kernels->pdata[i])->site, i);
 }
 
 void page_clear(struct page *page) {
     json_decref(page->data);
+    g_ptr_array_unref(page->kernels);
     g_hash_table_unref(page->name_ids);
     g_hash_table_unref(page->kernel_ids);
 }
@@ -42,19 +65,7 @@ json_int_t page_name(struct page *page, const char *text) {
     return place;
 }
 
-static void *kernel_key(const struct site *site) {
-    return (void *)INTERN(struct site, .kernel = site->kernel, .device = site->device);
-}
-
 json_int_t page_kernel(const struct page *page, const struct site *site) {
     return (json_int_t)GPOINTER_TO_UINT(g_hash_table_lookup(page->kernel_ids, kernel_key(site))) -
            1;
-}
-
-/* A site that names no device stands for the first of the kernel's rows. */
-void page_number_kernel(struct page *page, const struct site *site, guint place) {
-    struct site anywhere = {.kernel = site->kernel};
-    g_hash_table_insert(page->kernel_ids, kernel_key(site), GUINT_TO_POINTER(place + 1));
-    if (page_kernel(page, &anywhere) < 0)
-        g_hash_table_insert(page->kernel_ids, kernel_key(&anywhere), GUINT_TO_POINTER(place + 1));
 }

@@ -3,8 +3,8 @@
 #ifndef CLPROF_ANALYZER_HTML_PAGE_H
 #define CLPROF_ANALYZER_HTML_PAGE_H
 
-#include "analyzer/json/json.h"
-#include "analyzer/report/sections.h"
+#include "analyzer/report/output.h"
+#include "analyzer/table/table.h"
 
 struct page {
     const struct report *report;
@@ -12,6 +12,7 @@ struct page {
     json_t *names;          /* the list in `data` that page_name() numbers */
     GHashTable *name_ids;   /* interned text -> its place there */
     size_t name_bytes;      /* that they take in the page */
+    GPtrArray *kernels;     /* groups of rows, by kernel and device: those that a click can open */
     GHashTable *kernel_ids; /* see page_kernel() */
 };
 
@@ -26,12 +27,12 @@ size_t page_text_bytes(const char *text);
 
 /* The place of the site's kernel in "kernels", or -1. */
 json_int_t page_kernel(const struct page *page, const struct site *site);
-void page_number_kernel(struct page *page, const struct site *site, guint place);
+
+json_t *page_table(struct page *page, const struct table *table);
 
 /* Each adds its keys. Names are kept in this order when there are too many. */
-void page_add_summary(struct page *page);
-void page_add_kernels(struct page *page);
 void page_add_tables(struct page *page);
+void page_add_kernels(struct page *page);
 bool page_add_timeline(struct page *page, GError **error);
 void page_add_flames(struct page *page);
 

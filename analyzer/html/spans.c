@@ -1,5 +1,7 @@
 #include "analyzer/html/spans.h"
 
+#include "analyzer/model/model.h"
+
 enum { LAST_GRAIN_BITS = 63 };
 
 void spans_start(struct spans *spans, size_t limit) {

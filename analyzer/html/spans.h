@@ -4,9 +4,9 @@
 #ifndef CLPROF_ANALYZER_HTML_SPANS_H
 #define CLPROF_ANALYZER_HTML_SPANS_H
 
-#include "analyzer/model/model.h"
-
 #include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 struct span {
     uint64_t start_ns, end_ns;

@@ -1,7 +1,8 @@
 /* The page's timeline and heat map, from one reading of each trace. */
-#include "analyzer/export/timeline.h"
+#include "analyzer/export/axis.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/tracks.h"
+#include "analyzer/model/names.h"
 #include "analyzer/ranks/ranks.h"
 
 enum {
@@ -24,7 +25,7 @@ struct reader {
     /* Of the current process. */
     guint process;
     bool is_shown;
-    struct timeline *timeline;
+    const struct axis *axis;
     const struct trace *trace;
     GHashTable *track_index; /* kind and id -> spans */
     struct timeline_record state;
@@ -32,7 +33,7 @@ struct reader {
 
 static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
     if (kind == TRACK_GAPS) return "no timeline";
-    if (kind == TRACK_QUEUE) return timeline_queue_text(reader->timeline, id);
+    if (kind == TRACK_QUEUE) return axis_queue_text(reader->axis, id);
     if (kind > TRACK_REGIONS && kind < TRACK_CALLS) return "";
     return intern_printf("%s: %s",
                          kind == TRACK_CALLS   ? "calls"
@@ -65,10 +66,9 @@ static void add_event(struct reader *reader, GArray *track, const void *what,
 }
 
 static struct stamps host_times(const struct reader *reader, uint64_t start_ns, uint64_t end_ns) {
-    uint64_t placed_ns = timeline_host_ns(reader->timeline, start_ns);
-    return (struct stamps){.queued_ns = placed_ns,
-                           .start_ns = placed_ns,
-                           .end_ns = timeline_host_ns(reader->timeline, end_ns)};
+    uint64_t placed_ns = axis_ns(reader->axis, start_ns);
+    return (struct stamps){
+        .queued_ns = placed_ns, .start_ns = placed_ns, .end_ns = axis_ns(reader->axis, end_ns)};
 }
 
 static void add_heat(struct reader *reader, enum measure measure, const struct stamps *times) {
@@ -76,37 +76,34 @@ static void add_heat(struct reader *reader, enum measure measure, const struct s
 }
 
 static void read_command(struct reader *reader, const struct event *event) {
-    const struct command_record *command = &event->record.command;
-    struct stamps call = host_times(reader, command->enter_ns, command->return_ns);
-    add_event(reader, find_track(reader, TRACK_CALLS, command->thread), event->site, &call);
+    struct stamps call = host_times(reader, event->start_ns, event->end_ns);
+    add_event(reader, find_track(reader, TRACK_CALLS, event->thread), event->site, &call);
     if (event->site->blocking) add_heat(reader, MEASURE_WAIT, &call);
     if (!event->timed || event->site->op == OP_MARKER) return;
 
-    struct stamps run = timeline_stamps(reader->timeline, event);
-    run.queued_ns = call.start_ns;
-    add_event(reader, find_track(reader, TRACK_QUEUE, command->queue), event->site, &run);
-    add_heat(reader, MEASURE_DEVICE, &run);
+    struct stamps execution = axis_stamps(reader->axis, event);
+    execution.queued_ns = call.start_ns;
+    add_event(reader, find_track(reader, TRACK_QUEUE, event->queue), event->site, &execution);
+    add_heat(reader, MEASURE_DEVICE, &execution);
 }
 
 static void read_call(struct reader *reader, const struct event *event) {
-    const struct call_record *call = &event->record.call;
     uint32_t op = event->site->op;
-    struct stamps times = host_times(reader, call->enter_ns, call->enter_ns + call->duration_ns);
-    add_event(reader, find_track(reader, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, call->thread),
+    struct stamps times = host_times(reader, event->start_ns, event->end_ns);
+    add_event(reader, find_track(reader, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, event->thread),
               event->site, &times);
     if (op_is_wait(op)) add_heat(reader, MEASURE_WAIT, &times);
     if (op_is_mpi(op)) add_heat(reader, MEASURE_MPI, &times);
 }
 
-static void read_region(struct reader *reader, const struct region_span_record *span) {
-    const struct region *region = reader->trace->regions[span->region];
-    if (!region) return;
-    struct stamps times = host_times(reader, span->begin_ns, span->begin_ns + span->duration_ns);
+static void read_region(struct reader *reader, const struct event *event) {
+    const struct region *region = reader->trace->regions[event->record.region_span.region];
+    struct stamps times = host_times(reader, event->start_ns, event->end_ns);
     enum track_kind kind = TRACK_REGIONS + MIN(region->depth, MAX_REGION_DEPTH) - 1;
-    add_event(reader, find_track(reader, kind, span->thread), region, &times);
+    add_event(reader, find_track(reader, kind, event->thread), region, &times);
 }
 
-/* Ends the state before this one; if that had no timeline, a span says why. */
+/* Ends the state before this one; if that had no axis, a span says why. */
 static void change_state(struct reader *reader, struct timeline_record next) {
     struct timeline_record last = reader->state;
     reader->state = next;
@@ -137,23 +134,22 @@ static bool claim_place(struct reader *reader, int64_t rank) {
     return true;
 }
 
-static bool read_process(struct timeline *timeline, void *data, GError **error G_GNUC_UNUSED) {
+static bool read_process(const struct axis *axis, void *data) {
     struct reader *reader = data;
-    reader->timeline = timeline;
-    reader->trace = timeline_trace(timeline);
+    reader->axis = axis;
+    reader->trace = axis->trace;
     reader->is_shown = claim_place(reader, reader->trace->identity.rank);
     g_hash_table_remove_all(reader->track_index);
-    for (const struct event *event; (event = timeline_next(timeline));) {
+    for (const struct event *event; (event = axis_next(axis));) {
         switch (event->record.kind) {
         case RECORD_COMMAND: read_command(reader, event); break;
         case RECORD_CALL: read_call(reader, event); break;
-        case RECORD_REGION_SPAN: read_region(reader, &event->record.region_span); break;
+        case RECORD_REGION_SPAN: read_region(reader, event); break;
         case RECORD_TIMELINE: change_state(reader, event->record.timeline); break;
         default: break;
         }
     }
-    const struct process *process =
-        reader->page->report->profile->processes->pdata[reader->process];
+    const struct process *process = axis->process;
     change_state(reader, (struct timeline_record){process->identity.start_ns + process->wall_ns,
                                                   TIMELINE_ON});
     reader->process++;
@@ -172,7 +168,7 @@ bool page_add_timeline(struct page *page, GError **error) {
                             .tracks = tracks,
                             .track_index = track_index};
     spans_start(&reader.spans, MAX_SPANS);
-    bool ok = timeline_each(page->report, read_process, &reader, error);
+    bool ok = axis_each(page->report, read_process, &reader, error);
     if (ok) tracks_write(page, tracks, &reader.spans, reader.events_left_out);
     heat_finish(reader.heat, page);
     spans_clear(&reader.spans);

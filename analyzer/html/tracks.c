@@ -1,5 +1,10 @@
 #include "analyzer/html/tracks.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/labels.h"
+
 #include <inttypes.h>
 
 /* KINDS in page/data.js has the same order. */
@@ -90,8 +95,7 @@ void tracks_write(struct page *page, GArray *tracks, struct spans *spans,
     json_t *list = add_list(timeline, "tracks");
     spans_finish(spans);
     g_array_sort(tracks, by_place);
-    for (guint i = 0; i < tracks->len; i++) {
-        const struct track *track = &g_array_index(tracks, struct track, i);
+    FOR_EACH_IN (const struct track, track, tracks) {
         const struct process *process = processes->pdata[track->process];
         json_t *object = add_row(list);
         set_text(object, "process", processes->len > 1 ? process_text(&process->identity) : "");

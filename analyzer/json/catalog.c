@@ -1,6 +1,7 @@
 #include "analyzer/json/catalog.h"
 
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
+#include "analyzer/trace/trace.h"
 
 #include <string.h>
 

@@ -3,7 +3,6 @@
 #define CLPROF_ANALYZER_JSON_CATALOG_H
 
 #include "analyzer/json/sink.h"
-#include "analyzer/model/model.h"
 
 enum thing {
     THING_FRAME,

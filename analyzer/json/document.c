@@ -1,7 +1,11 @@
-/* --format json. docs/json.md lists the keys, which must never change their meaning. */
-#include "analyzer/extension.h"
-#include "analyzer/json/stored.h"
-#include "analyzer/text/text.h"
+#include "analyzer/json/document.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/json/store.h"
+#include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 
 static void set_total(json_t *object, const struct figures *figures) {
     set_number(object, "count", figures->count);
@@ -50,8 +54,7 @@ static void put_kernel_parts(struct sink *sink, const char *key, const struct ro
     g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, keys);
     if (keys & BY_STACK) g_ptr_array_sort(rows, by_first_use);
     sink_open(sink, key, json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         const struct site *site = row->site;
         json_t *object = json_object();
         json_object_set_new(object, "global", extent_json(site->global, site->dimensions));
@@ -69,8 +72,7 @@ static void put_kernels(struct sink *sink, const struct profile *profile, enum s
     g_autoptr(GPtrArray) rows = rows_group(profile->rows, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
     rows_sort(rows, order);
     sink_open(sink, "kernels", json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         const struct kernel *kernel = row->site->kernel;
         if (!row->figures.count) continue;
         json_t *object = json_object();
@@ -98,8 +100,7 @@ static void put_transfers(struct sink *sink, const char *key, const struct profi
                           unsigned keys) {
     g_autoptr(GPtrArray) rows = rows_group(profile->rows, ROWS_TRANSFERS, keys);
     sink_open(sink, key, json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         const struct buffer *buffer = row->site->buffer;
         if (!row->figures.count || ((keys & BY_BUFFER) && !buffer)) continue;
         json_t *object = json_object();
@@ -119,8 +120,7 @@ static void put_transfers(struct sink *sink, const char *key, const struct profi
 static void put_calls(struct sink *sink, const struct profile *profile) {
     g_autoptr(GPtrArray) rows = profile_calls(profile);
     sink_open(sink, "calls", json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct function_row *row = rows->pdata[i];
+    FOR_EACH (const struct function_row, row, rows) {
         json_t *object = json_object();
         set_text(object, "name", row->name);
         set_number(object, "count", row->count);
@@ -134,8 +134,7 @@ static void put_calls(struct sink *sink, const struct profile *profile) {
 static void put_call_paths(struct sink *sink, const struct profile *profile) {
     g_autoptr(GPtrArray) rows = rows_group(profile->rows, ROWS_WORK, BY_NAME | BY_STACK);
     sink_open(sink, "call_paths", json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         if (!row->figures.count) continue;
         json_t *object = json_object();
         set_text(object, "name", site_name(row->site));
@@ -152,8 +151,7 @@ static void put_builds(struct sink *sink, const struct profile *profile) {
     g_autoptr(GPtrArray) rows =
         rows_group(profile->rows, ROWS_BUILDS, BY_FUNCTION | BY_PROGRAM | BY_STACK);
     sink_open(sink, "builds", json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         json_t *object = json_object();
         set_text(object, "name", row->site->function);
         set_text(object, "options", row->site->program ? row->site->program->options : "");
@@ -177,8 +175,7 @@ static void put_memory(struct sink *sink, const struct profile *profile) {
     set_number(memory, "leaked_bytes", sum.leaked_bytes);
     sink_open(sink, "memory", memory);
     sink_open(sink, "leaks", json_array());
-    for (guint i = 0; i < rows->len; i++) {
-        const struct memory_row *row = rows->pdata[i];
+    FOR_EACH (const struct memory_row, row, rows) {
         if (!row->leaked_bytes) continue;
         json_t *object = json_object();
         set_number(object, "bytes", row->leaked_bytes);
@@ -207,8 +204,7 @@ static void put_lost(struct sink *sink, const struct profile *profile) {
 static void put_devices(struct sink *sink, const struct profile *profile) {
     g_autoptr(GPtrArray) devices = profile_devices(profile);
     sink_open(sink, "devices", json_array());
-    for (guint i = 0; i < devices->len; i++) {
-        const struct device *device = devices->pdata[i];
+    FOR_EACH (const struct device, device, devices) {
         json_t *object = json_object();
         set_text(object, "name", device->name);
         set_text(object, "label", device_label(profile, device));
@@ -228,10 +224,9 @@ static json_t *analyses_json(const struct profile *profile) {
     /* A run with no regions or no MPI gives their analyses no result. */
     if (!profile->from_json) add_list(keys, "regions");
     if (!profile->from_json) add_list(keys, "barriers");
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++)
-        if (profile->results[i] && analyses[i]->json)
-            analyses[i]->json(profile->results[i], profile, keys);
+    for (const struct result *result = profile->results; result < profile->results + MAX_ANALYSES;
+         result++)
+        if (result->data) result->analysis->json(result->data, profile, keys);
     return keys;
 }
 
@@ -268,11 +263,8 @@ json_t *profile_document(const struct profile *profile, const struct options *op
     return sink.built;
 }
 
-static bool write_json(const struct report *report, GError **error G_GNUC_UNUSED) {
-    put_document(&(struct sink){.out = report->out}, report->profile, report->options);
-    fputc('\n', report->out);
-    return true;
+void profile_document_print(const struct profile *profile, const struct options *options,
+                            FILE *out) {
+    put_document(&(struct sink){.out = out}, profile, options);
+    fputc('\n', out);
 }
-
-const struct output output_json = {"json", "For scripts, and baselines kept in git",
-                                   .write = write_json, .write_runs = baseline_write};

@@ -1,7 +1,8 @@
-/* Rebuilds a profile from what store.c wrote. A stored profile may have been edited, so nothing
- * that the rest of the analyzer relies on is taken on trust. */
-#include "analyzer/extension.h"
-#include "analyzer/json/stored.h"
+#include "analyzer/json/load.h"
+
+#include "analyzer/base/error.h"
+#include "analyzer/json/store.h"
+#include "analyzer/json/values.h"
 
 struct loader {
     struct profile *profile;
@@ -99,12 +100,12 @@ static bool load_unfinished(struct loader *loader, struct process *process, cons
 
 static bool load_process(struct loader *loader, const json_t *object) {
     const json_t *rank = json_object_get(object, "rank");
-    struct identity identity = {.path = get_text(object, "trace") ?: intern_text(""),
+    struct identity identity = {.path = get_text_or_empty(object, "trace"),
                                 .nonce = get_hex(object, "nonce"),
                                 .pid = get_number(object, "pid"),
                                 .rank = json_is_number(rank) ? (int64_t)(uint32_t)number_of(rank)
                                                              : NO_RANK};
-#define X(name) identity.name = get_text(object, #name) ?: intern_text("");
+#define X(name) identity.name = get_text_or_empty(object, #name);
     IDENTITY_TEXTS(X)
 #undef X
 #define X(name) identity.name = get_number(object, #name);
@@ -181,15 +182,16 @@ struct profile *profile_from_document(json_t *document, const char *path,
     return profile;
 }
 
-struct profile *profile_load(const json_t *saved, GError **error) {
+struct profile *profile_load(const json_t *saved, const struct analysis *const *analyses,
+                             GError **error) {
     struct catalog *catalog = catalog_for_reading(json_object_get(saved, "profile"));
     struct profile *profile = load_core(saved, (struct loader){NULL, catalog, &(struct options){0}},
                                         "a profile from another process", error);
-    const struct analysis *const *analyses = all_analyses();
     for (size_t i = 0; profile && analyses[i]; i++) {
         const json_t *result =
             json_object_get(json_object_get(saved, "results"), analyses[i]->name);
-        if (result && analyses[i]->load) profile->results[i] = analyses[i]->load(result, catalog);
+        if (result)
+            profile->results[i] = (struct result){analyses[i], analyses[i]->load(result, catalog)};
     }
     catalog_free(catalog);
     if (!profile) return NULL;

@@ -1,5 +1,6 @@
-/* Reads text and JSON files as editors and shells leave them. */
-#include "analyzer/json/json.h"
+#include "analyzer/json/read.h"
+
+#include "analyzer/base/error.h"
 
 #include <errno.h>
 #include <sys/stat.h>

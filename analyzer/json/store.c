@@ -1,6 +1,7 @@
-/* Writes all that a profile holds, for load.c to read. */
-#include "analyzer/extension.h"
-#include "analyzer/json/stored.h"
+#include "analyzer/json/store.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/json/values.h"
 #include "format/varint.h"
 
 static void set_unless_zero(json_t *object, const char *key, uint64_t value) {
@@ -69,10 +70,8 @@ static json_t *process_json(const struct process *process, struct catalog *catal
     PROCESS_FIGURES(X)
 #undef X
     json_t *pending = add_list(object, "pending"), *blocked = add_list(object, "blocked");
-    for (guint i = 0; i < process->unfinished->len; i++) {
-        const struct unfinished *row = &g_array_index(process->unfinished, struct unfinished, i);
+    FOR_EACH_IN (const struct unfinished, row, process->unfinished)
         store_unfinished(add_row(row->count ? pending : blocked), row, catalog);
-    }
     return object;
 }
 
@@ -101,15 +100,12 @@ static json_t *memory_json(const struct memory_row *row, struct catalog *catalog
 
 /* The catalog's lists come before the rows that refer to them. */
 static void fill_catalog(struct catalog *catalog, const struct profile *profile) {
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows) {
         json_decref(catalog_put(catalog, THING_SITE, row->site));
         json_decref(catalog_put(catalog, THING_THREAD, row->thread));
     }
-    for (guint i = 0; i < profile->memory->len; i++) {
-        const struct memory_row *row = profile->memory->pdata[i];
+    FOR_EACH (const struct memory_row, row, profile->memory)
         json_decref(catalog_put(catalog, THING_BUFFER, row->buffer));
-    }
 }
 
 void store_core(struct sink *sink, const struct profile *profile, struct catalog *catalog) {
@@ -139,11 +135,11 @@ void store_core(struct sink *sink, const struct profile *profile, struct catalog
 json_t *profile_save(const struct profile *profile) {
     struct catalog *catalog = catalog_for_writing(NULL, true);
     json_t *saved = json_object(), *results = add_object(saved, "results");
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++)
-        if (profile->results[i] && analyses[i]->save)
-            json_object_set_new(results, analyses[i]->name,
-                                analyses[i]->save(profile->results[i], catalog));
+    for (const struct result *result = profile->results; result < profile->results + MAX_ANALYSES;
+         result++)
+        if (result->data && result->analysis->save)
+            json_object_set_new(results, result->analysis->name,
+                                result->analysis->save(result->data, catalog));
     json_object_set_new(saved, "from_json", json_boolean(profile->from_json));
     json_object_set(saved, "document", profile->document);
     struct sink sink = {0};

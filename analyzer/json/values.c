@@ -1,6 +1,6 @@
-/* Small pieces of JSON that every writer and reader shares. */
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
 
+#include <glib.h>
 #include <inttypes.h>
 
 void set_number(json_t *object, const char *key, uint64_t value) {
@@ -33,6 +33,10 @@ uint64_t get_hex(const json_t *object, const char *key) {
 
 const char *get_text(const json_t *object, const char *key) {
     return intern_text(json_string_value(json_object_get(object, key)));
+}
+
+const char *get_text_or_empty(const json_t *object, const char *key) {
+    return get_text(object, key) ?: intern_text("");
 }
 
 json_t *add_list(json_t *object, const char *key) {

@@ -1,34 +1,33 @@
 /* --format gptl and gptl-stats. */
+#include "analyzer/layouts/timers.h"
 #include "printers/gptl.h"
-
-#include "analyzer/layouts/tables.h"
 
 static bool write_tree(struct process_table *process, void *data, GError **error) {
     (void)error;
     const struct report *report = data;
     gptl_write_process_banner(report->out, (int)process->rank, (int)process->rank);
     fputc('\n', report->out);
-    tables_explain(report->out, report->profile, "");
-    tables_check(gptl_write_tree(report->out, &process->table) == 0);
+    timers_explain(report->out, report->profile, "");
+    timers_check(gptl_write_tree(report->out, &process->table) == 0);
     return true;
 }
 
 static bool write_trees(const struct report *report, GError **error) {
-    return tables_each(report, NULL, write_tree, (void *)report, error);
+    return timers_each(report, NULL, write_tree, (void *)report, error);
 }
 
 static bool add_process(struct process_table *process, void *stats, GError **error) {
     (void)error;
-    tables_check(gptl_stats_add(stats, process->rank, &process->table) == 0);
+    timers_check(gptl_stats_add(stats, process->rank, &process->table) == 0);
     return true;
 }
 
 static bool write_stats(const struct report *report, GError **error) {
     struct gptl_stats stats = {0};
-    bool read = tables_each(report, NULL, add_process, &stats, error);
+    bool read = timers_each(report, NULL, add_process, &stats, error);
     if (read) {
         gptl_write_stats_banner(report->out, (int)report->profile->processes->len);
-        tables_explain(report->out, report->profile, "");
+        timers_explain(report->out, report->profile, "");
         gptl_write_stats(report->out, &stats);
     }
     gptl_stats_clear(&stats);

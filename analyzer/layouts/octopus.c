@@ -1,8 +1,8 @@
 /* --format octopus: one time table for the run or, into a folder, each rank's three files. */
+#include "analyzer/base/error.h"
+#include "analyzer/base/target.h"
+#include "analyzer/layouts/timers.h"
 #include "printers/octopus.h"
-
-#include "analyzer/layouts/tables.h"
-#include "analyzer/target.h"
 
 #include <errno.h>
 
@@ -17,12 +17,12 @@ static bool write_layout(const struct report *report, const char *path, enum lay
     struct target target;
     target_open(&target, path);
     FILE *out = target.out;
-    if (layout == LAYOUT_TIME) tables_check(octopus_write_time(out, table) == 0);
-    if (layout == LAYOUT_TREE) tables_check(octopus_write_tree(out, table) == 0);
-    if (layout == LAYOUT_YAML) tables_check(octopus_write_yaml(out, table) == 0);
+    if (layout == LAYOUT_TIME) timers_check(octopus_write_time(out, table) == 0);
+    if (layout == LAYOUT_TREE) timers_check(octopus_write_tree(out, table) == 0);
+    if (layout == LAYOUT_YAML) timers_check(octopus_write_yaml(out, table) == 0);
     /* The time table has no place for comments, so it gets them only when they must be read. */
-    if (layout != LAYOUT_TIME || tables_estimated(report->profile))
-        tables_explain(out, report->profile, comment_marks[layout]);
+    if (layout != LAYOUT_TIME || timers_estimated(report->profile))
+        timers_explain(out, report->profile, comment_marks[layout]);
     return target_close(&target, true, error);
 }
 
@@ -38,7 +38,7 @@ static bool write_files(struct process_table *process, void *data, GError **erro
 
 static bool add_process(struct process_table *process, void *sum, GError **error) {
     (void)error;
-    tables_check(timer_table_merge_threads(&process->table, sum) == 0);
+    timers_check(timer_table_merge_threads(&process->table, sum) == 0);
     return true;
 }
 
@@ -47,9 +47,9 @@ static bool write_octopus(const struct report *report, GError **error) {
     if (path && g_str_has_suffix(path, "/") && g_mkdir_with_parents(path, 0777) < 0)
         return fail(error, "%s: %s", path, g_strerror(errno));
     if (path && g_file_test(path, G_FILE_TEST_IS_DIR))
-        return tables_each(report, OCTOPUS_ROOT, write_files, (void *)report, error);
+        return timers_each(report, OCTOPUS_ROOT, write_files, (void *)report, error);
     struct timer_table sum = {0};
-    bool written = tables_each(report, OCTOPUS_ROOT, add_process, &sum, error) &&
+    bool written = timers_each(report, OCTOPUS_ROOT, add_process, &sum, error) &&
                    write_layout(report, path, LAYOUT_TIME, &sum, error);
     timer_table_clear(&sum);
     return written;

@@ -1,12 +1,11 @@
 /* The pool that gives equal content one address. */
 #include "analyzer/model/model.h"
-
 #include "format/hash.h"
 
 #include <glib.h>
 
-/* In the pool, the bytes follow their entry. */
-struct entry {
+/* In the pool, the bytes follow their key. */
+struct key {
     const void *data;
     size_t size;
 };
@@ -14,28 +13,28 @@ struct entry {
 static GMutex lock;
 static GHashTable *pool;
 
-static guint entry_hash(const void *key) {
-    const struct entry *entry = key;
-    return (guint)hash_bytes(0, entry->data, entry->size);
+static guint key_hash(const void *data) {
+    const struct key *key = data;
+    return (guint)hash_bytes(0, key->data, key->size);
 }
 
-static gboolean entry_equal(const void *left, const void *right) {
-    const struct entry *a = left, *b = right;
+static gboolean key_equal(const void *left, const void *right) {
+    const struct key *a = left, *b = right;
     return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
 }
 
 const void *intern(const void *data, size_t size) {
     if (!size) data = "";
     g_mutex_lock(&lock);
-    if (!pool) pool = g_hash_table_new_full(entry_hash, entry_equal, g_free, NULL);
-    struct entry *entry = g_hash_table_lookup(pool, &(struct entry){data, size});
-    if (!entry) {
-        entry = g_malloc0(sizeof *entry + size + 1);
-        *entry = (struct entry){memcpy(entry + 1, data, size), size};
-        g_hash_table_add(pool, entry);
+    if (!pool) pool = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+    struct key *key = g_hash_table_lookup(pool, &(struct key){data, size});
+    if (!key) {
+        key = g_malloc0(sizeof *key + size + 1);
+        *key = (struct key){memcpy(key + 1, data, size), size};
+        g_hash_table_add(pool, key);
     }
     g_mutex_unlock(&lock);
-    return entry->data;
+    return key->data;
 }
 
 const char *intern_string(struct string string) {

@@ -1,5 +1,8 @@
 #include "analyzer/profile/estimate.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+
 #include <math.h>
 
 /* A sample of fewer says little about the spread, and so many other launches say enough. */
@@ -107,12 +110,9 @@ void estimate_untimed(struct profile *profile, GHashTable *samples) {
     const GPtrArray *rows = profile->rows;
     if (!rows_sum(rows, ROWS_COMMANDS).untimed) return;
     struct profile *timed = profile_new();
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows)
         figures_merge(&profile_row(timed, row->site, NULL)->figures, &row->figures);
-    }
-    for (guint i = 0; i < rows->len; i++) {
-        struct row *row = rows->pdata[i];
+    FOR_EACH (struct row, row, rows) {
         if (!row->figures.untimed) continue;
         const struct figures *all = &profile_row(timed, row->site, NULL)->figures;
         struct sample *sample = sample_of(samples, row->site);

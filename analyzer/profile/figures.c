@@ -1,5 +1,4 @@
-/* Arithmetic on a row's figures. */
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/figures.h"
 
 #include <math.h>
 
@@ -32,6 +31,11 @@ void figures_add(struct figures *into, const struct figures *from) {
 uint64_t figures_mean_ns(const struct figures *figures) {
     uint64_t count = figures->time.count + figures->estimated;
     return count ? (figures_total_ns(figures) + count / 2) / count : 0;
+}
+
+struct figure_text figures_total_text(const struct figures *figures) {
+    if (!figures->time.count && !figures->estimated) return (struct figure_text){"-"};
+    return estimate_text(figures_total_ns(figures), figures->estimated);
 }
 
 static uint64_t rounded(double value) {

@@ -1,6 +1,7 @@
-/* Sums of a profile's rows, by whatever a table is keyed on. */
-#include "analyzer/profile/profile.h"
-#include "analyzer/text/names.h"
+#include "analyzer/profile/group.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
 
 enum row_set op_row_set(uint32_t op) {
     if (op == OP_KERNEL) return ROWS_KERNELS;
@@ -38,8 +39,7 @@ static const struct site *site_key(const struct site *site, unsigned keys) {
 
 GPtrArray *rows_group(const GPtrArray *rows, unsigned set, unsigned keys) {
     struct profile *sums = profile_new();
-    for (guint i = 0; i < rows->len; i++) {
-        struct row *row = rows->pdata[i];
+    FOR_EACH (struct row, row, rows) {
         if (!(op_row_set(row->site->op) & set)) continue;
         struct row *group =
             profile_row(sums, site_key(row->site, keys), keys & BY_THREAD ? row->thread : NULL);
@@ -78,10 +78,8 @@ void rows_sort(GPtrArray *rows, enum sort_order order) {
 
 struct figures rows_sum(const GPtrArray *rows, unsigned set) {
     struct figures sum = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        const struct row *row = rows->pdata[i];
+    FOR_EACH (const struct row, row, rows)
         if (op_row_set(row->site->op) & set) figures_add(&sum, &row->figures);
-    }
     return sum;
 }
 
@@ -92,12 +90,9 @@ static int call_order(const void *left, const void *right) {
 
 GPtrArray *profile_calls(const struct profile *profile) {
     struct profile *sums = profile_new();
-    for (guint i = 0; i < profile->functions->len; i++) {
-        const struct function_row *row = profile->functions->pdata[i];
+    FOR_EACH (const struct function_row, row, profile->functions)
         function_row_add(profile_function(sums, row->name), row);
-    }
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows) {
         const struct figures *figures = &row->figures;
         /* The queries of a poll are in the function's own totals. */
         if (row->site->op == OP_POLL || !figures->calls) continue;
@@ -130,10 +125,8 @@ static int buffer_order(const void *left, const void *right) {
 
 GPtrArray *profile_buffers(const struct profile *profile) {
     GPtrArray *rows = g_ptr_array_new();
-    for (guint i = 0; i < profile->memory->len; i++) {
-        struct memory_row *row = profile->memory->pdata[i];
+    FOR_EACH (struct memory_row, row, profile->memory)
         if (row->buffer->kind != BUFFER_VIEW && row->allocated > 0) g_ptr_array_add(rows, row);
-    }
     g_ptr_array_sort(rows, buffer_order);
     return rows;
 }

@@ -1,10 +1,12 @@
-/* Tells apart kernels, and devices, that have the same name. */
-#include "analyzer/profile/profile.h"
-#include "analyzer/text/marks.h"
+#include "analyzer/profile/labels.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/model/qualifiers.h"
+#include "analyzer/profile/group.h"
 
 struct namesake {
     const struct kernel *kernel;
-    GPtrArray *sites, *marks;
+    GPtrArray *sites, *qualifiers;
     uint64_t order;
 };
 
@@ -15,23 +17,28 @@ static int by_name_then_use(const void *left, const void *right) {
 }
 
 static void label_namesakes(struct profile *profile, struct namesake *kernels, guint count) {
-    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL); /* NULL: several have the mark */
+    g_autoptr(GHashTable) owners =
+        g_hash_table_new(NULL, NULL); /* NULL: several have the qualifier */
     for (struct namesake *at = kernels; at < kernels + count; at++) {
-        at->marks = kernel_marks((const struct site *const *)at->sites->pdata, at->sites->len);
-        for (guint i = 0; i < at->marks->len; i++) {
-            void *mark = at->marks->pdata[i], *owner;
-            bool shared = g_hash_table_lookup_extended(owners, mark, NULL, &owner) && owner != at;
-            g_hash_table_insert(owners, mark, shared ? NULL : at);
+        at->qualifiers =
+            kernel_qualifiers((const struct site *const *)at->sites->pdata, at->sites->len);
+        for (guint i = 0; i < at->qualifiers->len; i++) {
+            void *qualifier = at->qualifiers->pdata[i], *owner;
+            bool shared =
+                g_hash_table_lookup_extended(owners, qualifier, NULL, &owner) && owner != at;
+            g_hash_table_insert(owners, qualifier, shared ? NULL : at);
         }
     }
     for (struct namesake *at = kernels; at < kernels + count; at++) {
-        const char *mark = NULL;
-        for (guint i = 0; !mark && i < at->marks->len; i++)
-            if (g_hash_table_lookup(owners, at->marks->pdata[i]) == at) mark = at->marks->pdata[i];
-        const char *label = mark ? intern_printf("%s [%s]", at->kernel->name, mark)
-                                 : intern_printf("%s [#%td]", at->kernel->name, at - kernels + 1);
+        const char *qualifier = NULL;
+        for (guint i = 0; !qualifier && i < at->qualifiers->len; i++)
+            if (g_hash_table_lookup(owners, at->qualifiers->pdata[i]) == at)
+                qualifier = at->qualifiers->pdata[i];
+        const char *label = qualifier
+                                ? intern_printf("%s [%s]", at->kernel->name, qualifier)
+                                : intern_printf("%s [#%td]", at->kernel->name, at - kernels + 1);
         g_hash_table_insert(profile->labels, (void *)at->kernel, (void *)label);
-        g_ptr_array_unref(at->marks);
+        g_ptr_array_unref(at->qualifiers);
     }
 }
 
@@ -39,8 +46,7 @@ static void label_namesakes(struct profile *profile, struct namesake *kernels, g
 static void label_kernels(struct profile *profile) {
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct namesake));
     struct namesake *last = NULL;
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
+    FOR_EACH (struct row, row, profile->rows) {
         if (!row->site->kernel) continue;
         if (!last || last->kernel != row->site->kernel) {
             struct namesake next = {row->site->kernel, g_ptr_array_new(), NULL, UINT64_MAX};
@@ -62,8 +68,7 @@ static void label_kernels(struct profile *profile) {
 static void label_devices(struct profile *profile) {
     g_autoptr(GPtrArray) devices = profile_devices(profile);
     g_autoptr(GHashTable) first_named = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < devices->len; i++) {
-        const struct device *device = devices->pdata[i];
+    FOR_EACH (const struct device, device, devices) {
         const struct device *first = g_hash_table_lookup(first_named, device->name);
         if (!first) g_hash_table_insert(first_named, (void *)device->name, (void *)device);
         if (!first) continue;

@@ -1,6 +1,6 @@
 #include "analyzer/profile/profile.h"
 
-#include "analyzer/extension.h"
+#include "analyzer/base/each.h"
 #include "format/hash.h"
 
 static guint row_hash(const void *key) {
@@ -43,9 +43,9 @@ struct profile *profile_new(void) {
 
 void profile_free(struct profile *profile) {
     if (!profile) return;
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++)
-        if (profile->results[i] && analyses[i]->free) analyses[i]->free(profile->results[i]);
+    for (const struct result *result = profile->results; result < profile->results + MAX_ANALYSES;
+         result++)
+        if (result->data) result->analysis->free(result->data);
     GPtrArray *arrays[] = {profile->processes, profile->rows, profile->functions, profile->memory,
                            profile->warnings};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_ptr_array_unref(arrays[i]);
@@ -57,9 +57,8 @@ void profile_free(struct profile *profile) {
 }
 
 void *profile_result(const struct profile *profile, const struct analysis *analysis) {
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++)
-        if (analyses[i] == analysis) return profile->results[i];
+    for (size_t i = 0; i < MAX_ANALYSES; i++)
+        if (profile->results[i].analysis == analysis) return profile->results[i].data;
     return NULL;
 }
 
@@ -128,34 +127,26 @@ void memory_row_add(struct memory_row *into, const struct memory_row *from) {
     into->leaked_bytes += from->leaked_bytes;
 }
 
-static void merge_results(struct profile *into, struct profile *from) {
-    const struct analysis *const *analyses = all_analyses();
-    for (size_t i = 0; analyses[i]; i++) {
-        if (!into->results[i])
-            into->results[i] = g_steal_pointer(&from->results[i]);
-        else if (from->results[i] && analyses[i]->merge)
-            analyses[i]->merge(into->results[i], g_steal_pointer(&from->results[i]));
-    }
+static void merge_result(struct result *into, struct result *from) {
+    if (into->data && from->data)
+        into->analysis->merge(into->data, from->data);
+    else if (from->data)
+        *into = *from;
+    from->data = NULL;
 }
 
 void profile_merge(struct profile *into, struct profile *from) {
-    for (guint i = 0; i < from->rows->len; i++) {
-        const struct row *row = from->rows->pdata[i];
+    FOR_EACH (const struct row, row, from->rows)
         figures_merge(&profile_row(into, row->site, row->thread)->figures, &row->figures);
-    }
-    for (guint i = 0; i < from->functions->len; i++) {
-        const struct function_row *row = from->functions->pdata[i];
+    FOR_EACH (const struct function_row, row, from->functions)
         function_row_add(profile_function(into, row->name), row);
-    }
-    for (guint i = 0; i < from->memory->len; i++) {
-        const struct memory_row *row = from->memory->pdata[i];
+    FOR_EACH (const struct memory_row, row, from->memory)
         memory_row_add(profile_memory(into, row->buffer), row);
-    }
     for (guint i = 0; i < from->warnings->len; i++)
         profile_warn(into, "%s", (const char *)from->warnings->pdata[i]);
     g_ptr_array_extend_and_steal(into->processes, from->processes);
     from->processes = g_ptr_array_new();
-    merge_results(into, from);
+    for (size_t i = 0; i < MAX_ANALYSES; i++) merge_result(&into->results[i], &from->results[i]);
     into->from_json |= from->from_json;
     if (!into->document) into->document = g_steal_pointer(&from->document);
     profile_free(from);
@@ -193,7 +184,6 @@ void profile_sort(struct profile *profile) {
     g_ptr_array_sort(profile->functions, function_order);
     g_ptr_array_sort(profile->memory, memory_order);
     g_ptr_array_sort(profile->warnings, text_order);
-    profile_label(profile);
 }
 
 uint64_t profile_wall_ns(const struct profile *profile) {
@@ -205,8 +195,7 @@ uint64_t profile_wall_ns(const struct profile *profile) {
 
 struct process profile_process_sum(const struct profile *profile) {
     struct process sum = {.complete = true};
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process *process = profile->processes->pdata[i];
+    FOR_EACH (const struct process, process, profile->processes) {
         uint64_t peak_bytes = MAX(sum.peak_bytes, process->peak_bytes);
         uint64_t routes = sum.routes | process->routes;
 #define X(name) sum.name += process->name;

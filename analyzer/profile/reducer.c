@@ -1,12 +1,11 @@
 #include "analyzer/profile/reducer.h"
 
+#include "analyzer/base/each.h"
 #include "analyzer/profile/estimate.h"
-#include "analyzer/text/text.h"
 #include "format/chunk.h"
 
 /* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
 struct site_state {
-    uint32_t thread_id; /* UINT32_MAX before the site's first event */
     const struct thread *thread;
     struct figures *figures;
 };
@@ -22,80 +21,72 @@ struct reducer {
     GArray *held, *arriving;
     uint64_t tracer_lost;
     GHashTable *samples; /* by site, of the launches picked at random */
-    uint32_t odds;       /* of the next of those */
 };
 
-G_GNUC_NO_INLINE static void change_thread(struct reducer *reducer, uint32_t site, uint32_t id) {
-    struct site_state *state = &reducer->sites[site];
-    const struct thread *thread = reducer->trace->threads[id].thread;
-    state->thread_id = id;
-    if (state->thread == thread) return;
-    state->thread = thread;
-    state->figures =
-        &profile_row(reducer->profile, reducer->trace->sites[site].site, thread)->figures;
-    if (!state->figures->order || site < state->figures->order) state->figures->order = site;
+static struct figures *figures_of(struct reducer *reducer, const struct event *event) {
+    struct site_state *state = &reducer->sites[event->site_id];
+    const struct thread *thread = reducer->trace->threads[event->thread].thread;
+    if (state->thread == thread) return state->figures;
+    struct figures *figures = &profile_row(reducer->profile, event->site, thread)->figures;
+    if (!figures->order || event->site_id < figures->order) figures->order = event->site_id;
+    *state = (struct site_state){thread, figures};
+    return figures;
 }
 
-static inline struct figures *figures_of(struct reducer *reducer, uint32_t site, uint32_t thread) {
-    const struct site_state *state = &reducer->sites[site];
-    if (G_UNLIKELY(state->thread_id != thread)) change_thread(reducer, site, thread);
-    return state->figures;
+static void add_time(struct total *total, uint64_t duration_ns) {
+    if (total_add(total, duration_ns) < 0) g_error("out of memory");
 }
 
-static inline void add_time(struct total *total, uint64_t duration_ns) {
-    if (G_UNLIKELY(total_add(total, duration_ns) < 0)) g_error("out of memory");
-}
-
-static inline void note_first(struct figures *figures, uint64_t duration_ns) {
-    if (G_LIKELY(figures->first_count)) return;
+static void note_first(struct figures *figures, uint64_t duration_ns) {
+    if (figures->first_count) return;
     figures->first_count = 1;
     figures->first_ns = duration_ns;
 }
 
-static inline void note_time(struct reducer *reducer, uint64_t begin_ns, uint64_t end_ns) {
-    if (G_UNLIKELY(begin_ns < reducer->begin_ns)) reducer->begin_ns = begin_ns;
+static void note_time(struct reducer *reducer, uint64_t begin_ns, uint64_t end_ns) {
+    if (begin_ns < reducer->begin_ns) reducer->begin_ns = begin_ns;
     reducer->end_ns = MAX(reducer->end_ns, end_ns);
 }
 
-static inline void take_command(struct reducer *reducer, const struct event *event) {
+static void take_command(struct reducer *reducer, const struct event *event) {
     const struct command_record *command = &event->record.command;
     note_time(reducer, command->enter_ns, command->return_ns);
     reducer->process->commands += command->state != COMMAND_REFUSED;
-    if (G_UNLIKELY(reducer->held->len)) g_array_set_size(reducer->held, 0);
+    if (reducer->held->len) g_array_set_size(reducer->held, 0);
     if (!event->selected) return;
 
-    struct figures *figures = figures_of(reducer, command->site, command->thread);
+    struct figures *figures = figures_of(reducer, event);
     figures->calls++;
     figures->host_ns += command->return_ns - command->enter_ns;
-    if (G_UNLIKELY(command->state == COMMAND_REFUSED)) {
+    if (command->state == COMMAND_REFUSED) {
         figures->errors++;
         return;
     }
     figures->count++;
     figures->bytes += command->bytes;
-    if (G_UNLIKELY(!event->timed)) {
+    if (!event->timed) {
         figures->untimed += command->state == COMMAND_UNTIMED;
         figures->failed += command->state == COMMAND_FAILED;
         figures->invalid += command->state <= COMMAND_SAMPLED;
         return;
     }
-    uint64_t duration_ns = command->stamps.end_ns - command->stamps.start_ns;
+    uint64_t duration_ns = event_device_ns(event);
     figures->delay_ns += command->stamps.start_ns - command->stamps.queued_ns;
     note_first(figures, duration_ns);
     add_time(&figures->time, duration_ns);
     if (command->bytes) figures_note_rate(figures, command->bytes, duration_ns);
-    if (G_UNLIKELY(command->state == COMMAND_SAMPLED))
-        sample_add(sample_of(reducer->samples, event->site), duration_ns, reducer->odds);
+    if (command->state == COMMAND_SAMPLED)
+        sample_add(sample_of(reducer->samples, event->site), duration_ns, event->odds);
 }
 
-static inline void take_call(struct reducer *reducer, const struct event *event) {
+static void take_call(struct reducer *reducer, const struct event *event) {
     const struct call_record *call = &event->record.call;
     note_time(reducer, call->enter_ns, call->enter_ns + call->duration_ns);
     if (!event->selected) return;
-    struct figures *figures = figures_of(reducer, call->site, call->thread);
+    struct figures *figures = figures_of(reducer, event);
     figures->calls++;
     figures->count++;
-    if (G_UNLIKELY(call->error)) figures->errors++;
+    if (call->error) figures->errors++;
     figures->host_ns += call->duration_ns;
     if (event->site->op == OP_ALLOCATE || event->site->op == OP_FREE) figures->bytes += call->value;
     add_time(&figures->time, call->duration_ns);
@@ -117,7 +108,7 @@ static void take_site_total(struct reducer *reducer, const struct event *event) 
     reducer->process->commands += commands ? part.count : 0;
     reducer->process->summed += total->calls;
     if (!event->selected) return;
-    struct figures *figures = figures_of(reducer, total->site, total->thread);
+    struct figures *figures = figures_of(reducer, event);
     if (total_unpack(&figures->time, total) < 0) {
         reducer->process->lost_records++;
         return;
@@ -173,13 +164,15 @@ static void take_checkpoint(struct reducer *reducer, const struct checkpoint_rec
     g_array_set_size(reducer->arriving, 0);
 }
 
-G_GNUC_NO_INLINE static void take_other(struct reducer *reducer, const struct event *event) {
+void reducer_take(void *data, const struct event *event) {
+    struct reducer *reducer = data;
     const struct record *record = &event->record;
     const struct function_total_record *total = &record->function_total;
     switch (record->kind) {
+    case RECORD_COMMAND: take_command(reducer, event); break;
+    case RECORD_CALL: take_call(reducer, event); break;
     case RECORD_SITE_TOTAL: take_site_total(reducer, event); break;
     case RECORD_MEMORY: take_memory(reducer, &record->memory); break;
-    case RECORD_ODDS: reducer->odds = record->odds.odds; break;
     case RECORD_TIMELINE: take_timeline(reducer, record->timeline); break;
     case RECORD_CHECKPOINT: take_checkpoint(reducer, &record->checkpoint); break;
     case RECORD_PENDING:
@@ -198,13 +191,12 @@ static void settle_pending(struct reducer *reducer, const struct event *event) {
     const struct pending_record *pending = &event->record.pending;
     reducer->process->commands += pending->count;
     if (!event->selected || !pending->count) return;
-    figures_add(figures_of(reducer, pending->site, pending->thread),
-                &(struct figures){.calls = pending->count,
-                                  .count = pending->count,
-                                  .unfinished = pending->count,
-                                  .host_ns = pending->host_ns,
-                                  .bytes = pending->bytes});
-    struct unfinished row = {event->site, reducer->trace->threads[pending->thread].thread,
+    figures_add(figures_of(reducer, event), &(struct figures){.calls = pending->count,
+                                                              .count = pending->count,
+                                                              .unfinished = pending->count,
+                                                              .host_ns = pending->host_ns,
+                                                              .bytes = pending->bytes});
+    struct unfinished row = {event->site, reducer->trace->threads[event->thread].thread,
                              pending->count, elapsed_ns(pending->oldest_enter_ns, reducer->end_ns)};
     g_array_append_val(reducer->process->unfinished, row);
 }
@@ -215,7 +207,7 @@ static void settle_blocked(struct reducer *reducer, const struct event *event) {
     if (!event->selected) return;
     const struct site *site = INTERN(struct site, .function = trace->functions[blocked->function],
                                      .stack = trace->stacks[blocked->stack]);
-    struct unfinished row = {site, trace->threads[blocked->thread].thread, 0,
+    struct unfinished row = {site, trace->threads[event->thread].thread, 0,
                              elapsed_ns(blocked->enter_ns, reducer->end_ns)};
     g_array_append_val(reducer->process->unfinished, row);
 }
@@ -224,8 +216,7 @@ static void settle_blocked(struct reducer *reducer, const struct event *event) {
 static void settle_leaks(struct reducer *reducer) {
     const struct process *process = reducer->process;
     if (!process->complete || process->damaged_chunks || process->lost_records) return;
-    for (guint i = 0; i < reducer->profile->memory->len; i++) {
-        struct memory_row *row = reducer->profile->memory->pdata[i];
+    FOR_EACH (struct memory_row, row, reducer->profile->memory) {
         if (row->buffer->kind == BUFFER_VIEW || row->allocated < 0 || row->allocated_bytes < 0)
             continue;
         row->leaked = (uint64_t)row->allocated - MIN(row->freed, (uint64_t)row->allocated);
@@ -263,24 +254,11 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     process->damaged_chunks = trace->damaged_chunks;
     process->complete &= !trace->cut; /* calls after exit() began are recorded too */
     take_timeline(reducer, (struct timeline_record){.time_ns = reducer->end_ns});
-    for (guint i = 0; i < reducer->held->len; i++) {
-        const struct event *event = &g_array_index(reducer->held, struct event, i);
+    FOR_EACH_IN (const struct event, event, reducer->held)
         (event->record.kind == RECORD_PENDING ? settle_pending : settle_blocked)(reducer, event);
-    }
     settle_leaks(reducer);
     estimate_untimed(reducer->profile, reducer->samples);
     warn_of_damage(trace, reducer->profile, skipped);
-}
-
-void reducer_take(struct reducer *reducer, struct events events) {
-    for (const struct event *event = events.first; event < events.end; event++) {
-        if (G_LIKELY(event->record.kind == RECORD_COMMAND))
-            take_command(reducer, event);
-        else if (event->record.kind == RECORD_CALL)
-            take_call(reducer, event);
-        else
-            take_other(reducer, event);
-    }
 }
 
 struct reducer *reducer_new(const struct trace *trace) {
@@ -294,7 +272,6 @@ struct reducer *reducer_new(const struct trace *trace) {
                                 .begin_ns = UINT64_MAX,
                                 .held = g_array_new(FALSE, FALSE, sizeof(struct event)),
                                 .arriving = g_array_new(FALSE, FALSE, sizeof(struct event))};
-    for (uint32_t id = 0; id < trace->site_count; id++) reducer->sites[id].thread_id = UINT32_MAX;
     return reducer;
 }
 

@@ -5,9 +5,10 @@
 #include "analyzer/profile/profile.h"
 
 struct reducer *reducer_new(const struct trace *trace);
-void reducer_take(struct reducer *reducer, struct events events);
+/* The reducer needs the order of the file, so it takes the timeline's first pass. */
+survey_function reducer_take;
 
-/* Frees the reducer. `skipped` is the stream's count. The profile is not sorted. */
+/* Frees the reducer. `skipped` is the timeline's count. The profile is not sorted. */
 struct profile *reducer_finish(struct reducer *reducer, uint64_t skipped);
 
 #endif

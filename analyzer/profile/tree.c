@@ -1,6 +1,9 @@
 #include "analyzer/profile/tree.h"
 
-#include "analyzer/text/names.h"
+#include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 #include "format/hash.h"
 
 /* What tells a node from its siblings. */
@@ -41,6 +44,7 @@ static struct node *descend(GHashTable *index, struct node *parent, struct node 
         g_ptr_array_add(parent->children, node);
         g_hash_table_insert(index, g_memdup2(&key, sizeof key), node);
     }
+    node->several_lines |= node->frame != model.frame;
     figures_add(&node->figures, &row->figures);
     return node;
 }
@@ -56,18 +60,22 @@ static const struct stack *folded(const struct stack *stack) {
 }
 
 static void add_top_down(GHashTable *index, struct node *node, const struct row *row,
-                         struct node leaf, bool by_line) {
+                         struct node leaf, unsigned shape) {
     const struct stack *stack = row->site->stack;
-    node = descend(index, node, (struct node){row->thread->name, .thread = row->thread}, row);
-    if (stack->cut) {
-        const struct frame *cut = INTERN(struct frame, .function = intern_text("(cut)"));
-        node = descend(index, node, (struct node){cut->function, .frame = cut}, row);
+    const char *missing = stack->cut ? "(cut)" : NULL;
+    if (!(shape & TREE_NO_THREADS))
+        node = descend(index, node, (struct node){row->thread->name, .thread = row->thread}, row);
+    else if (!stack->depth)
+        missing = frame_name(NULL);
+    if (missing) {
+        const struct frame *frame = INTERN(struct frame, .function = intern_text(missing));
+        node = descend(index, node, (struct node){frame->function, .frame = frame}, row);
     }
     for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++) {
         const struct frame *frame = stack->frames[i];
         struct node model = {frame_name(frame), .frame = frame, .caller = leaf.caller};
         node = descend(index, node, model, row);
-        if (by_line) leaf.caller = frame;
+        if (shape & TREE_BY_LINE) leaf.caller = frame;
     }
     node->self_ns += figures_total_ns(&row->figures);
     descend(index, node, leaf, row)->self_ns += figures_total_ns(&row->figures);
@@ -96,11 +104,11 @@ static void sort_children(struct node *node) {
     for (guint i = 0; i < node->children->len; i++) sort_children(node->children->pdata[i]);
 }
 
-struct node *tree_build(const struct profile *profile, unsigned set, unsigned shape) {
+struct node *tree_build(const struct profile *profile, const GPtrArray *rows, unsigned set,
+                        unsigned shape) {
     g_autoptr(GHashTable) index = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
     struct node *root = node_new((struct node){.name = intern_text("")});
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, rows) {
         if (!(op_row_set(row->site->op) & set) || !row->figures.count) continue;
         struct node leaf = {intern_text(site_label(profile, row->site)), .site = row->site};
         figures_add(&root->figures, &row->figures);
@@ -110,7 +118,7 @@ struct node *tree_build(const struct profile *profile, unsigned set, unsigned sh
         if (shape & TREE_BOTTOM_UP)
             add_bottom_up(index, root, &shown, leaf);
         else
-            add_top_down(index, root, &shown, leaf, shape & TREE_BY_LINE);
+            add_top_down(index, root, &shown, leaf, shape);
     }
     sort_children(root);
     return root;

@@ -1,5 +1,5 @@
 /* For each barrier site, picks the rank that most often came last and what it did more of. */
-#include "analyzer/ranks/passes.h"
+#include "analyzer/ranks/tally.h"
 
 /* Less than a tenth of the largest difference, or of the wait, explains nothing. */
 enum { NOISE_DIVISOR = 10 };
@@ -36,23 +36,23 @@ static void count_votes(const GPtrArray *sorted, struct barrier_site *site) {
 }
 
 /* By activity alone. The late rank may have entered these barriers from other lines. */
-static GHashTable *deeds_of_last(const GPtrArray *sorted, const struct barrier_site *site) {
-    GHashTable *deeds = tallies_new();
+static GHashTable *activities_of_last(const GPtrArray *sorted, const struct barrier_site *site) {
+    GHashTable *activities = tallies_new();
     struct tally_key first_vote = key_of(site, TALLY_VOTE);
     first_vote.rank = site->last_rank;
-    const struct tally *vote, *deed;
+    const struct tally *vote, *part;
     for (unsigned i = tallies_from(sorted, first_vote);
          (vote = vote_at(sorted, i, site)) && vote->key.rank == site->last_rank; i++) {
         struct tally_key first = {TALLY_OF_LAST, .site = vote->key.site, .rank = vote->key.rank};
-        for (unsigned j = tallies_from(sorted, first); (deed = tally_at(sorted, j, TALLY_OF_LAST));
+        for (unsigned j = tallies_from(sorted, first); (part = tally_at(sorted, j, TALLY_OF_LAST));
              j++) {
-            if (deed->key.rank != first.rank || deed->key.site != first.site) break;
+            if (part->key.rank != first.rank || part->key.site != first.site) break;
             tallies_add(
-                deeds, (struct tally_key){.activity = deed->key.activity},
-                (struct sum){deed->spread.count, deed->spread.total_ns, deed->spread.estimated});
+                activities, (struct tally_key){.activity = part->key.activity},
+                (struct sum){part->spread.count, part->spread.total_ns, part->spread.estimated});
         }
     }
-    return deeds;
+    return activities;
 }
 
 static uint64_t extra_ns(const struct excess *excess) {
@@ -68,21 +68,21 @@ static int by_extra(const void *first, const void *second) {
 static GArray *excesses_of(GHashTable *tallies, const GPtrArray *sorted,
                            const struct barrier_site *site) {
     GArray *excesses = g_array_new(false, false, sizeof(struct excess));
-    g_autoptr(GHashTable) deeds = deeds_of_last(sorted, site);
+    g_autoptr(GHashTable) activities = activities_of_last(sorted, site);
     struct tally_key key = key_of(site, TALLY_OF_OTHERS);
-    uint64_t own_ways = tallies_get(deeds, (struct tally_key){0}).count;
-    uint64_t other_ways = tallies_get(tallies, key).count;
-    if (!own_ways || !other_ways) return excesses;
+    uint64_t own_epochs = tallies_get(activities, (struct tally_key){0}).count;
+    uint64_t other_epochs = tallies_get(tallies, key).count;
+    if (!own_epochs || !other_epochs) return excesses;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, deeds);
+    g_hash_table_iter_init(&each, activities);
     for (struct tally *own; g_hash_table_iter_next(&each, (void **)&own, NULL);) {
         key.activity = own->key.activity;
         struct spread others = tallies_get(tallies, key);
         struct excess excess = {.activity = key.activity,
-                                .own_ns = own->spread.total_ns / own_ways,
-                                .others_ns = others.total_ns / other_ways,
-                                .own_count = (double)own->spread.count / (double)own_ways,
-                                .others_count = (double)others.count / (double)other_ways,
+                                .own_ns = own->spread.total_ns / own_epochs,
+                                .others_ns = others.total_ns / other_epochs,
+                                .own_count = (double)own->spread.count / (double)own_epochs,
+                                .others_count = (double)others.count / (double)other_epochs,
                                 .estimated = own->spread.estimated || others.estimated};
         if (key.activity && excess.own_ns > excess.others_ns) g_array_append_val(excesses, excess);
     }

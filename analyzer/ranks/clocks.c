@@ -1,5 +1,6 @@
-/* Joins the offsets between pairs of ranks into one clock for the job. */
-#include "analyzer/ranks/passes.h"
+#include "analyzer/ranks/clocks.h"
+
+#include "analyzer/base/each.h"
 
 #include <math.h>
 
@@ -7,8 +8,8 @@ enum { SAME_CLOCK_NS = 1000000 }; /* a process reads its two clocks less than th
 #define MIN_DRIFT_SPAN_NS 1e10    /* over less, the noise of the exits would pass for drift */
 #define MAX_DRIFT 1e-2            /* far more than any oscillator's */
 
-int64_t calendar_offset_ns(uint64_t own_epoch_ns, uint64_t other_epoch_ns, bool same_host) {
-    int64_t offset_ns = (int64_t)(own_epoch_ns - other_epoch_ns);
+int64_t calendar_offset_ns(uint64_t own_calendar_ns, uint64_t other_calendar_ns, bool same_host) {
+    int64_t offset_ns = (int64_t)(own_calendar_ns - other_calendar_ns);
     return same_host && offset_ns > -SAME_CLOCK_NS && offset_ns < SAME_CLOCK_NS ? 0 : offset_ns;
 }
 
@@ -17,22 +18,15 @@ int64_t clock_shared_ns(const struct rank_summary *clock, uint64_t ns) {
     return (int64_t)(ns + (uint64_t)clock->offset_ns + (uint64_t)drift_ns);
 }
 
-static int by_rank(const void *a, const void *b) {
-    return COMPARE(((const struct rank_summary *)a)->rank, ((const struct rank_summary *)b)->rank);
-}
-
-static struct rank_summary *summary_of(const struct job *job, int64_t rank) {
-    return array_search(job->ranks, &(struct rank_summary){.rank = rank}, by_rank);
-}
-
 /* Sets the clock at one end of a link from that at the other. */
 static void follow(const struct clock_link *link, const struct rank_summary *from,
                    struct rank_summary *to) {
     uint64_t own_ns[2], offset_ns[2];
     for (int end = 0; end < 2; end++) {
-        uint64_t rank_ns = link->at_ns[end], anchor_ns = rank_ns + (uint64_t)link->offset_ns[end];
-        own_ns[end] = to->rank == link->rank ? rank_ns : anchor_ns;
-        uint64_t other_ns = to->rank == link->rank ? anchor_ns : rank_ns;
+        uint64_t rank_ns = link->at_ns[end],
+                 reference_ns = rank_ns + (uint64_t)link->offset_ns[end];
+        own_ns[end] = to->rank == link->rank ? rank_ns : reference_ns;
+        uint64_t other_ns = to->rank == link->rank ? reference_ns : rank_ns;
         offset_ns[end] = (uint64_t)clock_shared_ns(from, other_ns) - own_ns[end];
     }
     double span_ns = (double)(int64_t)(own_ns[1] - own_ns[0]);
@@ -57,9 +51,9 @@ static int edge_compare(const void *first, const void *second) {
 
 static GArray *edges_of(const GArray *links) {
     GArray *edges = g_array_new(false, false, sizeof(struct edge));
-    for (unsigned i = 0; i < links->len; i++) {
-        const struct clock_link *link = &g_array_index(links, struct clock_link, i);
-        struct edge both[] = {{link->rank, link->anchor, link}, {link->anchor, link->rank, link}};
+    FOR_EACH_IN (const struct clock_link, link, links) {
+        struct edge both[] = {{link->rank, link->reference, link},
+                              {link->reference, link->rank, link}};
         g_array_append_vals(edges, both, 2);
     }
     g_array_sort(edges, edge_compare);
@@ -82,7 +76,7 @@ static void spread_from(const struct walk *walk, struct rank_summary *start) {
         for (unsigned i = walk->first_edges[from - all]; i < walk->first_edges[from - all + 1];
              i++) {
             const struct edge *edge = &g_array_index(walk->edges, struct edge, i);
-            struct rank_summary *to = summary_of(walk->job, edge->to);
+            struct rank_summary *to = job_rank(walk->job, edge->to);
             if (!to || walk->placed[to - all]) continue;
             follow(edge->link, from, to);
             walk->placed[to - all] = true;
@@ -91,11 +85,11 @@ static void spread_from(const struct walk *walk, struct rank_summary *start) {
     }
 }
 
-void clocks_align(const struct findings *findings, struct job *job) {
+void clocks_align(const struct job_data *data, struct job *job) {
     unsigned count = job->ranks->len;
     struct rank_summary *all = (struct rank_summary *)job->ranks->data;
-    const struct participant *participants = (struct participant *)findings->participants->data;
-    g_autoptr(GArray) edges = edges_of(findings->links);
+    const struct rank_trace *traces = (struct rank_trace *)data->traces->data;
+    g_autoptr(GArray) edges = edges_of(data->links);
     unsigned *first_edges = g_new(unsigned, (size_t)count + 1);
     bool *placed = g_new0(bool, count);
     for (unsigned i = 0, at = 0; i < count; i++) {
@@ -106,26 +100,10 @@ void clocks_align(const struct findings *findings, struct job *job) {
     for (unsigned i = 0; i < count; i++) {
         if (placed[i]) continue;
         all[i].clock = i ? CLOCK_FROM_CALENDAR : CLOCK_IS_REFERENCE;
-        all[i].offset_ns = calendar_offset_ns(participants[i].epoch_ns, participants[0].epoch_ns,
-                                              participants[i].host == participants[0].host);
+        all[i].offset_ns = calendar_offset_ns(traces[i].calendar_ns, traces[0].calendar_ns,
+                                              traces[i].host == traces[0].host);
         spread_from(&(struct walk){job, edges, first_edges, placed}, &all[i]);
     }
     g_free(first_edges);
     g_free(placed);
-}
-
-struct rank_summary process_clock(const struct profile *profile, const struct identity *identity) {
-    const struct job *job = profile_job(profile);
-    const struct rank_summary *summary = job ? summary_of(job, identity->rank) : NULL;
-    if (summary) return *summary;
-    const struct identity *reference = identity;
-    for (unsigned i = 0; i < profile->processes->len; i++) {
-        const struct identity *other = &((struct process *)profile->processes->pdata[i])->identity;
-        if (i == 0 || other->rank != NO_RANK) reference = other;
-        if (other->rank != NO_RANK || !job) break;
-    }
-    int64_t offset_ns = calendar_offset_ns(identity->start_unix_ns - identity->start_ns,
-                                           reference->start_unix_ns - reference->start_ns,
-                                           identity->host == reference->host);
-    return (struct rank_summary){.rank = identity->rank, .offset_ns = offset_ns};
 }

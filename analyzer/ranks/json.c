@@ -1,6 +1,8 @@
-/* A job in the JSON document, and back. docs/mpi.md lists the keys. */
-#include "analyzer/json/json.h"
-#include "analyzer/ranks/passes.h"
+/* A job in the JSON document, and back. docs/json.md lists the keys. */
+#include "analyzer/json/values.h"
+#include "analyzer/profile/profile.h"
+#include "analyzer/ranks/job_data.h"
+#include "analyzer/ranks/tally.h"
 
 static const char *const clock_names[] = {
     [CLOCK_FROM_CALENDAR] = "calendar",
@@ -63,7 +65,7 @@ static json_t *barrier_json(const struct barrier_site *site) {
 
 void job_json(const void *result, const struct profile *profile, json_t *document) {
     (void)profile;
-    const struct job *job = ((const struct findings *)result)->job;
+    const struct job *job = ((const struct job_data *)result)->job;
     json_t *about = json_pack("{ss ss}", "library", job->library, "missing", job->missing);
     set_number(about, "size", job->size);
     set_number(about, "hosts", job->host_count);
@@ -85,10 +87,6 @@ void job_json(const void *result, const struct profile *profile, json_t *documen
     json_object_set_new(document, "barriers", barriers);
 }
 
-static const char *text_of(const json_t *object, const char *key) {
-    return get_text(object, key) ?: intern_text("");
-}
-
 static struct rank_summary rank_from(const json_t *object) {
     struct rank_summary rank = {.offset_ns = (int64_t)get_number(object, "clock_offset_ns"),
                                 .estimated = estimate_is_marked(object)};
@@ -96,15 +94,15 @@ static struct rank_summary rank_from(const json_t *object) {
     RANK_FIGURES(X)
 #undef X
     for (unsigned i = 0; i < G_N_ELEMENTS(clock_names); i++)
-        if (strcmp(text_of(object, "clock"), clock_names[i]) == 0) rank.clock = i;
+        if (strcmp(get_text_or_empty(object, "clock"), clock_names[i]) == 0) rank.clock = i;
     return rank;
 }
 
 static const struct activity *activity_from(const json_t *object) {
     enum activity_kind kind = ACTIVITY_CALL;
     for (unsigned i = 0; i < ACTIVITY_KIND_COUNT; i++)
-        if (strcmp(text_of(object, "kind"), activity_kind_name(i)) == 0) kind = i;
-    return activity_of(kind, text_of(object, "name"));
+        if (strcmp(get_text_or_empty(object, "kind"), activity_kind_name(i)) == 0) kind = i;
+    return activity_of(kind, get_text_or_empty(object, "name"));
 }
 
 /* The document's frames have lost some detail, which the profile's own sites still have. */
@@ -125,7 +123,7 @@ static struct barrier_site barrier_from(const json_t *object, GHashTable *stacks
     const struct stack *stack = frames ? g_hash_table_lookup(stacks, frames) : NULL;
     free(frames);
     struct barrier_site site = {.stack = stack ?: intern_stack(NULL, 0, false),
-                                .members = text_of(object, "members"),
+                                .members = get_text_or_empty(object, "members"),
                                 .wait = spread_from_json(json_object_get(object, "by_rank")),
                                 .matched = get_number(object, "matched"),
                                 .last_count = get_number(object, "last_count"),
@@ -148,10 +146,10 @@ static struct barrier_site barrier_from(const json_t *object, GHashTable *stacks
 void *job_from_document(const json_t *document, const struct profile *profile) {
     const json_t *about = json_object_get(document, "mpi");
     if (!json_is_object(about)) return NULL;
-    struct findings *findings = findings_new();
-    struct job *job = findings->job = job_new();
-    job->library = text_of(about, "library");
-    job->missing = text_of(about, "missing");
+    struct job_data *data = job_data_new();
+    struct job *job = data->job = job_new();
+    job->library = get_text_or_empty(about, "library");
+    job->missing = get_text_or_empty(about, "missing");
     job->size = get_number(about, "size");
     job->host_count = get_number(about, "hosts");
     job->trace_bytes = get_number(about, "trace_bytes");
@@ -170,5 +168,5 @@ void *job_from_document(const json_t *document, const struct profile *profile) {
         struct barrier_site site = barrier_from(object, stacks);
         g_array_append_val(job->barriers, site);
     }
-    return findings;
+    return data;
 }

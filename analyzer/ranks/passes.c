@@ -1,42 +1,37 @@
-/* Runs a pass over many traces on all cores. */
 #include "analyzer/ranks/passes.h"
 
-struct run {
+#include "analyzer/base/error.h"
+#include "analyzer/ranks/steps.h"
+
+struct task {
     enum pass pass;
-    const struct findings *known;
+    const struct job_data *known;
     unsigned first;
     const struct options *options;
 };
 
 static void *read_one(const void *data, unsigned item, GError **error) {
-    const struct run *run = data;
-    const struct participant *participant =
-        &g_array_index(run->known->participants, struct participant, run->first + item);
-    if (!participant->visits) return findings_new();
-    struct trace *trace = trace_open(participant->path, run->options, error);
+    const struct task *task = data;
+    const struct rank_trace *own =
+        &g_array_index(task->known->traces, struct rank_trace, task->first + item);
+    if (!own->calls) return job_data_new();
+    struct trace *trace = trace_open(own->path, task->options, error);
     if (!trace) return NULL;
-    struct findings *found = NULL;
-    if (trace->identity.rank == participant->rank) {
-        found = findings_new();
-        (run->pass == PASS_ARRIVALS ? arrivals_read : causes_read)(trace, run->known, found);
-        findings_close(found, participant->rank);
+    struct job_data *found = NULL;
+    if (trace->identity.rank == own->rank) {
+        found = job_data_new();
+        (task->pass == PASS_ARRIVALS ? arrivals_read : causes_read)(trace, task->known, found);
+        job_data_close(found, own->rank);
     } else {
-        fail(error, "%s: was replaced while it was being read", participant->path);
+        fail(error, "%s: was replaced while it was being read", own->path);
     }
     trace_close(trace);
     return found;
 }
 
-struct findings *pass_run_share(enum pass pass, const struct findings *known, struct share share,
-                                const struct options *options, GError **error) {
-    struct run run = {pass, known, share.first, options};
-    struct work work = {share.end - share.first, options->jobs, read_one, &run, &findings_merger};
+struct job_data *pass_run(enum pass pass, const struct job_data *known, struct share share,
+                          const struct options *options, GError **error) {
+    struct task task = {pass, known, share.first, options};
+    struct work work = {share.end - share.first, options->jobs, read_one, &task, &job_data_merger};
     return workers_run(&work, error);
 }
-
-static struct findings *run_here(enum pass pass, const struct findings *known,
-                                 const struct options *options, GError **error) {
-    return pass_run_share(pass, known, share_of(known->participants->len, 0, 1), options, error);
-}
-
-typeof(pass_run) pass_run = run_here;

@@ -1,24 +1,16 @@
-/* Puts the passes together, and concludes. */
+#include "analyzer/ranks/ranks.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/passes.h"
+#include "analyzer/ranks/steps.h"
+#include "analyzer/ranks/tally.h"
 
 #include <inttypes.h>
 
-const struct activity *activity_of(enum activity_kind kind, const char *name) {
-    return INTERN(struct activity, intern_text(name), kind);
-}
-
-const char *activity_kind_name(enum activity_kind kind) {
-    static const char *const names[] = {
-#define X(kind, name) name,
-        ACTIVITY_KINDS(X)
-#undef X
-    };
-    return names[kind];
-}
-
 const struct job *profile_job(const struct profile *profile) {
-    const struct findings *findings = profile_result(profile, &ranks_analysis);
-    return findings ? findings->job : NULL;
+    const struct job_data *data = profile_result(profile, &ranks_analysis);
+    return data ? data->job : NULL;
 }
 
 /* Appends "4" or "4-7" to a list of ranks. */
@@ -47,24 +39,21 @@ static void describe_job(struct job *job, const struct profile *profile) {
     job->missing = intern_text(missing->str);
 }
 
-static void count_last_arrivals(const struct findings *findings, struct job *job) {
-    const struct participant *first = (struct participant *)findings->participants->data;
+static void count_last_arrivals(const struct job_data *data, struct job *job) {
+    const struct rank_trace *first = (struct rank_trace *)data->traces->data;
     GHashTableIter each;
-    g_hash_table_iter_init(&each, findings->meetings);
-    for (GArray *meetings; g_hash_table_iter_next(&each, NULL, (void **)&meetings);) {
-        for (unsigned i = 0; i < meetings->len; i++) {
-            const struct meeting *meeting = &g_array_index(meetings, struct meeting, i);
-            const struct participant *last = findings_participant(findings, meeting->last_rank);
-            if (meeting->last_site && last)
+    g_hash_table_iter_init(&each, data->barriers);
+    for (GArray *barriers; g_hash_table_iter_next(&each, NULL, (void **)&barriers);) {
+        FOR_EACH_IN (const struct barrier, barrier, barriers) {
+            const struct rank_trace *last = job_data_trace(data, barrier->last_rank);
+            if (barrier->last_site && last)
                 g_array_index(job->ranks, struct rank_summary, last - first).last_count++;
         }
     }
 }
 
-static void summarise_ranks(const struct findings *findings, struct job *job) {
-    for (unsigned i = 0; i < findings->participants->len; i++) {
-        const struct participant *one =
-            &g_array_index(findings->participants, struct participant, i);
+static void summarise_ranks(const struct job_data *data, struct job *job) {
+    FOR_EACH_IN (const struct rank_trace, one, data->traces) {
         struct rank_summary summary = {.rank = one->rank,
                                        .device_ns = one->device_ns,
                                        .mpi_ns = one->mpi_ns,
@@ -73,8 +62,8 @@ static void summarise_ranks(const struct findings *findings, struct job *job) {
         g_array_append_val(job->ranks, summary);
         job->trace_bytes += one->trace_bytes;
     }
-    count_last_arrivals(findings, job);
-    clocks_align(findings, job);
+    count_last_arrivals(data, job);
+    clocks_align(data, job);
 }
 
 static int by_largest(const void *a, const void *b) {
@@ -83,8 +72,7 @@ static int by_largest(const void *a, const void *b) {
 }
 
 static void list_statistics(const GPtrArray *sorted, struct job *job) {
-    for (unsigned i = 0; i < sorted->len; i++) {
-        const struct tally *tally = sorted->pdata[i];
+    FOR_EACH (const struct tally, tally, sorted) {
         if (tally->key.kind != TALLY_STATISTIC) break;
         struct rank_statistic statistic = {tally->key.activity, tally->spread};
         g_array_append_val(job->statistics, statistic);
@@ -92,30 +80,31 @@ static void list_statistics(const GPtrArray *sorted, struct job *job) {
     g_array_sort(job->statistics, by_largest); /* stable */
 }
 
-static bool match_barriers(struct findings *findings, const struct options *options,
-                           GError **error) {
-    if (findings->participants->len < 2 || !g_hash_table_size(findings->meetings)) return true;
+static bool match_barriers(struct job_data *data, const struct options *options, GError **error) {
+    if (data->traces->len < 2 || !g_hash_table_size(data->barriers)) return true;
     for (enum pass pass = PASS_ARRIVALS; pass <= PASS_CAUSES; pass++) {
-        struct findings *found = pass_run(pass, findings, options, error);
+        struct job_data *found =
+            options->cluster.run_pass
+                ? options->cluster.run_pass(pass, data, options, error)
+                : pass_run(pass, data, (struct share){0, data->traces->len}, options, error);
         if (!found) return false;
-        findings_merge(findings, found);
+        job_data_merge(data, found);
     }
     return true;
 }
 
 static bool conclude(void *result, struct profile *profile, const struct options *options,
                      GError **error) {
-    struct findings *findings = result;
-    if (findings->job) return true; /* from a stored profile */
-    findings_sort_participants(findings);
-    if (!match_barriers(findings, options, error)) return false;
+    struct job_data *data = result;
+    job_data_sort_traces(data);
+    if (!match_barriers(data, options, error)) return false;
 
-    struct job *job = findings->job = job_new();
+    struct job *job = data->job = job_new();
     describe_job(job, profile);
-    summarise_ranks(findings, job);
-    g_autoptr(GPtrArray) sorted = tallies_sorted(findings->tallies);
+    summarise_ranks(data, job);
+    g_autoptr(GPtrArray) sorted = tallies_sorted(data->tallies);
     if (job->ranks->len > 1) list_statistics(sorted, job);
-    barriers_conclude(findings->tallies, sorted, job);
+    barriers_conclude(data->tallies, sorted, job);
     if (*job->missing)
         profile_warn(
             profile, "No trace of rank%s %s: the figures cover %u of the job's %" PRIu64 " ranks.",
@@ -125,16 +114,30 @@ static bool conclude(void *result, struct profile *profile, const struct options
 
 const struct analysis ranks_analysis = {
     .name = "ranks",
-    .select = select_traces,
     .begin = totals_begin,
-    .take = totals_take,
+    .survey = totals_survey,
     .end = totals_end,
-    .merge = findings_merge,
-    .free = findings_free,
-    .save = findings_save,
-    .load = findings_load,
+    .merge = job_data_merge,
+    .free = job_data_free,
+    .save = job_data_save,
+    .load = job_data_load,
     .from_document = job_from_document,
     .conclude = conclude,
-    .sections = job_sections,
     .json = job_json,
 };
+
+struct rank_summary process_clock(const struct profile *profile, const struct identity *identity) {
+    const struct job *job = profile_job(profile);
+    const struct rank_summary *summary = job ? job_rank(job, identity->rank) : NULL;
+    if (summary) return *summary;
+    const struct identity *reference = identity;
+    for (unsigned i = 0; i < profile->processes->len; i++) {
+        const struct identity *other = &((struct process *)profile->processes->pdata[i])->identity;
+        if (i == 0 || other->rank != NO_RANK) reference = other;
+        if (other->rank != NO_RANK || !job) break;
+    }
+    int64_t offset_ns = calendar_offset_ns(identity->start_unix_ns - identity->start_ns,
+                                           reference->start_unix_ns - reference->start_ns,
+                                           identity->host == reference->host);
+    return (struct rank_summary){.rank = identity->rank, .offset_ns = offset_ns};
+}

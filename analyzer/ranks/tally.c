@@ -1,6 +1,6 @@
 #include "analyzer/ranks/tally.h"
 
-#include "analyzer/json/json.h"
+#include "analyzer/json/values.h"
 #include "format/hash.h"
 
 static guint key_hash(const void *key) {
@@ -134,11 +134,6 @@ void tallies_load(GHashTable *into, const json_t *saved, const struct catalog *c
         };
         entry(into, &key)->spread = spread_from_json(object);
     }
-}
-
-int activity_compare(const struct activity *a, const struct activity *b) {
-    if (!a || !b) return COMPARE(a != NULL, b != NULL);
-    return COMPARE(a->kind, b->kind) ?: strcmp(a->name, b->name);
 }
 
 static int key_compare(const struct tally_key *a, const struct tally_key *b) {

@@ -2,7 +2,10 @@
 #ifndef CLPROF_ANALYZER_RANKS_TALLY_H
 #define CLPROF_ANALYZER_RANKS_TALLY_H
 
-#include "analyzer/ranks/ranks.h"
+#include "analyzer/json/catalog.h"
+#include "analyzer/ranks/job.h"
+
+#include <jansson.h>
 
 /* What is counted, and the members of the key that it uses. */
 enum tally_kind {
@@ -54,8 +57,6 @@ struct spread tallies_get(GHashTable *tallies, struct tally_key key);
 GPtrArray *tallies_sorted(GHashTable *tallies);
 /* The index of the first one that is not before `key`. */
 unsigned tallies_from(const GPtrArray *sorted, struct tally_key key);
-
-int activity_compare(const struct activity *a, const struct activity *b);
 
 /* As elsewhere in the document, "estimated" is there only when it is true. */
 void estimate_mark(json_t *object, bool estimated);

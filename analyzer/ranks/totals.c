@@ -1,23 +1,23 @@
 /* Pass 1: one rank's totals, and when it entered and left each barrier. */
-#include "analyzer/ranks/passes.h"
-#include "analyzer/ranks/visits.h"
-#include "analyzer/text/text.h"
+#include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/profile.h"
+#include "analyzer/ranks/calls.h"
+#include "analyzer/ranks/tally.h"
 
 struct scan {
     const struct trace *trace;
-    const struct communicator **communicators;
     struct sum *barriers, *regions; /* by site and by region id */
-    struct notes *notes;
+    struct barrier_calls *log;
 };
 
 void *totals_begin(const struct trace *trace) {
     if (trace->identity.rank == NO_RANK) return NULL;
     struct scan *scan = g_new0(struct scan, 1);
     scan->trace = trace;
-    scan->communicators = communicators_of(trace);
     scan->barriers = g_new0(struct sum, trace->site_count);
     scan->regions = g_new0(struct sum, trace->region_count);
-    scan->notes = notes_new();
+    scan->log = barrier_calls_new(trace);
     return scan;
 }
 
@@ -26,9 +26,10 @@ static void add(struct sum *sum, uint64_t count, uint64_t ns) {
     sum->ns += ns;
 }
 
-static void take_event(struct scan *scan, const struct event *event) {
+void totals_survey(void *state, const struct event *event) {
+    struct scan *scan = state;
     const struct record *record = &event->record;
-    notes_add(scan->notes, event);
+    barrier_calls_survey(scan->log, event);
     if (record->kind == RECORD_SITE_TOTAL) {
         const struct site_total_record *total = &record->site_total;
         if (event->selected && event->site->op == OP_MPI_BARRIER)
@@ -40,19 +41,13 @@ static void take_event(struct scan *scan, const struct event *event) {
     }
 }
 
-void totals_take(void *state, struct events events) {
-    for (const struct event *event = events.first; event < events.end; event++)
-        if (event->record.kind != RECORD_COMMAND) take_event(state, event);
-}
-
 static void add_statistic(GHashTable *tallies, const struct activity *activity, struct sum sum) {
     if (activity)
         tallies_add(tallies, (struct tally_key){TALLY_STATISTIC, .activity = activity}, sum);
 }
 
-static void add_rows(const struct profile *profile, GHashTable *tallies, struct participant *one) {
-    for (unsigned i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+static void add_rows(const struct profile *profile, GHashTable *tallies, struct rank_trace *one) {
+    FOR_EACH (const struct row, row, profile->rows) {
         const struct site *site = row->site;
         const struct figures *figures = &row->figures;
         const struct activity *work = op_is_command(site->op) ? site_activity(site) : NULL;
@@ -71,32 +66,27 @@ static void add_rows(const struct profile *profile, GHashTable *tallies, struct 
             one->mpi_ns += figures->host_ns;
     }
     one->mpi_ns += one->barrier_ns;
-    for (unsigned i = 0; i < profile->functions->len; i++) {
-        const struct function_row *row = profile->functions->pdata[i];
+    FOR_EACH (const struct function_row, row, profile->functions) {
         add_statistic(tallies, activity_of(ACTIVITY_CALL, row->name),
                       (struct sum){row->count, .ns = row->total_ns});
     }
 }
 
-/* Returns how many of them other ranks may have met. */
-static uint64_t add_barriers(struct scan *scan, struct findings *findings) {
-    const GArray *calls = scan->notes->barriers;
-    uint64_t visits = 0;
-    for (unsigned i = 0; i < calls->len; i++) {
-        const struct noted_barrier *call = &g_array_index(calls, struct noted_barrier, i);
+/* Returns how many of them other ranks may have taken part in. */
+static uint64_t add_barriers(struct scan *scan, struct job_data *data) {
+    uint64_t calls = 0;
+    FOR_EACH_IN (const struct barrier_call, call, scan->log->calls) {
         if (call->selected) add(&scan->barriers[call->site], 1, call->exit_ns - call->enter_ns);
-        const struct communicator *communicator =
-            scan->communicators[scan->trace->sites[call->site].communicator_id];
-        if (!communicator || communicator->size < 2) continue;
-        visits++;
-        findings_add_meeting(findings, communicator,
-                             (struct meeting){.sequence = call->sequence,
+        if (!call->communicator || call->communicator->size < 2) continue;
+        calls++;
+        job_data_add_barrier(data, call->communicator,
+                             (struct barrier){.sequence = call->sequence,
                                               .enter_ns = call->enter_ns,
                                               .exit_ns = call->exit_ns,
-                                              .anchor = scan->trace->identity.rank,
+                                              .reference = scan->trace->identity.rank,
                                               .recorded = 1});
     }
-    return visits;
+    return calls;
 }
 
 static void add_sums(const struct scan *scan, GHashTable *tallies) {
@@ -108,7 +98,7 @@ static void add_sums(const struct scan *scan, GHashTable *tallies) {
     for (uint32_t id = 0; id < trace->site_count; id++) {
         if (!scan->barriers[id].count) continue;
         const struct trace_site *site = &trace->sites[id];
-        const struct communicator *communicator = scan->communicators[site->communicator_id];
+        const struct communicator *communicator = scan->log->communicators[site->communicator_id];
         struct tally_key key = {.kind = TALLY_WAIT,
                                 .members = communicator ? communicator->members : intern_text(""),
                                 .stack = site->site->stack};
@@ -118,22 +108,21 @@ static void add_sums(const struct scan *scan, GHashTable *tallies) {
 
 void *totals_end(void *state, struct profile *profile) {
     struct scan *scan = state;
-    struct findings *findings = findings_new();
+    struct job_data *data = job_data_new();
     const struct identity *identity = &scan->trace->identity;
-    struct participant participant = {.rank = identity->rank,
-                                      .path = identity->path,
-                                      .host = identity->host,
-                                      .epoch_ns = identity->start_unix_ns - identity->start_ns,
-                                      .trace_bytes = scan->trace->size_bytes,
-                                      .visits = add_barriers(scan, findings)};
-    participant.notes = notes_keep(scan->notes);
-    add_rows(profile, findings->tallies, &participant);
-    add_sums(scan, findings->tallies);
-    g_array_append_val(findings->participants, participant);
-    findings_close(findings, identity->rank);
-    g_free(scan->communicators);
+    struct rank_trace own = {.rank = identity->rank,
+                             .path = identity->path,
+                             .host = identity->host,
+                             .calendar_ns = identity->start_unix_ns - identity->start_ns,
+                             .trace_bytes = scan->trace->size_bytes,
+                             .calls = add_barriers(scan, data)};
+    add_rows(profile, data->tallies, &own);
+    add_sums(scan, data->tallies);
+    g_array_append_val(data->traces, own);
+    job_data_close(data, identity->rank);
+    barrier_calls_free(scan->log);
     g_free(scan->barriers);
     g_free(scan->regions);
     g_free(scan);
-    return findings;
+    return data;
 }

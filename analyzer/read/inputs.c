@@ -1,5 +1,6 @@
 #include "analyzer/read/inputs.h"
 
+#include "analyzer/base/error.h"
 #include "format/chunk.h"
 
 #include <errno.h>

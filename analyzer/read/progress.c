@@ -1,12 +1,13 @@
 #include "analyzer/read/progress.h"
 
-#include "analyzer/text/text.h"
-#include "analyzer/trace/trace.h"
+#include "analyzer/base/units.h"
+#include "analyzer/timeline/stream.h"
 
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { INTERVAL_US = 250000, PASSES = 2 /* of reduce_trace() */ };
+enum { INTERVAL_US = 250000, PASSES = 2 /* of a timeline */ };
 
 struct progress {
     GThread *thread;

@@ -1,9 +1,52 @@
-/* Reduces each file to a profile, and takes the merged one to its conclusion. */
 #include "analyzer/read/reduce.h"
 
-#include "analyzer/extension.h"
-#include "analyzer/json/json.h"
+#include "analyzer/advice/advice.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/read.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/profile/reducer.h"
+#include "analyzer/ranks/ranks.h"
+#include "analyzer/read/inputs.h"
 #include "analyzer/read/progress.h"
+#include "analyzer/read/select.h"
+#include "analyzer/regions/regions.h"
+
+const struct analysis *const analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
+                                                           &explain_analysis, &advice_analysis};
+
+/* Those who take the events of one pass. The list ends with one that is all zero. */
+struct listener {
+    survey_function *take;
+    void *data;
+};
+
+static void tell(void *listeners, const struct event *event) {
+    for (const struct listener *at = listeners; at->take; at++) at->take(at->data, event);
+}
+
+static struct profile *reduce_trace(const struct trace *trace) {
+    struct reducer *reducer = reducer_new(trace);
+    struct listener first[MAX_ANALYSES + 2] = {{reducer_take, reducer}},
+                                         second[MAX_ANALYSES + 1] = {0};
+    void *scans[MAX_ANALYSES] = {0};
+    for (size_t i = 0, firsts = 1, seconds = 0; analyses[i]; i++) {
+        const struct analysis *analysis = analyses[i];
+        if (!analysis->begin || !(scans[i] = analysis->begin(trace))) continue;
+        if (analysis->survey) first[firsts++] = (struct listener){analysis->survey, scans[i]};
+        if (analysis->take) second[seconds++] = (struct listener){analysis->take, scans[i]};
+    }
+    struct timeline *timeline = timeline_open(trace, BY_START, tell, first);
+    struct profile *profile = reducer_finish(reducer, timeline_skipped(timeline));
+    for (size_t i = 0; analyses[i]; i++)
+        if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i]);
+    for (const struct event *event; (event = timeline_next(timeline));) tell(second, event);
+    timeline_close(timeline);
+    for (size_t i = 0; analyses[i]; i++)
+        if (scans[i])
+            profile->results[i] = (struct result){analyses[i], analyses[i]->end(scans[i], profile)};
+    return profile;
+}
 
 static void *empty_profile(void) {
     return profile_new();
@@ -49,10 +92,10 @@ struct profile *reduce_files(const GPtrArray *paths, const struct options *optio
 }
 
 static bool conclude(struct profile *profile, const struct options *options, GError **error) {
-    const struct analysis *const *analyses = all_analyses();
     for (size_t i = 0; analyses[i]; i++) {
         const struct analysis *analysis = analyses[i];
-        void **result = &profile->results[i];
+        profile->results[i].analysis = analysis;
+        void **result = &profile->results[i].data;
         if (profile->document && analysis->from_document)
             *result = analysis->from_document(profile->document, profile);
         else if (analysis->derive)
@@ -69,14 +112,12 @@ static void keep_label(void *kernel, void *label, void *profile) {
     g_hash_table_insert(((struct profile *)profile)->labels, kernel, label);
 }
 
-struct profile *profile_read(char *const *paths, const struct options *options,
-                             reduce_function *reduce, GError **error) {
+struct profile *profile_read(char *const *paths, const struct options *options, GError **error) {
     g_autoptr(GPtrArray) files = inputs_expand(paths, error);
     if (!files) return NULL;
     struct profile *early = profile_new();
-    for (const struct analysis *const *analysis = all_analyses(); *analysis; analysis++)
-        if ((*analysis)->select) (*analysis)->select(files, early);
-    struct profile *profile = (reduce ?: reduce_files)(files, options, error);
+    select_traces(files, early);
+    struct profile *profile = (options->cluster.reduce ?: reduce_files)(files, options, error);
     if (!profile) {
         profile_free(early);
         return NULL;
@@ -85,6 +126,7 @@ struct profile *profile_read(char *const *paths, const struct options *options,
     if (files->len > 1 || options_filtered(options) || options->hidden)
         g_clear_pointer(&profile->document, json_decref);
     profile_sort(profile);
+    profile_label(profile);
     if (options->filters.labelled)
         g_hash_table_foreach(options->filters.labelled, keep_label, profile);
     if (!conclude(profile, options, error)) g_clear_pointer(&profile, profile_free);

@@ -2,24 +2,19 @@
 #ifndef CLPROF_ANALYZER_READ_REDUCE_H
 #define CLPROF_ANALYZER_READ_REDUCE_H
 
+#include "analyzer/base/workers.h"
 #include "analyzer/profile/profile.h"
-#include "analyzer/read/inputs.h"
-#include "analyzer/read/workers.h"
+
+/* Ends with NULL. Each may use the results of those before it. */
+extern const struct analysis *const analyses[];
 
 extern const struct merger profile_merger;
-
-/* One trace's profile, with the results of all analyses, sorted but not concluded. */
-struct profile *reduce_trace(const struct trace *trace);
 
 /* The merged profile of traces and JSON profiles, reduced on all cores; not sorted or concluded.
  * No files give an empty profile. */
 struct profile *reduce_files(const GPtrArray *paths, const struct options *options, GError **error);
 
-typedef struct profile *reduce_function(const GPtrArray *paths, const struct options *options,
-                                        GError **error);
-
-/* All steps: expand, let analyses select, `reduce` (NULL: reduce_files), sort, conclude. */
-struct profile *profile_read(char *const *paths, const struct options *options,
-                             reduce_function *reduce, GError **error);
+/* All steps: expand the paths, select the traces, reduce, sort, label, conclude. */
+struct profile *profile_read(char *const *paths, const struct options *options, GError **error);
 
 #endif

@@ -1,7 +1,9 @@
 #include "analyzer/read/run.h"
 
-#include "analyzer/json/json.h"
+#include "analyzer/json/document.h"
+#include "analyzer/profile/labels.h"
 #include "analyzer/read/inputs.h"
+#include "analyzer/read/reduce.h"
 
 static bool names_a_label(char *const *patterns) {
     for (; patterns && *patterns; patterns++)
@@ -15,7 +17,7 @@ static GHashTable *labelled_kernels(char *const *paths, const struct options *op
                                     GError **error) {
     struct options wider = *options;
     wider.filters.kernels = wider.filters.buffers = NULL;
-    struct profile *profile = profile_read(paths, &wider, NULL, error);
+    struct profile *profile = profile_read(paths, &wider, error);
     if (!profile) return NULL;
     GHashTable *labelled = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < profile->rows->len; i++) {
@@ -28,15 +30,15 @@ static GHashTable *labelled_kernels(char *const *paths, const struct options *op
     return labelled;
 }
 
-struct profile *run_read(char *const *paths, struct options *options, reduce_function *reduce,
-                         GError **error) {
+struct profile *run_read(char *const *paths, struct options *options, GError **error) {
     struct filters *filters = &options->filters;
     if (names_a_label(filters->kernels)) {
+        /* Other processes have only the command line, and not these kernels. */
+        options->cluster = (struct cluster){0};
         filters->labelled = labelled_kernels(paths, options, error);
         if (!filters->labelled) return NULL;
-        reduce = NULL; /* other processes have only the command line, and not these kernels */
     }
-    struct profile *profile = profile_read(paths, options, reduce, error);
+    struct profile *profile = profile_read(paths, options, error);
     if (!profile) return NULL;
     inputs_warn_of_empty(paths, profile);
     return profile;
@@ -44,7 +46,8 @@ struct profile *run_read(char *const *paths, struct options *options, reduce_fun
 
 json_t *run_document(char *const *paths, const struct options *options, GError **error) {
     struct options own = *options;
-    struct profile *profile = run_read(paths, &own, NULL, error);
+    own.cluster = (struct cluster){0};
+    struct profile *profile = run_read(paths, &own, error);
     json_t *document = profile ? profile_document(profile, options) : NULL;
     profile_free(profile);
     g_clear_pointer(&own.filters.labelled, g_hash_table_unref);

@@ -1,6 +1,8 @@
-/* An interval gets its name only at its end, so the tracer cannot charge commands to it. They are
- * found here instead: those that its thread enqueued during one of its spans. */
-#include "analyzer/regions/regions.h"
+#include "analyzer/regions/intervals.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/regions/rows.h"
 
 /* A moment at which a span begins or ends, with the work enqueued on its thread before it. */
 struct edge {
@@ -35,21 +37,30 @@ static struct region_row *interval_row(GHashTable *regions, const struct trace *
     return row && row->interval ? row : NULL;
 }
 
-static GArray *read_spans(GHashTable *regions, const struct trace *trace) {
-    GArray *spans = g_array_new(false, false, sizeof(struct region_span_record));
-    struct stream *stream = stream_open(trace);
-    for (const struct event *event; (event = stream_next(stream));)
-        if (event->record.kind == RECORD_REGION_SPAN && event->selected &&
-            interval_row(regions, trace, event->record.region_span.region))
-            g_array_append_val(spans, event->record.region_span);
-    stream_close(stream);
-    return spans;
+struct scan {
+    const struct trace *trace;
+    GHashTable *regions;
+    GArray *spans; /* struct region_span_record, of intervals */
+    bool complete; /* none of the trace's work is in totals, which have no time of day */
+};
+
+static bool is_work(const struct event *event) {
+    return event->selected && event->site && op_row_set(event->site->op) & ROWS_WORK;
+}
+
+static void survey(void *data, const struct event *event) {
+    struct scan *scan = data;
+    struct region_span_record span = event->record.region_span;
+    span.thread = event->thread;
+    if (event->record.kind == RECORD_REGION_SPAN && event->selected &&
+        interval_row(scan->regions, scan->trace, span.region))
+        g_array_append_val(scan->spans, span);
+    if (event->record.kind == RECORD_SITE_TOTAL && is_work(event)) scan->complete = false;
 }
 
 static GArray *edges_of(const GArray *spans) {
     GArray *edges = g_array_new(false, false, sizeof(struct edge));
-    for (guint i = 0; i < spans->len; i++) {
-        const struct region_span_record *span = &g_array_index(spans, struct region_span_record, i);
+    FOR_EACH_IN (const struct region_span_record, span, spans) {
         struct edge pair[] = {{.thread = span->thread, .time_ns = span->begin_ns},
                               {.thread = span->thread, span->begin_ns + span->duration_ns}};
         g_array_append_vals(edges, pair, 2);
@@ -59,29 +70,20 @@ static GArray *edges_of(const GArray *spans) {
     return edges;
 }
 
-/* False when some of the trace's work is in totals, which have no time of day. */
-static bool add_commands(GArray *edges, const struct trace *trace) {
-    bool complete = true;
-    struct stream *stream = stream_open(trace);
-    for (const struct event *event; (event = stream_next(stream));) {
-        if (!event->selected || !event->site || !(op_row_set(event->site->op) & ROWS_WORK))
-            continue;
-        if (event->record.kind == RECORD_SITE_TOTAL) complete = false;
-        const struct command_record *command = &event->record.command;
-        if (event->record.kind != RECORD_COMMAND || command->state == COMMAND_REFUSED) continue;
-        struct edge *edge = edge_from(edges, command->thread, command->enter_ns);
+static void add_commands(GArray *edges, struct timeline *timeline) {
+    for (const struct event *event; (event = timeline_next(timeline));) {
+        if (!is_work(event) || event->record.command.state == COMMAND_REFUSED) continue;
+        struct edge *edge = edge_from(edges, event->thread, event->start_ns);
         edge->commands++;
-        edge->untimed += command->state == COMMAND_UNTIMED;
-        if (event->timed) edge->device_ns += command->stamps.end_ns - command->stamps.start_ns;
+        edge->untimed += event->record.command.state == COMMAND_UNTIMED;
+        if (event->timed) edge->device_ns += event_device_ns(event);
     }
-    stream_close(stream);
     for (guint i = 1; i < edges->len; i++) {
         struct edge *edge = &g_array_index(edges, struct edge, i);
         edge->commands += edge[-1].commands;
         edge->device_ns += edge[-1].device_ns;
         edge->untimed += edge[-1].untimed;
     }
-    return complete;
 }
 
 static gboolean is_interval(void *region, void *row, void *data) {
@@ -91,11 +93,14 @@ static gboolean is_interval(void *region, void *row, void *data) {
 
 void regions_join_intervals(GHashTable *regions, const struct trace *trace) {
     if (trace->queue_count <= 1 || !g_hash_table_find(regions, is_interval, NULL)) return;
-    GArray *spans = read_spans(regions, trace), *edges = edges_of(spans);
-    bool complete = add_commands(edges, trace);
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(struct region_span_record));
+    struct scan scan = {trace, regions, spans, true};
+    struct timeline *timeline = timeline_open(trace, BY_ENQUEUE, survey, &scan);
+    g_autoptr(GArray) edges = edges_of(spans);
+    add_commands(edges, timeline);
+    timeline_close(timeline);
     uint64_t *span_counts = g_new0(uint64_t, trace->region_count);
-    for (guint i = 0; i < spans->len; i++) {
-        const struct region_span_record *span = &g_array_index(spans, struct region_span_record, i);
+    FOR_EACH_IN (const struct region_span_record, span, spans) {
         const struct edge *from = edge_from(edges, span->thread, span->begin_ns);
         const struct edge *to = edge_from(edges, span->thread, span->begin_ns + span->duration_ns);
         struct region_row *row = interval_row(regions, trace, span->region);
@@ -108,9 +113,8 @@ void regions_join_intervals(GHashTable *regions, const struct trace *trace) {
     for (uint32_t id = 1; id < trace->region_count; id++) {
         struct region_row *row = interval_row(regions, trace, id);
         if (row)
-            row->device_incomplete |= !complete || span_counts[id] < row->count - row->recursions;
+            row->device_incomplete |=
+                !scan.complete || span_counts[id] < row->count - row->recursions;
     }
     g_free(span_counts);
-    g_array_unref(edges);
-    g_array_unref(spans);
 }

@@ -1,21 +1,16 @@
-/* Regions in the JSON profile, and on their way between processes. */
-#include "analyzer/json/json.h"
-#include "analyzer/regions/regions.h"
+#include "analyzer/regions/json.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/json/values.h"
+#include "analyzer/regions/rows.h"
 
 #define NUMBERS(X) REGION_SUMS(X) X(min_ns) X(max_ns) X(device_self_ns)
-
-static int by_name(const void *a, const void *b, void *data) {
-    (void)data;
-    return region_compare((*(struct region_row *const *)a)->region,
-                          (*(struct region_row *const *)b)->region);
-}
 
 /* Paths are spelled out, or put into the catalog if there is one. */
 json_t *regions_save(const void *result, struct catalog *catalog) {
     json_t *list = json_array();
-    GPtrArray *rows = regions_in_order((GHashTable *)result, by_name, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        const struct region_row *row = rows->pdata[i];
+    GPtrArray *rows = regions_by_name((GHashTable *)result);
+    FOR_EACH (const struct region_row, row, rows) {
         json_t *object = json_object();
         json_object_set_new(object, "path",
                             catalog ? catalog_put(catalog, THING_REGION, row->region)

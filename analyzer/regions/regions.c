@@ -1,5 +1,11 @@
-/* The analysis: regions' totals from each trace, joined to the profile's commands at the end. */
 #include "analyzer/regions/regions.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/regions/intervals.h"
+#include "analyzer/regions/json.h"
+#include "analyzer/regions/rows.h"
 
 /* ---- One trace ---- */
 
@@ -16,10 +22,11 @@ static void *begin(const struct trace *trace) {
     return scan;
 }
 
-static void add_total(struct scan *scan, const struct region_total_record *total) {
-    const struct region *region = scan->trace->regions[total->region];
-    if (!region) return;
-    void *visitor = GSIZE_TO_POINTER((gsize)total->region * (TRACE_MAX_ID + 1) + total->thread);
+static void survey(void *state, const struct event *event) {
+    if (event->record.kind != RECORD_REGION_TOTAL || !event->selected) return;
+    struct scan *scan = state;
+    const struct region_total_record *total = &event->record.region_total;
+    void *visitor = GSIZE_TO_POINTER((gsize)total->region * (TRACE_MAX_ID + 1) + event->thread);
     struct region_row change = {
         .count = total->count,
         .recursions = total->recursions,
@@ -33,13 +40,7 @@ static void add_total(struct scan *scan, const struct region_total_record *total
         .max_ns = total->max_ns,
         .interval = total->interval,
     };
-    regions_add(regions_row(scan->regions, region), &change);
-}
-
-static void take(void *scan, struct events events) {
-    for (const struct event *event = events.first; event < events.end; event++)
-        if (event->record.kind == RECORD_REGION_TOTAL && event->selected)
-            add_total(scan, &event->record.region_total);
+    regions_add(regions_row(scan->regions, scan->trace->regions[total->region]), &change);
 }
 
 static void *end(void *state, struct profile *profile) {
@@ -81,8 +82,7 @@ static void free_result(void *result) {
 /* What the rows of the profile add to a region. */
 static GHashTable *sum_sites(const struct profile *profile) {
     GHashTable *sums = regions_new();
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows) {
         const struct site *site = row->site;
         if (!site->region) continue;
         struct region_row *sum = regions_row(sums, site->region);
@@ -97,17 +97,11 @@ static GHashTable *sum_sites(const struct profile *profile) {
 
 static void name_busiest(GHashTable *regions, const struct profile *profile) {
     GPtrArray *groups = rows_group(profile->rows, ROWS_WORK, BY_REGION | BY_NAME);
-    for (guint i = 0; i < groups->len; i++) {
-        const struct row *group = groups->pdata[i];
+    FOR_EACH (const struct row, group, groups) {
         struct region_row *row = g_hash_table_lookup(regions, group->site->region);
         if (row && !row->busiest) row->busiest = site_label(profile, group->site);
     }
     g_ptr_array_unref(groups);
-}
-
-static int any_order(const void *a, const void *b, void *data) {
-    (void)a, (void)b, (void)data;
-    return 0;
 }
 
 static bool conclude(void *result, struct profile *profile, const struct options *options,
@@ -119,11 +113,9 @@ static bool conclude(void *result, struct profile *profile, const struct options
     for (void *region; g_hash_table_iter_next(&iterator, &region, NULL);)
         regions_row(regions, region);
 
-    GPtrArray *rows = regions_in_order(regions, any_order, NULL);
-    for (guint i = 0; i < rows->len; i++) {
-        struct region_row *row = rows->pdata[i];
+    GPtrArray *rows = regions_by_name(regions);
+    FOR_EACH (struct region_row, row, rows)
         row->device_self_ns = regions_row(sums, row->region)->device_ns;
-    }
     /* Children before parents. */
     for (guint i = rows->len; i > 0; i--) {
         struct region_row *row = rows->pdata[i - 1], *sum = regions_row(sums, row->region);
@@ -148,7 +140,7 @@ static bool conclude(void *result, struct profile *profile, const struct options
 const struct analysis regions_analysis = {
     .name = "regions",
     .begin = begin,
-    .take = take,
+    .survey = survey,
     .end = end,
     .merge = merge,
     .free = free_result,
@@ -156,6 +148,10 @@ const struct analysis regions_analysis = {
     .load = regions_load,
     .from_document = regions_from_document,
     .conclude = conclude,
-    .sections = (const struct section[]){{SECTION_REGIONS, regions_print}, {0}},
     .json = regions_json,
 };
+
+GHashTable *regions_of(const struct profile *profile) {
+    GHashTable *regions = profile_result(profile, &regions_analysis);
+    return regions && g_hash_table_size(regions) ? regions : NULL;
+}

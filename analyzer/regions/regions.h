@@ -2,60 +2,11 @@
 #ifndef CLPROF_ANALYZER_REGIONS_REGIONS_H
 #define CLPROF_ANALYZER_REGIONS_REGIONS_H
 
-#include "analyzer/extension.h"
+#include "analyzer/profile/profile.h"
 
-/* The figures that merge by addition, under their JSON keys. */
-#define REGION_SUMS(X)                                                                             \
-    X(count)      /* visits, open ones included */                                                 \
-    X(recursions) /* of count */                                                                   \
-    X(open)       /* of count: not ended when the trace ends */                                    \
-    X(wall_ns)                                                                                     \
-    X(self_ns)                                                                                     \
-    X(threads)    /* that visited it, in all processes */                                          \
-    X(operations) /* this and all below include the children's, once concluded */                  \
-    X(bytes)                                                                                       \
-    X(commands) /* kernels and transfers */                                                        \
-    X(device_ns)                                                                                   \
-    X(device_estimated_ns) /* of device_ns */                                                      \
-    X(wait_ns)             /* host time in waits and blocking commands */
+extern const struct analysis regions_analysis;
 
-/* One path, summed over threads and processes. */
-struct region_row {
-    const struct region *region;
-#define X(name) uint64_t name;
-    REGION_SUMS(X)
-#undef X
-    uint64_t min_ns, max_ns; /* of the visits that have ended */
-    uint64_t device_self_ns;
-    bool interval;          /* its commands were found by time, */
-    bool device_incomplete; /* and the timeline lacks some of them or of its visits */
-    const char *busiest;    /* the kernel or transfer with most of device_self_ns, or NULL */
-};
-
-/* ---- rows.c ---- */
-
-/* A result maps regions to the rows that it owns. With a region come its ancestors. */
-GHashTable *regions_new(void);
-struct region_row *regions_row(GHashTable *regions, const struct region *region);
-void regions_add(struct region_row *into, const struct region_row *from);
-
-/* The rows depth first, siblings by `compare` of pointers to row pointers. The caller unrefs it. */
-GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void *data);
-
-/* ---- text.c ---- */
-
-void regions_print(const struct report *report, const void *result);
-
-/* ---- json.c ---- */
-
-void regions_json(const void *result, const struct profile *profile, json_t *document);
-void *regions_from_document(const json_t *document, const struct profile *profile);
-json_t *regions_save(const void *result, struct catalog *catalog);
-void *regions_load(const json_t *saved, const struct catalog *catalog);
-
-/* ---- intervals.c ---- */
-
-/* Sets the device time of the trace's intervals, by reading it again. */
-void regions_join_intervals(GHashTable *regions, const struct trace *trace);
+/* Its result, as rows.h describes it; NULL when the run has no regions. */
+GHashTable *regions_of(const struct profile *profile);
 
 #endif

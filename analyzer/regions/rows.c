@@ -1,5 +1,4 @@
-/* The table of rows by region, which is this analysis's result. */
-#include "analyzer/regions/regions.h"
+#include "analyzer/regions/rows.h"
 
 GHashTable *regions_new(void) {
     return g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -51,4 +50,14 @@ GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void 
     g_ptr_array_unref(stack);
     g_hash_table_unref(children);
     return rows;
+}
+
+static int by_name(const void *a, const void *b, void *data) {
+    (void)data;
+    return region_compare((*(struct region_row *const *)a)->region,
+                          (*(struct region_row *const *)b)->region);
+}
+
+GPtrArray *regions_by_name(GHashTable *regions) {
+    return regions_in_order(regions, by_name, NULL);
 }

@@ -1,12 +1,14 @@
 /* The call tree, from threads down to kernels; with --bottom-up, from kernels to their callers. */
-#include "analyzer/profile/shown.h"
+#include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
 #include "analyzer/profile/tree.h"
-#include "analyzer/report/sections.h"
+#include "analyzer/report/rows.h"
 
-enum { TREE_ROWS = 30, NAME_WIDTH = 52, MAX_INDENT = 20 };
+enum { TREE_ROWS = 30 };
 
 /* One row: a function, and the chain below it that does not branch. */
-struct entry {
+struct chain {
     const struct node *first, *last;
     unsigned depth;
 };
@@ -16,12 +18,12 @@ static const struct node *next_in_chain(const struct node *node) {
     return node->frame && child && child->figures.count == node->figures.count ? child : NULL;
 }
 
-static void list_entries(GArray *entries, const struct node *parent, unsigned depth) {
+static void list_chains(GArray *chains, const struct node *parent, unsigned depth) {
     for (guint i = 0; i < parent->children->len; i++) {
-        struct entry entry = {parent->children->pdata[i], parent->children->pdata[i], depth};
-        for (const struct node *next; (next = next_in_chain(entry.last));) entry.last = next;
-        g_array_append_val(entries, entry);
-        list_entries(entries, entry.last, depth + 1);
+        struct chain chain = {parent->children->pdata[i], parent->children->pdata[i], depth};
+        for (const struct node *next; (next = next_in_chain(chain.last));) chain.last = next;
+        g_array_append_val(chains, chain);
+        list_chains(chains, chain.last, depth + 1);
     }
 }
 
@@ -38,16 +40,16 @@ static const char *node_text(const struct node *node, const struct node *next, b
     return has_line ? intern_printf("%s:%u", node->name, next->caller->line) : node->name;
 }
 
-/* The words of an entry, in which a run of unnamed frames keeps only its innermost address. */
-static GPtrArray *words_of(const struct entry *entry, bool bottom_up) {
+/* The words of a chain, in which a series of unnamed frames keeps only its innermost address. */
+static GPtrArray *words_of(const struct chain *chain, bool bottom_up) {
     GPtrArray *words = g_ptr_array_new();
-    const struct frame *caller = entry->first->caller;
+    const struct frame *caller = chain->first->caller;
     if (!bottom_up && caller && caller->function && *frame_position(caller))
         g_ptr_array_add(words, (void *)frame_position(caller));
     unsigned unnamed = 0;
-    for (const struct node *node = entry->first, *next; node; node = next) {
+    for (const struct node *node = chain->first, *next; node; node = next) {
         next = next_in_chain(node);
-        bool innermost = bottom_up ? node == entry->first : !next || next->site;
+        bool innermost = bottom_up ? node == chain->first : !next || next->site;
         bool kept = !is_unnamed(node) || innermost;
         unnamed += !kept;
         if (unnamed && (kept || !next))
@@ -71,41 +73,28 @@ static void fold_repeats(GPtrArray *words) {
     g_ptr_array_set_size(words, (int)kept);
 }
 
-/* A long chain takes several lines, with its figures on the last. */
-static void name_cell(struct table *table, const struct entry *entry, bool bottom_up) {
-    g_autoptr(GPtrArray) words = words_of(entry, bottom_up);
+static struct cell path_cell(const struct chain *chain, bool bottom_up) {
+    g_autoptr(GPtrArray) words = words_of(chain, bottom_up);
     fold_repeats(words);
-    int indent = (int)MIN(2 * entry->depth, MAX_INDENT);
-    g_autoptr(GString) line = g_string_new("");
-    for (guint i = 0; i < words->len; i++) {
-        const char *word = words->pdata[i];
-        if (line->len && indent + text_width(line->str) + 3 + text_width(word) > NAME_WIDTH) {
-            table_cellf(table, "%*s%s", indent, "", line->str);
-            table_end_row(table);
-            g_string_truncate(line, 0);
-        }
-        if (i) g_string_append_printf(line, " %c ", bottom_up ? '<' : '>');
-        g_string_append(line, word);
-    }
-    table_cellf(table, "%*s%s", indent, "", line->str);
+    for (guint i = 1; i < words->len; i++)
+        words->pdata[i] =
+            (void *)intern_printf(" %c %s", bottom_up ? '<' : '>', (const char *)words->pdata[i]);
+    g_ptr_array_add(words, NULL);
+    return (struct cell){CELL_TEXT, .path = intern(words->pdata, words->len * sizeof(void *))};
 }
 
-static void add_entry(struct table *table, const struct entry *entry, bool bottom_up) {
-    const struct figures *figures = &entry->last->figures;
-    uint64_t self_ns = bottom_up ? 0 : entry->last->self_ns;
-    name_cell(table, entry, bottom_up);
-    table_cell(table, COUNT(figures->count));
-    table_cell(table, TOTAL(figures));
-    if (self_ns)
-        table_cell(table, estimate_text(self_ns, figures->estimated).text);
-    else
-        table_cell(table, bottom_up ? "" : "-");
-    table_timed(table, figures, figures->time.max_ns);
-    table_timed(table, figures, figures->time.min_ns);
+static void add_chain(struct table *table, const struct chain *chain, bool bottom_up) {
+    const struct figures *figures = &chain->last->figures;
+    uint64_t self_ns = chain->last->self_ns;
+    struct cell self = self_ns ? ESTIMATE_IF(figures->estimated, self_ns) : KNOWN_IF(false, 0);
+    table_add(table, chain->depth,
+              CELLS(path_cell(chain, bottom_up), NUMBER(figures->count), total_cell(figures),
+                    bottom_up ? EMPTY : self, timed_cell(figures, figures->time.max_ns),
+                    timed_cell(figures, figures->time.min_ns)));
 }
 
 static int by_total(const void *left, const void *right) {
-    const struct entry *a = *(void *const *)left, *b = *(void *const *)right;
+    const struct chain *a = *(void *const *)left, *b = *(void *const *)right;
     return COMPARE(figures_total_ns(&b->first->figures), figures_total_ns(&a->first->figures));
 }
 
@@ -113,30 +102,30 @@ static int by_place(const void *left, const void *right) {
     return COMPARE(*(void *const *)left, *(void *const *)right);
 }
 
-void print_tree(const struct report *report) {
+struct table *call_tree_table(const struct report *report) {
+    if (!rows_sum(report->profile->rows, ROWS_WORK).count) return NULL;
     bool bottom_up = report->options->bottom_up;
     unsigned shape = bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE;
     if (!report->options->all) shape |= TREE_FOLDED;
-    struct node *root = tree_build(report->profile, ROWS_WORK, shape);
-    g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
-    list_entries(entries, root, 0);
+    struct node *root = tree_build(report->profile, report->profile->rows, ROWS_WORK, shape);
+    g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(struct chain));
+    list_chains(chains, root, 0);
 
-    /* A parent is at least as large as its children and comes before them, so the largest entries
+    struct table *table =
+        table_new(bottom_up ? "Callers" : "Call tree",
+                  bottom_up ? " of each kernel and transfer (*), by device time"
+                            : ": device time of the kernels and transfers (*) below each function",
+                  "path:path|called:count|total:time|self:time|max:time|min:time");
+    /* A parent is at least as large as its children and comes before them, so the largest chains
      * under a stable sort still form a tree. */
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
-    for (guint i = 0; i < entries->len; i++)
-        g_ptr_array_add(shown, &g_array_index(entries, struct entry, i));
+    for (guint i = 0; i < chains->len; i++)
+        g_ptr_array_add(shown, &g_array_index(chains, struct chain, i));
     g_ptr_array_sort(shown, by_total);
-    g_ptr_array_set_size(shown, (int)report_shown(report, shown, TREE_ROWS));
+    g_ptr_array_set_size(shown, (int)table_limit(table, shown->len, report->options, TREE_ROWS));
     g_ptr_array_sort(shown, by_place);
 
-    if (shown->len)
-        text_heading(report->out, bottom_up
-                                      ? "CALLERS of each kernel and transfer (*), by device time"
-                                      : "CALL TREE: device time of the kernels and transfers (*) "
-                                        "below each function");
-    struct table *table = table_new("<|called|total|self|max|min");
-    for (guint i = 0; i < shown->len; i++) add_entry(table, shown->pdata[i], bottom_up);
-    table_print(table, report->out, entries->len - shown->len);
+    FOR_EACH (const struct chain, chain, shown) add_chain(table, chain, bottom_up);
     tree_free(root);
+    return table;
 }

@@ -1,6 +1,11 @@
 /* The opening lines: what ran, and every reason why the figures below may not be whole. */
-#include "analyzer/profile/shown.h"
-#include "analyzer/report/sections.h"
+#include "analyzer/base/each.h"
+#include "analyzer/base/text.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/report/output.h"
+#include "analyzer/table/table.h"
 
 enum { MAX_DEVICES = 8, MAX_PROGRAM_WIDTH = 40 };
 
@@ -22,8 +27,8 @@ static char *program_text(const char *command) {
     return text_shorten(text, MAX_PROGRAM_WIDTH);
 }
 
-static void print_title(const struct report *report, const struct process *sum,
-                        const struct figures *commands) {
+static void note_title(struct table *table, const struct report *report, const struct process *sum,
+                       const struct figures *commands) {
     const struct profile *profile = report->profile;
     guint count = profile->processes->len, ranks = 0;
     for (guint i = 0; i < count; i++) ranks += identity_at(profile, i)->rank != NO_RANK;
@@ -47,11 +52,11 @@ static void print_title(const struct report *report, const struct process *sum,
     add_count(text, commands->invalid, "with invalid times", "with invalid times");
     add_count(text, sum->lost_records, "record lost", "records lost");
     add_count(text, sum->damaged_chunks, "chunk damaged", "chunks damaged");
-    text_line(report->out, "clprof: %s%s", text->str,
-              text->len == length && sum->complete ? ", none lost" : "");
+    table_note(table, "clprof: %s%s", text->str,
+               text->len == length && sum->complete ? ", none lost" : "");
 }
 
-static void print_devices(const struct report *report) {
+static void note_devices(struct table *table, const struct report *report) {
     g_autoptr(GPtrArray) devices = profile_devices(report->profile);
     guint shown = report->options->all ? devices->len : MIN(devices->len, MAX_DEVICES);
     for (guint i = 0; i < shown; i++) {
@@ -65,46 +70,44 @@ static void print_devices(const struct report *report) {
                           cpu ? ", shared with the program" : "");
         g_autofree char *label = text_shorten(device_label(report->profile, device),
                                               TEXT_COLUMNS - strlen(title) - strlen(kind) - 3);
-        text_line(report->out, "%s: %s %s", title, label, kind);
+        table_note(table, "%s: %s %s", title, label, kind);
     }
-    if (shown < devices->len) table_print(table_new("<"), report->out, devices->len - shown);
+    if (shown < devices->len) table_note(table, "  %s", left_out_text(devices->len - shown));
 }
 
-static void print_ending(const struct report *report) {
+static void note_ending(struct table *table, const struct report *report) {
     const GPtrArray *processes = report->profile->processes;
     const struct identity *first = NULL;
     guint count = 0;
-    for (guint i = 0; i < processes->len; i++) {
-        const struct process *process = processes->pdata[i];
+    FOR_EACH (const struct process, process, processes)
         if (!process->complete && !count++) first = &process->identity;
-    }
     if (!first) return;
     g_autoptr(GString) who = g_string_new("");
     if (processes->len > 1) g_string_printf(who, " in %s", process_text(first));
     if (count > 1) g_string_append_printf(who, " and %s more", COUNT(count - 1));
-    text_line(report->out,
-              "The run did not end in order%s: it was killed, crashed or is still running.",
-              who->str);
+    table_note(table, "The run did not end in order%s: it was killed, crashed or is still running.",
+               who->str);
 }
 
 /* Times are means over the processes. */
-static void print_timeline(const struct report *report, const struct process *sum) {
+static void note_timeline(struct table *table, const struct report *report,
+                          const struct process *sum) {
     guint count = report->profile->processes->len;
     if (!count) return;
     const struct identity *identity = identity_at(report->profile, 0);
     const char *rest = "Totals are exact; busy, idle and wait times leave that part out.";
     if (sum->over_budget_ns || (sum->summed && !sum->stalled_ns))
-        text_line(report->out, "The last %s are past CLPROF_MAX_SIZE and have no timeline. %s",
-                  DURATION(sum->over_budget_ns / count), rest);
+        table_note(table, "The last %s are past CLPROF_MAX_SIZE and have no timeline. %s",
+                   DURATION(sum->over_budget_ns / count), rest);
     if (sum->stalled_ns)
-        text_line(report->out, "Writing the trace stalled for %s, which have no timeline. %s",
-                  DURATION(sum->stalled_ns / count), rest);
+        table_note(table, "Writing the trace was blocked for %s, which have no timeline. %s",
+                   DURATION(sum->stalled_ns / count), rest);
     if (sum->paused_ns)
-        text_line(report->out, "Recording was paused for %s%s%s: only memory covers that time.",
-                  DURATION(sum->paused_ns / count), *identity->window ? " by CLPROF_WINDOW=" : "",
-                  identity->window);
+        table_note(table, "Recording was paused for %s%s%s: only memory covers that time.",
+                   DURATION(sum->paused_ns / count), *identity->window ? " by CLPROF_WINDOW=" : "",
+                   identity->window);
     if (identity->host_only)
-        text_line(report->out, "Recorded with CLPROF_DEVICE=0, so there are no device times.");
+        table_note(table, "Recorded with CLPROF_DEVICE=0, so there are no device times.");
 }
 
 static void add_filter(GString *text, const char *flag, char *const *patterns) {
@@ -112,7 +115,8 @@ static void add_filter(GString *text, const char *flag, char *const *patterns) {
         g_string_append_printf(text, " --%s %s", flag, *patterns);
 }
 
-static void print_filters(const struct report *report, const struct process *sum, uint64_t kept) {
+static void note_filters(struct table *table, const struct report *report,
+                         const struct process *sum, uint64_t kept) {
     const struct filters *filters = &report->options->filters;
     if (!options_filtered(report->options)) return;
     g_autoptr(GString) text = g_string_new("");
@@ -122,38 +126,39 @@ static void print_filters(const struct report *report, const struct process *sum
     add_filter(text, "thread", filters->threads);
     if (filters->from_ns) g_string_append_printf(text, " --from %s", DURATION(filters->from_ns));
     if (filters->to_ns) g_string_append_printf(text, " --to %s", DURATION(filters->to_ns));
-    text_line(report->out, "Filtered by%s: %s of %s commands match.", text->str,
-              kept ? COUNT(kept) : "none", COUNT(sum->commands));
+    table_note(table, "Filtered by%s: %s of %s commands match.", text->str,
+               kept ? COUNT(kept) : "none", COUNT(sum->commands));
     if (sum->summed && (filters->from_ns || filters->to_ns))
-        text_line(report->out, "Where there is no timeline, the window's edges are approximate.");
+        table_note(table, "Where there is no timeline, the window's edges are approximate.");
 }
 
-static void print_estimates(const struct report *report, const struct figures *commands) {
+static void note_estimates(struct table *table, const struct report *report,
+                           const struct figures *commands) {
     if (!commands->untimed) return;
     const struct identity *identity = identity_at(report->profile, 0);
     if (identity->overhead_permille && !identity->host_only)
-        text_line(report->out,
-                  "Recorded with CLPROF_OVERHEAD=%g, which times a sample of launches.",
-                  identity->overhead_permille / 10.0);
+        table_note(table, "Recorded with CLPROF_OVERHEAD=%g, which times a sample of launches.",
+                   identity->overhead_permille / 10.0);
     if (commands->estimated)
-        text_line(report->out,
-                  "~ marks an estimate: untimed commands count as the mean of their site's timed "
-                  "ones. Device time is %s +-%s (95%% interval).",
-                  TOTAL(commands), DURATION(figures_margin_ns(commands)));
+        table_note(table,
+                   "~ marks an estimate: untimed commands count as the mean of their site's timed "
+                   "ones. Device time is %s +-%s (95%% interval).",
+                   TOTAL(commands), DURATION(figures_margin_ns(commands)));
     uint64_t unknown = commands->untimed - commands->estimated;
     if (unknown && commands->time.count)
-        text_line(report->out,
-                  "%s untimed command%s no timed one at the same site, and add%s no time.",
-                  COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
+        table_note(table, "%s untimed command%s no timed one at the same site, and add%s no time.",
+                   COUNT(unknown), unknown == 1 ? " has" : "s have", unknown == 1 ? "s" : "");
 }
 
-void print_header(const struct report *report) {
+struct table *header_table(const struct report *report) {
+    struct table *table = table_new("", "", "");
     struct process sum = profile_process_sum(report->profile);
     struct figures commands = rows_sum(report->profile->rows, ROWS_COMMANDS);
-    print_title(report, &sum, &commands);
-    print_devices(report);
-    print_ending(report);
-    print_timeline(report, &sum);
-    print_filters(report, &sum, commands.count);
-    print_estimates(report, &commands);
+    note_title(table, report, &sum, &commands);
+    note_devices(table, report);
+    note_ending(table, report);
+    note_timeline(table, report, &sum);
+    note_filters(table, report, &sum, commands.count);
+    note_estimates(table, report, &commands);
+    return table;
 }

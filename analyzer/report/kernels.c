@@ -1,6 +1,7 @@
 /* The kernel tables. */
-#include "analyzer/profile/shown.h"
-#include "analyzer/report/sections.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/report/rows.h"
 #include "analyzer/source/source.h"
 
 enum { TOP_KERNELS = 8, DETAIL_KERNELS = 20, TOP_SIZES = 3, DETAIL_SIZES = 6 };
@@ -11,12 +12,6 @@ static bool has_several_devices(const GPtrArray *kernels) {
             ((struct row *)kernels->pdata[0])->site->device)
             return true;
     return false;
-}
-
-static void kernel_cells(struct table *table, const struct report *report, const struct row *kernel,
-                         bool with_device) {
-    table_cell(table, kernel ? kernel_label(report->profile, kernel->site->kernel) : "");
-    table_cell(table, kernel && with_device ? COUNT(kernel->site->device->ordinal) : "");
 }
 
 /* A kernel's work sizes, largest total first. Past `limit`, the last row sums the rest. */
@@ -33,45 +28,46 @@ static GPtrArray *sizes_of(const struct report *report, const struct row *kernel
     return sizes;
 }
 
-static void size_cell(struct table *table, const GPtrArray *sizes, guint index, guint summed) {
+static struct cell size_cell(const GPtrArray *sizes, guint index, guint summed) {
     if (summed && index == sizes->len - 1)
-        table_cellf(table, "%s other sizes", COUNT(summed));
-    else
-        table_cell(table, size_text(((const struct row *)sizes->pdata[index])->site));
+        return TEXT(intern_printf("%s other sizes", COUNT(summed)));
+    return TEXT(size_text(((const struct row *)sizes->pdata[index])->site));
 }
 
 static void add_top_kernel(struct table *table, const struct report *report,
                            const struct row *kernel, uint64_t all_ns, bool with_device) {
     guint summed;
     g_autoptr(GPtrArray) sizes = sizes_of(report, kernel, TOP_SIZES, &summed);
+    const struct site *site = kernel->site;
     const struct figures *whole = &kernel->figures;
     for (guint i = 0; i < sizes->len; i++) {
         const struct figures *figures = &((const struct row *)sizes->pdata[i])->figures;
-        if (!figures->count) continue;
-        kernel_cells(table, report, i ? NULL : kernel, with_device);
-        table_cell(table, i ? "" : kernel_position(kernel->site->kernel));
-        table_cell(table, i ? "" : TOTAL(whole));
-        table_margin(table, i ? &(struct figures){0} : whole);
-        table_cell(table, i ? "" : SHARE(figures_total_ns(whole), all_ns));
-        table_cell(table, COUNT(figures->count));
-        table_timed(table, figures, figures_mean_ns(figures));
-        size_cell(table, sizes, i, summed);
-        table_cell(table, !i && whole->stall_ns ? DURATION(whole->stall_ns) : "");
+        struct cell count = NUMBER(figures->count),
+                    mean = timed_cell(figures, figures_mean_ns(figures));
+        if (i == 0)
+            ROW(table, label_cell(report->profile, site),
+                NUMBER_IF(with_device, site->device->ordinal), TEXT(kernel_position(site->kernel)),
+                total_cell(whole), margin_cell(whole), QUOTIENT(figures_total_ns(whole), all_ns),
+                count, mean, size_cell(sizes, i, summed), NONZERO(whole->stall_ns),
+                {CELL_EXACT, .kernel = site});
+        else if (figures->count)
+            table_add(table, 1, CELLS([6] = count, mean, size_cell(sizes, i, summed)));
     }
 }
 
-void print_kernels(const struct report *report) {
+struct table *kernels_table(const struct report *report) {
     g_autoptr(GPtrArray) kernels = report_groups(report, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
-    if (!kernels->len) return;
+    if (!kernels->len) return NULL;
     struct figures all = rows_sum(report->profile->rows, ROWS_KERNELS);
-    text_heading(report->out, "KERNELS");
     struct table *table =
-        table_new("<kernel|device|<source|total|95%|share|launches|mean|<global / local|stall");
-    guint shown = report_shown(report, kernels, TOP_KERNELS);
+        table_new("Kernels", "",
+                  "kernel:name|device:id|source:name|total:time|95%:margin|share:share|launches:"
+                  "count|mean:time|global / local:word|stall:time|durations:histogram");
+    guint shown = table_limit(table, kernels->len, report->options, TOP_KERNELS);
     bool with_device = has_several_devices(kernels);
     for (guint i = 0; i < shown; i++)
         add_top_kernel(table, report, kernels->pdata[i], figures_total_ns(&all), with_device);
-    table_print(table, report->out, kernels->len - shown);
+    return table;
 }
 
 static void add_kernel_detail(struct table *table, const struct report *report,
@@ -82,28 +78,30 @@ static void add_kernel_detail(struct table *table, const struct report *report,
         const struct figures *figures = &((const struct row *)sizes->pdata[i])->figures;
         if (!figures->count) continue;
         struct site most = group_resources(sizes->pdata[i]);
-        kernel_cells(table, report, i ? NULL : kernel, with_device);
-        size_cell(table, sizes, i, summed);
-        table_timed(table, figures, figures->time.min_ns);
-        table_timed(table, figures, total_median_ns(&figures->time));
-        table_timed(table, figures, figures->time.max_ns);
-        table_timed(table, figures, figures_queue_delay_ns(figures) / MAX(figures->time.count, 1));
-        table_cell(table, BYTES(most.local_bytes));
-        table_cell(table, BYTES(most.private_bytes));
-        table_cell(table, most.preferred_multiple ? COUNT(most.preferred_multiple) : "");
+        table_add(table, i > 0,
+                  CELLS(i ? EMPTY : label_cell(report->profile, kernel->site),
+                        NUMBER_IF(with_device && !i, kernel->site->device->ordinal),
+                        size_cell(sizes, i, summed), timed_cell(figures, figures->time.min_ns),
+                        timed_cell(figures, total_median_ns(&figures->time)),
+                        timed_cell(figures, figures->time.max_ns),
+                        timed_cell(figures,
+                                   figures_queue_delay_ns(figures) / MAX(figures->time.count, 1)),
+                        NUMBER(most.local_bytes), NUMBER(most.private_bytes),
+                        NONZERO(most.preferred_multiple)));
     }
 }
 
-void print_kernel_detail(const struct report *report) {
+struct table *kernel_detail_table(const struct report *report) {
     g_autoptr(GPtrArray) kernels = report_groups(report, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
-    if (!kernels->len) return;
-    text_heading(report->out, "KERNEL DETAIL: time of one launch, mean queue delay, memory, "
-                              "preferred work-group multiple");
-    struct table *table =
-        table_new("<kernel|device|<global / local|min|median|max|delay|local|private|mult");
-    guint shown = report_shown(report, kernels, DETAIL_KERNELS);
+    if (!kernels->len) return NULL;
+    struct table *table = table_new(
+        "Kernel detail",
+        ": time of one launch, mean queue delay, memory, preferred work-group multiple",
+        "kernel:name|device:id|global / "
+        "local:word|min:time|median:time|max:time|delay:time|local:bytes|private:bytes|mult:count");
+    guint shown = table_limit(table, kernels->len, report->options, DETAIL_KERNELS);
     bool with_device = has_several_devices(kernels);
     for (guint i = 0; i < shown; i++)
         add_kernel_detail(table, report, kernels->pdata[i], with_device);
-    table_print(table, report->out, kernels->len - shown);
+    return table;
 }

@@ -1,5 +1,8 @@
 /* The closing notes: missing symbols, and what tracing cost. */
-#include "analyzer/report/sections.h"
+#include "analyzer/base/each.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/report/output.h"
+#include "analyzer/table/table.h"
 
 enum {
     NAMED_MODULES = 3,
@@ -7,7 +10,7 @@ enum {
     DENSE_PERCENT = 5,   /* of the run, from which those events matter */
 };
 
-static void print_symbols(const struct report *report) {
+static void note_symbols(struct table *table, const struct report *report) {
     g_autoptr(GPtrArray) paths = rows_group(report->profile->rows, ROWS_WORK, BY_STACK);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) names = g_string_new("");
@@ -28,45 +31,43 @@ static void print_symbols(const struct report *report) {
     if (g_hash_table_size(seen) > NAMED_MODULES)
         g_string_append_printf(names, " and %u more", g_hash_table_size(seen) - NAMED_MODULES);
     if (names->len)
-        text_line(report->out,
-                  "  No debug symbols for %s: build with -g, install debug packages, or use "
-                  "--debuginfod or --sysroot.",
-                  names->str);
+        table_note(table,
+                   "No debug symbols for %s: build with -g, install debug packages, or use "
+                   "--debuginfod or --sysroot.",
+                   names->str);
     if (cut)
-        text_line(report->out, "  (cut) marks stacks that lack their outer frames; "
-                               "CLPROF_STACK_DEPTH sets how many are kept.");
+        table_note(table, "(cut) marks stacks that lack their outer frames; "
+                          "CLPROF_STACK_DEPTH sets how many are kept.");
 }
 
-static void print_density(const struct report *report, uint64_t wall_ns) {
+static void note_density(struct table *table, const struct report *report, uint64_t wall_ns) {
     const struct profile *profile = report->profile;
     uint64_t events = 0;
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows)
         if (row->site->kernel && !device_is_cpu(row->site->device))
             events += row->figures.time.count;
-    }
     const struct process *first = profile->processes->pdata[0];
     if (first->identity.overhead_permille || !events ||
         (double)events * GPU_EVENT_NS * 100 < (double)wall_ns * DENSE_PERCENT)
         return;
-    text_line(
-        report->out,
-        "  Launches are dense, one every %s, and a GPU's driver can take microseconds to time "
-        "each. CLPROF_OVERHEAD=5 times only a sample of the short ones.",
-        DURATION(wall_ns / events));
+    table_note(table,
+               "Launches are dense, one every %s, and a GPU's driver can take microseconds to time "
+               "each. CLPROF_OVERHEAD=5 times only a sample of the short ones.",
+               DURATION(wall_ns / events));
 }
 
-void print_notes(const struct report *report) {
-    if (!report->profile->processes->len) return;
+struct table *notes_table(const struct report *report) {
+    if (!report->profile->processes->len) return NULL;
     struct process sum = profile_process_sum(report->profile);
-    text_heading(report->out, "NOTES");
-    print_symbols(report);
-    text_line(report->out,
-              "  Tracing cost an estimated %s on the program's threads (%s of wall time) and %s on "
-              "its own, not counting region timers or the driver's work for events.",
-              DURATION(sum.overhead_ns), SHARE(sum.overhead_ns, sum.wall_ns),
-              DURATION(sum.collector_ns));
-    text_line(report->out, "  CPU time in all: %s user, %s system.", DURATION(sum.user_ns),
-              DURATION(sum.system_ns));
-    print_density(report, sum.wall_ns);
+    struct table *table = table_new("Notes", "", "");
+    note_symbols(table, report);
+    table_note(table,
+               "Tracing cost an estimated %s on the program's threads (%s of wall time) and %s on "
+               "its own, not counting region timers or the driver's work for events.",
+               DURATION(sum.overhead_ns), SHARE(sum.overhead_ns, sum.wall_ns),
+               DURATION(sum.collector_ns));
+    table_note(table, "CPU time in all: %s user, %s system.", DURATION(sum.user_ns),
+               DURATION(sum.system_ns));
+    note_density(table, report, sum.wall_ns);
+    return table;
 }

@@ -1,55 +1,59 @@
-/* --format text: the core's sections and those of the analyses, in their order. */
-#include "analyzer/report/sections.h"
+#include "analyzer/report/report.h"
 
-struct placed {
-    unsigned order;
-    void (*core)(const struct report *report);
-    const struct section *section;
-    const void *result;
+#include "analyzer/base/each.h"
+#include "analyzer/base/error.h"
+#include "analyzer/report/tables.h"
+#include "analyzer/table/print.h"
+
+static const struct {
+    const char *name;
+    struct table *(*make)(const struct report *report);
+} makers[] = {
+#define X(name) {#name, name##_table},
+    TABLES(X)
+#undef X
 };
 
-static const struct placed core_sections[] = {
-    {SECTION_HEADER, .core = print_header},
-    {SECTION_UNFINISHED, .core = print_unfinished},
-    {SECTION_ACCOUNT, .core = print_totals},
-    {SECTION_KERNELS, .core = print_kernels},
-    {SECTION_LINES, .core = print_lines},
-    {SECTION_KERNEL_DETAIL, .core = print_kernel_detail},
-    {SECTION_TRANSFERS, .core = print_transfers},
-    {SECTION_CALLS, .core = print_calls},
-    {SECTION_BUILDS, .core = print_builds},
-    {SECTION_MEMORY, .core = print_memory},
-    {SECTION_TREE, .core = print_tree},
-    {SECTION_NOTES, .core = print_notes},
-};
-
-static int by_order(const void *left, const void *right) {
-    const struct placed *a = left, *b = right;
-    return COMPARE(a->order, b->order);
+GPtrArray *report_tables(const struct report *report, GError **error) {
+    g_autofree char *wanted = g_strdup(report->options->table);
+    if (wanted) g_strdelimit(g_strstrip(wanted), "- ", '_');
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    g_autoptr(GString) names = g_string_new("");
+    bool known = !wanted;
+    for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {
+        g_string_append_printf(names, "%s%s", i ? ", " : "", makers[i].name);
+        if (wanted && g_ascii_strcasecmp(wanted, makers[i].name) != 0) continue;
+        known = true;
+        struct table *table = makers[i].make(report);
+        if (table) table->name = makers[i].name;
+        if (table) g_ptr_array_add(tables, table);
+    }
+    if (!known) {
+        fail(error, "--table: '%s' is not one of %s", wanted, names->str);
+        return NULL;
+    }
+    if (!tables->len) warning_print(intern_printf("this report has no table of %s", wanted));
+    return g_steal_pointer(&tables);
 }
 
-static bool write_text(const struct report *report, GError **error G_GNUC_UNUSED) {
-    g_autoptr(GArray) sections = g_array_new(FALSE, FALSE, sizeof(struct placed));
-    g_array_append_vals(sections, core_sections, G_N_ELEMENTS(core_sections));
-    bool has_account = false;
-    for (const struct analysis *const *analysis = all_analyses(); *analysis; analysis++) {
-        const void *result = profile_result(report->profile, *analysis);
-        for (const struct section *at = (*analysis)->sections; result && at && at->print; at++) {
-            struct placed placed = {at->order, NULL, at, result};
-            g_array_append_val(sections, placed);
-            has_account |= at->order == SECTION_ACCOUNT;
-        }
-    }
-    g_array_sort(sections, by_order);
-    for (guint i = 0; i < sections->len; i++) {
-        const struct placed *placed = &g_array_index(sections, struct placed, i);
-        if (placed->section)
-            placed->section->print(report, placed->result);
-        else if (placed->order != SECTION_ACCOUNT || !has_account)
-            placed->core(report);
-    }
+bool report_print(const struct report *report, void (*print)(const struct table *table, FILE *out),
+                  GError **error) {
+    g_autoptr(GPtrArray) tables = report_tables(report, error);
+    if (!tables) return false;
+    FOR_EACH (const struct table, table, tables) print(table, report->out);
     return true;
 }
 
+static bool write_text(const struct report *report, GError **error) {
+    return report_print(report, table_print_text, error);
+}
+
+static bool write_markdown(const struct report *report, GError **error) {
+    return report_print(report, table_print_markdown, error);
+}
+
 const struct output output_text = {"text", "For a terminal: summary, tables and call tree",
-                                   .write = write_text};
+                                   .takes_table = true, .write = write_text};
+const struct output output_markdown = {"markdown",
+                                       "The same tables, for an issue or a pull request",
+                                       .takes_table = true, .write = write_markdown};

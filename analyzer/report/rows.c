@@ -1,9 +1,9 @@
 #include "analyzer/report/rows.h"
 
-#include "analyzer/regions/regions.h"
-#include "analyzer/text/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 
-enum { MAX_LABELS_WIDTH = 30, MAX_HELPER_DEPTH = 3 };
+enum { MAX_LABELS_WIDTH = 30 };
 
 GPtrArray *report_groups(const struct report *report, unsigned set, unsigned keys) {
     GPtrArray *groups = rows_group(report->profile->rows, set, keys);
@@ -14,13 +14,18 @@ GPtrArray *report_groups(const struct report *report, unsigned set, unsigned key
     return groups;
 }
 
-guint report_shown(const struct report *report, const GPtrArray *rows, unsigned usual) {
-    return MIN(rows->len, options_row_limit(report->options, usual));
+const struct stack *group_stack(const struct row *group) {
+    return ((const struct row *)group->members->pdata[0])->site->stack;
 }
 
-char *labels_text(const struct profile *profile, const GPtrArray *rows) {
+struct cell label_cell(const struct profile *profile, const struct site *site) {
+    return (struct cell){CELL_TEXT, .text = site_label(profile, site),
+                         .kernel = site->kernel ? site : NULL};
+}
+
+struct cell labels_cell(const struct profile *profile, const GPtrArray *rows) {
     g_autoptr(GPtrArray) names = rows_group(rows, ROWS_ALL, BY_NAME);
-    GString *text = g_string_new("");
+    g_autoptr(GString) text = g_string_new("");
     for (guint i = 0; i < names->len; i++) {
         const char *label = site_label(profile, ((const struct row *)names->pdata[i])->site);
         if (i && text->len + strlen(label) > MAX_LABELS_WIDTH) {
@@ -29,110 +34,18 @@ char *labels_text(const struct profile *profile, const GPtrArray *rows) {
         }
         g_string_append_printf(text, "%s%s", i ? ", " : "", label);
     }
-    return g_string_free(text, FALSE);
+    return TEXT(intern_text(text->str));
 }
 
-static int by_region(const void *left, const void *right, void *data G_GNUC_UNUSED) {
-    return region_compare((*(struct region_row *const *)left)->region,
-                          (*(struct region_row *const *)right)->region);
+struct cell total_cell(const struct figures *figures) {
+    if (!figures->estimated) return timed_cell(figures, figures_total_ns(figures));
+    return ESTIMATE_IF(true, figures_total_ns(figures));
 }
 
-GPtrArray *region_rows(const struct profile *profile) {
-    GHashTable *regions = profile_result(profile, &regions_analysis);
-    return regions ? regions_in_order(regions, by_region, NULL) : g_ptr_array_new();
+struct cell margin_cell(const struct figures *figures) {
+    return NUMBER_IF(figures->estimated, figures_margin_ns(figures));
 }
 
-/* ---- Launches by line ---- */
-
-static struct row *row_copy(const struct row *row, const struct site *site) {
-    struct row copy = {site, row->thread, .members = NULL};
-    figures_add(&copy.figures, &row->figures);
-    return g_memdup2(&copy, sizeof copy);
-}
-
-/* The site with its user's frame counted as a library's; NULL if no line of the user's is above. */
-static const struct site *one_level_up(const struct site *site) {
-    const struct stack *stack = site->stack;
-    const struct frame *helper = stack_user_frame(stack), *frames[TRACE_MAX_FRAMES];
-    for (uint32_t i = 0; i < stack->depth; i++) {
-        struct frame frame = *stack->frames[i];
-        frame.in_library |= stack->frames[i] == helper;
-        frames[i] = intern(&frame, sizeof frame);
-    }
-    struct site raised = *site;
-    raised.stack = intern_stack(frames, stack->depth, stack->cut);
-    const struct frame *caller = stack_user_frame(raised.stack);
-    return caller && !caller->in_library && caller->line ? intern(&raised, sizeof raised) : NULL;
-}
-
-static guint count_groups(const GPtrArray *rows, unsigned keys) {
-    g_autoptr(GPtrArray) groups = rows_group(rows, ROWS_WORK, keys);
-    return groups->len;
-}
-
-/* A line that launches whatever it is given, such as one in launch(kernel), says nothing. It shows
- * as a line whose callers launch different things. Returns its rows by those callers, or NULL. */
-static GPtrArray *callers_of_helper(const GPtrArray *line) {
-    guint64 names = count_groups(line, BY_NAME);
-    if (names < 2) return NULL;
-    g_autoptr(GPtrArray) raised = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < line->len; i++) {
-        const struct row *row = line->pdata[i];
-        const struct site *site = one_level_up(row->site);
-        if (!site) return NULL;
-        g_ptr_array_add(raised, row_copy(row, site));
-    }
-    bool callers_differ =
-        count_groups(raised, BY_USER_LINE | BY_NAME) < names * count_groups(raised, BY_USER_LINE);
-    return callers_differ ? g_steal_pointer(&raised) : NULL;
-}
-
-static void add_launches(GPtrArray *into, const GPtrArray *rows, unsigned depth) {
-    g_autoptr(GPtrArray) lines = rows_group(rows, ROWS_WORK, BY_USER_LINE);
-    for (guint i = 0; i < lines->len; i++) {
-        const GPtrArray *line = ((const struct row *)lines->pdata[i])->members;
-        g_autoptr(GPtrArray) callers = depth < MAX_HELPER_DEPTH ? callers_of_helper(line) : NULL;
-        if (callers) {
-            add_launches(into, callers, depth + 1);
-            continue;
-        }
-        for (guint k = 0; k < line->len; k++) {
-            const struct row *row = line->pdata[k];
-            if (row->figures.count) g_ptr_array_add(into, row_copy(row, row->site));
-        }
-    }
-}
-
-GPtrArray *launch_rows(const struct profile *profile) {
-    GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
-    add_launches(rows, profile->rows, 0);
-    return rows;
-}
-
-/* ---- Memory by line ---- */
-
-static int by_leak_then_bytes(const void *left, const void *right) {
-    const struct allocation *a = *(void *const *)left, *b = *(void *const *)right;
-    return COMPARE(b->sum.leaked_bytes, a->sum.leaked_bytes)
-               ?: COMPARE(b->sum.allocated_bytes, a->sum.allocated_bytes);
-}
-
-GPtrArray *allocation_rows(const struct profile *profile) {
-    g_autoptr(GPtrArray) buffers = profile_buffers(profile);
-    g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
-    GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < buffers->len; i++) {
-        const struct memory_row *part = buffers->pdata[i];
-        const struct allocation *key = INTERN(struct allocation, .name = part->buffer->name,
-                                              .at = allocation_text(part->buffer->stack));
-        struct allocation *row = g_hash_table_lookup(index, key);
-        if (!row) {
-            row = g_memdup2(key, sizeof *key);
-            g_ptr_array_add(rows, row);
-            g_hash_table_insert(index, (void *)key, row);
-        }
-        memory_row_add(&row->sum, part);
-    }
-    g_ptr_array_sort(rows, by_leak_then_bytes);
-    return rows;
+struct cell timed_cell(const struct figures *figures, uint64_t duration_ns) {
+    return KNOWN_IF(figures->time.count, duration_ns);
 }

@@ -1,32 +1,29 @@
-/* The rows of the tables that several outputs show, so that they all group alike. */
+/* What several tables share: groups of rows, and cells made from them. */
 #ifndef CLPROF_ANALYZER_REPORT_ROWS_H
 #define CLPROF_ANALYZER_REPORT_ROWS_H
 
-#include "analyzer/extension.h"
+#include "analyzer/report/output.h"
+#include "analyzer/table/table.h"
 
 /* The profile's groups in the order asked for, without those in which every enqueue was refused. */
 GPtrArray *report_groups(const struct report *report, unsigned set, unsigned keys);
 
-/* How many of the rows a text table shows. */
-guint report_shown(const struct report *report, const GPtrArray *rows, unsigned usual);
+/* The stack of a group's first row. The group's own lacks the named callers of an unnamed frame. */
+const struct stack *group_stack(const struct row *group);
 
-/* struct region_row, depth first and by name; perhaps none. */
-GPtrArray *region_rows(const struct profile *profile);
+/* The site's label, which leads to its kernel where an output has links. */
+struct cell label_cell(const struct profile *profile, const struct site *site);
 
-/* Copies of the rows of kernels and transfers, without histograms, to group BY_USER_LINE. In their
- * stacks, a helper of the user's that launches whatever it is given counts as a library. */
-GPtrArray *launch_rows(const struct profile *profile);
+/* The first few of the rows' labels, each once: "advect, diffuse, +3". */
+struct cell labels_cell(const struct profile *profile, const GPtrArray *rows);
 
-/* Buffers that read alike: of one name, and allocated at one line. */
-struct allocation {
-    const char *name, *at; /* at: allocation_text() */
-    struct memory_row sum; /* with no buffer */
-};
+/* The total, marked if it is an estimate, and unknown when nothing was timed. */
+struct cell total_cell(const struct figures *figures);
 
-/* struct allocation: leaks first, then by bytes. */
-GPtrArray *allocation_rows(const struct profile *profile);
+/* The 95% interval of an estimated total; else empty. */
+struct cell margin_cell(const struct figures *figures);
 
-/* The first few of the sites' labels, each once: "advect, diffuse, +3"; to g_free(). */
-char *labels_text(const struct profile *profile, const GPtrArray *rows);
+/* A duration that is known only if some of the commands were timed. */
+struct cell timed_cell(const struct figures *figures, uint64_t duration_ns);
 
 #endif

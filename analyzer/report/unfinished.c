@@ -1,5 +1,8 @@
 /* What was pending, and where threads were blocked, when a killed or hung program's trace ends. */
-#include "analyzer/report/sections.h"
+#include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/report/rows.h"
 
 enum { UNFINISHED_ROWS = 10 };
 
@@ -39,11 +42,8 @@ static void add_process(struct stuck *stuck, const struct identity *identity) {
 
 static void collect(const struct profile *profile, GPtrArray *rows) {
     g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < profile->processes->len; i++) {
-        const struct process *process = profile->processes->pdata[i];
-        for (guint k = 0; k < process->unfinished->len; k++) {
-            const struct unfinished *row =
-                &g_array_index(process->unfinished, struct unfinished, k);
+    FOR_EACH (const struct process, process, profile->processes) {
+        FOR_EACH_IN (const struct unfinished, row, process->unfinished) {
             const char *key =
                 intern_printf("%d %p %s %s", row->count != 0, (void *)row->thread,
                               site_label(profile, row->site), stack_text(row->site->stack));
@@ -74,24 +74,22 @@ static const char *who_text(struct stuck *stuck) {
     return intern_printf("ranks %s", stuck->ranks->str);
 }
 
-void print_unfinished(const struct report *report) {
+struct table *unfinished_table(const struct report *report) {
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(stuck_free);
     collect(report->profile, rows);
-    if (!rows->len) return;
+    if (!rows->len) return NULL;
     g_ptr_array_sort(rows, by_age);
-    text_heading(report->out, "UNFINISHED when the trace ends");
-    struct table *table = table_new("<in|<thread|<state|<what|for|<at");
-    guint shown = report_shown(report, rows, UNFINISHED_ROWS);
+    struct table *table = table_new("Unfinished", " when the trace ends",
+                                    "in:name|thread:name|state:word|what:name|for:time|at:name");
+    guint shown = table_limit(table, rows->len, report->options, UNFINISHED_ROWS);
     for (guint i = 0; i < shown; i++) {
         struct stuck *stuck = rows->pdata[i];
         const struct unfinished *row = &stuck->sum;
-        table_cell(table, report->profile->processes->len > 1 ? who_text(stuck) : "");
-        table_cell(table, row->thread->name);
-        table_cell(table,
-                   row->count ? intern_printf("%s pending", COUNT(row->count)) : "blocked in");
-        table_cell(table, site_label(report->profile, row->site));
-        table_cell(table, DURATION(row->age_ns));
-        table_cell(table, stack_text(row->site->stack));
+        ROW(table, TEXT(report->profile->processes->len > 1 ? who_text(stuck) : NULL),
+            TEXT(row->thread->name),
+            TEXT(row->count ? intern_printf("%s pending", COUNT(row->count)) : "blocked in"),
+            label_cell(report->profile, row->site), NUMBER(row->age_ns),
+            TEXT(stack_text(row->site->stack)));
     }
-    table_print(table, report->out, rows->len - shown);
+    return table;
 }

@@ -3,9 +3,13 @@
  * Merging does not depend on order, so the report has the same bytes as a serial one.
  *
  * An MPI call that fails ends the job, as MPI does by default. */
-#include "analyzer/command.h"
-#include "analyzer/json/json.h"
+#include "analyzer/base/error.h"
+#include "analyzer/cli/arguments.h"
+#include "analyzer/cli/command.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/store.h"
 #include "analyzer/ranks/passes.h"
+#include "analyzer/read/reduce.h"
 #include "analyzer/symbols/symbols.h"
 
 #include <locale.h>
@@ -72,7 +76,7 @@ static char *bytes_of(const json_t *text) {
 }
 
 /* How one kind of result travels and merges. */
-struct cargo {
+struct transport {
     json_t *(*save)(const void *result);
     void *(*load)(const json_t *saved);
     const struct merger *merger;
@@ -84,33 +88,32 @@ static json_t *save_profile(const void *result) {
 
 static void *load_profile(const json_t *saved) {
     GError *error = NULL;
-    struct profile *profile = profile_load(saved, &error);
+    struct profile *profile = profile_load(saved, analyses, &error);
     if (!profile) give_up(error->message);
     return profile;
 }
 
-static json_t *save_findings(const void *result) {
+static json_t *save_job_data(const void *result) {
     json_t *things = json_object();
     struct catalog *catalog = catalog_for_writing(things, false);
-    json_t *saved =
-        json_pack("{so so}", "findings", findings_save(result, catalog), "things", things);
+    json_t *saved = json_pack("{so so}", "data", job_data_save(result, catalog), "things", things);
     catalog_free(catalog);
     return saved;
 }
 
-static void *load_findings(const json_t *saved) {
+static void *load_job_data(const json_t *saved) {
     struct catalog *catalog = catalog_for_reading(json_object_get(saved, "things"));
-    struct findings *findings = findings_load(json_object_get(saved, "findings"), catalog);
+    struct job_data *data = job_data_load(json_object_get(saved, "data"), catalog);
     catalog_free(catalog);
-    return findings;
+    return data;
 }
 
-static const struct cargo profiles = {save_profile, load_profile, &profile_merger};
-static const struct cargo passes = {save_findings, load_findings, &findings_merger};
+static const struct transport profiles = {save_profile, load_profile, &profile_merger};
+static const struct transport passes = {save_job_data, load_job_data, &job_data_merger};
 
 /* Takes this rank's result, or its error. Rank 0 gets the merged result, or else the error of the
  * lowest rank that has one, which is the one of the first bad file. */
-static void *collect(const struct cargo *cargo, void *result, GError **error) {
+static void *collect(const struct transport *transport, void *result, GError **error) {
     int step = 1;
     for (; step < size && !(rank & step); step *= 2) {
         if (rank + step >= size) continue;
@@ -119,17 +122,17 @@ static void *collect(const struct cargo *cargo, void *result, GError **error) {
         if (result && failure) {
             g_autofree char *text = bytes_of(failure);
             fail(error, "%s", text);
-            g_clear_pointer(&result, cargo->merger->free);
+            g_clear_pointer(&result, transport->merger->free);
         } else if (result) {
-            cargo->merger->merge(result, cargo->load(json_object_get(message, "result")));
+            transport->merger->merge(result, transport->load(json_object_get(message, "result")));
         }
         json_decref(message);
     }
     if (rank == 0) return result;
-    send_json(result ? json_pack("{so}", "result", cargo->save(result))
+    send_json(result ? json_pack("{so}", "result", transport->save(result))
                      : json_pack("{so}", "error", bytes_json((*error)->message)),
               rank - step);
-    g_clear_pointer(&result, cargo->merger->free);
+    g_clear_pointer(&result, transport->merger->free);
     return NULL;
 }
 
@@ -148,28 +151,26 @@ static struct profile *reduce_share(const GPtrArray *paths, const struct options
     return collect(&profiles, reduce_files(share, &own, error), error);
 }
 
-static struct findings *pass_share(enum pass pass, const struct findings *known,
+static struct job_data *pass_share(enum pass pass, const struct job_data *known,
                                    const struct options *options, GError **error) {
-    struct share bounds = share_of(known->participants->len, rank, size);
+    struct share bounds = share_of(known->traces->len, rank, size);
     struct options own = with_own_cores(options);
-    return collect(&passes, pass_run_share(pass, known, bounds, &own, error), error);
+    return collect(&passes, pass_run(pass, known, bounds, &own, error), error);
 }
 
 static void announce(int task, json_t *input) {
     send_json(json_pack("{si so}", "task", task, "input", input), -1);
 }
 
-static struct findings *lead_pass(enum pass pass, const struct findings *known,
-                                  const struct options *options, GError **error) {
-    announce(pass, save_findings(known));
+static void *lead_pass(unsigned pass, const void *known, const struct options *options,
+                       GError **error) {
+    announce(pass, save_job_data(known));
     return pass_share(pass, known, options, error);
 }
 
-/* The later passes are shared out only when this one is, and so not for `compare`. */
 static struct profile *lead_reduce(const GPtrArray *paths, const struct options *options,
                                    GError **error) {
     if (paths->len < 2) return reduce_files(paths, options, error);
-    pass_run = lead_pass;
     json_t *list = json_array();
     for (unsigned i = 0; i < paths->len; i++)
         json_array_append_new(list, bytes_json(paths->pdata[i]));
@@ -186,9 +187,9 @@ static void do_task(int task, const json_t *input, const struct options *options
             g_ptr_array_add(paths, bytes_of(json_array_get(input, i)));
         reduce_share(paths, options, &error);
     } else {
-        struct findings *known = load_findings(input);
+        struct job_data *known = load_job_data(input);
         pass_share(task, known, options, &error);
-        findings_free(known);
+        job_data_free(known);
     }
 }
 
@@ -235,5 +236,5 @@ int main(int argc, char **argv) {
         serve(argv);
         return STATUS_DONE;
     }
-    return report_main(argc, argv, lead_reduce);
+    return report_main(argc, argv, (struct cluster){lead_reduce, lead_pass});
 }

@@ -1,5 +1,8 @@
-#include "analyzer/symbols/symbols.h"
+#include "analyzer/symbols/demangle.h"
 
+#include "analyzer/model/model.h"
+
+#include <glib.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "analyzer/symbols/lines.h"
 
-#include "analyzer/symbols/symbols.h"
+#include "analyzer/model/model.h"
+#include "analyzer/symbols/demangle.h"
 
 #include <dwarf.h>
 #include <string.h>

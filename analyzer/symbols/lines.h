@@ -2,8 +2,6 @@
 #ifndef CLPROF_ANALYZER_SYMBOLS_LINES_H
 #define CLPROF_ANALYZER_SYMBOLS_LINES_H
 
-#include "analyzer/model/model.h"
-
 #include <elfutils/libdw.h>
 #include <glib.h>
 

@@ -1,6 +1,8 @@
 /* Finds the file that a module was loaded from, and caches the frames of its addresses. */
 #include "analyzer/symbols/symbols.h"
 
+#include "analyzer/base/error.h"
+#include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/lines.h"
 
 #include <elfutils/libdwelf.h>

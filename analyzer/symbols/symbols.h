@@ -3,8 +3,8 @@
 #ifndef CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
 #define CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
 
+#include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
-#include "analyzer/options.h"
 
 struct module;
 
@@ -22,8 +22,5 @@ const struct stack *module_frames(struct module *module, uint64_t return_offset,
 
 /* Must come before intern_reset(). */
 void symbols_reset(void);
-
-/* A symbol as its author wrote it, without parameters; interned. */
-const char *symbol_readable(const char *symbol);
 
 #endif

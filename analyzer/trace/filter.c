@@ -1,7 +1,7 @@
 /* Which things pass the command line's filters. */
-#include "analyzer/text/marks.h"
-#include "analyzer/text/names.h"
-#include "analyzer/trace/trace.h"
+#include "analyzer/base/options.h"
+#include "analyzer/model/names.h"
+#include "analyzer/model/qualifiers.h"
 
 bool thread_matches(const struct thread *thread, char *const *patterns) {
     return patterns_match(patterns, thread->name) ||

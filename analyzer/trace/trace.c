@@ -1,4 +1,7 @@
 /* Opens a trace: checks its header, and makes one pass for its definitions. */
+#include "analyzer/trace/trace.h"
+
+#include "analyzer/base/error.h"
 #include "analyzer/trace/chunks.h"
 #include "analyzer/trace/definitions.h"
 

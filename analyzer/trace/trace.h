@@ -1,11 +1,11 @@
-/* An open trace: all its definitions, checked and symbolised, and its events as a stream that can
- * be read any number of times. A trace that still grows is seen as it was when opened.
+/* An open trace: all its definitions, checked and symbolised. Its events are read through
+ * timeline.h, any number of times. A trace that still grows is seen as it was when opened.
  * One thread at a time may use a trace; different traces are independent. */
 #ifndef CLPROF_ANALYZER_TRACE_TRACE_H
 #define CLPROF_ANALYZER_TRACE_TRACE_H
 
+#include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
-#include "analyzer/options.h"
 
 enum { TRACE_MAX_REGION_DEPTH = 1024 };
 
@@ -71,32 +71,5 @@ bool trace_identify(const char *path, struct identity *identity, GError **error)
 bool thread_matches(const struct thread *thread, char *const *patterns);
 bool site_selected(const struct site *site, const struct filters *filters);
 bool buffer_selected(const struct buffer *buffer, const struct filters *filters);
-
-/* Valid until the stream is read again. */
-struct event {
-    struct record record;
-    /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
-     * has a command's op, and a call's has not. */
-    const struct site *site;
-    bool selected; /* passes the filters; events that they do not concern always do */
-    bool timed;    /* a command whose stamps are valid */
-};
-
-struct events {
-    const struct event *first, *end;
-};
-
-/* Events in the order of the file, which is only roughly that of time. */
-struct stream;
-struct stream *stream_open(const struct trace *trace);
-/* Read a stream by one of these: the next event, or the next few. NULL at the end. */
-const struct event *stream_next(struct stream *stream);
-struct events stream_read(struct stream *stream);
-/* Records skipped so far, because they made no sense or their definitions are lost. */
-uint64_t stream_skipped(const struct stream *stream);
-void stream_close(struct stream *stream);
-
-/* Bytes that all streams have read so far, for a progress line. */
-uint64_t stream_progress_bytes(void);
 
 #endif

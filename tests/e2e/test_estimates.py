@@ -53,11 +53,14 @@ def test_the_database_has_columns_for_it(sampled, tmp_path):
         (100e6, 90e6)]
 
 
-def test_each_table_of_the_page_has_a_column_for_it(sampled):
-    tables = {table["title"]: dict(zip(table["columns"].split("|"), table["cells"]))
-              for table in page_data(make_page(sampled))["tables"]}
-    for title in "Device time by line", "Regions":
-        assert tables[title]["of it estimated:ns"] == 90e6
+@pytest.mark.parametrize("name", ["kernels", "lines", "regions", "call_tree"])
+def test_each_table_has_the_mark_on_the_page_in_markdown_and_in_csv(sampled, name):
+    table, = [table for table in page_data(make_page(sampled))["tables"] if table["name"] == name]
+    assert {"text": "~100 ms", "value": 100e6} in table["rows"][0]["cells"]
+    assert "| ~100 ms |" in clprof_report("--format", "markdown", "--table", name, sampled).stdout
+    lines = clprof_report("--format", "csv", "--table", name, sampled).stdout.splitlines()
+    row, *_ = csv.DictReader(lines)
+    assert row[row["marks"].split()[0].lstrip("~")] == "100000000"
 
 
 @pytest.mark.parametrize("form", ["gptl", "gptl-stats", "octopus", "benchmark-action", "gobench"])

@@ -52,12 +52,6 @@ def column(browser, card, title):
     return browser.texts(f"{card} td:nth-child({place})")
 
 
-def table(browser, title):
-    return "#" + browser.evaluate(
-        f"[...document.querySelectorAll('h2')].find(h => h.textContent === {title!r})"
-        ".closest('.card').id")
-
-
 def lane(browser, label, x):
     labels = browser.texts(".labels div")
     place = next(i for i, text in enumerate(labels) if label in text)
@@ -94,8 +88,24 @@ def test_the_advice_has_each_finding_with_its_line_and_saving(browser, tmp_path)
     text = clprof_report(job).stdout
     phases = browser.texts("#account .note")[-1]
     assert phases.startswith("Start-up") and phases in " ".join(text.split())
-    details = browser.texts("#advice .saving, #advice code")
-    assert len(details) == 2 * len(advice) and all(detail.strip() in text for detail in details)
+    details = browser.texts("#advice li > :nth-child(2)")
+    assert len(details) == len(advice)
+    assert all(detail.startswith("saves up to") and detail in text for detail in details)
+
+
+@pytest.mark.parametrize("source", ["job", "helpers", "killed"])
+def test_every_table_has_the_cells_of_the_text_report(browser, tmp_path, source):
+    trace = (make_job(tmp_path / source, 4, 20) if source == "job"
+             else sample_trace(tmp_path / source, source))
+    browser.open(page := make_page(trace))
+    grids = [table["name"] for table in page_data(page)["tables"]
+             if table["layout"] == "grid" and table["rows"] and table["name"] != "call_tree"]
+    assert len(grids) >= 5
+    for name in grids:
+        lines = clprof_report("--top", 300, "--table", name, trace).stdout.splitlines()[3:]
+        rows = browser.evaluate(f"""[...document.querySelectorAll("#{name} tbody tr")].map(
+            (row) => [...row.cells].map((cell) => cell.textContent).join(" "))""")
+        assert [row.split() for row in rows] == [line.split() for line in lines[:len(rows)]]
 
 
 def test_tables_sort_by_value_in_both_directions(page):
@@ -105,7 +115,7 @@ def test_tables_sort_by_value_in_both_directions(page):
     page.click("#kernels th button", "launches")
     assert column(page, "#kernels", "launches") == ["1", "1,015"]
 
-    lines = table(page, "Device time by line")
+    lines = "#lines"
     for wanted in ["600 ms", "150 ms", "50.0 ms"], ["50.0 ms", "150 ms", "600 ms"]:
         page.click(f"{lines} th button", "total")
         assert column(page, lines, "total") == wanted
@@ -115,11 +125,17 @@ def test_tables_sort_by_value_in_both_directions(page):
 
 def test_tables_group_lines_and_buffers_as_the_text_report_does(browser, tmp_path):
     browser.open(make_page(sample_trace(tmp_path / "helpers", "helpers")))
-    assert column(browser, table(browser, "Device time by line"), "line") == [
-        "main (m.c:7) > go", "main (m.c:8) > go", "make (m.c:3)"]
-    assert column(browser, table(browser, "Transfers"), "count") == ["2"]
-    memory = table(browser, "Device memory, at most 0 B at a time")
-    assert browser.texts(f"{memory} td")[:2] == ["m.c:4 > make:3", "2"]
+    assert column(browser, "#lines", "line") == ["main (m.c:7)", "main (m.c:8)", "make (m.c:3)"]
+    assert column(browser, "#lines", "through") == ["go", "go", ""]
+    assert column(browser, "#buffers", "count") == ["2"]
+    assert browser.texts("#memory td")[:2] == ["m.c:4 > make:3", "2"]
+
+
+def test_a_tree_sorts_its_rows_among_their_siblings(page):
+    page.click("#call_tree th button", "total")
+    page.click("#call_tree th button", "total")
+    assert column(page, "#call_tree", "total") == [
+        "800 ms", "800 ms", "50.0 ms", "150 ms", "600 ms"]
 
 
 def test_a_kernel_opens_with_its_histogram_callers_and_source(page):
@@ -217,15 +233,14 @@ def test_the_heat_map_shows_the_slow_rank_and_leads_to_its_timeline(browser, tmp
     assert (before[:7], shown_range(browser)[:6]) == ("20.0 ms", "500 us")
     browser.click("#heat button", "In MPI")
     assert browser.hover(browser.point("#heat canvas"))[1].startswith("In MPI: ")
-    ranks = table(browser, "Over ranks")
-    browser.click(f"{ranks} th button", "most over mean")
-    assert column(browser, ranks, "time in")[0] == "kernel kernel0"
+    browser.click("#over_ranks th button", "imbalance")
+    assert column(browser, "#over_ranks", "time in")[0] == "kernel kernel0"
 
 
 def test_evenly_spread_durations_make_a_histogram_with_no_false_peaks(tmp_path):
     data = page_data(make_page(make_job(tmp_path / "job", 4, 20, 4000)))
     for kernel in data["kernels"]:
-        assert sum(kernel["histogram"]) == kernel["count"] == 40_000
+        assert sum(kernel["histogram"]) == kernel["timed"] == 40_000
         inner = kernel["histogram"][1:-1]
         assert len(inner) >= 10 and max(inner) < 1.25 * min(inner)
 
@@ -284,7 +299,8 @@ def test_a_crowded_trace_fits_and_says_what_is_left_out(browser, tmp_path):
     assert page.stat().st_size < 20e6
     browser.open(page)
     notes = " ".join(browser.texts(".note"))
-    assert all(f"more {things}" in notes for things in ("kernels", "events", "boxes", "rows"))
+    assert all(f"more {things}" in notes for things in ("events", "boxes", "rows"))
+    assert "more rows" in browser.texts("#kernels .note")[0]
     assert any("queue" in label for label in browser.texts(".labels div"))
 
 
@@ -299,8 +315,9 @@ def test_estimates_and_a_run_that_was_killed_are_marked(browser, tmp_path):
     browser.open(make_page(sample_trace(tmp_path / "killed", "killed")))
     assert "90 untimed, 3 unfinished" in browser.texts("h1")[0]
     assert "did not end in order" in browser.texts("header .warn")[0]
-    assert "tick" in browser.texts("header pre")[0]
-    assert column(browser, "#kernels", "total")[0].startswith("~100 ms ± ")
+    assert "tick" in column(browser, "#unfinished", "what")
+    assert column(browser, "#kernels", "total") == ["~100 ms"]
+    assert column(browser, "#kernels", "95%")[0].startswith("+-")
     assert browser.hover(browser.point("#flame canvas"))[1:3] == ["~100 ms, 100%",
                                                                   "90.0 ms of it is estimated"]
 

@@ -48,6 +48,14 @@ def test_trace_bin_is_the_default_and_the_report_can_go_to_a_file(tmp_path):
     assert json.loads((tmp_path / "out").read_text())["schema"] == 1
 
 
+def test_one_table_can_be_asked_for_by_its_name():
+    table = clprof_report("--table", " Kernel-Detail", TRACE).stdout
+    assert table.startswith("\nKERNEL DETAIL")
+    assert f"{table}\nTRANSFERS" in clprof_report(TRACE).stdout
+    done = clprof_report("--table", "barriers", "--format", "csv", TRACE)
+    assert (done.stdout, "no table of barriers" in done.stderr) == ("", True)
+
+
 def test_the_csv_formats_add_up_to_the_json():
     kernels = report(TRACE)["kernels"]
     rows = csv.DictReader(clprof_report("--format", "csv", TRACE).stdout.splitlines())
@@ -69,7 +77,9 @@ def test_a_time_window_takes_units(window):
 @pytest.mark.parametrize("arguments, message", [
     ([], "trace.bin: No such file"),
     (["--frobnicate"], "--frobnicate"),
-    (["--format", "xml", TRACE], "'xml' is not one of text, json"),
+    (["--format", "xml", TRACE], "'xml' is not one of text, markdown, json"),
+    (["--table", "kernel", TRACE], "'kernel' is not one of header, unfinished"),
+    (["--table", "kernels", "--format", "json", TRACE], "json has no single tables"),
     (["--sort", "size", TRACE], "--sort: 'size'"),
     (["--from", "1,5s", TRACE], "--from: '1,5s' is not a time"),
     (["--from", "2s", "--to", "1s", TRACE], "--to: 1s is not after"),

@@ -2,8 +2,9 @@
  *
  * The first byte picks how the rest is read. A mutated file hardly ever keeps its checksums, so in
  * most modes they are mended first, which lets the mutation reach the records. */
-#include "analyzer/extension.h"
-#include "analyzer/json/json.h"
+#include "analyzer/cli/registry.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/store.h"
 #include "analyzer/read/reduce.h"
 #include "analyzer/symbols/symbols.h"
 #include "format/chunk.h"
@@ -39,7 +40,7 @@ static struct profile *reduce_twice(const GPtrArray *paths, const struct options
     if (!profile) return NULL;
     json_auto_t *saved = profile_save(profile);
     GError *fault = NULL;
-    struct profile *copy = profile_load(saved, &fault);
+    struct profile *copy = profile_load(saved, analyses, &fault);
     if (!copy) g_error("a saved profile must load: %s", fault->message);
     profile_merge(profile, copy);
     return profile;
@@ -48,13 +49,13 @@ static struct profile *reduce_twice(const GPtrArray *paths, const struct options
 /* The text report, and one of the other formats. Those that open a file get one in $TMPDIR. */
 static void write_outputs(const struct profile *profile, struct options *options, FILE *out,
                           unsigned choice) {
-    const struct output *const *outputs = all_outputs();
     size_t count = 1;
     while (outputs[count]) count++;
     const struct output *output = outputs[choice % count];
-    if (!output->write || (output->needs_traces && profile->from_json)) output = &output_json;
+    if (!output->write || (output->needs_traces && profile->from_json))
+        output = output_named("json", NULL);
     const struct report report = {profile, options, out};
-    output_text.write(&report, NULL);
+    output_named("text", NULL)->write(&report, NULL);
     options->output_path = g_strdup_printf("%s/fuzzed.%s", g_get_tmp_dir(), output->name);
     output->write(&report, NULL);
     g_clear_pointer(&options->output_path, g_free);
@@ -81,8 +82,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     struct options options = {.jobs = 1, .bottom_up = (mode & MODE_BOTTOM_UP) != 0};
     char *patterns[] = {"*a*", NULL};
     if (mode & MODE_FILTERED) options.hidden = options.filters.threads = patterns;
-    struct profile *profile = profile_read((char *[]){path, NULL}, &options,
-                                           mode & MODE_MERGED ? reduce_twice : NULL, NULL);
+    if (mode & MODE_MERGED) options.cluster.reduce = reduce_twice;
+    struct profile *profile = profile_read((char *[]){path, NULL}, &options, NULL);
     if (profile) write_outputs(profile, &options, out, mode / MODE_OUTPUT);
     profile_free(profile);
     symbols_reset();

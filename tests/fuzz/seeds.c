@@ -1,5 +1,4 @@
 /* seeds FOLDER: writes the fuzzer's first inputs, which are sample traces and a JSON profile. */
-#include "analyzer/json/json.h"
 #include "analyzer/read/run.h"
 #include "tests/support/sample.h"
 

@@ -1,5 +1,6 @@
 #include "tests/support/reports.h"
 
+#include "analyzer/cli/registry.h"
 #include "analyzer/read/reduce.h"
 
 #include <check.h>
@@ -26,26 +27,30 @@ const char *scratch_path(const char *name) {
 struct profile *profile_of(const char *path, const struct options *options) {
     GError *error = NULL;
     struct profile *profile =
-        profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, NULL, &error);
+        profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, &error);
     if (!profile) ck_abort_msg("%s", error->message);
     return profile;
 }
 
-const char *output_of(const struct output *output, const char *path,
-                      const struct options *options) {
-    g_autoptr(scoped_profile) profile = profile_of(path, options);
+const char *profile_output(const char *format, const struct profile *profile,
+                           const struct options *options) {
     g_autofree char *text = NULL;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    ck_assert(output->write(&(struct report){profile, options ?: &defaults, out}, NULL));
+    ck_assert(output_named(format, NULL)
+                  ->write(&(struct report){profile, options ?: &defaults, out}, NULL));
     fclose(out);
     return intern(text, size);
 }
 
+const char *output_of(const char *format, const char *path, const struct options *options) {
+    g_autoptr(scoped_profile) profile = profile_of(path, options);
+    return profile_output(format, profile, options);
+}
+
 const char *refusal_of(const char *path, const struct options *options) {
     g_autoptr(GError) error = NULL;
-    ck_assert_ptr_null(
-        profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, NULL, &error));
+    ck_assert_ptr_null(profile_read((char *[]){(char *)path, NULL}, options ?: &defaults, &error));
     return intern_text(error->message);
 }
 

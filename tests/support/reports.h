@@ -2,7 +2,7 @@
 #ifndef CLPROF_TESTS_SUPPORT_REPORTS_H
 #define CLPROF_TESTS_SUPPORT_REPORTS_H
 
-#include "analyzer/extension.h"
+#include "analyzer/profile/profile.h"
 
 /* An interned path in a folder that is removed at exit; "" gives the folder. */
 const char *scratch_path(const char *name);
@@ -10,7 +10,9 @@ const char *scratch_path(const char *name);
 /* These take options, which may be NULL, and read one path. */
 struct profile *profile_of(const char *path, const struct options *options);
 /* The text is interned. */
-const char *output_of(const struct output *output, const char *path, const struct options *options);
+const char *output_of(const char *format, const char *path, const struct options *options);
+const char *profile_output(const char *format, const struct profile *profile,
+                           const struct options *options);
 /* The message with which the path is refused, interned. */
 const char *refusal_of(const char *path, const struct options *options);
 

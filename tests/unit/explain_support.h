@@ -5,6 +5,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/read/reduce.h"
 #include "tests/support/builder.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
 #include <unistd.h>
@@ -28,7 +29,7 @@ static inline void read_back(void) {
     static const struct options options;
     builder_close(b, END_EXIT);
     if (profile) profile_free(profile);
-    profile = profile_read((char *[]){path, NULL}, &options, NULL, NULL);
+    profile = profile_read((char *[]){path, NULL}, &options, NULL);
     unlink(path);
     g_free(path);
     ck_assert_ptr_nonnull(profile);

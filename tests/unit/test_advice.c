@@ -1,5 +1,6 @@
 #include "analyzer/advice/advice.h"
-#include "analyzer/text/names.h"
+#include "analyzer/advice/rule.h"
+#include "analyzer/model/names.h"
 #include "tests/unit/explain_support.h"
 
 /* The rules that speak, the largest saving first. */

@@ -1,5 +1,5 @@
 /* Device stamps are placed on the host's clock, whatever the offset and the drift. */
-#include "analyzer/clocks/clock_fit.h"
+#include "analyzer/timeline/clock_fit.h"
 #include "tests/support/suite.h"
 
 #include <glib.h>

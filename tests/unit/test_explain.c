@@ -1,7 +1,11 @@
 /* Idle time, stalls and waits on traces whose right answers are known. */
 #include "analyzer/advice/advice.h"
-#include "analyzer/explain/runs.h"
-#include "analyzer/json/json.h"
+#include "analyzer/explain/json.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/store.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/timeline/reorder.h"
+#include "format/codec.h"
 #include "tests/unit/explain_support.h"
 
 static const struct device_figures *device(void) {
@@ -29,7 +33,7 @@ static uint64_t waited_ns(const char *name) {
 }
 
 static guint caveat_count(void) {
-    g_autoptr(GPtrArray) caveats = account_caveats(found);
+    g_autoptr(GPtrArray) caveats = explanation_caveats(found);
     return caveats->len;
 }
 
@@ -154,9 +158,8 @@ START_TEST(a_counted_call_that_may_lie_inside_mpi_does_not_explain_the_rest) {
                     .total_ns = 80 * MS);
         b->now_ns += 100 * MS;
         explain();
-        g_autoptr(GArray) lines = account_lines(profile, found);
-        ck_assert_str_eq(g_array_index(lines, struct account_line, lines->len - 1).note,
-                         with_mpi ? "" : "clGetPlatformIDs: 80.0 ms in all");
+        const char *text = profile_output("text", profile, &(struct options){.table = "account"});
+        ck_assert_int_eq(strstr(text, "clGetPlatformIDs: 80.0 ms in all") == NULL, with_mpi);
     }
 }
 
@@ -281,7 +284,7 @@ static void explain_stragglers(int count, uint64_t duration_ns) {
     uint32_t tick = kernel("tick"), straggler = kernel("straggler");
     uint64_t start_ns = b->now_ns;
     b->now_ns += 9 * MS;
-    for (int i = 0; i < RUNS_WINDOW + 1000; i++) builder_run(b, tick, 900);
+    for (int i = 0; i < REORDER_WINDOW + 1000; i++) builder_run(b, tick, 900);
     b->now_ns = start_ns;
     b->queue = BUILDER_ADD(b, QUEUE, queue, .device = 1);
     for (int i = 0; i < count; i++) builder_enqueue(b, straggler, 0, duration_ns);
@@ -326,9 +329,7 @@ static void add_wild_event(GRand *random) {
 
 /* The sanitizers watch this one. */
 START_TEST(any_times_are_explained_with_parts_that_add_up) {
-    static const struct options options;
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    FILE *out = fopen("/dev/null", "w");
     for (int trial = 0; trial < 100; trial++) {
         begin();
         for (uint32_t op = 1; op <= OP_MPI; op++)
@@ -346,9 +347,8 @@ START_TEST(any_times_are_explained_with_parts_that_add_up) {
         for (guint i = 0; i < found->sites->len; i++)
             blamed_ns += figures_idle_ns(&((struct site_blame *)found->sites->pdata[i])->figures);
         ck_assert_uint_eq(blamed_ns, idle_ns);
-        ck_assert(output_text.write(&(struct report){profile, &options, out}, NULL));
+        assert_says(profile_output("text", profile, NULL), "NOTES");
     }
-    fclose(out);
 }
 
 START_TEST(an_explanation_survives_saving) {
@@ -360,13 +360,13 @@ START_TEST(an_explanation_survives_saving) {
     }
     explain();
     json_t *saved = profile_save(profile), *before = json_object(), *after = json_object();
-    struct profile *loaded = profile_load(saved, NULL);
+    struct profile *loaded = profile_load(saved, analyses, NULL);
     profile_sort(loaded);
-    explain_json(found, profile, before);
-    explain_json(explanation_of(loaded), loaded, after);
+    explanation_json(found, profile, before);
+    explanation_json(explanation_of(loaded), loaded, after);
     GArray *advice = advice_analysis.derive(loaded);
-    advice_json(advice_of(profile), profile, before);
-    advice_json(advice, loaded, after);
+    advice_analysis.json(advice_of(profile), profile, before);
+    advice_analysis.json(advice, loaded, after);
     ck_assert_uint_gt(advice->len, 0);
     g_array_unref(advice);
     ck_assert(json_equal(before, after));

@@ -1,5 +1,5 @@
 /* Exports of traces with odd names, and with regions at known times. */
-#include "analyzer/command.h"
+#include "analyzer/cli/command.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
@@ -51,7 +51,7 @@ static const char *export(void (*fill)(struct builder *), char *format) {
     fill(builder);
     builder_close(builder, END_EXIT);
     char *argv[] = {"clprof-report", "--format", format, "-o", path, trace, NULL};
-    ck_assert_int_eq(report_main(G_N_ELEMENTS(argv) - 1, argv, NULL), 0);
+    ck_assert_int_eq(report_main(G_N_ELEMENTS(argv) - 1, argv, (struct cluster){0}), 0);
     return path;
 }
 
@@ -83,9 +83,9 @@ START_TEST(perfetto_keeps_names_as_text) {
 START_TEST(perfetto_nests_regions_on_one_track) {
     json_auto_t *events = exported_events(add_regions, "region");
     ck_assert_uint_eq(json_array_size(events), 2);
-    ck_assert_str_eq(json_string_value(member(events, 0, "name")), "halo");
-    ck_assert_double_eq(json_number_value(member(events, 0, "ts")), 2.5);
-    ck_assert_double_eq(json_number_value(member(events, 1, "dur")), 5);
+    ck_assert_str_eq(json_string_value(member(events, 1, "name")), "halo");
+    ck_assert_double_eq(json_number_value(member(events, 1, "ts")), 2.5);
+    ck_assert_double_eq(json_number_value(member(events, 0, "dur")), 5);
     ck_assert(json_equal(member(events, 0, "tid"), member(events, 1, "tid")));
 }
 

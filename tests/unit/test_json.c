@@ -1,5 +1,4 @@
 /* The JSON document, which is written as it is made. */
-#include "analyzer/json/json.h"
 #include "analyzer/read/run.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
@@ -9,7 +8,7 @@
 static void assert_written_as_built(const char *path) {
     json_auto_t *built = run_document((char *[]){(char *)path, NULL}, &(struct options){0}, NULL);
     g_autofree char *text = json_dumps(built, JSON_INDENT(1) | JSON_ENSURE_ASCII);
-    ck_assert(output_of(&output_json, path, NULL) == intern_printf("%s\n", text));
+    ck_assert(output_of("json", path, NULL) == intern_printf("%s\n", text));
 }
 
 START_TEST(a_job_is_written_as_jansson_would_write_it_whole) {

@@ -1,11 +1,16 @@
-"""Includes point one way, as docs/architecture.md says."""
+"""Dependencies point one way, as docs/architecture.md says: between folders, and between files.
 
+A file depends on the headers that it includes, and on the files that define the symbols it uses.
+NAME.c and NAME.h count as one.
+"""
+
+import graphlib
 import re
 from pathlib import PurePath
 
 import pytest
 
-from harness import ROOT
+from harness import BUILD, ROOT, execute
 
 MAY_USE = {
     "format": set(),
@@ -15,28 +20,61 @@ MAY_USE = {
     "launcher": {"format"},
     "analyzer": {"format", "printers"},
 }
-# Each may use those before it, and the headers directly in analyzer/.
-ANALYZER = """model text symbols trace clocks profile json read source regions ranks explain advice
-    report layouts csv export html compare report_mpi""".split()
+# From the bottom up. A folder may use those before it; "." stands for the part's own files.
+LAYERS = {
+    "analyzer": """base model symbols trace timeline profile json source regions ranks explain
+        advice read table report compare export layouts html cli report_mpi""".split(),
+}
 
 
-def includes(folder):
-    """(file, header) for each of the project's headers that a file in the folder includes."""
-    found = [(source.relative_to(ROOT), PurePath(header))
-             for source in (ROOT / folder).rglob("*.[ch]")
-             for header in re.findall(r'^#include "(.+/.+)"', source.read_text(), re.MULTILINE)]
-    assert found
-    return found
+def sources(part):
+    return [path.relative_to(ROOT) for path in (ROOT / part).rglob("*.[ch]")]
 
 
-@pytest.mark.parametrize("folder", MAY_USE)
-def test_a_part_uses_only_what_it_may(folder):
-    assert [pair for pair in includes(folder)
-            if pair[1].parts[0] not in MAY_USE[folder] | {folder}] == []
+def symbols(source, which):
+    """Those of its object file. A header has none, nor has a source that this machine skips."""
+    binary = BUILD / "obj" / source.with_suffix(".o")
+    if source.suffix != ".c" or not binary.exists():
+        return []
+    return execute(["nm", "--extern-only", "--just-symbols", which, binary]).stdout.split()
 
 
-def test_the_analyzers_folders_use_only_earlier_ones():
-    between_folders = [pair for pair in includes("analyzer")
-                       if all(len(path.parts) > 2 for path in pair)]
-    assert [(source, header) for source, header in between_folders
-            if ANALYZER.index(header.parts[1]) > ANALYZER.index(source.parts[1])] == []
+def dependencies(part):
+    """(file, file that it uses), without suffixes."""
+    homes = {symbol: source for source in sources(part)
+             for symbol in symbols(source, "--defined-only")}
+    assert homes, "run `make` first"
+    found = set()
+    for source in sources(part):
+        used = [homes[symbol] for symbol in symbols(source, "--undefined-only") if symbol in homes]
+        used += [PurePath(header) if "/" in header else source.with_name(header) for header
+                 in re.findall(r'^#include "(.+)"', (ROOT / source).read_text(), re.MULTILINE)]
+        found |= {(source.with_suffix(""), other.with_suffix("")) for other in used}
+    return [(user, used) for user, used in found if user != used]
+
+
+@pytest.fixture(scope="module", params=MAY_USE)
+def part(request):
+    return request.param, dependencies(request.param)
+
+
+def test_a_part_uses_only_what_it_may(part):
+    name, pairs = part
+    assert [pair for pair in pairs if pair[1].parts[0] not in MAY_USE[name] | {name}] == []
+
+
+def test_a_folder_uses_only_those_below_it(part):
+    name, pairs = part
+
+    def layer(path):
+        return LAYERS.get(name, ["."]).index(str(path.parent.relative_to(name)))
+
+    assert [(user, used) for user, used in pairs
+            if used.parts[0] == name and layer(used) > layer(user)] == []
+
+
+def test_no_files_form_a_circle(part):
+    graph = graphlib.TopologicalSorter()
+    for user, used in part[1]:
+        graph.add(str(user), str(used))
+    graph.prepare()

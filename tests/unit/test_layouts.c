@@ -1,5 +1,5 @@
 /* The GPTL and Octopus layouts of traces that a program cannot be made to write on demand. */
-#include "analyzer/command.h"
+#include "analyzer/cli/command.h"
 #include "tests/support/builder.h"
 #include "tests/support/suite.h"
 
@@ -23,7 +23,7 @@ static char *layout(const char *format, int timed, int untimed) {
 
     char *arguments[] = {"clprof-report", "--format", (char *)format, "-o", out, trace, NULL};
     char *text = NULL;
-    ck_assert_int_eq(report_main(G_N_ELEMENTS(arguments) - 1, arguments, NULL), 0);
+    ck_assert_int_eq(report_main(G_N_ELEMENTS(arguments) - 1, arguments, (struct cluster){0}), 0);
     ck_assert(g_file_get_contents(out, &text, NULL, NULL));
     g_remove(out);
     g_remove(trace);

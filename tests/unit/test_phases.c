@@ -1,5 +1,14 @@
 /* Start-up, the repeating phase and teardown. */
+#include "analyzer/report/tables.h"
+#include "format/codec.h"
 #include "tests/unit/explain_support.h"
+
+static const char *steady_state(void) {
+    struct table *table = steady_state_table(&(struct report){profile, &(struct options){0}, NULL});
+    const char *text = intern_text(table->detail + strlen(": "));
+    table_free(table);
+    return text;
+}
 
 START_TEST(phases_are_told_apart) {
     begin();
@@ -22,8 +31,7 @@ START_TEST(phases_are_told_apart) {
     ck_assert_uint_eq(found->phases.iteration_ns, 10 * MS);
     ck_assert_uint_eq(found->phases.startup_ns, 260 * MS + 100);
     ck_assert_uint_eq(found->phases.teardown_ns, 72 * MS - 300);
-    ck_assert_str_eq(phases_text(found),
-                     "99 iterations of 3 commands, 10.0 ms each, device 82% busy");
+    ck_assert_str_eq(steady_state(), "99 iterations of 3 commands, 10.0 ms each, device 82% busy");
 }
 
 START_TEST(swapping_two_buffers_does_not_double_the_iteration) {
@@ -48,7 +56,7 @@ START_TEST(a_run_with_no_repeating_phase_says_so) {
     begin();
     for (int i = 0; i < 9; i++) builder_run(b, kernel(&"abc"[i % 3]), 1 * MS);
     explain();
-    ck_assert_ptr_nonnull(strstr(phases_text(found), "no repeating phase"));
+    ck_assert_ptr_nonnull(strstr(steady_state(), "no repeating phase"));
 }
 
 START_TEST(a_few_uploads_or_clears_before_the_work_are_no_repeating_phase) {
@@ -114,7 +122,7 @@ START_TEST(threads_side_by_side_have_iterations_of_their_own) {
             builder_run(b, step, 1 * MS - 100);
         }
         explain();
-        ck_assert_str_eq(phases_text(found),
+        ck_assert_str_eq(steady_state(),
                          in_turn ? "100 iterations of 1 command, 1.00 ms each, device 100% busy"
                                  : "25 iterations of 1 command on each of 4 threads, 4.00 ms each, "
                                    "device 100% busy");

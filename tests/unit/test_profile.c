@@ -1,5 +1,8 @@
 /* From traces to figures: exact sums, estimates, filters, labels, merging and stored profiles. */
-#include "analyzer/json/json.h"
+#include "analyzer/json/document.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/store.h"
+#include "analyzer/profile/group.h"
 #include "analyzer/read/reduce.h"
 #include "analyzer/read/run.h"
 #include "tests/support/builder.h"
@@ -45,9 +48,9 @@ START_TEST(untimed_launches_are_estimated_from_the_random_sample) {
     struct figures sum = sum_of(scratch_path("t"), ROWS_KERNELS, (struct options){0});
     ck_assert_uint_eq(figures_total_ns(&sum), 900000 + 33 * 100);
     ck_assert_uint_eq(figures_margin_ns(&sum), 1803); /* 9.925 * 10 * sqrt(30 * (30 / 3 + 1)) */
-    assert_says(output_of(&output_text, scratch_path("t"), NULL), "tick ~903 us +-1.80 us");
-    assert_says(output_of(&output_json, scratch_path("t"), NULL), "\"total_error_ns\": 1803");
-    assert_says(output_of(&output_csv, scratch_path("t"), NULL), ",34,30,0,0,903300,3000,1803,");
+    assert_says(output_of("text", scratch_path("t"), NULL), "tick ~903 us +-1.80 us");
+    assert_says(output_of("json", scratch_path("t"), NULL), "\"total_error_ns\": 1803");
+    assert_says(output_of("csv", scratch_path("t"), NULL), ",34,30,0,0,903300,3000,1803,");
 }
 
 START_TEST(a_single_sample_borrows_the_spread_of_the_other_launches) {
@@ -104,7 +107,7 @@ START_TEST(filters_keep_what_matches) {
 }
 
 START_TEST(namesakes_are_labelled_by_option_then_caller_then_number) {
-    assert_says(output_of(&output_text, sample(END_EXIT), NULL), "KF [OP_MUL]");
+    assert_says(output_of("text", sample(END_EXIT), NULL), "KF [OP_MUL]");
     struct builder *b = builder_open(scratch_path("t"), NULL);
     const char *stacks[] = {"main a.py:1 > sum /usr/a.py:5 > run /usr/a.py:9",
                             "main a.py:2 > max /usr/a.py:6 > run /usr/a.py:9", "main a.py:3",
@@ -116,7 +119,7 @@ START_TEST(namesakes_are_labelled_by_option_then_caller_then_number) {
         builder_run(b, builder_site(b, "clEnqueueTask", site), 100 * (i + 1));
     }
     builder_close(b, END_EXIT);
-    const char *text = output_of(&output_text, scratch_path("t"), NULL);
+    const char *text = output_of("text", scratch_path("t"), NULL);
     const char *rows[] = {"k [sum] 100 ns", "k [max] 200 ns", "k [a.py:3] 300 ns",
                           "k [#4] 400 ns",  "k [#5] 500 ns",  "main (a.py:2) max 200 ns"};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) assert_says(text, rows[i]);
@@ -133,7 +136,7 @@ static struct profile *reduce_apart(const GPtrArray *paths, const struct options
         json_auto_t *saved = profile_save(part);
         g_autofree char *text = json_dumps(saved, 0);
         json_auto_t *received = json_loads(text, 0, NULL);
-        profile_merge(merged, profile_load(received, error));
+        profile_merge(merged, profile_load(received, analyses, error));
     }
     return merged;
 }
@@ -146,13 +149,11 @@ START_TEST(any_order_of_merging_gives_the_same_bytes) {
     const char *folder = scratch_path("");
     struct options serial = {.jobs = 1}, parallel = {.jobs = 4};
     ck_assert_uint_eq(sum_of(folder, ROWS_COMMANDS, parallel).count, (uint64_t)RANKS * 28);
-    ck_assert(output_of(&output_text, folder, &serial) ==
-              output_of(&output_text, folder, &parallel));
-    ck_assert(output_of(&output_json, folder, &serial) ==
-              output_of(&output_json, folder, &parallel));
+    ck_assert(output_of("text", folder, &serial) == output_of("text", folder, &parallel));
+    ck_assert(output_of("json", folder, &serial) == output_of("json", folder, &parallel));
 
-    g_autoptr(scoped_profile) apart =
-        profile_read(PATTERNS((char *)folder), &serial, reduce_apart, NULL);
+    g_autoptr(scoped_profile) apart = profile_read(
+        PATTERNS((char *)folder), &(struct options){.jobs = 1, .cluster = {reduce_apart}}, NULL);
     json_auto_t *actual = profile_document(apart, &serial);
     json_auto_t *expected = run_document(PATTERNS((char *)folder), &serial, NULL);
     ck_assert(json_equal(actual, expected));
@@ -160,15 +161,14 @@ START_TEST(any_order_of_merging_gives_the_same_bytes) {
 
 START_TEST(a_json_profile_gives_the_figures_of_its_trace) {
     const char *trace = sample(END_NOT_YET), *stored = scratch_path("profile.json");
-    const char *document = output_of(&output_json, trace, NULL);
+    const char *document = output_of("json", trace, NULL);
     ck_assert(g_file_set_contents(stored, document, -1, NULL));
-    ck_assert(output_of(&output_json, stored, NULL) == document);
+    ck_assert(output_of("json", stored, NULL) == document);
     struct options options[] = {
         {.all = TRUE}, {.filters.kernels = PATTERNS("KF")}, {.hidden = PATTERNS("step")}};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
-        ck_assert(output_of(&output_csv, stored, &options[i]) ==
-                  output_of(&output_csv, trace, &options[i]));
-    assert_says(output_of(&output_text, stored, NULL), "blocked in clFinish 4.00 us");
+        ck_assert(output_of("csv", stored, &options[i]) == output_of("csv", trace, &options[i]));
+    assert_says(output_of("text", stored, NULL), "blocked in clFinish 4.00 us");
     assert_says(refusal_of(stored, &(struct options){.filters.to_ns = 5}), "need a trace");
 
     g_autoptr(GString) edited = g_string_new(document);

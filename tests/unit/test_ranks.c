@@ -1,5 +1,7 @@
 /* The analysis of ranks, on synthetic jobs in which every time is known. */
+#include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/read/inputs.h"
 #include "analyzer/read/reduce.h"
 #include "tests/support/job.h"
 #include "tests/support/suite.h"
@@ -51,7 +53,7 @@ static void remove_trace(int rank) {
 static const struct job *read_job(void) {
     close_ranks();
     GError *error = NULL;
-    profile = profile_read((char *[]){folder, NULL}, &options, NULL, &error);
+    profile = profile_read((char *[]){folder, NULL}, &options, &error);
     ck_assert_msg(profile, "%s", error ? error->message : "");
     g_autoptr(GPtrArray) paths = inputs_in_folder(folder, NULL);
     for (unsigned i = 0; i < paths->len; i++) g_remove(paths->pdata[i]);

@@ -1,8 +1,12 @@
 /* The analysis of regions, on synthetic traces. */
-#include "analyzer/json/json.h"
+#include "analyzer/json/load.h"
+#include "analyzer/json/store.h"
 #include "analyzer/read/reduce.h"
+#include "analyzer/regions/json.h"
 #include "analyzer/regions/regions.h"
+#include "analyzer/regions/rows.h"
 #include "tests/support/builder.h"
+#include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
 #include <glib/gstdio.h>
@@ -33,13 +37,14 @@ static struct profile *reduce_and_carry(const GPtrArray *files, const struct opt
     struct profile *profile = reduce_files(files, chosen, error);
     json_t *saved = profile_save(profile);
     profile_free(profile);
-    profile = profile_load(saved, error);
+    profile = profile_load(saved, analyses, error);
     json_decref(saved);
     return profile;
 }
 
 static struct profile *read_traces(void) {
-    struct profile *profile = profile_read(paths, &options, reduce_and_carry, NULL);
+    options.cluster.reduce = reduce_and_carry;
+    struct profile *profile = profile_read(paths, &options, NULL);
     for (char **path = paths; *path; path++) g_unlink(*path);
     ck_assert_ptr_nonnull(profile);
     return profile;
@@ -55,12 +60,7 @@ static const struct region_row *row_named(const struct profile *profile, const c
 }
 
 static const char *text_of(const struct profile *profile) {
-    static char text[16384];
-    FILE *out = fmemopen(text, sizeof text, "w");
-    regions_print(&(struct report){profile, &options, out},
-                  profile_result(profile, &regions_analysis));
-    fclose(out);
-    return text;
+    return profile_output("text", profile, &options);
 }
 
 START_TEST(processes_merge_by_path_and_children_add_up) {

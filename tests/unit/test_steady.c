@@ -1,5 +1,5 @@
 /* The interval that `compare` allows for when it judges a sample of a site's launches. */
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/figures.h"
 #include "tests/support/suite.h"
 
 #include <math.h>

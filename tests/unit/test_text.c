@@ -1,6 +1,6 @@
 /* What the text report says, and how it shows figures and names. */
-#include "analyzer/symbols/symbols.h"
-#include "analyzer/text/text.h"
+#include "analyzer/base/text.h"
+#include "analyzer/symbols/demangle.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/sample.h"
@@ -8,7 +8,7 @@
 
 static const char *text_of(struct builder *builder, const struct options *options) {
     builder_close(builder, END_EXIT);
-    return output_of(&output_text, scratch_path("t"), options);
+    return output_of("text", scratch_path("t"), options);
 }
 
 START_TEST(units_suit_the_size) {
@@ -51,12 +51,12 @@ START_TEST(any_name_stays_text_and_fits_the_line) {
         builder_stack(b, intern_printf("%s %s:1 > \x1b]0;t\a a.c:2", long_name, long_name));
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         builder_run(b, builder_kernel_site(b, names[i], stack), 1000);
-    const char *text = text_of(b, NULL), *csv = output_of(&output_csv, scratch_path("t"), NULL);
+    const char *text = text_of(b, NULL), *csv = output_of("csv", scratch_path("t"), NULL);
     assert_says(text, "\\x1b[2Jclear\\x0d\\x0a");
     assert_says(text, "\\u202e");
     assert_says(csv, "kernel,'=1+1,");
     assert_says(csv, "kernel,\"a;b \"\"c\"\"\",");
-    const char *outputs[] = {text, csv, output_of(&output_json, scratch_path("t"), NULL)};
+    const char *outputs[] = {text, csv, output_of("json", scratch_path("t"), NULL)};
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
         ck_assert(g_utf8_validate(outputs[i], -1, NULL) && !strpbrk(outputs[i], "\x1b\r\a"));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
@@ -65,7 +65,7 @@ START_TEST(any_name_stays_text_and_fits_the_line) {
 
 START_TEST(a_killed_run_shows_what_was_pending_and_blocked) {
     sample_write(scratch_path("t"), 0, 0, END_NOT_YET);
-    const char *text = output_of(&output_text, scratch_path("t"), NULL);
+    const char *text = output_of("text", scratch_path("t"), NULL);
     assert_says(text, "28 commands, 1 untimed, 3 unfinished, 1 failed, 2 with invalid times");
     assert_says(text, "did not end in order");
     assert_says(text, "app 3 pending KF [OP_ADD] 5.00 us step (app.py:5)");
@@ -78,7 +78,7 @@ START_TEST(ranks_that_are_stuck_alike_share_a_row) {
     for (uint32_t rank = 0; rank < 5; rank++)
         sample_write(scratch_path(intern_printf("%u", rank)), rank, 5,
                      rank == 3 ? END_EXIT : END_NOT_YET);
-    const char *text = output_of(&output_text, scratch_path(""), NULL);
+    const char *text = output_of("text", scratch_path(""), NULL);
     assert_says(text, "did not end in order in rank 0 and 3 more");
     assert_says(text, "ranks 0-4 app 15 pending");
     assert_says(text, "ranks 0-2,4 app blocked in clFinish");
@@ -86,7 +86,7 @@ START_TEST(ranks_that_are_stuck_alike_share_a_row) {
 
 START_TEST(the_tables_hold_the_samples_figures) {
     sample_write(scratch_path("t"), 0, 0, END_EXIT);
-    const char *text = output_of(&output_text, scratch_path("t"), NULL);
+    const char *text = output_of("text", scratch_path("t"), NULL);
     assert_says(text, "step (app.py:5) add 12.3 us 27% 6 read 8.03 us 18% 11 KF [OP_ADD]");
     assert_says(text, "field read 6 24.6 kB 12.3 us 2.00 GB/s 2.00 GB/s 2.00 GB/s");
     assert_says(text, "clSetKernelArg 9 1 450 ns 50 ns");
@@ -94,18 +94,18 @@ START_TEST(the_tables_hold_the_samples_figures) {
     assert_says(text, "main (app.py:3) field 1 4.10 kB 4.10 kB 4.10 kB in 1");
     assert_says(text, "app.py:9 > step:5 > add 17 20.3 us 20.3 us");
     assert_says(text, "No debug symbols for libgone.so.1");
-    text = output_of(&output_text, scratch_path("t"), &(struct options){.bottom_up = TRUE});
+    text = output_of("text", scratch_path("t"), &(struct options){.bottom_up = TRUE});
     assert_says(text, "* write 1 4.10 us 4.10 us 4.10 us main (app.py:3) 1");
 }
 
-START_TEST(paused_and_stalled_time_is_stated) {
+START_TEST(paused_and_blocked_time_is_stated) {
     struct builder *b = builder_open(scratch_path("t"), NULL);
     const uint32_t states[] = {TIMELINE_PAUSED, TIMELINE_ON, TIMELINE_STALLED, TIMELINE_PAUSED};
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++, b->now_ns += 1000000)
         BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, states[i]);
     const char *text = text_of(b, NULL);
     assert_says(text, "paused for 2.00 ms");
-    assert_says(text, "stalled for 1.00 ms");
+    assert_says(text, "blocked for 1.00 ms");
 }
 
 START_TEST(a_launch_helper_gives_way_to_its_callers) {
@@ -120,8 +120,7 @@ START_TEST(a_launch_helper_gives_way_to_its_callers) {
     assert_says(text,
                 "main (m.c:7) go 700 ns 70% 1 a main (m.c:8) go 200 ns 20% 1 b f (m.c:4) 100");
     assert_says(text, "m.c:9 > f:3 (x2) > f:4 > * c 1 100 ns");
-    text =
-        output_of(&output_text, scratch_path("t"), &(struct options){.top = 1, .sort = SORT_NAME});
+    text = output_of("text", scratch_path("t"), &(struct options){.top = 1, .sort = SORT_NAME});
     assert_says(text, "a 700 ns 70% 1 700 ns 1024 / auto ... and 2 more; --all shows them.");
 }
 
@@ -136,7 +135,7 @@ START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
     }
     assert_says(text_of(b, NULL), "m.c:7 > make:2 read 1 100 B");
     struct options options = {.filters.buffers = (char *[]){"m.c:8", NULL}};
-    assert_says(output_of(&output_text, scratch_path("t"), &options), "1 of 2 commands match");
+    assert_says(output_of("text", scratch_path("t"), &options), "1 of 2 commands match");
 }
 
 START_TEST(dense_launches_on_a_gpu_name_the_setting) {
@@ -153,6 +152,6 @@ START_TEST(dense_launches_on_a_gpu_name_the_setting) {
 SUITE_MAIN("text", units_suit_the_size, symbols_are_made_readable,
            any_name_stays_text_and_fits_the_line, a_killed_run_shows_what_was_pending_and_blocked,
            ranks_that_are_stuck_alike_share_a_row, the_tables_hold_the_samples_figures,
-           paused_and_stalled_time_is_stated, a_launch_helper_gives_way_to_its_callers,
+           paused_and_blocked_time_is_stated, a_launch_helper_gives_way_to_its_callers,
            buffers_from_one_helper_are_told_apart_by_its_callers,
            dense_launches_on_a_gpu_name_the_setting)

@@ -1,5 +1,5 @@
 /* Sharing items out among threads. */
-#include "analyzer/read/workers.h"
+#include "analyzer/base/workers.h"
 #include "tests/support/suite.h"
 
 static void *zero(void) {

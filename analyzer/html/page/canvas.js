@@ -1,19 +1,15 @@
-import {COLOURS} from "./data.js";
-import {make} from "./dom.js";
-import {moment} from "./units.js";
-
 /** @typedef {CanvasRenderingContext2D} Pen */
 
-export const AXIS_HEIGHT = 22;
+const AXIS_HEIGHT = 22;
 
 /**
  * A colour of the style sheet, which follows the reader's light or dark theme.
  * @param {string} name
  */
-export const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
+const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
 
 /** A canvas as wide as its parent, painted in CSS pixels whenever it has to be. */
-export class Picture {
+class Picture {
     /**
      * @param {string} label for screen readers
      * @param {() => number} height
@@ -58,7 +54,7 @@ export class Picture {
  * @param {number} y
  * @param {number} width
  */
-export function write(pen, text, x, y, width, colour = COLOURS.text) {
+function write(pen, text, x, y, width, colour = COLOURS.text) {
     if (width < 20) return;
     const whole = pen.measureText(text).width;
     const kept = Math.floor(text.length * width / whole) - 2;
@@ -73,7 +69,7 @@ export function write(pen, text, x, y, width, colour = COLOURS.text) {
  * @param {number} end
  * @param {number} width
  */
-export function ticks(start, end, width) {
+function ticks(start, end, width) {
     const least = Math.max((end - start) * 110 / Math.max(width, 110), 1);
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
@@ -91,7 +87,7 @@ export function ticks(start, end, width) {
  * @param {number} left
  * @param {number} width
  */
-export function paintAxis(pen, start, end, left, width) {
+function paintAxis(pen, start, end, left, width) {
     pen.fillStyle = themed("faint");
     for (const {x, label} of ticks(start, end, width)) {
         pen.fillRect(left + x, 4, 1, AXIS_HEIGHT - 4);

@@ -1,16 +1,16 @@
 /** @type {Data} */
-export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** @param {Name} name */
-export const nameOf = (name) => data.names[name];
+const nameOf = (name) => data.names[name];
 
 const KERNEL_COLOURS = ["#5b9bea", "#f2a04b", "#5cc48d", "#c58ae6", "#ec7c86", "#4fc3cf",
                         "#d3c24f", "#9a9af0", "#e58fc4", "#9ac45c"];
 
-export const COLOURS = {kernel: "#8fb0d6", transfer: "#b89878", mixed: "#8ea3c2", text: "#16202e"};
+const COLOURS = {kernel: "#8fb0d6", transfer: "#b89878", mixed: "#8ea3c2", text: "#16202e"};
 
 /** What the timeline shows, in the order of `enum site_kind` in tracks.c. */
-export const KINDS = [
+const KINDS = [
     {title: "kernel", colour: COLOURS.kernel},
     {title: "transfer", colour: COLOURS.transfer},
     {title: "host call", colour: "#a9b4c4"},
@@ -25,6 +25,6 @@ export const KINDS = [
  * A kernel has one colour all over the page.
  * @param {KernelPlace} place
  */
-export function kernelColour(place) {
+function kernelColour(place) {
     return place < 0 ? COLOURS.kernel : KERNEL_COLOURS[place % KERNEL_COLOURS.length];
 }

@@ -1,5 +1,4 @@
 // Text enters the page as text nodes only, so no name can become markup.
-import {count} from "./units.js";
 
 /** @typedef {Node | string | false} Child */
 
@@ -10,7 +9,7 @@ import {count} from "./units.js";
  * @param {...Child} children those that are false are left out
  * @returns {HTMLElementTagNameMap[Tag]}
  */
-export function make(tag, className = "", ...children) {
+function make(tag, className = "", ...children) {
     const element = document.createElement(tag);
     if (className) element.className = className;
     for (const child of children) if (child !== false) element.append(child);
@@ -21,7 +20,7 @@ export function make(tag, className = "", ...children) {
  * @param {string} label
  * @param {() => void} action
  */
-export function button(label, action, className = "") {
+function button(label, action, className = "") {
     const element = make("button", className, label);
     element.addEventListener("click", action);
     return element;
@@ -32,7 +31,7 @@ export function button(label, action, className = "") {
  * @param {string[]} labels
  * @param {(index: number) => void} choose
  */
-export function choice(labels, choose) {
+function choice(labels, choose) {
     /** @param {number} chosen */
     const press = (chosen) => buttons.forEach(
         (each, index) => each.setAttribute("aria-pressed", String(index === chosen)));
@@ -50,7 +49,7 @@ export function choice(labels, choose) {
  * @param {Child[]} tools shown beside the title
  * @param {...Child} children
  */
-export function card(id, title, tools, ...children) {
+function card(id, title, tools, ...children) {
     const element = make("section", "card", make("div", "head", make("h2", "", title), ...tools),
                          ...children);
     element.id = id;
@@ -58,13 +57,13 @@ export function card(id, title, tools, ...children) {
 }
 
 /** @param {...Child} children */
-export const note = (...children) => make("p", "note", ...children);
+const note = (...children) => make("p", "note", ...children);
 
 /**
  * @param {number} number
  * @param {string} things
  */
-export function leftOut(number, things, where = "clprof-report --all shows them") {
+function leftOut(number, things, where = "clprof-report --all shows them") {
     return number > 0 && note(`${count(number)} more ${things} are not in this page: ${where}.`);
 }
 
@@ -72,7 +71,7 @@ export function leftOut(number, things, where = "clprof-report --all shows them"
  * @param {number} fraction
  * @param {string} colour
  */
-export function bar(fraction, colour) {
+function bar(fraction, colour) {
     const fill = make("span");
     fill.style.width = `${Math.min(fraction || 0, 1) * 100}%`;
     fill.style.background = colour;
@@ -86,7 +85,7 @@ const tip = make("div", "tip");
  * @param {HTMLElement} element
  * @param {(x: number, y: number) => string[] | undefined} describe
  */
-export function tooltip(element, describe) {
+function tooltip(element, describe) {
     element.addEventListener("pointermove", (event) => {
         const lines = event.buttons ? undefined : describe(event.offsetX, event.offsetY);
         if (!lines) return tip.remove();

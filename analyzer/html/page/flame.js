@@ -1,9 +1,4 @@
 // Flame graphs, with the outermost function on top.
-import {Picture, write} from "./canvas.js";
-import {COLOURS, data, kernelColour, nameOf} from "./data.js";
-import {card, choice, leftOut, make, note, tooltip} from "./dom.js";
-import {openKernel} from "./kernels.js";
-import {duration, share} from "./units.js";
 
 /**
  * @typedef {object} Box
@@ -46,7 +41,7 @@ function describeBox({row: [, name, position, time, estimated]}, root) {
             position === name ? "" : nameOf(position)];
 }
 
-export function flameCard() {
+function flameCard() {
     if (!data.flames.length) return false;
     let boxes = layOut(data.flames[0]);
     let focus = boxes[0];

@@ -1,7 +1,4 @@
 // A row for each rank, and a column for each stretch of the run.
-import {AXIS_HEIGHT, paintAxis, Picture, themed, write} from "./canvas.js";
-import {card, choice, make, note, tooltip} from "./dom.js";
-import {duration, moment, share} from "./units.js";
 
 const MEASURES = [
     {title: "Device time", colour: "#2f7de1"},
@@ -11,7 +8,7 @@ const MEASURES = [
 const [HEAT_LEFT, HEAT_RIGHT, TOTAL_BAR, TEXT_HEIGHT] = [130, 160, 80, 14];
 
 /**
- * @param {import("./canvas.js").Pen} pen
+ * @param {Pen} pen
  * @param {Heat} heat
  * @param {number} measure
  * @param {number} rowHeight
@@ -61,7 +58,7 @@ function extremes(heat, measure) {
  * @param {Heat} heat
  * @param {(process: string, start: number, length: number) => void} showInTimeline
  */
-export function heatCard(heat, showInTimeline) {
+function heatCard(heat, showInTimeline) {
     const rowHeight = Math.min(Math.max(Math.floor(520 / heat.rows.length), 2), 22);
     let measure = 0;
     const picture = new Picture(

@@ -1,6 +1,9 @@
-import {kernelColour, data} from "./data.js";
-import {make, note, tooltip} from "./dom.js";
-import {counted, duration, share} from "./units.js";
+/** @param {Kernel} kernel */
+function swatch(kernel) {
+    const element = make("span", "swatch");
+    element.style.background = kernelColour(data.kernels.indexOf(kernel));
+    return element;
+}
 
 /**
  * The duration at a fraction of the histogram's axis.
@@ -16,7 +19,7 @@ function durationAt(kernel, fraction) {
  * A bar with a single launch stays visible, since outliers are what one looks for.
  * @param {Kernel} kernel
  */
-export function histogramBars(kernel) {
+function histogramBars(kernel) {
     const most = Math.max(...kernel.histogram);
     const bars = make("div", "histogram", ...kernel.histogram.map((launches) => {
         const column = make("span");
@@ -28,7 +31,7 @@ export function histogramBars(kernel) {
 }
 
 /** @param {Kernel} kernel */
-export function histogram(kernel) {
+function histogram(kernel) {
     if (!kernel.histogram.length) return note("No launch was timed.");
     const bars = histogramBars(kernel);
     const size = kernel.histogram.length;

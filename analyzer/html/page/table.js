@@ -1,57 +1,89 @@
-import {nameOf} from "./data.js";
-import {button, card, leftOut, make} from "./dom.js";
-import {bytes, count, counted, duration} from "./units.js";
-
-/**
- * @template Row
- * @typedef {object} Column
- * @property {string} title
- * @property {(row: Row) => number | string | null} value to sort by; null when there is none
- * @property {(row: Row) => Node | string} show
- * @property {boolean} [isText]
- */
+// Draws any of the report's tables.
 
 const FIRST_ROWS = 10;
 const collator = new Intl.Collator("en", {numeric: true});
 
+/** @param {Cell | null} cell */
+const cellText = (cell) => (cell?.name === undefined ? cell?.text ?? "" : nameOf(cell.name));
+
+/** @param {Column} column */
+const isText = ({type}) => ["name", "word", "path"].includes(type);
+
 /**
- * @param {number | string | null} a
- * @param {number | string | null} b
- * @param {number} direction
+ * @param {Column} column
+ * @param {Cell | null} cell
+ * @param {(kernel: Kernel) => void} open
+ * @returns {Child}
  */
-function compare(a, b, direction) {
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return direction * (typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b));
+function cellContent(column, cell, open) {
+    if (!cell) return false;
+    const kernel = data.kernels[cell.kernel ?? -1];
+    if (column.type === "bar")
+        return bar(cell.value ?? 0, `var(--${cell.strong ? "accent" : "faint"})`);
+    if (column.type === "histogram") return Boolean(kernel) && histogramBars(kernel);
+    if (!kernel) return cellText(cell);
+    const link = button(cellText(cell), () => open(kernel), "link");
+    link.prepend(swatch(kernel));
+    return link;
 }
 
 /**
- * A table that sorts by the column whose title is clicked. Empty columns are left out.
- * @template Row
- * @param {Column<Row>[]} allColumns
+ * Sorts rows of the same depth among themselves. Each takes along the deeper ones that follow it.
  * @param {Row[]} rows
- * @param {(row: Row) => void} [open] what a click on a row does
+ * @param {(a: Row, b: Row) => number} compare
+ * @returns {Row[]}
  */
-export function sortable(allColumns, rows, open) {
-    const columns = allColumns.filter(({value}) => rows.some((row) => (value(row) ?? "") !== ""));
-    const order = [...rows];
-    const body = make("tbody");
-    let shown = rows.length > FIRST_ROWS + 2 ? FIRST_ROWS : rows.length;
+function sortedRows(rows, compare) {
+    /** @type {Row[][]} */
+    const groups = [];
+    for (const row of rows) {
+        if (row.depth <= rows[0].depth) groups.push([]);
+        groups[groups.length - 1].push(row);
+    }
+    return groups.sort((a, b) => compare(a[0], b[0]))
+        .flatMap(([first, ...rest]) => [first, ...sortedRows(rest, compare)]);
+}
 
-    const fill = () => body.replaceChildren(...order.slice(0, shown).map((row) => {
-        const line = make("tr", open ? "opens" : "", ...columns.map(({value, show, isText}) =>
-            make("td", isText ? "text" : "", value(row) !== null && show(row))));
-        if (open) line.addEventListener("click", () => open(row));
+/**
+ * Cells with no value come last in either direction.
+ * @param {Column} column
+ * @param {Cell | null} a
+ * @param {Cell | null} b
+ * @param {number} direction
+ */
+function compareCells(column, a, b, direction) {
+    const [left, right] = [a, b].map((cell) => (isText(column) ? cell?.name : cell?.value));
+    if (left === undefined || right === undefined)
+        return Number(left === undefined) - Number(right === undefined);
+    return direction * (isText(column) ? collator.compare(cellText(a), cellText(b)) : left - right);
+}
+
+/**
+ * A grid that sorts by the column whose title is clicked.
+ * @param {Table} table
+ * @param {(kernel: Kernel) => void} open what a click on a kernel's name does
+ */
+function grid({columns, rows, layout}, open) {
+    const body = make("tbody");
+    let order = rows;
+    let shown = layout === "grid" && rows.length > FIRST_ROWS + 2 ? FIRST_ROWS : rows.length;
+
+    const fill = () => body.replaceChildren(...order.slice(0, shown).map(({depth, cells}) => {
+        const line = make("tr", "", ...columns.map((column, index) =>
+            make("td", isText(column) ? "text" : "", cellContent(column, cells[index], open))));
+        line.cells[0].style.paddingLeft = `${Math.min(depth, 12)}em`;
         return line;
     }));
 
     /** @type {HTMLElement[]} */
-    const titles = columns.map(({title, value, isText}, index) =>
-        make("th", isText ? "text" : "", button(title, () => {
+    const titles = columns.map((column, index) =>
+        make("th", isText(column) ? "text" : "", button(column.title, () => {
             const before = titles[index].getAttribute("aria-sort");
-            const rising = before ? before === "descending" : isText;
+            const rising = before ? before === "descending" : isText(column);
             for (const each of titles) each.removeAttribute("aria-sort");
             titles[index].setAttribute("aria-sort", rising ? "ascending" : "descending");
-            order.sort((a, b) => compare(value(a), value(b), rising ? 1 : -1));
+            order = sortedRows(order, (a, b) =>
+                compareCells(column, a.cells[index], b.cells[index], rising ? 1 : -1));
             fill();
         })));
 
@@ -61,32 +93,19 @@ export function sortable(allColumns, rows, open) {
         fill();
     }, "more");
     fill();
-    const table = make("table", "", make("thead", "", make("tr", "", ...titles)), body);
-    return make("div", "scrolls", table, shown < rows.length && more);
+    const head = layout === "grid" && make("thead", "", make("tr", "", ...titles));
+    return make("div", "scrolls", make("table", layout, head, body), shown < rows.length && more);
 }
 
-/** @type {Record<string, (value: number) => string>} */
-const UNITS = {
-    name: nameOf, count, bytes, id: String, ns: duration,
-    permille: (value) => (value / 1000).toFixed(2),
-};
-
 /**
- * @param {Sheet} sheet
- * @param {number} place
+ * The table's rows and notes.
+ * @param {Table} table
+ * @param {(kernel: Kernel) => void} open
+ * @returns {Child[]}
  */
-export function sheetCard(sheet, place) {
-    /** @type {Column<(number | null)[]>[]} */
-    const columns = sheet.columns.split("|").map((column, index) => {
-        const [title, unit] = column.split(":");
-        const isText = unit === "name";
-        /** @param {(number | null)[]} row */
-        const show = (row) => UNITS[unit](row[index] ?? 0);
-        return {title, isText, show, value: isText ? show : (row) => row[index]};
-    });
-    const rows = [];
-    for (let at = 0; at < sheet.cells.length; at += columns.length)
-        rows.push(sheet.cells.slice(at, at + columns.length));
-    return card(`table-${place}`, sheet.title, [], sortable(columns, rows),
-                leftOut(sheet.left_out, "rows"));
+function tableContent(table, open) {
+    const list = () => make("ol", "list", ...table.rows.map(({cells}) =>
+        make("li", "", ...cells.map((cell) => make("div", "", cellText(cell))))));
+    return [table.rows.length > 0 && (table.layout === "list" ? list() : grid(table, open)),
+            leftOut(table.left_out, "rows"), ...table.notes.map((line) => note(nameOf(line)))];
 }

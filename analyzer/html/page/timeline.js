@@ -1,13 +1,5 @@
-import {AXIS_HEIGHT, paintAxis, Picture, themed, ticks} from "./canvas.js";
-import {COLOURS, data, KINDS, nameOf} from "./data.js";
-import {button, card, leftOut, make, note, tooltip} from "./dom.js";
-import {openKernel} from "./kernels.js";
-import {LANE_HEIGHT, lanesOf, paintLane, spansBetween} from "./tracks.js";
-import {count, duration, moment, share} from "./units.js";
-import {steer, View} from "./view.js";
-
 /**
- * @param {import("./tracks.js").Span} span
+ * @param {Span} span
  * @param {number} pixel in nanoseconds
  */
 function describeSpan(span, pixel) {
@@ -24,7 +16,7 @@ function describeSpan(span, pixel) {
             span.mixed ? `the longest is ${name}` : detail, from];
 }
 
-/** @param {import("./tracks.js").Lane[]} lanes */
+/** @param {Lane[]} lanes */
 function laneLabels(lanes) {
     return make("div", "labels", ...lanes.map(({track, isFirst}, i) => {
         const opens = track.process !== "" && track.process !== lanes[i - 1]?.track.process;
@@ -49,8 +41,8 @@ function legend({sites, grain_ns}) {
 }
 
 /**
- * @param {import("./canvas.js").Pen} pen
- * @param {import("./tracks.js").Lane[]} lanes
+ * @param {Pen} pen
+ * @param {Lane[]} lanes
  * @param {View} view
  * @param {number} width
  */
@@ -83,7 +75,7 @@ function grainText({grain_ns}, view) {
 }
 
 /** @param {Timeline} timeline */
-export function timelineCard(timeline) {
+function timelineCard(timeline) {
     const lanes = timeline.tracks.flatMap((track) => lanesOf(track, timeline.sites));
     const [range, grain] = [make("output", "note"), note()];
     const axis = new Picture("Time axis", () => AXIS_HEIGHT,
@@ -101,12 +93,12 @@ export function timelineCard(timeline) {
         });
     view.reset();
 
-    /** @type {(x: number, y: number) => import("./tracks.js").Span | undefined} */
+    /** @type {(x: number, y: number) => Span | undefined} */
     const spanAt = (x, y) => {
         const lane = lanes[Math.floor(y / LANE_HEIGHT)];
         const pixel = view.length / picture.width;
         const ns = view.start + x * pixel;
-        /** @param {import("./tracks.js").Span} span */
+        /** @param {Span} span */
         const distance = (span) => Math.max(span.start - ns, ns - span.end, 0);
         return lane && spansBetween(lane, ns - 2 * pixel, ns + 2 * pixel)
             .filter((span) => distance(span) <= 2 * pixel)

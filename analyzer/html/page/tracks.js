@@ -1,6 +1,4 @@
 // The timeline's spans: decoded into lanes, searched and painted.
-import {write} from "./canvas.js";
-import {COLOURS, kernelColour, KINDS, nameOf} from "./data.js";
 
 /**
  * @typedef {object} Span
@@ -19,7 +17,7 @@ import {COLOURS, kernelColour, KINDS, nameOf} from "./data.js";
  * @property {boolean} isFirst of its track
  */
 
-export const LANE_HEIGHT = 22;
+const LANE_HEIGHT = 22;
 const MAX_LANES = 8; // of a track; further spans that overlap share the last
 
 /**
@@ -27,7 +25,7 @@ const MAX_LANES = 8; // of a track; further spans that overlap share the last
  * @param {Site[]} sites
  * @returns {Lane[]}
  */
-export function lanesOf(track, sites) {
+function lanesOf(track, sites) {
     /** @type {Span[][]} */
     const lanes = [];
     let start = 0;
@@ -52,7 +50,7 @@ export function lanesOf(track, sites) {
  * @param {number} start
  * @param {number} end
  */
-export function spansBetween({spans}, start, end) {
+function spansBetween({spans}, start, end) {
     /** @param {(span: Span) => boolean} isPast */
     const first = (isPast) => {
         let low = 0;
@@ -74,13 +72,13 @@ function spanColour({site: [kind, , , , kernel], mixed}) {
 
 /**
  * Spans too narrow to see are added up by pixel. Those and summaries are as tall as they are busy.
- * @param {import("./canvas.js").Pen} pen
+ * @param {Pen} pen
  * @param {Lane} lane
  * @param {{start: number, end: number}} view
  * @param {number} top
  * @param {number} width
  */
-export function paintLane(pen, lane, view, top, width) {
+function paintLane(pen, lane, view, top, width) {
     const scale = width / (view.end - view.start);
     const busy = new Float64Array(width + 2);
     /** @type {Span[]} */

@@ -6,20 +6,42 @@ type Name = number;
 /** A place in `kernels`, or a negative number. */
 type KernelPlace = number;
 
-interface Figures {
-    count: number;
-    timed: number;
-    /** How many launches have only an estimated time, which `total_ns` includes. */
-    estimated: number;
-    total_ns: number;
-    margin_ns: number;
-    mean_ns: number;
-    min_ns: number;
-    median_ns: number;
-    max_ns: number;
+interface Column {
+    title: string;
+    /** A word of COLUMN_TYPES in table/table.h. */
+    type: string;
 }
 
-interface Caller extends Figures {
+/** Text has a `name`. A number has a `text` to show, and a `value` to sort by unless it is unknown. */
+interface Cell {
+    name?: Name;
+    text?: string;
+    value?: number;
+    kernel?: KernelPlace;
+    strong?: boolean;
+}
+
+interface Row {
+    /** It belongs to the last row before it that is less deep. */
+    depth: number;
+    cells: (Cell | null)[];
+}
+
+interface Table {
+    name: string;
+    title: string;
+    detail: Name;
+    layout: "grid" | "untitled" | "list";
+    columns: Column[];
+    rows: Row[];
+    left_out: number;
+    notes: Name[];
+}
+
+interface Caller {
+    total: string;
+    share: string;
+    launches: string;
     /** Outermost first. */
     frames: Name[];
     /** The frame that is the user's line. */
@@ -27,48 +49,20 @@ interface Caller extends Figures {
     cut: boolean;
 }
 
-interface Kernel extends Figures {
+interface Kernel {
     label: Name;
-    device: Name;
+    facts: Name;
     position: Name;
     options: Name;
-    stall_ns: number;
-    delay_ns: number;
-    local_bytes: number;
-    private_bytes: number;
+    timed: number;
+    min_ns: number;
+    max_ns: number;
     /** Launches in bars of equal width in log(1 + ns), from `min_ns` to `max_ns`. */
     histogram: number[];
-    sizes: (Figures & {size: Name})[];
-    sizes_left_out: number;
+    sizes: Table;
     callers: Caller[];
     callers_left_out: number;
     source?: {lines: Name[]; first_line: number; left_out: number; whole_program: boolean};
-}
-
-interface Account {
-    parts: {label: Name; note: Name; time_ns: number; on_device: boolean}[];
-    processes: number;
-    wall_ns: number;
-    filtered: boolean;
-    caveats: Name[];
-    phases: Name;
-    phase_times: Name;
-}
-
-interface Advice {
-    findings: {rule: Name; text: Name; saving: Name; place: Name; evidence: Name}[];
-    left_out: number;
-    /** Says so when the kernels are what limits the run. */
-    limit: Name;
-}
-
-interface Sheet {
-    title: string;
-    /** Such as "line:name|total:ns". Units are name, count, id, ns, bytes and permille. */
-    columns: string;
-    /** Row after row; null is an empty cell. */
-    cells: (number | null)[];
-    left_out: number;
 }
 
 /** `kernel` is -1 for another command, and -2 for a host function. */
@@ -118,16 +112,9 @@ interface Heat {
 interface Data {
     names: string[];
     version: string;
-    header: Name[];
-    notes: Name[];
     warnings: Name[];
-    unfinished: Name[];
-    account?: Account;
-    advice?: Advice;
+    tables: Table[];
     kernels: Kernel[];
-    kernels_ns: number;
-    kernels_left_out: number;
-    tables: Sheet[];
     flames: Flame[];
     timeline?: Timeline;
     heat?: Heat;

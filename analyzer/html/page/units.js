@@ -1,4 +1,4 @@
-// Figures as the text report writes them.
+// Figures as the text report writes them, for the pictures. Tables come with their text.
 
 /**
  * To three digits. Each unit is 1000 times the one before; the first is shown in whole numbers.
@@ -13,19 +13,16 @@ function scaled(value, units) {
 }
 
 /** @param {number} ns */
-export const duration = (ns) => scaled(ns, ["ns", "us", "ms", "s"]);
-
-/** @param {number} size */
-export const bytes = (size) => scaled(size, ["B", "kB", "MB", "GB", "TB", "PB"]);
+const duration = (ns) => scaled(ns, ["ns", "us", "ms", "s"]);
 
 /** @param {number} number */
-export const count = (number) => number.toLocaleString("en-US");
+const count = (number) => number.toLocaleString("en-US");
 
 /**
  * @param {number} number
  * @param {string} one
  */
-export function counted(number, one, many = `${one}s`) {
+function counted(number, one, many = `${one}s`) {
     return `${count(number)} ${number === 1 ? one : many}`;
 }
 
@@ -33,17 +30,11 @@ export function counted(number, one, many = `${one}s`) {
  * @param {number} part
  * @param {number} all
  */
-export function share(part, all) {
+function share(part, all) {
     if (!all) return "-";
     const percent = 100 * part / all;
     if (part && percent < 0.05) return "<0.1%";
     return `${percent.toFixed(part && percent < 0.95 ? 1 : 0)}%`;
-}
-
-/** @param {Figures} figures */
-export function total(figures) {
-    if (figures.estimated) return `~${duration(figures.total_ns)} ± ${duration(figures.margin_ns)}`;
-    return figures.timed ? duration(figures.total_ns) : "-";
 }
 
 /**
@@ -51,7 +42,7 @@ export function total(figures) {
  * @param {number} ns
  * @param {number} step
  */
-export function moment(ns, step) {
+function moment(ns, step) {
     const power = Math.min(Math.floor(Math.log10(Math.max(ns, step, 1)) / 3), 3);
     const decimals = Math.max(3 * power - Math.floor(Math.log10(Math.max(step, 1))), 0);
     return `${(ns / 1000 ** power).toFixed(decimals)} ${["ns", "us", "ms", "s"][power]}`;

@@ -2,7 +2,7 @@
 
 const LEAST_NS = 20;
 
-export class View {
+class View {
     /**
      * @param {number} first
      * @param {number} last
@@ -76,7 +76,7 @@ function steerByKeys(view, element) {
  * @param {HTMLElement} selection shown over it during a drag
  * @param {(x: number, y: number) => void} click
  */
-export function steer(view, element, selection, click) {
+function steer(view, element, selection, click) {
     steerByKeys(view, element);
     element.addEventListener("wheel", (event) => {
         const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;

@@ -1,0 +1,19 @@
+/* Loops over GLib's arrays, which must not change their length meanwhile. */
+#ifndef CLPROF_ANALYZER_BASE_EACH_H
+#define CLPROF_ANALYZER_BASE_EACH_H
+
+#include <glib.h>
+
+/* `name` is each pointer of a GPtrArray in turn. */
+#define FOR_EACH(type, name, array)                                                                \
+    for (type * name, **name##_next = (type **)(array)->pdata,                                     \
+                      **name##_end = (array)->len ? name##_next + (array)->len : name##_next;      \
+         name##_next != name##_end && (name = *name##_next++, 1);)
+
+/* `name` points to each element of a GArray in turn. */
+#define FOR_EACH_IN(type, name, array)                                                             \
+    for (type *name = (type *)(array)->data,                                                       \
+              *name##_end = (array)->len ? name + (array)->len : name;                             \
+         name != name##_end; name++)
+
+#endif

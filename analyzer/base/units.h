@@ -1,0 +1,27 @@
+/* Figures in the unit that suits their size, to three digits. */
+#ifndef CLPROF_ANALYZER_BASE_UNITS_H
+#define CLPROF_ANALYZER_BASE_UNITS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Returned by value, so the macros' strings last until the end of the calling expression. */
+struct figure_text {
+    char text[48];
+};
+
+struct figure_text duration_text(uint64_t ns);                 /* 275 ms, 2.61 s, 8.90 us */
+struct figure_text bytes_text(uint64_t bytes);                 /* 2.30 MB, in powers of 1000 */
+struct figure_text count_text(uint64_t count);                 /* 20,002 */
+struct figure_text share_text(uint64_t part, double all);      /* 42%, 0.3%; "-" when all is 0 */
+struct figure_text rate_text(uint64_t bytes, double ns);       /* 12.1 GB/s */
+struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 275 ms */
+
+#define DURATION(ns) (duration_text(ns).text)
+#define BYTES(bytes) (bytes_text(bytes).text)
+#define COUNT(count) (count_text(count).text)
+#define SHARE(part, all) (share_text(part, all).text)
+#define RATE(bytes, ns) (rate_text(bytes, ns).text)
+#define PLURAL(count) ((count) == 1 ? "" : "s")
+
+#endif

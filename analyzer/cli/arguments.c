@@ -1,0 +1,150 @@
+#include "analyzer/cli/arguments.h"
+
+#include "analyzer/base/error.h"
+#include "analyzer/cli/registry.h"
+
+#include <math.h>
+
+enum { MAX_JOBS = 1024 };
+
+/* Values that are parsed after the command line has been split. */
+struct words {
+    char *sort, *time, *from, *to;
+    int top, jobs;
+};
+
+void options_clear(struct options *options) {
+    char **lists[] = {options->inputs,          options->hidden,          options->filters.kernels,
+                      options->filters.buffers, options->filters.devices, options->filters.threads};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
+    g_clear_pointer(&options->filters.labelled, g_hash_table_unref);
+    g_free(options->format);
+    g_free(options->output_path);
+    g_free(options->sysroot);
+    g_free(options->show_kernel);
+    g_free(options->table);
+    *options = (struct options){0};
+}
+
+/* Returns the word's place among the choices, 0 for no word, or -1. */
+static int parse_choice(const char *flag, char *word, const char *choices, GError **error) {
+    if (!word) return 0;
+    g_auto(GStrv) names = g_strsplit(choices, ", ", -1);
+    for (int i = 0; names[i]; i++)
+        if (g_ascii_strcasecmp(names[i], g_strstrip(word)) == 0) return i;
+    fail(error, "%s: '%s' is not one of %s", flag, word, choices);
+    return -1;
+}
+
+static bool parse_time(const char *flag, const char *word, uint64_t *time_ns, GError **error) {
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},   {"s", 1e9}, {"ms", 1e6},   {"us", 1e3},
+                 {"µs", 1e3}, {"ns", 1},  {"min", 60e9}, {"h", 3600e9}};
+    if (!word) return true;
+    char *end;
+    double value = g_ascii_strtod(word, &end);
+    g_autofree char *unit = g_strstrip(g_strdup(end));
+    for (size_t i = 0; end > word && i < G_N_ELEMENTS(units); i++) {
+        double ns = value * units[i].ns;
+        if (g_ascii_strcasecmp(unit, units[i].name) != 0 || !(ns >= 0 && ns < 0x1p62)) continue;
+        *time_ns = (uint64_t)llround(ns);
+        return true;
+    }
+    return fail(error, "%s: '%s' is not a time such as 2.5s or 300ms", flag, word);
+}
+
+static bool parse_words(struct options *options, struct words *words, GError **error) {
+    struct filters *filters = &options->filters;
+    int sort = parse_choice("--sort", words->sort, "total, count, mean, max, name", error);
+    int time = sort < 0 ? -1 : parse_choice("--time", words->time, "device, idle, wait", error);
+    if (time < 0 || !parse_time("--from", words->from, &filters->from_ns, error) ||
+        !parse_time("--to", words->to, &filters->to_ns, error))
+        return false;
+    if (words->to && filters->to_ns <= filters->from_ns)
+        return fail(error, "--to: %s is not after the start of the window", words->to);
+    if (words->top < 1 && words->top != G_MININT) return fail(error, "--top: give 1 or more");
+    if (words->jobs < 0 || words->jobs > MAX_JOBS)
+        return fail(error, "--jobs: give a number from 1 to %d", MAX_JOBS);
+    options->sort = sort;
+    options->time = time;
+    options->top = MAX(words->top, 0);
+    options->jobs = words->jobs;
+    if (!options->inputs) options->inputs = g_strdupv((char *[]){"trace.bin", NULL});
+    return true;
+}
+
+static char *describe_formats(void) {
+    GString *text = g_string_new("Formats:\n");
+    for (const struct output *const *output = outputs; *output; output++)
+        g_string_append_printf(text, "  %-18s %s\n", (*output)->name, (*output)->summary);
+    g_string_append(text, "\nSubcommands, each with its own --help:\n");
+    for (const struct subcommand *command = subcommands; command->name; command++)
+        g_string_append_printf(text, "  %-18s %s\n", command->name, command->summary);
+    g_string_append(text, "\nA PATTERN may hold * and ?. Filters and --hide can be given several "
+                          "times.\nStatus: 0 done, 1 compare found a regression, 2 wrong usage or "
+                          "unusable input.\n");
+    return g_string_free(text, FALSE);
+}
+
+/* File name arguments come through as bytes; others would be refused outside the locale. */
+#define TEXT_OPTION(name, letter, into, what, help)                                                \
+    { name, letter, 0, G_OPTION_ARG_FILENAME, into, help, what }
+#define LIST_OPTION(name, into, what, help)                                                        \
+    { name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)(into), help, what }
+#define NUMBER_OPTION(name, letter, into, help)                                                    \
+    { name, letter, 0, G_OPTION_ARG_INT, into, help, "N" }
+#define FLAG_OPTION(name, into, help)                                                              \
+    { name, 0, 0, G_OPTION_ARG_NONE, into, help, NULL }
+
+bool options_parse(struct options *options, char **argv, GError **error) {
+    struct filters *filters = &options->filters;
+    struct words words = {.top = G_MININT};
+    const GOptionEntry entries[] = {
+        TEXT_OPTION("format", 'f', &options->format, "FORMAT", "One of those below; default text"),
+        TEXT_OPTION("output", 'o', &options->output_path, "PATH", "Write there, not to stdout"),
+        LIST_OPTION("kernel", &filters->kernels, "PATTERN", "Only these kernels, by name or label"),
+        LIST_OPTION("buffer", &filters->buffers, "PATTERN",
+                    "Only these buffers, by name or FILE:LINE"),
+        LIST_OPTION("device", &filters->devices, "NAME",
+                    "Only this device: its number or part of its name"),
+        LIST_OPTION("thread", &filters->threads, "PATTERN", "Only these threads, by name or id"),
+        TEXT_OPTION("from", 0, &words.from, "TIME",
+                    "Only what was enqueued from then on, such as 2s"),
+        TEXT_OPTION("to", 0, &words.to, "TIME", "Only what was enqueued before then"),
+        LIST_OPTION("hide", &options->hidden, "PATTERN",
+                    "Leave out frames of this module, file or function"),
+        TEXT_OPTION("sort", 0, &words.sort, "KEY", "total (default), count, mean, max or name"),
+        TEXT_OPTION("table", 0, &options->table, "NAME",
+                    "Only this table, as text, markdown or csv"),
+        NUMBER_OPTION("top", 0, &words.top, "Rows in each table"),
+        FLAG_OPTION("all", &options->all, "Cut no table, and show the frames inside libraries"),
+        FLAG_OPTION("bottom-up", &options->bottom_up, "Show the callers of each kernel"),
+        TEXT_OPTION("show-kernel", 0, &options->show_kernel, "NAME",
+                    "Print its source and build log"),
+        TEXT_OPTION("time", 0, &words.time, "KIND", "For folded: device (default), idle or wait"),
+        TEXT_OPTION("sysroot", 0, &options->sysroot, "DIR",
+                    "Look there for binaries and debug files"),
+        FLAG_OPTION("debuginfod", &options->debuginfod, "Fetch debug files from DEBUGINFOD_URLS"),
+        NUMBER_OPTION("jobs", 'j', &words.jobs, "Threads that read traces; default one per core"),
+        FLAG_OPTION("version", &options->version, "Print the version"),
+        LIST_OPTION(G_OPTION_REMAINING, &options->inputs, "[TRACE|PROFILE.json|DIR...]", NULL),
+        {0}};
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autofree char *formats = describe_formats();
+    g_option_context_set_summary(
+        context, "Shows where the time of a traced program went. Reads trace.bin by default.");
+    g_option_context_set_description(context, formats);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) arguments = g_strdupv(argv);
+    g_autoptr(GError) wrong = NULL;
+    bool parsed = g_option_context_parse_strv(context, &arguments, &wrong)
+                      ? parse_words(options, &words, error)
+                      : fail(error, "%s; see --help", wrong->message);
+    g_free(words.sort);
+    g_free(words.time);
+    g_free(words.from);
+    g_free(words.to);
+    return parsed;
+}

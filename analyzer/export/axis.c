@@ -1,0 +1,62 @@
+#include "analyzer/export/axis.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/ranks/clocks.h"
+#include "analyzer/ranks/ranks.h"
+
+static int64_t origin_ns(const struct profile *profile) {
+    int64_t earliest_ns = INT64_MAX;
+    FOR_EACH (const struct process, process, profile->processes) {
+        struct rank_summary clock = process_clock(profile, &process->identity);
+        earliest_ns = MIN(earliest_ns, clock_shared_ns(&clock, process->identity.start_ns));
+    }
+    return earliest_ns;
+}
+
+bool axis_each(const struct report *report, axis_visitor *visit, void *data, GError **error) {
+    const struct profile *profile = report->profile;
+    int64_t origin = origin_ns(profile);
+    FOR_EACH (const struct process, process, profile->processes) {
+        struct trace *trace = trace_open(process->identity.path, report->options, error);
+        if (!trace) return false;
+        struct axis axis = {profile,
+                            process,
+                            trace,
+                            timeline_open(trace, BY_ENQUEUE, NULL, NULL),
+                            process_clock(profile, &process->identity),
+                            origin};
+        bool go_on = visit(&axis, data);
+        timeline_close(axis.timeline);
+        trace_close(trace);
+        if (!go_on) break;
+    }
+    return true;
+}
+
+const struct event *axis_next(const struct axis *axis) {
+    const struct event *event = timeline_next(axis->timeline);
+    while (event && !event->selected) event = timeline_next(axis->timeline);
+    return event;
+}
+
+uint64_t axis_ns(const struct axis *axis, uint64_t time_ns) {
+    int64_t shared_ns = clock_shared_ns(&axis->clock, time_ns);
+    return shared_ns > axis->origin_ns ? (uint64_t)shared_ns - (uint64_t)axis->origin_ns : 0;
+}
+
+struct stamps axis_stamps(const struct axis *axis, const struct event *event) {
+    struct stamps placed = timeline_stamps(axis->timeline, event);
+    uint64_t start_ns = axis_ns(axis, placed.start_ns);
+    return (struct stamps){
+        .queued_ns = axis_ns(axis, placed.queued_ns),
+        .submit_ns = axis_ns(axis, placed.submit_ns),
+        .start_ns = start_ns,
+        .end_ns = MIN(axis_ns(axis, placed.end_ns), start_ns + event_device_ns(event)),
+    };
+}
+
+const char *axis_queue_text(const struct axis *axis, uint32_t queue) {
+    return intern_printf("queue %u: %s", queue,
+                         device_label(axis->profile, axis->trace->queues[queue].device));
+}

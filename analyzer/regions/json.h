@@ -1,0 +1,13 @@
+/* Regions in the JSON profile, and on their way between processes. */
+#ifndef CLPROF_ANALYZER_REGIONS_JSON_H
+#define CLPROF_ANALYZER_REGIONS_JSON_H
+
+#include "analyzer/json/catalog.h"
+#include "analyzer/profile/profile.h"
+
+void regions_json(const void *result, const struct profile *profile, json_t *document);
+void *regions_from_document(const json_t *document, const struct profile *profile);
+json_t *regions_save(const void *result, struct catalog *catalog);
+void *regions_load(const json_t *saved, const struct catalog *catalog);
+
+#endif

@@ -1,0 +1,55 @@
+/* The advice, in words. */
+#include "analyzer/advice/advice.h"
+#include "analyzer/advice/rule.h"
+#include "analyzer/explain/explain.h"
+#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/report/output.h"
+#include "analyzer/table/table.h"
+
+enum { USUAL_ROWS = 5 };
+
+static const char *saving_text(const struct finding *finding) {
+    if (finding->not_about_time) return "";
+    if (!finding->per_iteration_ns)
+        return intern_printf("saves up to %s, once; ", DURATION(finding->saving_ns));
+    return intern_printf("saves up to %s, %s per iteration; ", DURATION(finding->saving_ns),
+                         DURATION(finding->per_iteration_ns));
+}
+
+/* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
+ */
+static void note_kernel_bound(struct table *table, const struct report *report) {
+    const struct explanation *explanation = explanation_of(report->profile);
+    bool iterates = explanation->phases.iterations;
+    const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
+    g_autoptr(GPtrArray) kernels = rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME);
+    if (!kernels->len || options_filtered(report->options) ||
+        part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
+        return;
+    const struct row *top = kernels->pdata[0];
+    table_note(table, "Kernels take %s of %s: to go faster, start with %s.",
+               SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
+               iterates ? "each iteration" : "the run", site_label(report->profile, top->site));
+}
+
+struct table *advice_table(const struct report *report) {
+    const GArray *findings = advice_of(report->profile);
+    if (!findings || (!findings->len && !rows_sum(report->profile->rows, ROWS_WORK).count))
+        return NULL;
+    struct table *table =
+        table_new("What to do", "", "change:name|gain and line:name|evidence:name");
+    table->layout = LAYOUT_LIST;
+    guint shown = table_limit(table, findings->len, report->options, USUAL_ROWS);
+    for (guint i = 0; i < shown; i++) {
+        const struct finding *finding = &g_array_index(findings, struct finding, i);
+        ROW(table, TEXT(finding->text),
+            TEXT(intern_printf("%sat %s", saving_text(finding), place_text(finding->stack))),
+            TEXT(intern_printf("%s [%s]", finding->evidence, finding->rule)));
+    }
+    note_kernel_bound(table, report);
+    if (!findings->len && !table->notes->len)
+        table_note(table, "No rule found anything to change.");
+    return table;
+}

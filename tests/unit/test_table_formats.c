@@ -1,0 +1,49 @@
+/* One table, as each format draws it. */
+#include "analyzer/table/print.h"
+#include "tests/support/suite.h"
+
+static const char *drawn(void (*print)(const struct table *table, FILE *out)) {
+    struct table *table =
+        table_new("Parts", ": a *few*",
+                  "part:name|unused:time|total:time|share:share|:bar|rate:rate|rank:id");
+    ROW(table, TEXT("=a|b"), EMPTY, ESTIMATE_IF(true, 1500000), QUOTIENT(3, 4), QUOTIENT(1, 12),
+        QUOTIENT(2000, 1000), NUMBER(-1));
+    table_add(table, 1, CELLS(TEXT("\x1b[2J"), EMPTY, KNOWN_IF(false, 7), QUOTIENT(0, 4)));
+    ck_assert_uint_eq(table_limit(table, 5, &(struct options){.top = 2}, 4), 2);
+    table_note(table, "Ask @%s.", "me");
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    print(table, out);
+    fclose(out);
+    table_free(table);
+    return intern_text(text);
+}
+
+START_TEST(text_has_units_marks_and_indentation) {
+    ck_assert_str_eq(drawn(table_print_text), "\nPARTS: a *few*\n"
+                                              "  part          total  share           rate  rank\n"
+                                              "  =a|b       ~1.50 ms    75%  ##  2.00 GB/s    -1\n"
+                                              "    \\x1b[2J         -     0%\n"
+                                              "  ... and 3 more; --all shows them.\n"
+                                              "  Ask @me.\n");
+}
+
+START_TEST(markdown_keeps_names_out_of_the_markup) {
+    ck_assert_str_eq(drawn(table_print_markdown), "\n### Parts: a \\*few\\*\n\n"
+                                                  "| Part | Total | Share | Rate | Rank |\n"
+                                                  "| --- | ---: | ---: | ---: | ---: |\n"
+                                                  "| `=a\\|b` | ~1.50 ms | 75% | 2.00 GB/s | -1 |\n"
+                                                  "| &emsp;`\\x1b[2J` | - | 0% |  |  |\n"
+                                                  "\n... and 3 more; --all shows them.\n"
+                                                  "\n`Ask @me.`\n");
+}
+
+START_TEST(csv_has_plain_numbers_and_says_which_are_estimates) {
+    ck_assert_str_eq(drawn(table_print_csv), "part,unused,total,share,rate,rank,depth,marks\n"
+                                             "'=a|b,,1500000,0.75,2e+09,-1,0,~total\n"
+                                             "\\x1b[2J,,,0,,,1,\n");
+}
+
+SUITE_MAIN("table", text_has_units_marks_and_indentation, markdown_keeps_names_out_of_the_markup,
+           csv_has_plain_numbers_and_says_which_are_estimates)
