@@ -4,6 +4,7 @@
 #include "analyzer/advice/rule.h"
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/json/members.h"
 #include "analyzer/json/values.h"
 
 enum {
@@ -70,34 +71,28 @@ static void free_findings(void *findings) {
     g_array_unref(findings);
 }
 
-static void advice_json(const void *result, G_GNUC_UNUSED const struct profile *profile,
+static const struct member members[] = {MEMBER_AS("frames", finding, stack, 0),
+                                        MEMBER_WITH(OR_EMPTY, finding, rule),
+                                        MEMBER(finding, saving_ns),
+                                        MEMBER(finding, per_iteration_ns),
+                                        MEMBER_WITH(OR_EMPTY, finding, text),
+                                        MEMBER_WITH(OR_EMPTY, finding, evidence),
+                                        {0}};
+
+static void advice_json(const void *findings, G_GNUC_UNUSED const struct profile *profile,
                         json_t *document) {
-    const GArray *findings = result;
     json_t *rows = add_list(document, "advice");
-    FOR_EACH_IN (const struct finding, finding, findings) {
-        json_t *row = add_row(rows);
-        json_object_set_new(row, "frames", frames_json(finding->stack));
-        set_text(row, "rule", finding->rule);
-        set_number(row, "saving_ns", finding->saving_ns);
-        set_number(row, "per_iteration_ns", finding->per_iteration_ns);
-        set_text(row, "text", finding->text);
-        set_text(row, "evidence", finding->evidence);
-    }
+    FOR_EACH_IN (const struct finding, finding, (const GArray *)findings)
+        members_write(add_row(rows), members, finding, NULL);
 }
 
 /* A JSON profile lacks what the rules need, so its findings are taken as they are. */
 static void *advice_from_document(const json_t *document, const struct profile *profile) {
     if (!explanation_of(profile)) return NULL;
     GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct finding));
-    size_t i;
-    json_t *row;
-    json_array_foreach(json_object_get(document, "advice"), i, row) {
-        struct finding finding = {.rule = get_text_or_empty(row, "rule"),
-                                  .stack = stack_from_json(json_object_get(row, "frames")),
-                                  .text = get_text_or_empty(row, "text"),
-                                  .evidence = get_text_or_empty(row, "evidence"),
-                                  .saving_ns = get_number(row, "saving_ns"),
-                                  .per_iteration_ns = get_number(row, "per_iteration_ns")};
+    FOR_EACH_JSON (row, json_object_get(document, "advice")) {
+        struct finding finding;
+        members_read(row, members, &finding, NULL);
         finding.not_about_time = !finding.saving_ns;
         g_array_append_val(findings, finding);
     }

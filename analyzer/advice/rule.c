@@ -1,6 +1,7 @@
 #include "analyzer/advice/rule.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/index.h"
 #include "analyzer/profile/group.h"
 
 static struct subject subject_of(const struct advisor *advisor, const struct row *group,
@@ -14,7 +15,7 @@ static struct subject subject_of(const struct advisor *advisor, const struct row
         }
         /* A site has a row for each thread, and one blame. */
         const struct site_blame *blame =
-            g_hash_table_lookup(advisor->explanation->site_index, row->site);
+            index_find(advisor->explanation->site_index, &row->site, sizeof row->site);
         if (blame && g_hash_table_add(seen, (void *)row->site))
             site_blame_add(&subject.blame, blame);
     }
@@ -85,6 +86,6 @@ uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *dev
 
 uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device) {
     const struct device_blame *blame =
-        g_hash_table_lookup(advisor->explanation->device_index, device);
+        index_find(advisor->explanation->device_index, &device, sizeof device);
     return blame ? blame->figures.busy_ns : 0;
 }

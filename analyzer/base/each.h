@@ -1,4 +1,4 @@
-/* Loops over GLib's arrays, which must not change their length meanwhile. */
+/* Loops over GLib's arrays and tables, which must not change their size meanwhile. */
 #ifndef CLPROF_ANALYZER_BASE_EACH_H
 #define CLPROF_ANALYZER_BASE_EACH_H
 
@@ -15,5 +15,15 @@
     for (type *name = (type *)(array)->data,                                                       \
               *name##_end = (array)->len ? name + (array)->len : name;                             \
          name != name##_end; name++)
+
+/* `name` is each value of a GHashTable in turn, in no order. */
+#define FOR_EACH_VALUE(type, name, table)                                                          \
+    for (type * name, *name##_iterator = each_start(&(GHashTableIter){0}, table);                  \
+         g_hash_table_iter_next((void *)name##_iterator, NULL, (void **)&name);)
+
+static inline void *each_start(GHashTableIter *iterator, GHashTable *table) {
+    g_hash_table_iter_init(iterator, table);
+    return iterator;
+}
 
 #endif

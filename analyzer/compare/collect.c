@@ -4,6 +4,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/compare/callers.h"
 #include "analyzer/compare/values.h"
+#include "analyzer/json/values.h"
 #include "analyzer/profile/profile.h"
 
 #include <math.h>
@@ -127,16 +128,14 @@ static void add_share(struct collector *collector, struct series like, const jso
 }
 
 static void collect_bytes(struct collector *collector, const json_t *profile) {
-    size_t i = 0;
-    const json_t *row = NULL;
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
-    json_array_foreach(json_object_get(profile, "transfers"), i, row) {
+    FOR_EACH_JSON (row, json_object_get(profile, "transfers")) {
         char *kind = (char *)text_at(row, "kind");
         g_hash_table_add(kinds, kind);
         add_value(collector, (struct series){METRIC_BYTES, kind, "", NULL},
                   number_at(row, "bytes"));
     }
-    json_array_foreach(json_object_get(profile, "call_paths"), i, row) {
+    FOR_EACH_JSON (row, json_object_get(profile, "call_paths")) {
         char *kind = (char *)text_at(row, "name");
         if (g_hash_table_contains(kinds, kind))
             add_share(collector, (struct series){METRIC_BYTES, kind, "", NULL}, row);
@@ -147,7 +146,7 @@ static void collect_bytes(struct collector *collector, const json_t *profile) {
     struct series leaked = {METRIC_LEAKED_BYTES, "memory", "", NULL};
     add_value(collector, peak, number_at(memory, "peak_bytes"));
     add_value(collector, leaked, number_at(memory, "leaked_bytes"));
-    json_array_foreach(json_object_get(memory, "leaks"), i, row) add_share(collector, leaked, row);
+    FOR_EACH_JSON (row, json_object_get(memory, "leaks")) add_share(collector, leaked, row);
 }
 
 static void collect_region(struct collector *collector, const json_t *row) {
@@ -165,9 +164,7 @@ static void collect_region(struct collector *collector, const json_t *row) {
 /* ---- Whole runs ---- */
 
 static const char *fault_of(const struct collector *collector, const json_t *profile) {
-    size_t i = 0;
-    const json_t *process = NULL;
-    json_array_foreach(json_object_get(profile, "processes"), i, process) {
+    FOR_EACH_JSON (process, json_object_get(profile, "processes")) {
         if (!json_is_true(json_object_get(process, "complete")))
             return "the run is incomplete: it did not end in order, or its trace is cut short";
     }
@@ -188,9 +185,7 @@ static const char *fault_of(const struct collector *collector, const json_t *pro
 /* Sorted, and each kind once. */
 static char *devices_of(const json_t *profile) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    size_t i = 0;
-    const json_t *device = NULL;
-    json_array_foreach(json_object_get(profile, "devices"), i, device) {
+    FOR_EACH_JSON (device, json_object_get(profile, "devices")) {
         const char *name =
             intern_printf("%s (driver %s)", text_at(device, "name"), text_at(device, "driver"));
         if (!g_ptr_array_find(names, name, NULL)) g_ptr_array_add(names, (void *)name);
@@ -224,7 +219,7 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
             return fail(error, "kernels[%zu] lacks a \"name\" or a \"count\"", i);
         collect_kernel(collector, row);
     }
-    json_array_foreach(json_object_get(profile, "regions"), i, row) collect_region(collector, row);
+    FOR_EACH_JSON (row, json_object_get(profile, "regions")) collect_region(collector, row);
     collect_bytes(collector, profile);
     const char *fault = fault_of(collector, profile);
     if (fault) return fail(error, "%s", fault);

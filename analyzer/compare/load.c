@@ -4,6 +4,7 @@
 #include "analyzer/compare/baseline.h"
 #include "analyzer/compare/collect.h"
 #include "analyzer/json/read.h"
+#include "analyzer/json/values.h"
 #include "analyzer/read/inputs.h"
 #include "analyzer/read/run.h"
 
@@ -41,9 +42,7 @@ static bool has_runs(char *const *paths) {
 
 /* Each sentence once, though every run may have it. */
 static void print_warnings(const json_t *profile) {
-    size_t i = 0;
-    const json_t *warning = NULL;
-    json_array_foreach(json_object_get(profile, "warnings"), i, warning) {
+    FOR_EACH_JSON (warning, json_object_get(profile, "warnings")) {
         const char *text = json_string_value(warning);
         if (!text || g_quark_try_string(text)) continue;
         g_quark_from_string(text);

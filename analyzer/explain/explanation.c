@@ -2,6 +2,7 @@
 #include "analyzer/explain/explanation.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/index.h"
 #include "analyzer/base/units.h"
 
 #include <string.h>
@@ -29,24 +30,14 @@ uint64_t parts_sum_ns(const uint64_t part_ns[PART_COUNT]) {
     return sum_ns;
 }
 
-static guint wait_hash(const void *key) {
-    const struct wait_blame *blame = key;
-    return g_direct_hash(blame->wait) * 31 + g_direct_hash(blame->command);
-}
-
-static gboolean wait_equal(const void *left, const void *right) {
-    const struct wait_blame *a = left, *b = right;
-    return a->wait == b->wait && a->command == b->command;
-}
-
 struct explanation *explanation_new(void) {
     struct explanation *explanation = g_new0(struct explanation, 1);
     explanation->sites = g_ptr_array_new_with_free_func(g_free);
     explanation->waits = g_ptr_array_new_with_free_func(g_free);
     explanation->devices = g_ptr_array_new_with_free_func(g_free);
-    explanation->site_index = g_hash_table_new(NULL, NULL);
-    explanation->wait_index = g_hash_table_new(wait_hash, wait_equal);
-    explanation->device_index = g_hash_table_new(NULL, NULL);
+    explanation->site_index = index_new();
+    explanation->wait_index = index_new();
+    explanation->device_index = index_new();
     return explanation;
 }
 
@@ -66,37 +57,18 @@ void site_blame_add(struct site_blame *into, const struct site_blame *from) {
     if (site_compare(from->download, into->download) > 0) into->download = from->download;
 }
 
-void explanation_add_site(struct explanation *explanation, const struct site_blame *blame) {
-    struct site_blame *kept = g_hash_table_lookup(explanation->site_index, blame->site);
-    if (!kept) {
-        kept = g_memdup2(blame, sizeof *blame);
-        g_ptr_array_add(explanation->sites, kept);
-        g_hash_table_insert(explanation->site_index, (void *)kept->site, kept);
-        return;
-    }
-    site_blame_add(kept, blame);
+void explanation_add_site(struct explanation *into, const struct site_blame *blame) {
+    site_blame_add(INDEX_ROW(into->site_index, into->sites, struct site_blame, blame->site), blame);
 }
 
-struct wait_blame *explanation_wait(struct explanation *explanation, const struct site *wait,
+void explanation_add_device(struct explanation *into, const struct device_blame *blame) {
+    ADD(INDEX_ROW(into->device_index, into->devices, struct device_blame, blame->device)->figures,
+        blame->figures);
+}
+
+struct wait_blame *explanation_wait(struct explanation *into, const struct site *wait,
                                     const struct site *command) {
-    struct wait_blame key = {wait, command, 0};
-    struct wait_blame *kept = g_hash_table_lookup(explanation->wait_index, &key);
-    if (kept) return kept;
-    kept = g_memdup2(&key, sizeof key);
-    g_ptr_array_add(explanation->waits, kept);
-    g_hash_table_add(explanation->wait_index, kept);
-    return kept;
-}
-
-void explanation_add_device(struct explanation *explanation, const struct device_blame *blame) {
-    struct device_blame *kept = g_hash_table_lookup(explanation->device_index, blame->device);
-    if (kept) {
-        ADD(kept->figures, blame->figures);
-        return;
-    }
-    kept = g_memdup2(blame, sizeof *blame);
-    g_ptr_array_add(explanation->devices, kept);
-    g_hash_table_insert(explanation->device_index, (void *)kept->device, kept);
+    return INDEX_ROW(into->wait_index, into->waits, struct wait_blame, wait, command);
 }
 
 /* A tie is broken by content, so that the order of merging does not show. */

@@ -121,11 +121,11 @@ void explanation_merge(void *into, void *from);
 void explanation_sort(struct explanation *explanation);
 
 /* Each adds to its entry, which it makes if need be. */
-void explanation_add_site(struct explanation *explanation, const struct site_blame *blame);
-void explanation_add_device(struct explanation *explanation, const struct device_blame *blame);
+void explanation_add_site(struct explanation *into, const struct site_blame *blame);
+void explanation_add_device(struct explanation *into, const struct device_blame *blame);
 
 /* Finds or adds the entry. */
-struct wait_blame *explanation_wait(struct explanation *explanation, const struct site *wait,
+struct wait_blame *explanation_wait(struct explanation *into, const struct site *wait,
                                     const struct site *command);
 
 void site_blame_add(struct site_blame *into, const struct site_blame *from);

@@ -4,6 +4,7 @@
 #include "analyzer/profile/labels.h"
 #include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/trace/open.h"
 
 static int64_t origin_ns(const struct profile *profile) {
     int64_t earliest_ns = INT64_MAX;

@@ -3,6 +3,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/json/store.h"
 #include "analyzer/json/values.h"
+#include "analyzer/trace/filter.h"
 
 struct loader {
     struct profile *profile;
@@ -16,47 +17,49 @@ static const struct buffer *buffer_shown(const struct loader *loader, const stru
                   stack_without(buffer->stack, loader->options->hidden), buffer->kind);
 }
 
-/* Sets the site and thread of a row. False when they are not what a trace would give. */
-static bool load_key(const struct loader *loader, const json_t *object, struct row *key) {
-    const struct site *stored =
-        catalog_get(loader->catalog, THING_SITE, json_object_get(object, "site"));
-    key->thread = catalog_get(loader->catalog, THING_THREAD, json_object_get(object, "thread"));
-    if (!stored || !key->thread || !stored->function || !stored->stack ||
+/* The site as the options show it. NULL when it or the thread is not what a trace would give. */
+static const struct site *site_shown(const struct loader *loader, const struct site *stored,
+                                     const struct thread *thread) {
+    if (!stored || !thread || !stored->function || !stored->stack ||
         (stored->op == OP_KERNEL) != (stored->kernel != NULL) ||
         (op_is_command(stored->op) && !stored->device))
-        return false;
+        return NULL;
     struct site site = *stored;
     site.stack = stack_without(site.stack, loader->options->hidden);
     site.buffer = buffer_shown(loader, site.buffer);
     site.source_buffer = buffer_shown(loader, site.source_buffer);
-    key->site = intern(&site, sizeof site);
-    return true;
+    return intern(&site, sizeof site);
 }
 
-static bool key_selected(const struct loader *loader, const struct row *key) {
+static bool is_selected(const struct loader *loader, const struct site *site,
+                        const struct thread *thread) {
     const struct filters *filters = &loader->options->filters;
-    return site_selected(key->site, filters) &&
-           (!filters->threads || thread_matches(key->thread, filters->threads));
+    return site_selected(site, filters) &&
+           (!filters->threads || thread_matches(thread, filters->threads));
 }
 
 static bool load_time(struct total *time, const json_t *object) {
+    struct total stored = {0};
+    members_read(object, time_members, &stored, NULL);
     gsize size = 0;
     g_autofree guchar *bytes =
         g_base64_decode(json_string_value(json_object_get(object, "histogram")) ?: "", &size);
-    struct site_total_record record = {.histogram = {bytes, size}};
-#define X(name) record.name = get_number(object, #name);
-    TIME_NUMBERS(X)
-#undef X
-    return total_unpack(time, &record) == 0;
+    return total_unpack(time, &(struct site_total_record){.count = stored.count,
+                                                          stored.sum_ns,
+                                                          stored.min_ns,
+                                                          stored.max_ns,
+                                                          {bytes, size}}) == 0;
+}
+
+static uint64_t get_hex(const json_t *object, const char *key) {
+    return g_ascii_strtoull(get_text_or_empty(object, key), NULL, 16);
 }
 
 static bool load_row(struct loader *loader, const json_t *object) {
     struct row row = {0};
-    if (!load_key(loader, object, &row)) return false;
-    if (!key_selected(loader, &row)) return true;
-#define X(name) row.figures.name = get_number(object, #name);
-    ROW_NUMBERS(X)
-#undef X
+    members_read(object, row_members, &row, loader->catalog);
+    if (!(row.site = site_shown(loader, row.site, row.thread))) return false;
+    if (!is_selected(loader, row.site, row.thread)) return true;
     row.figures.margin_squared = (unsigned __int128)get_hex(object, "margin_squared_high") << 64 |
                                  get_hex(object, "margin_squared_low");
     struct figures *figures = &profile_row(loader->profile, row.site, row.thread)->figures;
@@ -65,57 +68,39 @@ static bool load_row(struct loader *loader, const json_t *object) {
 }
 
 static bool load_function(struct loader *loader, const json_t *object) {
-    struct function_row row = {.name = get_text(object, "name")};
-#define X(name) row.name = get_number(object, #name);
-    FUNCTION_NUMBERS(X)
-#undef X
+    struct function_row row;
+    members_read(object, function_members, &row, NULL);
     if (row.name && !options_filtered(loader->options))
         function_row_add(profile_function(loader->profile, row.name), &row);
     return row.name != NULL;
 }
 
 static bool load_memory(struct loader *loader, const json_t *object) {
-    struct memory_row row = {buffer_shown(loader, catalog_get(loader->catalog, THING_BUFFER,
-                                                              json_object_get(object, "buffer"))),
-                             .freed = 0};
-#define X(name) row.name = (__typeof__(row.name))get_number(object, #name);
-    MEMORY_NUMBERS(X)
-#undef X
+    struct memory_row row;
+    members_read(object, memory_members, &row, loader->catalog);
+    row.buffer = buffer_shown(loader, row.buffer);
     if (row.buffer && buffer_selected(row.buffer, &loader->options->filters))
         memory_row_add(profile_memory(loader->profile, row.buffer), &row);
     return row.buffer != NULL;
 }
 
 static bool load_unfinished(struct loader *loader, struct process *process, const json_t *list) {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const json_t *object = json_array_get(list, i);
-        struct row key;
-        if (!load_key(loader, object, &key)) return false;
-        struct unfinished row = {key.site, key.thread, get_number(object, "count"),
-                                 get_number(object, "age_ns")};
-        if (key_selected(loader, &key)) g_array_append_val(process->unfinished, row);
+    FOR_EACH_JSON (object, list) {
+        struct unfinished row;
+        members_read(object, unfinished_members, &row, loader->catalog);
+        if (!(row.site = site_shown(loader, row.site, row.thread))) return false;
+        if (is_selected(loader, row.site, row.thread)) g_array_append_val(process->unfinished, row);
     }
     return true;
 }
 
 static bool load_process(struct loader *loader, const json_t *object) {
     const json_t *rank = json_object_get(object, "rank");
-    struct identity identity = {.path = get_text_or_empty(object, "trace"),
-                                .nonce = get_hex(object, "nonce"),
-                                .pid = get_number(object, "pid"),
+    struct identity identity = {.pid = get_number(object, "pid"),
                                 .rank = json_is_number(rank) ? (int64_t)(uint32_t)number_of(rank)
                                                              : NO_RANK};
-#define X(name) identity.name = get_text_or_empty(object, #name);
-    IDENTITY_TEXTS(X)
-#undef X
-#define X(name) identity.name = get_number(object, #name);
-    IDENTITY_NUMBERS(X)
-#undef X
     struct process *process = profile_add_process(loader->profile, &identity);
-    process->complete = json_is_true(json_object_get(object, "complete"));
-#define X(name) process->name = get_number(object, #name);
-    PROCESS_FIGURES(X)
-#undef X
+    members_read(object, process_members, process, NULL);
     return load_unfinished(loader, process, json_object_get(object, "pending")) &&
            load_unfinished(loader, process, json_object_get(object, "blocked"));
 }

@@ -4,15 +4,48 @@
 #include "analyzer/json/values.h"
 #include "format/varint.h"
 
-static void set_unless_zero(json_t *object, const char *key, uint64_t value) {
-    if (value) set_number(object, key, value);
-}
+#include <inttypes.h>
+
+/* clang-format off */
+#define TEXT_OF(name) MEMBER_AS(#name, process, identity.name, OR_EMPTY)
+#define NUMBER_OF(name) MEMBER_AS(#name, process, identity.name, 0)
+#define X(name) MEMBER(process, name),
+const struct member process_members[] = {
+    MEMBER(process, complete),
+    MEMBER_AS("trace", process, identity.path, OR_EMPTY),
+    MEMBER_AS("nonce", process, identity.nonce, AS_HEX),
+    TEXT_OF(host), TEXT_OF(command), TEXT_OF(run_id), TEXT_OF(tracer_version), TEXT_OF(window),
+    TEXT_OF(mpi_library), NUMBER_OF(size), NUMBER_OF(parent_pid), NUMBER_OF(start_ns),
+    NUMBER_OF(start_unix_ns), NUMBER_OF(stack_depth), NUMBER_OF(host_only),
+    NUMBER_OF(overhead_permille), NUMBER_OF(cpu_count), PROCESS_FIGURES(X) {0}};
+#undef X
+
+const struct member unfinished_members[] = {
+    MEMBER(unfinished, count), MEMBER(unfinished, age_ns), MEMBER(unfinished, site),
+    MEMBER(unfinished, thread), {0}};
+
+#define X(name) MEMBER_AS(#name, row, figures.name, IF_SET),
+const struct member row_members[] = {
+    MEMBER(row, site), MEMBER(row, thread), FIGURE_SUMS(X) X(min_rate) X(max_rate) X(order) {0}};
+#undef X
+
+const struct member time_members[] = {
+    MEMBER(total, count), MEMBER(total, sum_ns), MEMBER(total, min_ns), MEMBER(total, max_ns), {0}};
+
+#define X(name) MEMBER_WITH(IF_SET, function_row, name),
+const struct member function_members[] = {X(name) X(count) X(errors) X(total_ns) {0}};
+#undef X
+
+#define X(name) MEMBER_WITH(IF_SET, memory_row, name),
+const struct member memory_members[] = {
+    X(buffer) X(allocated) X(allocated_bytes) X(freed) X(freed_bytes) X(largest_bytes) X(leaked)
+    X(leaked_bytes) {0}};
+#undef X
+/* clang-format on */
 
 /* The bytes that a trace would hold, in base64: a list would take two lines a bucket. */
 static void store_time(json_t *object, const struct total *time) {
-#define X(name) set_number(object, #name, time->name);
-    TIME_NUMBERS(X)
-#undef X
+    members_write(object, time_members, time, NULL);
     g_autofree struct total_bucket *buckets = total_buckets(time);
     uint8_t *bytes = g_malloc_n(time->used + 1, (size_t)2 * VARINT_MAX_SIZE);
     uint8_t *out = bytes;
@@ -26,52 +59,31 @@ static void store_time(json_t *object, const struct total *time) {
 }
 
 static json_t *row_json(const struct row *row, struct catalog *catalog) {
-    json_t *object = json_object();
-    const struct figures *figures = &row->figures;
-    json_object_set_new(object, "site", catalog_put(catalog, THING_SITE, row->site));
-    json_object_set_new(object, "thread", catalog_put(catalog, THING_THREAD, row->thread));
-#define X(name) set_unless_zero(object, #name, figures->name);
-    ROW_NUMBERS(X)
-#undef X
-    if (figures->margin_squared) {
-        set_hex(object, "margin_squared_high", (uint64_t)(figures->margin_squared >> 64));
-        set_hex(object, "margin_squared_low", (uint64_t)figures->margin_squared);
+    json_t *object = members_write(json_object(), row_members, row, catalog);
+    unsigned __int128 margin = row->figures.margin_squared;
+    if (margin) {
+        json_object_set_new(object, "margin_squared_high",
+                            json_sprintf("%016" PRIx64, (uint64_t)(margin >> 64)));
+        json_object_set_new(object, "margin_squared_low",
+                            json_sprintf("%016" PRIx64, (uint64_t)margin));
     }
-    if (figures->time.count) store_time(add_object(object, "time"), &figures->time);
+    if (row->figures.time.count) store_time(add_object(object, "time"), &row->figures.time);
     return object;
 }
 
-static void store_unfinished(json_t *object, const struct unfinished *row,
-                             struct catalog *catalog) {
-    set_text(object, "name", site_name(row->site));
-    set_number(object, "count", row->count);
-    set_number(object, "age_ns", row->age_ns);
-    json_object_set_new(object, "frames", frames_json(row->site->stack));
-    json_object_set_new(object, "site", catalog_put(catalog, THING_SITE, row->site));
-    json_object_set_new(object, "thread", catalog_put(catalog, THING_THREAD, row->thread));
-}
-
 static json_t *process_json(const struct process *process, struct catalog *catalog) {
-    json_t *object = json_object();
     const struct identity *identity = &process->identity;
-    set_number(object, "pid", identity->pid);
-    json_object_set_new(object, "rank",
-                        identity->rank == NO_RANK ? json_null() : json_integer(identity->rank));
-    json_object_set_new(object, "complete", json_boolean(process->complete));
-    set_text(object, "trace", identity->path);
-    set_hex(object, "nonce", identity->nonce);
-#define X(name) set_text(object, #name, identity->name);
-    IDENTITY_TEXTS(X)
-#undef X
-#define X(name) set_number(object, #name, identity->name);
-    IDENTITY_NUMBERS(X)
-#undef X
-#define X(name) set_number(object, #name, process->name);
-    PROCESS_FIGURES(X)
-#undef X
+    json_t *object =
+        json_pack("{sI so}", "pid", (json_int_t)identity->pid, "rank",
+                  identity->rank == NO_RANK ? json_null() : json_integer(identity->rank));
+    members_write(object, process_members, process, NULL);
     json_t *pending = add_list(object, "pending"), *blocked = add_list(object, "blocked");
-    FOR_EACH_IN (const struct unfinished, row, process->unfinished)
-        store_unfinished(add_row(row->count ? pending : blocked), row, catalog);
+    FOR_EACH_IN (const struct unfinished, row, process->unfinished) {
+        json_t *named = json_pack("{ss so}", "name", site_name(row->site), "frames",
+                                  frames_json(row->site->stack));
+        json_array_append_new(row->count ? pending : blocked,
+                              members_write(named, unfinished_members, row, catalog));
+    }
     return object;
 }
 
@@ -82,47 +94,26 @@ void store_processes(struct sink *sink, const struct profile *profile, struct ca
     sink_close(sink);
 }
 
-#define X(name) set_unless_zero(object, #name, row->name);
-static json_t *function_json(const struct function_row *row) {
-    json_t *object = json_object();
-    set_text(object, "name", row->name);
-    FUNCTION_NUMBERS(X)
-    return object;
-}
-
-static json_t *memory_json(const struct memory_row *row, struct catalog *catalog) {
-    json_t *object = json_object();
-    json_object_set_new(object, "buffer", catalog_put(catalog, THING_BUFFER, row->buffer));
-    MEMORY_NUMBERS(X)
-    return object;
-}
-#undef X
-
-/* The catalog's lists come before the rows that refer to them. */
-static void fill_catalog(struct catalog *catalog, const struct profile *profile) {
+void store_core(struct sink *sink, const struct profile *profile, struct catalog *catalog) {
+    /* The catalog's lists come before the rows that refer to them. */
     FOR_EACH (const struct row, row, profile->rows) {
-        json_decref(catalog_put(catalog, THING_SITE, row->site));
-        json_decref(catalog_put(catalog, THING_THREAD, row->thread));
+        catalog_add(catalog, ENTITY_SITE, row->site);
+        catalog_add(catalog, ENTITY_THREAD, row->thread);
     }
     FOR_EACH (const struct memory_row, row, profile->memory)
-        json_decref(catalog_put(catalog, THING_BUFFER, row->buffer));
-}
-
-void store_core(struct sink *sink, const struct profile *profile, struct catalog *catalog) {
+        catalog_add(catalog, ENTITY_BUFFER, row->buffer);
     sink_open(sink, "profile", json_object());
-    fill_catalog(catalog, profile);
     catalog_write(catalog, sink);
     sink_open(sink, "rows", json_array());
-    for (guint i = 0; i < profile->rows->len; i++)
-        sink_put(sink, NULL, row_json(profile->rows->pdata[i], catalog));
+    FOR_EACH (const struct row, row, profile->rows) sink_put(sink, NULL, row_json(row, catalog));
     sink_close(sink);
     sink_open(sink, "functions", json_array());
-    for (guint i = 0; i < profile->functions->len; i++)
-        sink_put(sink, NULL, function_json(profile->functions->pdata[i]));
+    FOR_EACH (const void, row, profile->functions)
+        sink_put(sink, NULL, members_write(json_object(), function_members, row, catalog));
     sink_close(sink);
     sink_open(sink, "memory", json_array());
-    for (guint i = 0; i < profile->memory->len; i++)
-        sink_put(sink, NULL, memory_json(profile->memory->pdata[i], catalog));
+    FOR_EACH (const void, row, profile->memory)
+        sink_put(sink, NULL, members_write(json_object(), memory_members, row, catalog));
     sink_close(sink);
     sink_close(sink);
 

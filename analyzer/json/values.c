@@ -1,5 +1,7 @@
 #include "analyzer/json/values.h"
 
+#include "analyzer/trace/trace.h"
+
 #include <glib.h>
 #include <inttypes.h>
 
@@ -7,14 +9,13 @@ void set_number(json_t *object, const char *key, uint64_t value) {
     json_object_set_new(object, key, json_integer((json_int_t)value));
 }
 
-void set_text(json_t *object, const char *key, const char *text) {
-    /* Paths are the one kind of string that is kept as bytes. */
-    json_object_set_new(object, key,
-                        text ? json_string(text) ?: json_string(intern_text(text)) : json_null());
+/* Paths are the one kind of string that is kept as bytes. */
+json_t *text_json(const char *text) {
+    return text ? json_string(text) ?: json_string(intern_text(text)) : json_null();
 }
 
-void set_hex(json_t *object, const char *key, uint64_t value) {
-    json_object_set_new(object, key, json_sprintf("%016" PRIx64, value));
+void set_text(json_t *object, const char *key, const char *text) {
+    json_object_set_new(object, key, text_json(text));
 }
 
 uint64_t number_of(const json_t *value) {
@@ -25,10 +26,6 @@ uint64_t number_of(const json_t *value) {
 
 uint64_t get_number(const json_t *object, const char *key) {
     return number_of(json_object_get(object, key));
-}
-
-uint64_t get_hex(const json_t *object, const char *key) {
-    return g_ascii_strtoull(json_string_value(json_object_get(object, key)) ?: "", NULL, 16);
 }
 
 const char *get_text(const json_t *object, const char *key) {
@@ -111,4 +108,15 @@ json_t *region_json(const struct region *region) {
     for (; region; region = region->parent)
         json_array_insert_new(path, 0, json_string(region->name));
     return path;
+}
+
+const struct region *region_from_json(const json_t *path) {
+    const struct region *region = NULL;
+    if (json_array_size(path) > TRACE_MAX_REGION_DEPTH) return NULL;
+    FOR_EACH_JSON (name, path) {
+        if (!json_is_string(name)) return NULL;
+        region = INTERN(struct region, intern_text(json_string_value(name)), region,
+                        region ? region->depth + 1 : 1);
+    }
+    return region;
 }

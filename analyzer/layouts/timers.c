@@ -7,6 +7,8 @@
 #include "analyzer/profile/reducer.h"
 #include "analyzer/profile/tree.h"
 #include "analyzer/regions/regions.h"
+#include "analyzer/regions/rows.h"
+#include "analyzer/trace/open.h"
 
 struct filling {
     const struct profile *run;
@@ -22,10 +24,8 @@ struct filling {
 static GHashTable *host_names(const struct profile *profile) {
     GHashTable *names = g_hash_table_new(NULL, NULL), *regions = regions_of(profile);
     if (regions) {
-        GHashTableIter iterator;
-        g_hash_table_iter_init(&iterator, regions);
-        for (void *region; g_hash_table_iter_next(&iterator, &region, NULL);)
-            g_hash_table_add(names, (void *)((const struct region *)region)->name);
+        FOR_EACH_VALUE (const struct region_row, row, regions)
+            g_hash_table_add(names, (void *)row->region->name);
         return names;
     }
     for (guint i = 0; i < profile->rows->len; i++) {

@@ -1,40 +1,22 @@
 /* The pool that gives equal content one address. */
+#include "analyzer/base/index.h"
 #include "analyzer/model/model.h"
-#include "format/hash.h"
 
 #include <glib.h>
 
-/* In the pool, the bytes follow their key. */
-struct key {
-    const void *data;
-    size_t size;
-};
-
 static GMutex lock;
 static GHashTable *pool;
-
-static guint key_hash(const void *data) {
-    const struct key *key = data;
-    return (guint)hash_bytes(0, key->data, key->size);
-}
-
-static gboolean key_equal(const void *left, const void *right) {
-    const struct key *a = left, *b = right;
-    return a->size == b->size && memcmp(a->data, b->data, a->size) == 0;
-}
+static GPtrArray *copies;
 
 const void *intern(const void *data, size_t size) {
-    if (!size) data = "";
     g_mutex_lock(&lock);
-    if (!pool) pool = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
-    struct key *key = g_hash_table_lookup(pool, &(struct key){data, size});
-    if (!key) {
-        key = g_malloc0(sizeof *key + size + 1);
-        *key = (struct key){memcpy(key + 1, data, size), size};
-        g_hash_table_add(pool, key);
+    if (!pool) {
+        pool = index_new();
+        copies = g_ptr_array_new_with_free_func(g_free);
     }
+    const void *copy = index_row(pool, copies, size ? data : "", size, size + 1);
     g_mutex_unlock(&lock);
-    return key->data;
+    return copy;
 }
 
 const char *intern_string(struct string string) {
@@ -67,4 +49,5 @@ const struct stack *intern_stack(const struct frame *const *frames, uint32_t dep
 
 void intern_reset(void) {
     g_clear_pointer(&pool, g_hash_table_unref);
+    g_clear_pointer(&copies, g_ptr_array_unref);
 }

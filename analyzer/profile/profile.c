@@ -1,17 +1,7 @@
 #include "analyzer/profile/profile.h"
 
 #include "analyzer/base/each.h"
-#include "format/hash.h"
-
-static guint row_hash(const void *key) {
-    const struct row *row = key;
-    return (guint)hash_word(hash_word(0, (uintptr_t)row->site), (uintptr_t)row->thread);
-}
-
-static gboolean row_equal(const void *left, const void *right) {
-    const struct row *a = left, *b = right;
-    return a->site == b->site && a->thread == b->thread;
-}
+#include "analyzer/base/index.h"
 
 static void row_free(void *data) {
     struct row *row = data;
@@ -33,9 +23,9 @@ struct profile *profile_new(void) {
     profile->functions = g_ptr_array_new_with_free_func(g_free);
     profile->memory = g_ptr_array_new_with_free_func(g_free);
     profile->warnings = g_ptr_array_new();
-    profile->row_index = g_hash_table_new(row_hash, row_equal);
-    profile->function_index = g_hash_table_new(NULL, NULL);
-    profile->memory_index = g_hash_table_new(NULL, NULL);
+    profile->row_index = index_new();
+    profile->function_index = index_new();
+    profile->memory_index = index_new();
     profile->warning_index = g_hash_table_new(NULL, NULL);
     profile->labels = g_hash_table_new(NULL, NULL);
     return profile;
@@ -64,33 +54,16 @@ void *profile_result(const struct profile *profile, const struct analysis *analy
 
 struct row *profile_row(struct profile *profile, const struct site *site,
                         const struct thread *thread) {
-    struct row key = {.site = site, .thread = thread};
-    struct row *row = g_hash_table_lookup(profile->row_index, &key);
-    if (row) return row;
-    row = g_memdup2(&key, sizeof key);
-    g_ptr_array_add(profile->rows, row);
-    g_hash_table_add(profile->row_index, row);
-    return row;
-}
-
-/* For entries whose first member is their key. */
-static void *find_or_add(GPtrArray *array, GHashTable *index, const void *key, size_t size) {
-    const void **entry = g_hash_table_lookup(index, key);
-    if (entry) return (void *)entry;
-    entry = g_malloc0(size);
-    *entry = key;
-    g_ptr_array_add(array, (void *)entry);
-    g_hash_table_insert(index, (void *)key, (void *)entry);
-    return (void *)entry;
+    return INDEX_ROW(profile->row_index, profile->rows, struct row, site, thread);
 }
 
 struct function_row *profile_function(struct profile *profile, const char *interned_name) {
-    return find_or_add(profile->functions, profile->function_index, interned_name,
-                       sizeof(struct function_row));
+    return INDEX_ROW(profile->function_index, profile->functions, struct function_row,
+                     interned_name);
 }
 
 struct memory_row *profile_memory(struct profile *profile, const struct buffer *buffer) {
-    return find_or_add(profile->memory, profile->memory_index, buffer, sizeof(struct memory_row));
+    return INDEX_ROW(profile->memory_index, profile->memory, struct memory_row, buffer);
 }
 
 struct process *profile_add_process(struct profile *profile, const struct identity *identity) {

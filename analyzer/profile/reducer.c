@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/profile/estimate.h"
+#include "analyzer/trace/filter.h"
 #include "format/chunk.h"
 
 /* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
@@ -239,10 +240,7 @@ static void warn_of_damage(const struct trace *trace, struct profile *profile, u
                      path, COUNT(skipped), PLURAL(skipped));
     if (trace->cut || trace->size_bytes == TRACE_HEADER_SIZE)
         profile_warn(profile, "%s is cut short; what it holds is reported.", path);
-    GHashTableIter warnings;
-    g_hash_table_iter_init(&warnings, trace->warnings);
-    for (void *warning; g_hash_table_iter_next(&warnings, &warning, NULL);)
-        profile_warn(profile, "%s", (const char *)warning);
+    FOR_EACH_VALUE (const char, warning, trace->warnings) profile_warn(profile, "%s", warning);
 }
 
 static void settle(struct reducer *reducer, uint64_t skipped) {

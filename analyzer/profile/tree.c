@@ -1,32 +1,10 @@
 #include "analyzer/profile/tree.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/index.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
-#include "format/hash.h"
-
-/* What tells a node from its siblings. */
-struct key {
-    const struct node *parent;
-    const char *name;
-    const void *scope; /* a thread, a function's module or script, or a leaf's kernel */
-    const struct frame *caller;
-    uintptr_t is_leaf;
-};
-
-static guint key_hash(const void *key) {
-    return (guint)hash_bytes(0, key, sizeof(struct key));
-}
-
-static gboolean key_equal(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(struct key)) == 0;
-}
-
-static struct node *node_new(struct node model) {
-    model.children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
-    return g_memdup2(&model, sizeof model);
-}
 
 void tree_free(struct node *root) {
     g_ptr_array_unref(root->children);
@@ -35,14 +13,15 @@ void tree_free(struct node *root) {
 
 static struct node *descend(GHashTable *index, struct node *parent, struct node model,
                             const struct row *row) {
-    struct key key = {parent, model.name, model.thread, model.caller, model.site != NULL};
-    if (model.frame) key.scope = model.frame->is_script ? model.frame->file : model.frame->module;
-    if (model.site) key.scope = model.site->kernel;
-    struct node *node = g_hash_table_lookup(index, &key);
-    if (!node) {
-        node = node_new(model);
-        g_ptr_array_add(parent->children, node);
-        g_hash_table_insert(index, g_memdup2(&key, sizeof key), node);
+    model.scope = model.site ? (const void *)model.site->kernel : model.thread;
+    if (model.frame) model.scope = model.frame->is_script ? model.frame->file : model.frame->module;
+    model.parent = parent;
+    model.is_leaf = model.site != NULL;
+    struct node *node =
+        index_row(index, parent->children, &model, offsetof(struct node, thread), sizeof model);
+    if (!node->children) {
+        *node = model;
+        node->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     }
     node->several_lines |= node->frame != model.frame;
     figures_add(&node->figures, &row->figures);
@@ -106,8 +85,10 @@ static void sort_children(struct node *node) {
 
 struct node *tree_build(const struct profile *profile, const GPtrArray *rows, unsigned set,
                         unsigned shape) {
-    g_autoptr(GHashTable) index = g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
-    struct node *root = node_new((struct node){.name = intern_text("")});
+    g_autoptr(GHashTable) index = index_new();
+    struct node *root = g_new0(struct node, 1);
+    root->name = intern_text("");
+    root->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     FOR_EACH (const struct row, row, rows) {
         if (!(op_row_set(row->site->op) & set) || !row->figures.count) continue;
         struct node leaf = {intern_text(site_label(profile, row->site)), .site = row->site};

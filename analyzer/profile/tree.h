@@ -5,12 +5,17 @@
 #include "analyzer/profile/profile.h"
 
 struct node {
-    const char *name;            /* interned: of the thread, function or site_label() */
+    /* What tells it from its siblings. */
+    const char *name;           /* interned: of the thread, function or site_label() */
+    const void *scope;          /* its thread, a function's module or script, or a leaf's kernel */
+    const struct frame *caller; /* the frame of the parent that leads here, or NULL */
+    const struct node *parent;
+    uintptr_t is_leaf;
+
     const struct thread *thread; /* of a child of the root, else NULL */
     const struct frame *frame;   /* of a function: one of its frames; else NULL */
     bool several_lines;          /* of a function: its frames differ in their line */
     const struct site *site;     /* of a leaf: one of its sites; else NULL */
-    const struct frame *caller;  /* the frame of the parent that leads here, or NULL */
     struct figures figures;      /* children included; no histogram */
     uint64_t self_ns;            /* of the leaves directly below */
     GPtrArray *children;         /* struct node, largest total first */

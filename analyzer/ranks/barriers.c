@@ -1,4 +1,5 @@
 /* For each barrier site, picks the rank that most often came last and what it did more of. */
+#include "analyzer/base/each.h"
 #include "analyzer/ranks/tally.h"
 
 /* Less than a tenth of the largest difference, or of the wait, explains nothing. */
@@ -36,8 +37,9 @@ static void count_votes(const GPtrArray *sorted, struct barrier_site *site) {
 }
 
 /* By activity alone. The late rank may have entered these barriers from other lines. */
-static GHashTable *activities_of_last(const GPtrArray *sorted, const struct barrier_site *site) {
-    GHashTable *activities = tallies_new();
+static struct tallies *activities_of_last(const GPtrArray *sorted,
+                                          const struct barrier_site *site) {
+    struct tallies *activities = tallies_new();
     struct tally_key first_vote = key_of(site, TALLY_VOTE);
     first_vote.rank = site->last_rank;
     const struct tally *vote, *part;
@@ -65,17 +67,15 @@ static int by_extra(const void *first, const void *second) {
 }
 
 /* Everything that the late rank did more of, largest difference first. */
-static GArray *excesses_of(GHashTable *tallies, const GPtrArray *sorted,
+static GArray *excesses_of(struct tallies *tallies, const GPtrArray *sorted,
                            const struct barrier_site *site) {
     GArray *excesses = g_array_new(false, false, sizeof(struct excess));
-    g_autoptr(GHashTable) activities = activities_of_last(sorted, site);
+    struct tallies *activities = activities_of_last(sorted, site);
     struct tally_key key = key_of(site, TALLY_OF_OTHERS);
     uint64_t own_epochs = tallies_get(activities, (struct tally_key){0}).count;
     uint64_t other_epochs = tallies_get(tallies, key).count;
-    if (!own_epochs || !other_epochs) return excesses;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, activities);
-    for (struct tally *own; g_hash_table_iter_next(&each, (void **)&own, NULL);) {
+    FOR_EACH (const struct tally, own, activities->rows) {
+        if (!own_epochs || !other_epochs) break;
         key.activity = own->key.activity;
         struct spread others = tallies_get(tallies, key);
         struct excess excess = {.activity = key.activity,
@@ -84,8 +84,10 @@ static GArray *excesses_of(GHashTable *tallies, const GPtrArray *sorted,
                                 .own_count = (double)own->spread.count / (double)own_epochs,
                                 .others_count = (double)others.count / (double)other_epochs,
                                 .estimated = own->spread.estimated || others.estimated};
-        if (key.activity && excess.own_ns > excess.others_ns) g_array_append_val(excesses, excess);
+        if (key.activity.name && excess.own_ns > excess.others_ns)
+            g_array_append_val(excesses, excess);
     }
+    tallies_free(activities);
     g_array_sort(excesses, by_extra);
     return excesses;
 }
@@ -95,10 +97,10 @@ static GArray *excesses_of(GHashTable *tallies, const GPtrArray *sorted,
 static const struct excess *telling_region(const struct excess *all, unsigned count) {
     const struct excess *largest = NULL, *best = NULL;
     for (const struct excess *excess = all; excess < all + count; excess++) {
-        if (excess->activity->kind != ACTIVITY_REGION) continue;
+        if (excess->activity.kind != ACTIVITY_REGION) continue;
         if (!largest) largest = best = excess;
         if (extra_ns(excess) > extra_ns(largest) / 3 * 2 &&
-            g_str_has_prefix(excess->activity->name, best->activity->name))
+            g_str_has_prefix(excess->activity.name, best->activity.name))
             best = excess;
     }
     return best;
@@ -111,9 +113,9 @@ static void pick_excesses(const GArray *excesses, struct barrier_site *site) {
     uint64_t noise_ns = MAX(extra_ns(&all[0]), mean_wait_ns) / NOISE_DIVISOR;
     unsigned count = 0;
     for (; count < excesses->len && extra_ns(&all[count]) >= noise_ns; count++)
-        if (all[count].activity->kind <= ACTIVITY_TRANSFER) device_ns += extra_ns(&all[count]);
+        if (all[count].activity.kind <= ACTIVITY_TRANSFER) device_ns += extra_ns(&all[count]);
     for (unsigned i = 0; i < count && site->excess_count < MAX_EXCESSES - 1; i++) {
-        uint64_t kind = all[i].activity->kind;
+        uint64_t kind = all[i].activity.kind;
         /* Waiting for the device is the effect of giving it more to do. */
         if (kind == ACTIVITY_WAIT && device_ns >= extra_ns(&all[i]) / 2) continue;
         if (kind != ACTIVITY_REGION) site->excesses[site->excess_count++] = all[i];
@@ -127,7 +129,7 @@ static int by_wait(const void *a, const void *b) {
                    ((const struct barrier_site *)a)->wait.total_ns);
 }
 
-void barriers_conclude(GHashTable *tallies, const GPtrArray *sorted, struct job *job) {
+void barriers_conclude(struct tallies *tallies, const GPtrArray *sorted, struct job *job) {
     const struct tally *wait;
     for (unsigned i = tallies_from(sorted, (struct tally_key){.kind = TALLY_WAIT});
          (wait = tally_at(sorted, i, TALLY_WAIT)); i++) {

@@ -4,7 +4,6 @@
 #include "analyzer/model/names.h"
 #include "analyzer/profile/estimate.h"
 #include "analyzer/ranks/epochs.h"
-#include "analyzer/ranks/tally.h"
 
 /* Each activity of the trace has a slot, which is its index in the arrays below. */
 enum { SLOT_EPOCHS, SLOT_HOST, SLOT_UNUSED, FIRST_SLOT };
@@ -28,37 +27,35 @@ struct samples {
 
 struct scan {
     const struct trace *trace;
-    GPtrArray *activities;               /* by slot */
+    GArray *activities;                  /* by slot */
     struct samples *samples;             /* by slot */
     uint32_t *site_slots, *region_slots; /* by id */
     struct site_sums **sites;            /* by twice the site's id, plus 1 when last */
     struct epochs epochs;
 };
 
-static uint32_t slot_of(struct scan *scan, GHashTable *slots, const struct activity *activity) {
-    if (!activity) return SLOT_UNUSED;
-    uint32_t slot = GPOINTER_TO_UINT(g_hash_table_lookup(slots, activity));
-    if (slot) return slot;
-    slot = scan->activities->len;
-    g_ptr_array_add(scan->activities, (void *)activity);
-    g_hash_table_insert(slots, (void *)activity, GUINT_TO_POINTER(slot));
-    return slot;
+static uint32_t slot_of(struct scan *scan, GHashTable *slots, struct activity activity) {
+    if (!activity.name) return SLOT_UNUSED;
+    void *key = (void *)intern(&activity, sizeof activity);
+    if (!g_hash_table_contains(slots, key)) {
+        g_hash_table_insert(slots, key, GUINT_TO_POINTER(scan->activities->len));
+        g_array_append_val(scan->activities, activity);
+    }
+    return GPOINTER_TO_UINT(g_hash_table_lookup(slots, key));
 }
 
 static void assign_slots(struct scan *scan) {
     const struct trace *trace = scan->trace;
     g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
-    g_ptr_array_set_size(scan->activities, FIRST_SLOT);
-    scan->activities->pdata[SLOT_HOST] = (void *)activity_of(ACTIVITY_HOST, "");
-    for (uint32_t id = 0; id < trace->site_count; id++) {
-        const struct site *site = trace->sites[id].site;
-        scan->site_slots[id] = slot_of(scan, slots, site ? site_activity(site) : NULL);
-    }
-    for (uint32_t id = 0; id < trace->region_count; id++) {
-        const struct region *region = trace->regions[id];
-        scan->region_slots[id] =
-            slot_of(scan, slots, region ? activity_of(ACTIVITY_REGION, region_text(region)) : NULL);
-    }
+    g_array_set_size(scan->activities, FIRST_SLOT);
+    g_array_index(scan->activities, struct activity, SLOT_HOST) = activity_of(ACTIVITY_HOST, "");
+    for (uint32_t id = 0; id < trace->site_count; id++)
+        if (trace->sites[id].site)
+            scan->site_slots[id] = slot_of(scan, slots, site_activity(trace->sites[id].site));
+    for (uint32_t id = 0; id < trace->region_count; id++)
+        if (trace->regions[id])
+            scan->region_slots[id] =
+                slot_of(scan, slots, activity_of(ACTIVITY_REGION, region_text(trace->regions[id])));
 }
 
 /* By slot, for all the epochs that are like this one. */
@@ -137,16 +134,16 @@ static struct sum with_untimed(const struct slot_sum *sums, const struct samples
     return (struct sum){sums->count, sums->ns + figures.estimated_ns, figures.estimated > 0};
 }
 
-static void add_tallies(const struct scan *scan, struct site_sums *site, GHashTable *tallies) {
+static void add_tallies(const struct scan *scan, struct site_sums *site, struct tallies *tallies) {
     for (unsigned slot = 0; site && slot < scan->activities->len; slot++) {
         if (slot == SLOT_UNUSED) continue;
-        site->key.activity = scan->activities->pdata[slot];
+        site->key.activity = g_array_index(scan->activities, struct activity, slot);
         tallies_add(tallies, site->key, with_untimed(&site->sums[slot], &scan->samples[slot]));
     }
     g_free(site);
 }
 
-static void add_votes(const struct trace *trace, const GArray *calls, GHashTable *tallies) {
+static void add_votes(const struct trace *trace, const GArray *calls, struct tallies *tallies) {
     FOR_EACH_IN (const struct barrier_call, call, calls) {
         if (!call->selected || !call->barrier->last_site) continue;
         struct tally_key key = {TALLY_PARTIAL, .members = call->communicator->members,
@@ -168,7 +165,7 @@ void causes_read(const struct trace *trace, const struct job_data *known, struct
 
     size_t site_sums_count = 2 * (size_t)trace->site_count;
     struct scan scan = {.trace = trace,
-                        .activities = g_ptr_array_new(),
+                        .activities = g_array_new(false, true, sizeof(struct activity)),
                         .site_slots = g_new(uint32_t, trace->site_count),
                         .region_slots = g_new(uint32_t, trace->region_count),
                         .sites = g_new0(struct site_sums *, site_sums_count)};
@@ -182,7 +179,7 @@ void causes_read(const struct trace *trace, const struct job_data *known, struct
     for (size_t i = 0; i < site_sums_count; i++) add_tallies(&scan, scan.sites[i], found->tallies);
     epochs_clear(&scan.epochs);
     barrier_calls_free(log);
-    g_ptr_array_unref(scan.activities);
+    g_array_unref(scan.activities);
     g_free(scan.samples);
     g_free(scan.site_slots);
     g_free(scan.region_slots);

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-const struct activity *activity_of(enum activity_kind kind, const char *name) {
-    return INTERN(struct activity, intern_text(name), kind);
+struct activity activity_of(enum activity_kind kind, const char *name) {
+    return (struct activity){intern_text(name), kind};
 }
 
 const char *activity_kind_name(enum activity_kind kind) {
@@ -17,25 +17,24 @@ const char *activity_kind_name(enum activity_kind kind) {
     return names[kind];
 }
 
-const struct activity *site_activity(const struct site *site) {
+struct activity site_activity(const struct site *site) {
     if (site->op == OP_KERNEL) return activity_of(ACTIVITY_KERNEL, site_name(site));
     if (op_is_transfer(site->op)) return activity_of(ACTIVITY_TRANSFER, site_name(site));
-    if (op_is_command(site->op)) return NULL;
+    if (op_is_command(site->op)) return (struct activity){0};
     return activity_of(op_is_wait(site->op) ? ACTIVITY_WAIT : ACTIVITY_CALL, site->function);
 }
 
-int activity_compare(const struct activity *a, const struct activity *b) {
-    if (!a || !b) return COMPARE(a != NULL, b != NULL);
-    return COMPARE(a->kind, b->kind) ?: strcmp(a->name, b->name);
+int activity_compare(struct activity a, struct activity b) {
+    return COMPARE(a.kind, b.kind) ?: g_strcmp0(a.name, b.name);
 }
 
-const char *activity_text(const struct activity *activity) {
+const char *activity_text(struct activity activity) {
     static const char *const prefixes[ACTIVITY_KIND_COUNT] = {
         [ACTIVITY_KERNEL] = "kernel ", [ACTIVITY_TRANSFER] = "transfer ",
         [ACTIVITY_REGION] = "region ", [ACTIVITY_CALL] = "",
         [ACTIVITY_WAIT] = "",          [ACTIVITY_HOST] = "its own code on the host",
     };
-    return intern_printf("%s%s", prefixes[activity->kind], activity->name);
+    return intern_printf("%s%s", prefixes[activity.kind], activity.name);
 }
 
 const char *excess_text(const struct excess *excess) {

@@ -23,20 +23,20 @@ enum activity_kind {
         ACTIVITY_KIND_COUNT
 };
 
-/* Something that a rank spends time on. Interned. Kernels go by name alone, because ranks often
- * build the same kernel with options of their own. */
+/* Something that a rank spends time on, or all zero for nothing. Kernels go by name alone, because
+ * ranks often build the same kernel with options of their own. */
 struct activity {
-    const char *name; /* of a region, its whole path */
+    const char *name; /* interned; of a region, its whole path */
     uint64_t kind;
 };
 
-const struct activity *activity_of(enum activity_kind kind, const char *name);
-/* What a site's commands or calls count as; NULL for markers and the like. */
-const struct activity *site_activity(const struct site *site);
-int activity_compare(const struct activity *a, const struct activity *b);
+struct activity activity_of(enum activity_kind kind, const char *name);
+/* What a site's commands or calls count as; nothing for markers and the like. */
+struct activity site_activity(const struct site *site);
+int activity_compare(struct activity a, struct activity b);
 const char *activity_kind_name(enum activity_kind kind);
 /* "kernel advect", "MPI_Recv". Interned, and not yet safe for a terminal. */
-const char *activity_text(const struct activity *activity);
+const char *activity_text(struct activity activity);
 
 /* Each rank's total of something, summarised over the ranks that have it. Ties go to the lowest. */
 struct spread {
@@ -57,14 +57,14 @@ static inline double spread_imbalance(const struct spread *spread) {
 }
 
 struct rank_statistic {
-    const struct activity *activity;
+    struct activity activity;
     struct spread spread;
 };
 
 /* Since the communicator's previous barrier: the late rank's mean when it came last, and the mean
  * of the ranks that waited. */
 struct excess {
-    const struct activity *activity;
+    struct activity activity;
     uint64_t own_ns, others_ns;
     double own_count, others_count;
     bool estimated; /* some of its commands went untimed */

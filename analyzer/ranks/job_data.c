@@ -2,7 +2,6 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/json/values.h"
-#include "analyzer/ranks/tally.h"
 
 #include <stdlib.h>
 
@@ -20,7 +19,7 @@ struct job_data *job_data_new(void) {
 void job_data_free(void *result) {
     struct job_data *data = result;
     g_clear_pointer(&data->job, job_free);
-    g_hash_table_unref(data->tallies);
+    tallies_free(data->tallies);
     g_hash_table_unref(data->barriers);
     g_array_unref(data->links);
     g_array_unref(data->traces);
@@ -58,9 +57,7 @@ static void sort_barriers(GArray *barriers) {
 
 void job_data_close(struct job_data *data, int64_t rank) {
     tallies_close(data->tallies, rank);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, data->barriers);
-    for (void *barriers; g_hash_table_iter_next(&each, NULL, &barriers);) sort_barriers(barriers);
+    FOR_EACH_VALUE (GArray, barriers, data->barriers) sort_barriers(barriers);
 }
 
 const struct barrier *job_data_barrier(const struct job_data *data,
@@ -132,72 +129,56 @@ const struct rank_trace *job_data_trace(const struct job_data *data, int64_t ran
     return array_search(data->traces, &(struct rank_trace){.rank = rank}, by_rank);
 }
 
-/* Arrays that hold no pointers travel as their bytes: the reader is the same program. */
-static void set_bytes(json_t *object, const char *key, GArray *array) {
-    g_autofree char *text = g_base64_encode((const guchar *)array->data,
-                                            (size_t)array->len * g_array_get_element_size(array));
-    json_object_set_new(object, key, json_string(text));
+static json_t *array_save(GArray *array) {
+    json_t *saved =
+        struct_save(array->data, (size_t)array->len * g_array_get_element_size(array), NULL, NULL);
+    set_number(saved, "length", array->len);
+    return saved;
 }
 
-static void get_bytes(const json_t *object, const char *key, GArray *array) {
-    gsize size = 0;
-    const char *text = json_string_value(json_object_get(object, key));
-    g_autofree guchar *bytes = g_base64_decode(text ? text : "", &size);
-    g_array_append_vals(array, bytes, size / g_array_get_element_size(array));
+static void array_load(const json_t *saved, GArray *array) {
+    g_array_set_size(array, get_number(saved, "length"));
+    struct_load(saved, array->data, (size_t)array->len * g_array_get_element_size(array), NULL,
+                NULL);
 }
 
-#define RANK_TRACE_FIGURES(X)                                                                      \
-    X(rank) X(calendar_ns) X(trace_bytes) X(device_ns) X(mpi_ns) X(barrier_ns) X(estimated) X(calls)
+static const struct member communicator_members[] = {
+    MEMBER(communicator, members), MEMBER(communicator, ordinal), MEMBER(communicator, size), {0}};
+static const struct member trace_pointers[] = {MEMBER(rank_trace, host), {0}};
 
 json_t *job_data_save(const void *result, struct catalog *catalog) {
     const struct job_data *data = result;
-    json_t *communicators = json_array(), *traces = json_array();
+    json_t *saved = json_pack("{so so}", "tallies", tallies_save(data->tallies, catalog), "links",
+                              array_save(data->links));
+    json_t *communicators = add_list(saved, "communicators"), *traces = add_list(saved, "traces");
     GHashTableIter each;
     g_hash_table_iter_init(&each, data->barriers);
-    for (void *key, *barriers; g_hash_table_iter_next(&each, &key, &barriers);) {
-        const struct communicator *communicator = key;
-        json_t *object = json_object();
-        set_text(object, "members", communicator->members);
-        set_number(object, "ordinal", communicator->ordinal);
-        set_number(object, "size", communicator->size);
-        set_bytes(object, "barriers", barriers);
-        json_array_append_new(communicators, object);
-    }
+    for (void *key, *barriers; g_hash_table_iter_next(&each, &key, &barriers);)
+        json_array_append_new(communicators,
+                              members_write(array_save(barriers), communicator_members, key, NULL));
     FOR_EACH_IN (const struct rank_trace, one, data->traces) {
         g_autofree char *path = g_uri_escape_string(one->path, "/", false); /* need not be UTF-8 */
-        json_t *object = json_object();
+        json_t *object = struct_save(one, sizeof *one, trace_pointers, NULL);
         set_text(object, "path", path);
-        set_text(object, "host", one->host);
-#define X(name) set_number(object, #name, one->name);
-        RANK_TRACE_FIGURES(X)
-#undef X
         json_array_append_new(traces, object);
     }
-    json_t *saved = json_pack("{so so so}", "tallies", tallies_save(data->tallies, catalog),
-                              "communicators", communicators, "traces", traces);
-    set_bytes(saved, "links", data->links);
     return saved;
 }
 
 void *job_data_load(const json_t *saved, const struct catalog *catalog) {
     struct job_data *data = job_data_new();
     tallies_load(data->tallies, json_object_get(saved, "tallies"), catalog);
-    get_bytes(saved, "links", data->links);
-    size_t i;
-    json_t *object;
-    json_array_foreach(json_object_get(saved, "communicators"), i, object) {
-        const struct communicator *communicator =
-            INTERN(struct communicator, get_text(object, "members"), get_number(object, "ordinal"),
-                   get_number(object, "size"));
-        get_bytes(object, "barriers", barriers_of(data, communicator));
+    array_load(json_object_get(saved, "links"), data->links);
+    FOR_EACH_JSON (object, json_object_get(saved, "communicators")) {
+        struct communicator key;
+        members_read(object, communicator_members, &key, NULL);
+        array_load(object, barriers_of(data, intern(&key, sizeof key)));
     }
-    json_array_foreach(json_object_get(saved, "traces"), i, object) {
+    FOR_EACH_JSON (object, json_object_get(saved, "traces")) {
         g_autofree char *path = g_uri_unescape_string(get_text(object, "path"), NULL);
-        struct rank_trace one = {.path = intern(path, strlen(path)),
-                                 .host = get_text(object, "host")};
-#define X(name) one.name = (typeof(one.name))get_number(object, #name);
-        RANK_TRACE_FIGURES(X)
-#undef X
+        struct rank_trace one;
+        struct_load(object, &one, sizeof one, trace_pointers, NULL);
+        one.path = intern(path, strlen(path));
         g_array_append_val(data->traces, one);
     }
     return data;

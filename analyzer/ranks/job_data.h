@@ -10,8 +10,7 @@
 #define CLPROF_ANALYZER_RANKS_JOB_DATA_H
 
 #include "analyzer/base/workers.h"
-#include "analyzer/json/catalog.h"
-#include "analyzer/ranks/job.h"
+#include "analyzer/ranks/tally.h"
 
 #include <jansson.h>
 
@@ -49,7 +48,7 @@ struct rank_trace {
 };
 
 struct job_data {
-    GHashTable *tallies;
+    struct tallies *tallies;
     GHashTable *barriers; /* by communicator: arrays of struct barrier, by sequence */
     GArray *links;        /* struct clock_link */
     GArray *traces;       /* struct rank_trace */

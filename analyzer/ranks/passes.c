@@ -2,6 +2,7 @@
 
 #include "analyzer/base/error.h"
 #include "analyzer/ranks/steps.h"
+#include "analyzer/trace/open.h"
 
 struct task {
     enum pass pass;

@@ -4,7 +4,6 @@
 #include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/passes.h"
 #include "analyzer/ranks/steps.h"
-#include "analyzer/ranks/tally.h"
 
 #include <inttypes.h>
 
@@ -41,9 +40,7 @@ static void describe_job(struct job *job, const struct profile *profile) {
 
 static void count_last_arrivals(const struct job_data *data, struct job *job) {
     const struct rank_trace *first = (struct rank_trace *)data->traces->data;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, data->barriers);
-    for (GArray *barriers; g_hash_table_iter_next(&each, NULL, (void **)&barriers);) {
+    FOR_EACH_VALUE (const GArray, barriers, data->barriers) {
         FOR_EACH_IN (const struct barrier, barrier, barriers) {
             const struct rank_trace *last = job_data_trace(data, barrier->last_rank);
             if (barrier->last_site && last)
@@ -102,7 +99,7 @@ static bool conclude(void *result, struct profile *profile, const struct options
     struct job *job = data->job = job_new();
     describe_job(job, profile);
     summarise_ranks(data, job);
-    g_autoptr(GPtrArray) sorted = tallies_sorted(data->tallies);
+    const GPtrArray *sorted = tallies_sort(data->tallies);
     if (job->ranks->len > 1) list_statistics(sorted, job);
     barriers_conclude(data->tallies, sorted, job);
     if (*job->missing)

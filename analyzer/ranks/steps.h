@@ -15,7 +15,7 @@ void arrivals_read(const struct trace *trace, const struct job_data *known, stru
 void causes_read(const struct trace *trace, const struct job_data *known, struct job_data *found);
 
 /* barriers.c: fills job->barriers. */
-void barriers_conclude(GHashTable *tallies, const GPtrArray *sorted, struct job *job);
+void barriers_conclude(struct tallies *tallies, const GPtrArray *sorted, struct job *job);
 
 /* json.c: members of struct analysis. */
 void job_json(const void *result, const struct profile *profile, json_t *document);

@@ -1,41 +1,36 @@
 #include "analyzer/ranks/tally.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/base/index.h"
 #include "analyzer/json/values.h"
-#include "format/hash.h"
 
-static guint key_hash(const void *key) {
-    return (guint)hash_bytes(0, key, sizeof(struct tally_key));
+struct tallies *tallies_new(void) {
+    return g_memdup2(&(struct tallies){g_ptr_array_new_with_free_func(g_free), index_new()},
+                     sizeof(struct tallies));
 }
 
-static gboolean key_equal(const void *a, const void *b) {
-    return memcmp(a, b, sizeof(struct tally_key)) == 0;
+void tallies_free(struct tallies *tallies) {
+    g_ptr_array_unref(tallies->rows);
+    g_hash_table_unref(tallies->index);
+    g_free(tallies);
 }
 
-GHashTable *tallies_new(void) {
-    return g_hash_table_new_full(key_hash, key_equal, g_free, NULL);
+static struct spread *spread_of(struct tallies *tallies, const struct tally_key *key) {
+    return &((struct tally *)index_row(tallies->index, tallies->rows, key, sizeof *key,
+                                       sizeof(struct tally)))
+                ->spread;
 }
 
-static struct tally *entry(GHashTable *tallies, const struct tally_key *key) {
-    struct tally *tally = g_hash_table_lookup(tallies, key);
-    if (tally) return tally;
-    tally = g_new0(struct tally, 1);
-    tally->key = *key;
-    g_hash_table_add(tallies, tally);
-    return tally;
-}
-
-void tallies_add(GHashTable *tallies, struct tally_key key, struct sum sum) {
+void tallies_add(struct tallies *tallies, struct tally_key key, struct sum sum) {
     if (!sum.count && !sum.ns) return;
-    struct spread *spread = &entry(tallies, &key)->spread;
+    struct spread *spread = spread_of(tallies, &key);
     spread->count += sum.count;
     spread->total_ns += sum.ns;
     spread->estimated |= sum.estimated;
 }
 
-void tallies_close(GHashTable *tallies, int64_t rank) {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tallies);
-    for (struct tally *tally; g_hash_table_iter_next(&each, (void **)&tally, NULL);) {
+void tallies_close(struct tallies *tallies, int64_t rank) {
+    FOR_EACH (struct tally, tally, tallies->rows) {
         struct spread *spread = &tally->spread;
         spread->ranks = 1;
         spread->min_ns = spread->max_ns = spread->total_ns;
@@ -60,79 +55,31 @@ static void spread_merge(struct spread *into, const struct spread *from) {
     into->estimated |= from->estimated;
 }
 
-void tallies_merge(GHashTable *into, GHashTable *from) {
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, from);
-    for (struct tally *tally; g_hash_table_iter_next(&each, (void **)&tally, NULL);)
-        spread_merge(&entry(into, &tally->key)->spread, &tally->spread);
-    g_hash_table_remove_all(from);
+void tallies_merge(struct tallies *into, const struct tallies *from) {
+    FOR_EACH (const struct tally, tally, from->rows)
+        spread_merge(spread_of(into, &tally->key), &tally->spread);
 }
 
-struct spread tallies_get(GHashTable *tallies, struct tally_key key) {
-    const struct tally *tally = g_hash_table_lookup(tallies, &key);
+struct spread tallies_get(struct tallies *tallies, struct tally_key key) {
+    const struct tally *tally = index_find(tallies->index, &key, sizeof key);
     return tally ? tally->spread : (struct spread){0};
 }
 
-#define SPREAD_FIGURES(X) X(ranks) X(count) X(total_ns) X(min_ns) X(min_rank) X(max_ns) X(max_rank)
+static const struct member pointers[] = {
+    MEMBER(tally, key.members), MEMBER(tally, key.stack), MEMBER(tally, key.activity.name), {0}};
 
-void estimate_mark(json_t *object, bool estimated) {
-    if (estimated) json_object_set_new(object, "estimated", json_true());
-}
-
-bool estimate_is_marked(const json_t *object) {
-    return json_is_true(json_object_get(object, "estimated"));
-}
-
-json_t *spread_json(const struct spread *spread) {
-    json_t *object = json_object();
-#define X(name) set_number(object, #name, spread->name);
-    SPREAD_FIGURES(X)
-#undef X
-    estimate_mark(object, spread->estimated);
-    return object;
-}
-
-struct spread spread_from_json(const json_t *object) {
-    struct spread spread = {.estimated = estimate_is_marked(object)};
-#define X(name) spread.name = (typeof(spread.name))get_number(object, #name);
-    SPREAD_FIGURES(X)
-#undef X
-    return spread;
-}
-
-json_t *tallies_save(GHashTable *tallies, struct catalog *catalog) {
+json_t *tallies_save(struct tallies *tallies, struct catalog *catalog) {
     json_t *saved = json_array();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tallies);
-    for (struct tally *tally; g_hash_table_iter_next(&each, (void **)&tally, NULL);) {
-        const struct tally_key *key = &tally->key;
-        json_t *object = spread_json(&tally->spread);
-        set_number(object, "kind", key->kind);
-        set_number(object, "site", key->site);
-        set_number(object, "rank", key->rank);
-        set_text(object, "members", key->members);
-        json_object_set_new(object, "stack", catalog_put(catalog, THING_STACK, key->stack));
-        set_text(object, "activity", key->activity ? key->activity->name : NULL);
-        set_number(object, "activity_kind", key->activity ? key->activity->kind : 0);
-        json_array_append_new(saved, object);
-    }
+    FOR_EACH (const struct tally, tally, tallies->rows)
+        json_array_append_new(saved, struct_save(tally, sizeof *tally, pointers, catalog));
     return saved;
 }
 
-void tallies_load(GHashTable *into, const json_t *saved, const struct catalog *catalog) {
-    for (size_t i = 0; i < json_array_size(saved); i++) {
-        const json_t *object = json_array_get(saved, i);
-        const char *activity = get_text(object, "activity");
-        struct tally_key key = {
-            .kind = get_number(object, "kind"),
-            .site = get_number(object, "site"),
-            .rank = (int64_t)get_number(object, "rank"),
-            .members = get_text(object, "members"),
-            .stack = catalog_get(catalog, THING_STACK, json_object_get(object, "stack")),
-            .activity =
-                activity ? activity_of(get_number(object, "activity_kind"), activity) : NULL,
-        };
-        entry(into, &key)->spread = spread_from_json(object);
+void tallies_load(struct tallies *into, const json_t *saved, const struct catalog *catalog) {
+    FOR_EACH_JSON (row, saved) {
+        struct tally tally;
+        struct_load(row, &tally, sizeof tally, pointers, catalog);
+        *spread_of(into, &tally.key) = tally.spread;
     }
 }
 
@@ -146,13 +93,9 @@ static int tally_compare(const void *a, const void *b) {
     return key_compare(&(*(struct tally *const *)a)->key, &(*(struct tally *const *)b)->key);
 }
 
-GPtrArray *tallies_sorted(GHashTable *tallies) {
-    GPtrArray *sorted = g_ptr_array_sized_new(g_hash_table_size(tallies));
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, tallies);
-    for (void *tally; g_hash_table_iter_next(&each, &tally, NULL);) g_ptr_array_add(sorted, tally);
-    g_ptr_array_sort(sorted, tally_compare);
-    return sorted;
+const GPtrArray *tallies_sort(struct tallies *tallies) {
+    g_ptr_array_sort(tallies->rows, tally_compare);
+    return tallies->rows;
 }
 
 unsigned tallies_from(const GPtrArray *sorted, struct tally_key key) {

@@ -2,7 +2,7 @@
 #ifndef CLPROF_ANALYZER_RANKS_TALLY_H
 #define CLPROF_ANALYZER_RANKS_TALLY_H
 
-#include "analyzer/json/catalog.h"
+#include "analyzer/json/members.h"
 #include "analyzer/ranks/job.h"
 
 #include <jansson.h>
@@ -25,7 +25,7 @@ struct tally_key {
     int64_t rank;
     const char *members;
     const struct stack *stack;
-    const struct activity *activity;
+    struct activity activity;
 };
 
 struct tally {
@@ -39,30 +39,27 @@ struct sum {
     bool estimated;
 };
 
-/* Owns its tallies. Free it with g_hash_table_unref(). */
-GHashTable *tallies_new(void);
-void tallies_add(GHashTable *tallies, struct tally_key key, struct sum sum);
-/* Declares the sums so far to be one rank's. Do so before merging. */
-void tallies_close(GHashTable *tallies, int64_t rank);
-/* Leaves `from` empty. */
-void tallies_merge(GHashTable *into, GHashTable *from);
+struct tallies {
+    GPtrArray *rows; /* struct tally */
+    GHashTable *index;
+};
 
-json_t *tallies_save(GHashTable *tallies, struct catalog *catalog);
-void tallies_load(GHashTable *into, const json_t *saved, const struct catalog *catalog);
+struct tallies *tallies_new(void);
+void tallies_free(struct tallies *tallies);
+void tallies_add(struct tallies *tallies, struct tally_key key, struct sum sum);
+/* Declares the sums so far to be one rank's. Do so before merging. */
+void tallies_close(struct tallies *tallies, int64_t rank);
+void tallies_merge(struct tallies *into, const struct tallies *from);
+
+json_t *tallies_save(struct tallies *tallies, struct catalog *catalog);
+void tallies_load(struct tallies *into, const json_t *saved, const struct catalog *catalog);
 
 /* All zero when there is no such entry. */
-struct spread tallies_get(GHashTable *tallies, struct tally_key key);
+struct spread tallies_get(struct tallies *tallies, struct tally_key key);
 
-/* The tallies, borrowed, by kind, members, stack, rank, site and activity. */
-GPtrArray *tallies_sorted(GHashTable *tallies);
+/* Returns the rows, by kind, members, stack, rank, site and activity. */
+const GPtrArray *tallies_sort(struct tallies *tallies);
 /* The index of the first one that is not before `key`. */
 unsigned tallies_from(const GPtrArray *sorted, struct tally_key key);
-
-/* As elsewhere in the document, "estimated" is there only when it is true. */
-void estimate_mark(json_t *object, bool estimated);
-bool estimate_is_marked(const json_t *object);
-
-json_t *spread_json(const struct spread *spread);
-struct spread spread_from_json(const json_t *object);
 
 #endif

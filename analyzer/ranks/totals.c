@@ -3,7 +3,6 @@
 #include "analyzer/model/names.h"
 #include "analyzer/profile/profile.h"
 #include "analyzer/ranks/calls.h"
-#include "analyzer/ranks/tally.h"
 
 struct scan {
     const struct trace *trace;
@@ -41,17 +40,17 @@ void totals_survey(void *state, const struct event *event) {
     }
 }
 
-static void add_statistic(GHashTable *tallies, const struct activity *activity, struct sum sum) {
-    if (activity)
-        tallies_add(tallies, (struct tally_key){TALLY_STATISTIC, .activity = activity}, sum);
+static void add_statistic(struct tallies *tallies, struct activity activity, struct sum sum) {
+    tallies_add(tallies, (struct tally_key){TALLY_STATISTIC, .activity = activity}, sum);
 }
 
-static void add_rows(const struct profile *profile, GHashTable *tallies, struct rank_trace *one) {
+static void add_rows(const struct profile *profile, struct tallies *tallies,
+                     struct rank_trace *one) {
     FOR_EACH (const struct row, row, profile->rows) {
         const struct site *site = row->site;
         const struct figures *figures = &row->figures;
-        const struct activity *work = op_is_command(site->op) ? site_activity(site) : NULL;
-        if (work) {
+        struct activity work = site_activity(site);
+        if (op_is_command(site->op) && work.name) {
             struct sum sum = {figures->count, figures_total_ns(figures), figures->estimated > 0};
             add_statistic(tallies, work, sum);
             one->device_ns += sum.ns;
@@ -89,7 +88,7 @@ static uint64_t add_barriers(struct scan *scan, struct job_data *data) {
     return calls;
 }
 
-static void add_sums(const struct scan *scan, GHashTable *tallies) {
+static void add_sums(const struct scan *scan, struct tallies *tallies) {
     const struct trace *trace = scan->trace;
     for (uint32_t id = 0; id < trace->region_count; id++)
         if (trace->regions[id])

@@ -11,6 +11,7 @@
 #include "analyzer/read/progress.h"
 #include "analyzer/read/select.h"
 #include "analyzer/regions/regions.h"
+#include "analyzer/trace/open.h"
 
 const struct analysis *const analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
                                                            &explain_analysis, &advice_analysis};

@@ -1,6 +1,7 @@
 #include "analyzer/read/select.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/trace/open.h"
 
 #include <sys/stat.h>
 

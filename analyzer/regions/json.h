@@ -2,7 +2,7 @@
 #ifndef CLPROF_ANALYZER_REGIONS_JSON_H
 #define CLPROF_ANALYZER_REGIONS_JSON_H
 
-#include "analyzer/json/catalog.h"
+#include "analyzer/json/members.h"
 #include "analyzer/profile/profile.h"
 
 void regions_json(const void *result, const struct profile *profile, json_t *document);

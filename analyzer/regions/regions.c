@@ -48,10 +48,7 @@ static void *end(void *state, struct profile *profile) {
     struct scan *scan = state;
     GHashTable *regions = scan->regions;
     regions_join_intervals(regions, scan->trace);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, regions);
-    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        struct region_row *row = value;
+    FOR_EACH_VALUE (struct region_row, row, regions) {
         /* A time filter or a damaged chunk can hide the record that opened it. */
         if ((int64_t)row->open < 0) row->open = 0;
         row->count += row->open;
@@ -66,10 +63,8 @@ static void *end(void *state, struct profile *profile) {
 }
 
 static void merge(void *into, void *from) {
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, from);
-    for (void *region, *row; g_hash_table_iter_next(&iterator, &region, &row);)
-        regions_add(regions_row(into, region), row);
+    FOR_EACH_VALUE (const struct region_row, row, from)
+        regions_add(regions_row(into, row->region), row);
     g_hash_table_unref(from);
 }
 
@@ -108,10 +103,7 @@ static bool conclude(void *result, struct profile *profile, const struct options
                      GError **error) {
     (void)options, (void)error;
     GHashTable *regions = result, *sums = sum_sites(profile);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, sums);
-    for (void *region; g_hash_table_iter_next(&iterator, &region, NULL);)
-        regions_row(regions, region);
+    FOR_EACH_VALUE (const struct region_row, sum, sums) regions_row(regions, sum->region);
 
     GPtrArray *rows = regions_by_name(regions);
     FOR_EACH (struct region_row, row, rows)

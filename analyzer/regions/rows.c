@@ -1,5 +1,7 @@
 #include "analyzer/regions/rows.h"
 
+#include "analyzer/base/each.h"
+
 GHashTable *regions_new(void) {
     return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
@@ -28,13 +30,11 @@ void regions_add(struct region_row *into, const struct region_row *from) {
 GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void *data) {
     GHashTable *children =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, regions);
-    for (void *value; g_hash_table_iter_next(&iterator, NULL, &value);) {
-        void *parent = (void *)((struct region_row *)value)->region->parent;
+    FOR_EACH_VALUE (struct region_row, row, regions) {
+        void *parent = (void *)row->region->parent;
         if (!g_hash_table_contains(children, parent))
             g_hash_table_insert(children, parent, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(children, parent), value);
+        g_ptr_array_add(g_hash_table_lookup(children, parent), row);
     }
     GPtrArray *rows = g_ptr_array_new(), *stack = g_ptr_array_new();
     for (const struct region *parent = NULL;;) {

@@ -1,5 +1,6 @@
 /* The table of device memory. */
 #include "analyzer/base/each.h"
+#include "analyzer/base/index.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/report/output.h"
@@ -21,18 +22,12 @@ static int by_leak_then_bytes(const void *left, const void *right) {
 
 static GPtrArray *allocation_rows(const struct profile *profile) {
     g_autoptr(GPtrArray) buffers = profile_buffers(profile);
-    g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) index = index_new();
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const struct memory_row, part, buffers) {
-        const struct allocation *key = INTERN(struct allocation, .name = part->buffer->name,
-                                              .at = allocation_text(part->buffer->stack));
-        struct allocation *row = g_hash_table_lookup(index, key);
-        if (!row) {
-            row = g_memdup2(key, sizeof *key);
-            g_ptr_array_add(rows, row);
-            g_hash_table_insert(index, (void *)key, row);
-        }
-        memory_row_add(&row->sum, part);
+        const char *at = allocation_text(part->buffer->stack);
+        memory_row_add(&INDEX_ROW(index, rows, struct allocation, part->buffer->name, at)->sum,
+                       part);
     }
     g_ptr_array_sort(rows, by_leak_then_bytes);
     return rows;

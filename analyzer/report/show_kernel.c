@@ -6,6 +6,7 @@
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/output.h"
 #include "analyzer/source/source.h"
+#include "analyzer/trace/open.h"
 
 #include <string.h>
 

@@ -94,15 +94,16 @@ static void *load_profile(const json_t *saved) {
 }
 
 static json_t *save_job_data(const void *result) {
-    json_t *things = json_object();
-    struct catalog *catalog = catalog_for_writing(things, false);
-    json_t *saved = json_pack("{so so}", "data", job_data_save(result, catalog), "things", things);
+    json_t *entities = json_object();
+    struct catalog *catalog = catalog_for_writing(entities, false);
+    json_t *saved =
+        json_pack("{so so}", "data", job_data_save(result, catalog), "entities", entities);
     catalog_free(catalog);
     return saved;
 }
 
 static void *load_job_data(const json_t *saved) {
-    struct catalog *catalog = catalog_for_reading(json_object_get(saved, "things"));
+    struct catalog *catalog = catalog_for_reading(json_object_get(saved, "entities"));
     struct job_data *data = job_data_load(json_object_get(saved, "data"), catalog);
     catalog_free(catalog);
     return data;

@@ -1,5 +1,6 @@
 /* Which things pass the command line's filters. */
-#include "analyzer/base/options.h"
+#include "analyzer/trace/filter.h"
+
 #include "analyzer/model/names.h"
 #include "analyzer/model/qualifiers.h"
 

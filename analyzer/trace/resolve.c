@@ -1,6 +1,7 @@
 /* Turns stored definitions into interned things. An id that leads nowhere gives a placeholder. */
 #include "analyzer/symbols/symbols.h"
 #include "analyzer/trace/definitions.h"
+#include "analyzer/trace/filter.h"
 #include "format/varint.h"
 
 #define UNKNOWN "(unknown)"

@@ -60,16 +60,4 @@ struct trace {
     int fd;
 };
 
-/* NULL with an error for a file that is missing, empty, foreign or of a newer version. The options
- * must outlive the trace. */
-struct trace *trace_open(const char *path, const struct options *options, GError **error);
-void trace_close(struct trace *trace);
-
-/* Reads only as far as it must, and resolves no symbols. */
-bool trace_identify(const char *path, struct identity *identity, GError **error);
-
-bool thread_matches(const struct thread *thread, char *const *patterns);
-bool site_selected(const struct site *site, const struct filters *filters);
-bool buffer_selected(const struct buffer *buffer, const struct filters *filters);
-
 #endif

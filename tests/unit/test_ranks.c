@@ -78,7 +78,7 @@ static const struct spread *statistic(const struct job *job, enum activity_kind 
     for (unsigned i = 0; i < job->statistics->len; i++) {
         const struct rank_statistic *one =
             &g_array_index(job->statistics, struct rank_statistic, i);
-        if (one->activity == activity_of(kind, name)) return &one->spread;
+        if (!activity_compare(one->activity, activity_of(kind, name))) return &one->spread;
     }
     ck_abort_msg("no statistic of %s", name);
     return NULL;
@@ -161,7 +161,7 @@ START_TEST(the_late_rank_and_its_kernel_are_found_on_any_clocks) {
         ck_assert_uint_eq(site->excess_count, 2);
         ck_assert_str_eq(excess_text(&site->excesses[0]),
                          "kernel solve: 3.00 ms against 1.00 ms, 3 times against 1");
-        ck_assert_str_eq(site->excesses[1].activity->name, "step/physics");
+        ck_assert_str_eq(site->excesses[1].activity.name, "step/physics");
         ck_assert_uint_eq(summary(job, 2)->last_count, 10);
         for (int rank = 0; rank < RANKS; rank++)
             ck_assert_int_eq(summary(job, rank)->offset_ns, -rank * aparts_ns[i]);

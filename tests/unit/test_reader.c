@@ -1,6 +1,7 @@
 /* The reader takes any bytes: it reports what is intact, and says what is not. */
 #include "analyzer/profile/group.h"
 #include "analyzer/table/table.h"
+#include "analyzer/trace/open.h"
 #include "format/stamps.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"

@@ -1,5 +1,6 @@
 /* Events come out in the order of their start, however the file and the lanes interleave them. */
 #include "analyzer/timeline/reorder.h"
+#include "analyzer/trace/open.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"

@@ -1,5 +1,4 @@
-/* Opens a trace: checks its header, and makes one pass for its definitions. */
-#include "analyzer/trace/trace.h"
+#include "analyzer/trace/open.h"
 
 #include "analyzer/base/error.h"
 #include "analyzer/trace/chunks.h"
