@@ -1,6 +1,5 @@
 /* What to change, and what it would gain. docs/advice.md describes each rule. */
-#ifndef CLPROF_ANALYZER_ADVICE_ADVICE_H
-#define CLPROF_ANALYZER_ADVICE_ADVICE_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -8,5 +7,3 @@ extern const struct analysis advice_analysis;
 
 /* struct finding, largest saving first; NULL exactly when explanation_of() is. */
 const GArray *advice_of(const struct profile *profile);
-
-#endif

@@ -1,7 +1,6 @@
 /* What a rule works from. A new rule is a file, a row in RULES and in docs/advice.md, and a
  * pair of cases in tests/programs/advice.c. */
-#ifndef CLPROF_ANALYZER_ADVICE_RULE_H
-#define CLPROF_ANALYZER_ADVICE_RULE_H
+#pragma once
 
 #include "analyzer/explain/explanation.h"
 #include "analyzer/profile/profile.h"
@@ -88,5 +87,3 @@ bool is_round_trip(const struct subject *subject);
 static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t all) {
     return all ? (uint64_t)((unsigned __int128)value * part / all) : 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Loops over GLib's arrays and tables, which must not change their size meanwhile. */
-#ifndef CLPROF_ANALYZER_BASE_EACH_H
-#define CLPROF_ANALYZER_BASE_EACH_H
+#pragma once
 
 #include <glib.h>
 
@@ -25,5 +24,3 @@ static inline void *each_start(GHashTableIter *iterator, GHashTable *table) {
     g_hash_table_iter_init(iterator, table);
     return iterator;
 }
-
-#endif

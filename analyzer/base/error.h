@@ -1,6 +1,5 @@
 /* Warnings, and errors that end clprof-report with status 2. Each names the file and the cause. */
-#ifndef CLPROF_ANALYZER_BASE_ERROR_H
-#define CLPROF_ANALYZER_BASE_ERROR_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -15,5 +14,3 @@ int error_report(GError *error);
 
 /* On stderr, as safe text. */
 void warning_print(const char *sentence);
-
-#endif

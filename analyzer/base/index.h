@@ -1,7 +1,6 @@
 /* Finds the rows of an array by their first bytes, which must hold no padding. Free an index with
  * g_hash_table_unref(); it does not own the rows. */
-#ifndef CLPROF_ANALYZER_BASE_INDEX_H
-#define CLPROF_ANALYZER_BASE_INDEX_H
+#pragma once
 
 #include <glib.h>
 
@@ -19,5 +18,3 @@ void *index_row(GHashTable *index, GPtrArray *rows, const void *key, size_t key_
 #define INDEX_ROW(index, rows, type, ...)                                                          \
     ((type *)index_row(index, rows, (const void *[]){__VA_ARGS__},                                 \
                        sizeof((const void *[]){__VA_ARGS__}), sizeof(type)))
-
-#endif

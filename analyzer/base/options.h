@@ -1,6 +1,5 @@
 /* What the command line asked for. All zero is the default; strings belong to the options. */
-#ifndef CLPROF_ANALYZER_BASE_OPTIONS_H
-#define CLPROF_ANALYZER_BASE_OPTIONS_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -59,5 +58,3 @@ static inline bool options_filtered(const struct options *options) {
 static inline unsigned options_row_limit(const struct options *options, unsigned usual) {
     return options->all ? G_MAXUINT : options->top ?: usual;
 }
-
-#endif

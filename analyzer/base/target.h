@@ -1,6 +1,5 @@
 /* Where a report goes: the file that -o names, or standard output. */
-#ifndef CLPROF_ANALYZER_BASE_TARGET_H
-#define CLPROF_ANALYZER_BASE_TARGET_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -20,5 +19,3 @@ void target_open(struct target *target, const char *path);
 /* With `whole`, the file is made even if nothing was written, and a failure sets the error.
  * Without, returns false and leaves the error to the caller. */
 bool target_close(struct target *target, bool whole, GError **error);
-
-#endif

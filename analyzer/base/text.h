@@ -1,6 +1,5 @@
 /* Users' text on a terminal: it stays text, and fits the line. */
-#ifndef CLPROF_ANALYZER_BASE_TEXT_H
-#define CLPROF_ANALYZER_BASE_TEXT_H
+#pragma once
 
 #include <glib.h>
 #include <stdio.h>
@@ -20,5 +19,3 @@ char *text_shorten(const char *text, unsigned width);
 void text_heading(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A paragraph, wrapped at TEXT_COLUMNS; further lines are indented 2 more than the first. */
 void text_line(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-#endif

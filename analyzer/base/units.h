@@ -1,6 +1,5 @@
 /* Figures in the unit that suits their size, to three digits. */
-#ifndef CLPROF_ANALYZER_BASE_UNITS_H
-#define CLPROF_ANALYZER_BASE_UNITS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,5 +22,3 @@ struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 27
 #define SHARE(part, all) (share_text(part, all).text)
 #define RATE(bytes, ns) (rate_text(bytes, ns).text)
 #define PLURAL(count) ((count) == 1 ? "" : "s")
-
-#endif

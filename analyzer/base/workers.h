@@ -1,6 +1,5 @@
 /* Shares the reading of many files out among threads, and merges what they find. */
-#ifndef CLPROF_ANALYZER_BASE_WORKERS_H
-#define CLPROF_ANALYZER_BASE_WORKERS_H
+#pragma once
 
 #include <glib.h>
 
@@ -26,5 +25,3 @@ void *workers_run(const struct work *work, GError **error);
 
 /* The cores that this process may run on. */
 unsigned core_count(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The tables of output formats and of subcommands. */
-#ifndef CLPROF_ANALYZER_CLI_REGISTRY_H
-#define CLPROF_ANALYZER_CLI_REGISTRY_H
+#pragma once
 
 #include "analyzer/report/output.h"
 
@@ -18,5 +17,3 @@ extern const struct subcommand subcommands[];
 const struct output *output_named(const char *name, GError **error);
 
 extern const struct output output_show_kernel;
-
-#endif

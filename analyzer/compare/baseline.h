@@ -1,6 +1,5 @@
 /* The figures of a set of runs as a JSON file. docs/ci.md describes its keys. */
-#ifndef CLPROF_ANALYZER_COMPARE_BASELINE_H
-#define CLPROF_ANALYZER_COMPARE_BASELINE_H
+#pragma once
 
 #include "analyzer/compare/run_set.h"
 
@@ -14,5 +13,3 @@ bool baseline_is(const json_t *document);
 void baseline_print(const struct run_set *set, FILE *out);
 
 struct run_set *baseline_read(json_t *document, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The places that launch one kernel in one run, from the kernel's row in a JSON profile. */
-#ifndef CLPROF_ANALYZER_COMPARE_CALLERS_H
-#define CLPROF_ANALYZER_COMPARE_CALLERS_H
+#pragma once
 
 #include <glib.h>
 #include <jansson.h>
@@ -15,5 +14,3 @@ struct caller {
 
 /* struct caller, in the order of the source; at least one. Free it with g_array_unref(). */
 GArray *callers_of(const json_t *kernel);
-
-#endif

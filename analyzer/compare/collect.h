@@ -1,6 +1,5 @@
 /* Takes the figures of each run from its JSON profile. */
-#ifndef CLPROF_ANALYZER_COMPARE_COLLECT_H
-#define CLPROF_ANALYZER_COMPARE_COLLECT_H
+#pragma once
 
 #include "analyzer/compare/run_set.h"
 
@@ -15,5 +14,3 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
 
 /* Frees the collector and hands over its figures, which are whole once every run was added. */
 struct run_set *collect_end(struct collector *collector);
-
-#endif

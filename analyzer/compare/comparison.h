@@ -1,6 +1,5 @@
 /* Weighs the figures of two builds against each other, a row for each. */
-#ifndef CLPROF_ANALYZER_COMPARE_COMPARISON_H
-#define CLPROF_ANALYZER_COMPARE_COMPARISON_H
+#pragma once
 
 #include "analyzer/compare/rows.h"
 #include "analyzer/compare/settings.h"
@@ -10,5 +9,3 @@
 struct comparison *comparison_new(struct run_set *const sides[SIDES], struct settings *settings,
                                   GError **error);
 void comparison_free(struct comparison *comparison);
-
-#endif

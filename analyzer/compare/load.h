@@ -1,6 +1,5 @@
 /* From paths to figures. */
-#ifndef CLPROF_ANALYZER_COMPARE_LOAD_H
-#define CLPROF_ANALYZER_COMPARE_LOAD_H
+#pragma once
 
 #include "analyzer/base/options.h"
 #include "analyzer/compare/run_set.h"
@@ -13,5 +12,3 @@ struct run_set *load_run_set(char *const *paths, const struct options *options, 
 
 /* The `write_runs` of --format json: a baseline from a folder of runs. */
 int baseline_write(const struct options *options, FILE *out, GError **error);
-
-#endif

@@ -1,10 +1,9 @@
 /* Pairs the kernels and launch groups of two builds. Sources, line numbers and addresses change
  * with every edit, so the keys are names, options, work sizes and call paths. */
+#pragma once
+
 #include <glib.h>
 #include <stdbool.h>
-
-#ifndef CLPROF_ANALYZER_COMPARE_MATCH_H
-#define CLPROF_ANALYZER_COMPARE_MATCH_H
 
 enum side { BASE, NEW, SIDES };
 
@@ -31,5 +30,3 @@ GPtrArray *match_groups(const GPtrArray *base, const GPtrArray *new);
 
 /* By metric, name and caller. */
 GPtrArray *match_series(const GPtrArray *base, const GPtrArray *new);
-
-#endif

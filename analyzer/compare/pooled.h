@@ -4,8 +4,7 @@
  * kernels of one program tend to be about equally noisy, so each one's variance is drawn towards
  * that of all, as far as they agree. This is the moderated t of G. K. Smyth, Statistical
  * Applications in Genetics and Molecular Biology 3 (2004), article 3. */
-#ifndef CLPROF_ANALYZER_COMPARE_POOLED_H
-#define CLPROF_ANALYZER_COMPARE_POOLED_H
+#pragma once
 
 #include "analyzer/compare/stats.h"
 
@@ -29,5 +28,3 @@ struct noise pooled_noise(const struct noise *noises, size_t count);
 
 /* NaN where there is no noise to go by. With an unknown `shared`, this is Student's test. */
 struct p_values pooled_test(struct contrast contrast, struct noise shared);
-
-#endif

@@ -1,6 +1,5 @@
 /* A comparison in each format. `all` adds the rows that stayed the same, which JSON always has. */
-#ifndef CLPROF_ANALYZER_COMPARE_PRINT_H
-#define CLPROF_ANALYZER_COMPARE_PRINT_H
+#pragma once
 
 #include "analyzer/compare/rows.h"
 
@@ -9,5 +8,3 @@
 typedef void printer(const struct comparison *comparison, bool all, FILE *out);
 
 printer comparison_print_text, comparison_print_markdown, comparison_print_json;
-
-#endif

@@ -1,6 +1,5 @@
 /* The rows of a comparison, and the verdicts that they get when judged together. */
-#ifndef CLPROF_ANALYZER_COMPARE_ROWS_H
-#define CLPROF_ANALYZER_COMPARE_ROWS_H
+#pragma once
 
 #include "analyzer/compare/run_set.h"
 #include "analyzer/compare/verdict.h"
@@ -37,5 +36,3 @@ void comparison_row_free(void *data);
 
 /* Gives each row its verdict, sorts them, and counts the tests and verdicts. Needs `runs`. */
 void comparison_judge(struct comparison *result);
-
-#endif

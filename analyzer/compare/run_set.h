@@ -1,7 +1,6 @@
 /* What `compare` knows of a set of runs: a few figures per run for each kernel, region and so on.
  * A baseline file is exactly this, so traces and their baseline give the same verdict. */
-#ifndef CLPROF_ANALYZER_COMPARE_RUN_SET_H
-#define CLPROF_ANALYZER_COMPARE_RUN_SET_H
+#pragma once
 
 #include "analyzer/compare/stats.h"
 
@@ -87,5 +86,3 @@ void launches_clear(struct launches *launches);
 
 /* The values that are not NaN, copied to `space`. The sample may be empty. */
 struct sample run_set_sample(const struct run_set *set, const double *values, double *space);
-
-#endif

@@ -1,6 +1,5 @@
 /* Thresholds and ignores by name pattern. Of the rules that match a name, the last one holds. */
-#ifndef CLPROF_ANALYZER_COMPARE_SETTINGS_H
-#define CLPROF_ANALYZER_COMPARE_SETTINGS_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -29,5 +28,3 @@ bool settings_parse(struct settings *settings, const char *text, GError **error)
 
 /* The rule for something with this name and label. Marks every rule that matches as used. */
 struct rule settings_rule(struct settings *settings, const char *name, const char *label);
-
-#endif

@@ -1,6 +1,5 @@
 /* Rank statistics on two small samples, one value per run. Samples are never empty. */
-#ifndef CLPROF_ANALYZER_COMPARE_STATS_H
-#define CLPROF_ANALYZER_COMPARE_STATS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -36,5 +35,3 @@ struct change {
 };
 
 struct change stats_change(struct sample before, struct sample after);
-
-#endif

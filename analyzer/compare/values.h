@@ -1,6 +1,5 @@
 /* Figures and names in JSON, as `compare` reads and writes them. */
-#ifndef CLPROF_ANALYZER_COMPARE_VALUES_H
-#define CLPROF_ANALYZER_COMPARE_VALUES_H
+#pragma once
 
 #include <jansson.h>
 #include <stdio.h>
@@ -19,5 +18,3 @@ json_t *value_json(double value);
 
 /* Takes the reference. */
 void values_print(json_t *document, FILE *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Judges one figure from its values in the runs of both sides. */
-#ifndef CLPROF_ANALYZER_COMPARE_VERDICT_H
-#define CLPROF_ANALYZER_COMPARE_VERDICT_H
+#pragma once
 
 #include "analyzer/compare/match.h"
 #include "analyzer/compare/pooled.h"
@@ -48,5 +47,3 @@ bool verdict_can_test(size_t base_runs, size_t new_runs);
 
 /* The fewest runs a side with which so many tests can be corrected for in full. */
 size_t verdict_good_runs(double tests);
-
-#endif

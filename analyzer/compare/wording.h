@@ -1,6 +1,5 @@
 /* What every format of a comparison says. Strings are to g_free(), and not yet safe to show. */
-#ifndef CLPROF_ANALYZER_COMPARE_WORDING_H
-#define CLPROF_ANALYZER_COMPARE_WORDING_H
+#pragma once
 
 #include "analyzer/compare/rows.h"
 #include "analyzer/table/table.h"
@@ -18,5 +17,3 @@ char *wording_headline(const struct comparison *comparison);
 char *wording_method(const struct comparison *comparison);
 /* What the table leaves out, and what its words mean; perhaps "". */
 char *wording_footnote(const struct comparison *comparison, bool all);
-
-#endif

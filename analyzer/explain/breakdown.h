@@ -1,7 +1,6 @@
 /* Shares out a process's wall time among its parts, so that each moment counts once. Time only
  * moves forwards. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_BREAKDOWN_H
-#define CLPROF_ANALYZER_EXPLAIN_BREAKDOWN_H
+#pragma once
 
 #include "analyzer/explain/explanation.h"
 
@@ -35,5 +34,3 @@ static inline uint64_t take_ns(uint64_t *left_ns, uint64_t wanted_ns) {
     *left_ns -= taken_ns;
     return taken_ns;
 }
-
-#endif

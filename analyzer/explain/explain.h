@@ -1,6 +1,5 @@
 /* The analysis of where the time went. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_EXPLAIN_H
-#define CLPROF_ANALYZER_EXPLAIN_EXPLAIN_H
+#pragma once
 
 #include "analyzer/explain/explanation.h"
 #include "analyzer/profile/profile.h"
@@ -9,5 +8,3 @@ extern const struct analysis explain_analysis;
 
 /* NULL when the profile has none, as when it comes from several JSON profiles. */
 const struct explanation *explanation_of(const struct profile *profile);
-
-#endif

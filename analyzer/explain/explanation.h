@@ -1,7 +1,6 @@
 /* Where the time went: the result of explain_analysis. It covers the timeline of each trace, not
  * what is only in totals. Figures are summed over processes unless their comment says otherwise. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_EXPLANATION_H
-#define CLPROF_ANALYZER_EXPLAIN_EXPLANATION_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -143,5 +142,3 @@ uint64_t parts_sum_ns(const uint64_t part_ns[PART_COUNT]);
 
 /* Interned sentences on what keeps the figures from being exact. */
 GPtrArray *explanation_caveats(const struct explanation *explanation);
-
-#endif

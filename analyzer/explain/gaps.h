@@ -2,8 +2,7 @@
  *
  * Lengths come from the device's own clock, so they add up exactly. The fitted times only say what
  * the host did. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_GAPS_H
-#define CLPROF_ANALYZER_EXPLAIN_GAPS_H
+#pragma once
 
 #include "analyzer/explain/state.h"
 
@@ -19,5 +18,3 @@ struct gap gaps_measure(struct sweep *sweep, const struct event *event);
 
 /* Shares out the idle time before a command among its causes. */
 struct idle gaps_blame(struct sweep *sweep, const struct event *event, struct gap gap);
-
-#endif

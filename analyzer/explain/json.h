@@ -1,6 +1,5 @@
 /* An explanation as JSON. These are the members of struct analysis with the same names. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_JSON_H
-#define CLPROF_ANALYZER_EXPLAIN_JSON_H
+#pragma once
 
 #include "analyzer/json/members.h"
 #include "analyzer/profile/profile.h"
@@ -9,5 +8,3 @@ void explanation_json(const void *result, const struct profile *profile, json_t 
 void *explanation_from_document(const json_t *document, const struct profile *profile);
 json_t *explanation_save(const void *result, struct catalog *catalog);
 void *explanation_load(const json_t *saved, const struct catalog *catalog);
-
-#endif

@@ -1,7 +1,6 @@
 /* Finds a process's repeating phase. The first pass picks the loop's head, a site that comes once
  * in each iteration; the second measures from one of its starts to the next. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_LOOP_H
-#define CLPROF_ANALYZER_EXPLAIN_LOOP_H
+#pragma once
 
 #include "analyzer/explain/breakdown.h"
 #include "analyzer/timeline/stream.h"
@@ -52,5 +51,3 @@ void loop_start_iteration(struct loop *loop, const struct breakdown *breakdown, 
 /* `work_end_ns` is the end of the last command or MPI call. */
 struct phases loop_phases(const struct loop *loop, uint64_t start_ns, uint64_t work_end_ns,
                           uint64_t end_ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* A stall is the time that a driver takes to prepare a kernel for its first launch, while the
  * device is free. Which launches are first depends on what the process has built. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_STALLS_H
-#define CLPROF_ANALYZER_EXPLAIN_STALLS_H
+#pragma once
 
 #include "analyzer/explain/state.h"
 
@@ -9,5 +8,3 @@ void stalls_note_build(struct sweep *sweep, const struct event *event);
 
 /* How much of the gap before this command is a stall. */
 uint64_t stalls_measure(struct sweep *sweep, const struct event *event, uint64_t gap_ns);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the sweep along one process's timeline knows at the present event. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_STATE_H
-#define CLPROF_ANALYZER_EXPLAIN_STATE_H
+#pragma once
 
 #include "analyzer/explain/loop.h"
 
@@ -106,5 +105,3 @@ struct idle {
     uint64_t own_ns, launch_ns;
     uint64_t wait_ns; /* for an earlier wait or enqueue call to return */
 };
-
-#endif

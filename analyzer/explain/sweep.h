@@ -1,7 +1,6 @@
 /* The sweep along one process's timeline that makes its explanation. These are the members of
  * struct analysis with the same names. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_SWEEP_H
-#define CLPROF_ANALYZER_EXPLAIN_SWEEP_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -11,5 +10,3 @@ void sweep_surveyed(void *state);
 void sweep_take(void *state, const struct event *event);
 /* Also adds the stalls to the profile's rows. */
 void *sweep_end(void *state, struct profile *profile);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a transfer costs beside the kernels, and which transfers it follows. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_TRANSFERS_H
-#define CLPROF_ANALYZER_EXPLAIN_TRANSFERS_H
+#pragma once
 
 #include "analyzer/explain/state.h"
 
@@ -9,5 +8,3 @@ void transfers_take(struct sweep *sweep, const struct event *event, struct idle 
 
 /* Gives the latest transfer what the breakdown has counted for transfers since it started. */
 void transfers_settle(struct sweep *sweep);
-
-#endif

@@ -1,8 +1,7 @@
 /* Charges each wait to the commands that it waited for: those of its queue that were enqueued
  * before it and ended during it. Each gets the time up to its end, and the last one also the time
  * that the host took to wake. */
-#ifndef CLPROF_ANALYZER_EXPLAIN_WAITS_H
-#define CLPROF_ANALYZER_EXPLAIN_WAITS_H
+#pragma once
 
 #include "analyzer/explain/state.h"
 
@@ -15,5 +14,3 @@ void waits_note_command(struct sweep *sweep, const struct event *event,
 
 /* Closes the waits that have returned by then. */
 void waits_close_until(struct sweep *sweep, uint64_t time_ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* The timelines of all of a profile's processes on one time axis: nanoseconds since the first of
  * them started. */
-#ifndef CLPROF_ANALYZER_EXPORT_AXIS_H
-#define CLPROF_ANALYZER_EXPORT_AXIS_H
+#pragma once
 
 #include "analyzer/ranks/job.h"
 #include "analyzer/report/output.h"
@@ -34,5 +33,3 @@ struct stamps axis_stamps(const struct axis *axis, const struct event *event);
 
 /* The name of a queue's track, interned: "queue 1: DEVICE". */
 const char *axis_queue_text(const struct axis *axis, uint32_t queue);
-
-#endif

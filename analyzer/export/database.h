@@ -1,6 +1,5 @@
 /* Fills the tables of sqlite_schema.h. The first failure is kept, and later calls do nothing. */
-#ifndef CLPROF_ANALYZER_EXPORT_DATABASE_H
-#define CLPROF_ANALYZER_EXPORT_DATABASE_H
+#pragma once
 
 #include "analyzer/export/sqlite_schema.h"
 #include "analyzer/table/table.h"
@@ -29,5 +28,3 @@ bool database_failed(const struct database *database);
 void database_insert(struct database *database, enum database_table table, const struct cell *cells,
                      size_t count);
 #define INSERT(database, table, ...) database_insert(database, TABLE_##table, CELLS(__VA_ARGS__))
-
-#endif

@@ -1,7 +1,6 @@
 /* The tables of --format sqlite. docs/exports.md describes them, and users' queries rely on them:
  * add tables, and add columns at the end. */
-#ifndef CLPROF_ANALYZER_EXPORT_SQLITE_SCHEMA_H
-#define CLPROF_ANALYZER_EXPORT_SQLITE_SCHEMA_H
+#pragma once
 
 /* X(name, columns) */
 #define SQLITE_TABLES(X)                                                                           \
@@ -41,5 +40,3 @@
     X(waits, "stack_id INTEGER REFERENCES stacks, name TEXT, total_ns INTEGER")                    \
     X(leaks, "stack_id INTEGER REFERENCES stacks, bytes INTEGER")                                  \
     X(warnings, "text TEXT")
-
-#endif

@@ -1,6 +1,5 @@
 /* The heat map: how much of each stretch of the run each process spent on what. */
-#ifndef CLPROF_ANALYZER_HTML_HEAT_H
-#define CLPROF_ANALYZER_HTML_HEAT_H
+#pragma once
 
 #include "analyzer/html/page.h"
 
@@ -17,5 +16,3 @@ void heat_add(struct heat *heat, guint process, enum measure measure, uint64_t s
 
 /* Adds it to the page, and frees it. */
 void heat_finish(struct heat *heat, struct page *page);
-
-#endif

@@ -1,7 +1,6 @@
 /* The data of the HTML page, as page/types.d.ts describes it. Each part has a limit of its own, so
  * that the page stays under 20 MB whatever the traces hold, and says what it has left out. */
-#ifndef CLPROF_ANALYZER_HTML_PAGE_H
-#define CLPROF_ANALYZER_HTML_PAGE_H
+#pragma once
 
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
@@ -35,5 +34,3 @@ void page_add_tables(struct page *page);
 void page_add_kernels(struct page *page);
 bool page_add_timeline(struct page *page, GError **error);
 void page_add_flames(struct page *page);
-
-#endif

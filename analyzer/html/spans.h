@@ -1,8 +1,7 @@
 /* Any number of events in a fixed number of spans. While they fit, each event is a span. Past that,
  * the events of a track that are shorter than the grain, and start in the same grain of time,
  * become one span; the grain doubles until all fits. Counts and times stay exact. */
-#ifndef CLPROF_ANALYZER_HTML_SPANS_H
-#define CLPROF_ANALYZER_HTML_SPANS_H
+#pragma once
 
 #include <glib.h>
 #include <stdbool.h>
@@ -37,5 +36,3 @@ void spans_add(struct spans *spans, GArray *track, const void *what, uint64_t st
 
 /* Leaves at most `limit` spans, each track's in order of start. */
 void spans_finish(struct spans *spans);
-
-#endif

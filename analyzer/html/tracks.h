@@ -1,6 +1,5 @@
 /* The tracks of the page's timeline. */
-#ifndef CLPROF_ANALYZER_HTML_TRACKS_H
-#define CLPROF_ANALYZER_HTML_TRACKS_H
+#pragma once
 
 #include "analyzer/html/page.h"
 #include "analyzer/html/spans.h"
@@ -27,5 +26,3 @@ struct track {
 
 /* Sorts the struct tracks, whose spans `spans` holds, and adds them to the page. */
 void tracks_write(struct page *page, GArray *tracks, struct spans *spans, uint64_t events_left_out);
-
-#endif

@@ -1,7 +1,6 @@
 /* The document of --format json. docs/json.md lists the keys, which must never change their
  * meaning. */
-#ifndef CLPROF_ANALYZER_JSON_DOCUMENT_H
-#define CLPROF_ANALYZER_JSON_DOCUMENT_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -13,5 +12,3 @@ json_t *profile_document(const struct profile *profile, const struct options *op
 /* The same as text, without holding all of it in memory. */
 void profile_document_print(const struct profile *profile, const struct options *options,
                             FILE *out);
-
-#endif

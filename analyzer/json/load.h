@@ -1,7 +1,6 @@
 /* Rebuilds a profile from what store.h wrote. A stored profile may have been edited, so nothing
  * that the rest of the analyzer relies on is taken on trust. */
-#ifndef CLPROF_ANALYZER_JSON_LOAD_H
-#define CLPROF_ANALYZER_JSON_LOAD_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -12,5 +11,3 @@ struct profile *profile_from_document(json_t *document, const char *path,
 /* The reverse of profile_save(), given the NULL-ended table of analyses. */
 struct profile *profile_load(const json_t *saved, const struct analysis *const *analyses,
                              GError **error);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * With a catalog, an interned entity such as a site is written once, and referred to by its index.
  * Without one, a stack is spelled out as its frames and a region as its path. */
-#ifndef CLPROF_ANALYZER_JSON_MEMBERS_H
-#define CLPROF_ANALYZER_JSON_MEMBERS_H
+#pragma once
 
 #include "analyzer/json/sink.h"
 #include "analyzer/model/model.h"
@@ -84,5 +83,3 @@ guint catalog_add(struct catalog *catalog, enum member_type type, const void *en
 
 /* The lists of all that has been added, into the sink's open object. */
 void catalog_write(struct catalog *catalog, struct sink *sink);
-
-#endif

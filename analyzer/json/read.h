@@ -1,6 +1,5 @@
 /* Reads text and JSON files as editors and shells leave them. */
-#ifndef CLPROF_ANALYZER_JSON_READ_H
-#define CLPROF_ANALYZER_JSON_READ_H
+#pragma once
 
 #include <glib.h>
 #include <jansson.h>
@@ -10,5 +9,3 @@ char *text_read(const char *path, GError **error);
 
 /* Any JSON file that text_read() takes. */
 json_t *document_read(const char *path, GError **error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Takes a JSON value piece by piece, and either builds it or writes it out at once. jansson needs
  * about 100 bytes for each member, so a large document is best never held whole. */
-#ifndef CLPROF_ANALYZER_JSON_SINK_H
-#define CLPROF_ANALYZER_JSON_SINK_H
+#pragma once
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -31,5 +30,3 @@ void sink_close(struct sink *sink);
 
 /* Each member of this object, into the one that is open. */
 void sink_put_members(struct sink *sink, json_t *object);
-
-#endif

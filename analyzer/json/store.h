@@ -1,6 +1,5 @@
 /* Writes all that a profile holds into a document, for load.h to read. */
-#ifndef CLPROF_ANALYZER_JSON_STORE_H
-#define CLPROF_ANALYZER_JSON_STORE_H
+#pragma once
 
 #include "analyzer/json/members.h"
 #include "analyzer/profile/profile.h"
@@ -18,5 +17,3 @@ void store_core(struct sink *sink, const struct profile *profile, struct catalog
 
 /* A whole profile that is not yet concluded, for another process of the same program. */
 json_t *profile_save(const struct profile *profile);
-
-#endif

@@ -1,7 +1,6 @@
 /* Small pieces of JSON that every writer and reader shares. Every json_t returned is a new
  * reference, unless its comment says otherwise. */
-#ifndef CLPROF_ANALYZER_JSON_VALUES_H
-#define CLPROF_ANALYZER_JSON_VALUES_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -40,5 +39,3 @@ json_t *add_object(json_t *object, const char *key);
 json_t *add_row(json_t *list);
 const char *get_text(const json_t *object, const char *key); /* interned; NULL when absent */
 const char *get_text_or_empty(const json_t *object, const char *key);
-
-#endif

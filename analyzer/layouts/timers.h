@@ -1,8 +1,7 @@
 /* A run's traces as tables of timers, one for each process. Regions have their host time, and
  * kernels and transfers stand under them with their device time. In a run without regions the host
  * functions take their place, with the device time of what they enqueued. */
-#ifndef CLPROF_ANALYZER_LAYOUTS_TIMERS_H
-#define CLPROF_ANALYZER_LAYOUTS_TIMERS_H
+#pragma once
 
 #include "analyzer/report/output.h"
 #include "printers/rows.h"
@@ -29,5 +28,3 @@ bool timers_estimated(const struct profile *profile);
 static inline void timers_check(bool succeeded) {
     if (!succeeded) g_error("out of memory");
 }
-
-#endif

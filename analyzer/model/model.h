@@ -4,8 +4,7 @@
  * or thread it came from, so compare and hash by pointer. Addresses differ from run to run: never
  * order by them. Nothing is freed before intern_reset(). Strings are valid UTF-8 and may hold
  * control characters. No pointer is NULL unless its comment says so. */
-#ifndef CLPROF_ANALYZER_MODEL_MODEL_H
-#define CLPROF_ANALYZER_MODEL_MODEL_H
+#pragma once
 
 #include "format/records.h"
 
@@ -149,5 +148,3 @@ bool patterns_match(char *const *patterns, const char *text);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* What things are called, in every output. Names are interned, and not yet safe for a terminal. */
-#ifndef CLPROF_ANALYZER_MODEL_NAMES_H
-#define CLPROF_ANALYZER_MODEL_NAMES_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -27,5 +26,3 @@ const char *command_state_text(uint32_t state, bool timed);
 
 /* Why an enum timeline_state has no timeline, or NULL if it has one or is unknown; not interned. */
 const char *timeline_gap_text(uint32_t state);
-
-#endif

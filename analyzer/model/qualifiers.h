@@ -1,6 +1,5 @@
 /* What might set a kernel apart from its namesakes: the OP_MUL of "KF [OP_MUL]". */
-#ifndef CLPROF_ANALYZER_MODEL_QUALIFIERS_H
-#define CLPROF_ANALYZER_MODEL_QUALIFIERS_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -12,5 +11,3 @@ GPtrArray *kernel_qualifiers(const struct site *const *sites, size_t count);
 
 /* Whether the label is this kernel site's name with one of its qualifiers. */
 bool site_has_label(const struct site *site, const char *label);
-
-#endif

@@ -1,6 +1,5 @@
 /* An analysis turns each trace into a result, and merges results. It is a row in read/reduce.c. */
-#ifndef CLPROF_ANALYZER_PROFILE_ANALYSIS_H
-#define CLPROF_ANALYZER_PROFILE_ANALYSIS_H
+#pragma once
 
 #include "analyzer/timeline/timeline.h"
 
@@ -45,5 +44,3 @@ struct analysis {
     /* Adds the final result's keys to the JSON document. */
     void (*json)(const void *result, const struct profile *profile, json_t *document);
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* Estimates the time of a site's untimed commands from a sample of timed ones. */
-#ifndef CLPROF_ANALYZER_PROFILE_ESTIMATE_H
-#define CLPROF_ANALYZER_PROFILE_ESTIMATE_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -25,5 +24,3 @@ struct sample *sample_of(GHashTable *samples, const struct site *site);
 
 /* Estimates every row of one trace's profile, from the samples of launches picked at random. */
 void estimate_untimed(struct profile *profile, GHashTable *samples);
-
-#endif

@@ -1,7 +1,6 @@
 /* The figures of a row of a profile. All are integers, so that they merge to the same result in any
  * order. */
-#ifndef CLPROF_ANALYZER_PROFILE_FIGURES_H
-#define CLPROF_ANALYZER_PROFILE_FIGURES_H
+#pragma once
 
 #include "analyzer/base/units.h"
 #include "format/total.h"
@@ -65,5 +64,3 @@ uint64_t figures_margin_ns(const struct figures *figures);
 uint64_t figures_steady_ns(const struct figures *figures);
 /* Half the width of its 95% interval, where commands went untimed. */
 uint64_t figures_steady_margin_ns(const struct figures *figures);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sums of a profile's rows, by whatever a table is keyed on. */
-#ifndef CLPROF_ANALYZER_PROFILE_GROUP_H
-#define CLPROF_ANALYZER_PROFILE_GROUP_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -53,5 +52,3 @@ struct site group_resources(const struct row *group);
 
 /* The sum of the rows in `set`, without a histogram: there is nothing to free, and no median. */
 struct figures rows_sum(const GPtrArray *rows, unsigned set);
-
-#endif

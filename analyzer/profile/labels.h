@@ -1,6 +1,5 @@
 /* Tells apart kernels, and devices, that have the same name. */
-#ifndef CLPROF_ANALYZER_PROFILE_LABELS_H
-#define CLPROF_ANALYZER_PROFILE_LABELS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -12,5 +11,3 @@ const char *kernel_label(const struct profile *profile, const struct kernel *ker
 const char *device_label(const struct profile *profile, const struct device *device);
 /* site_name(), with a kernel's label for its name. */
 const char *site_label(const struct profile *profile, const struct site *site);
-
-#endif

@@ -1,7 +1,6 @@
 /* A profile: totals by site and thread, over one trace or many. Its size depends on the number of
  * distinct things, never on the number of commands. */
-#ifndef CLPROF_ANALYZER_PROFILE_PROFILE_H
-#define CLPROF_ANALYZER_PROFILE_PROFILE_H
+#pragma once
 
 #include "analyzer/profile/analysis.h"
 #include "analyzer/profile/figures.h"
@@ -113,5 +112,3 @@ struct process profile_process_sum(const struct profile *profile);
 
 /* For g_ptr_array_sort() over strings. */
 int text_order(const void *left, const void *right);
-
-#endif

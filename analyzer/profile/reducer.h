@@ -1,6 +1,5 @@
 /* Folds the events of one trace into a profile's own rows; analyses add theirs beside it. */
-#ifndef CLPROF_ANALYZER_PROFILE_REDUCER_H
-#define CLPROF_ANALYZER_PROFILE_REDUCER_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -10,5 +9,3 @@ survey_function reducer_take;
 
 /* Frees the reducer. `skipped` is the timeline's count. The profile is not sorted. */
 struct profile *reducer_finish(struct reducer *reducer, uint64_t skipped);
-
-#endif

@@ -1,6 +1,5 @@
 /* The call tree of a profile: threads, then host functions, then what they enqueued or called. */
-#ifndef CLPROF_ANALYZER_PROFILE_TREE_H
-#define CLPROF_ANALYZER_PROFILE_TREE_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -34,5 +33,3 @@ enum tree_shape {
 struct node *tree_build(const struct profile *profile, const GPtrArray *rows, unsigned set,
                         unsigned shape);
 void tree_free(struct node *root);
-
-#endif

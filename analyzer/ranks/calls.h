@@ -1,6 +1,5 @@
 /* One rank's calls of MPI_Barrier, and the communicators that they name. */
-#ifndef CLPROF_ANALYZER_RANKS_CALLS_H
-#define CLPROF_ANALYZER_RANKS_CALLS_H
+#pragma once
 
 #include "analyzer/ranks/job_data.h"
 #include "analyzer/timeline/timeline.h"
@@ -32,5 +31,3 @@ void barrier_calls_match(struct barrier_calls *log, const struct job_data *known
 
 /* MPI_Init or MPI_Init_thread. */
 bool site_starts_mpi(const struct site *site);
-
-#endif

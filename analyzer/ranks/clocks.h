@@ -1,6 +1,5 @@
 /* Joins the offsets between pairs of ranks into one clock for the job. */
-#ifndef CLPROF_ANALYZER_RANKS_CLOCKS_H
-#define CLPROF_ANALYZER_RANKS_CLOCKS_H
+#pragma once
 
 #include "analyzer/ranks/job_data.h"
 
@@ -13,5 +12,3 @@ int64_t calendar_offset_ns(uint64_t own_calendar_ns, uint64_t other_calendar_ns,
 /* A host time on the clock that all processes share: the lowest rank's, else the first process's.
  * It may be negative. */
 int64_t clock_shared_ns(const struct rank_summary *clock, uint64_t ns);
-
-#endif

@@ -3,8 +3,7 @@
  * An epoch leads up to a barrier. It starts at the previous barrier among the same ranks, because
  * that is where they were last in step. So each group of ranks has epochs of its own, and a moment
  * lies in one of each group's. */
-#ifndef CLPROF_ANALYZER_RANKS_EPOCHS_H
-#define CLPROF_ANALYZER_RANKS_EPOCHS_H
+#pragma once
 
 #include "analyzer/ranks/calls.h"
 
@@ -35,5 +34,3 @@ void epochs_clear(struct epochs *epochs);
 
 /* NULL when the moment lies in none of the group's epochs. */
 struct epoch *epoch_at(struct group *group, uint64_t ns);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the traces of an MPI job say together: figures over ranks, who waits for whom at barriers,
  * and how the ranks' clocks relate. */
-#ifndef CLPROF_ANALYZER_RANKS_JOB_H
-#define CLPROF_ANALYZER_RANKS_JOB_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -119,5 +118,3 @@ struct rank_summary *job_rank(const struct job *job, int64_t rank);
 
 /* bsearch() for arrays that may be empty. */
 void *array_search(const GArray *array, const void *key, GCompareFunc compare);
-
-#endif

@@ -6,8 +6,7 @@
  *   3. Causes (causes.c): what ranks did before they came last, and before they waited.
  *
  * So memory grows with the barriers of the job, but not with barriers times ranks. */
-#ifndef CLPROF_ANALYZER_RANKS_JOB_DATA_H
-#define CLPROF_ANALYZER_RANKS_JOB_DATA_H
+#pragma once
 
 #include "analyzer/base/workers.h"
 #include "analyzer/ranks/tally.h"
@@ -77,5 +76,3 @@ const struct barrier *job_data_barrier(const struct job_data *data,
 void job_data_sort_traces(struct job_data *data);
 /* Needs them sorted. NULL when there is none. */
 const struct rank_trace *job_data_trace(const struct job_data *data, int64_t rank);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a later pass over many traces, on all cores. */
-#ifndef CLPROF_ANALYZER_RANKS_PASSES_H
-#define CLPROF_ANALYZER_RANKS_PASSES_H
+#pragma once
 
 #include "analyzer/base/options.h"
 #include "analyzer/ranks/job_data.h"
@@ -19,5 +18,3 @@ static inline struct share share_of(uint64_t items, unsigned part, unsigned part
 /* Reads a share of the known traces. NULL with an error when one can no longer be opened. */
 struct job_data *pass_run(enum pass pass, const struct job_data *known, struct share share,
                           const struct options *options, GError **error);
-
-#endif

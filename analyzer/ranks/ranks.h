@@ -1,6 +1,5 @@
 /* The analysis of an MPI job. */
-#ifndef CLPROF_ANALYZER_RANKS_RANKS_H
-#define CLPROF_ANALYZER_RANKS_RANKS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 #include "analyzer/ranks/job.h"
@@ -13,5 +12,3 @@ const struct job *profile_job(const struct profile *profile);
 /* The clock of any process of the profile, for clock_shared_ns(). Barriers give its offset; a
  * process that took part in none is placed by the calendar's clock. */
 struct rank_summary process_clock(const struct profile *profile, const struct identity *identity);
-
-#endif

@@ -1,6 +1,5 @@
 /* The steps of the analysis, a file each. job_data.h says how they fit together. */
-#ifndef CLPROF_ANALYZER_RANKS_STEPS_H
-#define CLPROF_ANALYZER_RANKS_STEPS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 #include "analyzer/ranks/job_data.h"
@@ -20,5 +19,3 @@ void barriers_conclude(struct tallies *tallies, const GPtrArray *sorted, struct 
 /* json.c: members of struct analysis. */
 void job_json(const void *result, const struct profile *profile, json_t *document);
 void *job_from_document(const json_t *document, const struct profile *profile);
-
-#endif

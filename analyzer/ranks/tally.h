@@ -1,6 +1,5 @@
 /* A table of figures by key, which merges to the same result in any order. */
-#ifndef CLPROF_ANALYZER_RANKS_TALLY_H
-#define CLPROF_ANALYZER_RANKS_TALLY_H
+#pragma once
 
 #include "analyzer/json/members.h"
 #include "analyzer/ranks/job.h"
@@ -61,5 +60,3 @@ struct spread tallies_get(struct tallies *tallies, struct tally_key key);
 const GPtrArray *tallies_sort(struct tallies *tallies);
 /* The index of the first one that is not before `key`. */
 unsigned tallies_from(const GPtrArray *sorted, struct tally_key key);
-
-#endif

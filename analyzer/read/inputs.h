@@ -1,6 +1,5 @@
 /* Which files the command line's paths stand for. */
-#ifndef CLPROF_ANALYZER_READ_INPUTS_H
-#define CLPROF_ANALYZER_READ_INPUTS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -17,5 +16,3 @@ void inputs_warn_of_empty(char *const *paths, struct profile *profile);
 /* Whether the file starts like a trace, or like a JSON object. */
 bool input_is_trace(const char *path);
 bool input_is_json(const char *path);
-
-#endif

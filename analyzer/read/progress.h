@@ -1,6 +1,5 @@
 /* A line on a terminal that says how much has been read, once that takes a while. */
-#ifndef CLPROF_ANALYZER_READ_PROGRESS_H
-#define CLPROF_ANALYZER_READ_PROGRESS_H
+#pragma once
 
 #include <glib.h>
 
@@ -9,5 +8,3 @@ struct progress *progress_start(const GPtrArray *paths);
 
 /* Erases the line. */
 void progress_stop(struct progress *progress);
-
-#endif

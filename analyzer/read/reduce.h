@@ -1,6 +1,5 @@
 /* From paths to a profile. */
-#ifndef CLPROF_ANALYZER_READ_REDUCE_H
-#define CLPROF_ANALYZER_READ_REDUCE_H
+#pragma once
 
 #include "analyzer/base/workers.h"
 #include "analyzer/profile/profile.h"
@@ -16,5 +15,3 @@ struct profile *reduce_files(const GPtrArray *paths, const struct options *optio
 
 /* All steps: expand the paths, select the traces, reduce, sort, label, conclude. */
 struct profile *profile_read(char *const *paths, const struct options *options, GError **error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The profile of one run, as the command line means it. */
-#ifndef CLPROF_ANALYZER_READ_RUN_H
-#define CLPROF_ANALYZER_READ_RUN_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -13,5 +12,3 @@ struct profile *run_read(char *const *paths, struct options *options, GError **e
 /* The document of one run, from its NULL-ended paths: traces, a folder, or a JSON profile. Its
  * warnings are in the document, and are not printed. */
 json_t *run_document(char *const *paths, const struct options *options, GError **error);
-
-#endif

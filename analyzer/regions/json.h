@@ -1,6 +1,5 @@
 /* Regions in the JSON profile, and on their way between processes. */
-#ifndef CLPROF_ANALYZER_REGIONS_JSON_H
-#define CLPROF_ANALYZER_REGIONS_JSON_H
+#pragma once
 
 #include "analyzer/json/members.h"
 #include "analyzer/profile/profile.h"
@@ -9,5 +8,3 @@ void regions_json(const void *result, const struct profile *profile, json_t *doc
 void *regions_from_document(const json_t *document, const struct profile *profile);
 json_t *regions_save(const void *result, struct catalog *catalog);
 void *regions_load(const json_t *saved, const struct catalog *catalog);
-
-#endif

@@ -1,6 +1,5 @@
 /* The program's regions, with the device time of the commands that were enqueued inside them. */
-#ifndef CLPROF_ANALYZER_REGIONS_REGIONS_H
-#define CLPROF_ANALYZER_REGIONS_REGIONS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -8,5 +7,3 @@ extern const struct analysis regions_analysis;
 
 /* Its result, as rows.h describes it; NULL when the run has no regions. */
 GHashTable *regions_of(const struct profile *profile);
-
-#endif

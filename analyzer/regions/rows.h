@@ -1,6 +1,5 @@
 /* The table of rows by region, which is the result of regions_analysis. */
-#ifndef CLPROF_ANALYZER_REGIONS_ROWS_H
-#define CLPROF_ANALYZER_REGIONS_ROWS_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -44,5 +43,3 @@ GPtrArray *regions_in_order(GHashTable *regions, GCompareDataFunc compare, void 
 
 /* The same with siblings by name. */
 GPtrArray *regions_by_name(GHashTable *regions);
-
-#endif

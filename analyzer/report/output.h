@@ -1,6 +1,5 @@
 /* An output format. It is a row in cli/registry.c. */
-#ifndef CLPROF_ANALYZER_REPORT_OUTPUT_H
-#define CLPROF_ANALYZER_REPORT_OUTPUT_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -26,5 +25,3 @@ struct output {
      * 0 to have them read as one run and given to `write`, or -1 with an error. */
     int (*write_runs)(const struct options *options, FILE *out, GError **error);
 };
-
-#endif

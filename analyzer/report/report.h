@@ -1,6 +1,5 @@
 /* A whole report: all its tables, or the one that --table names. */
-#ifndef CLPROF_ANALYZER_REPORT_REPORT_H
-#define CLPROF_ANALYZER_REPORT_REPORT_H
+#pragma once
 
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
@@ -10,5 +9,3 @@ GPtrArray *report_tables(const struct report *report, GError **error);
 
 bool report_print(const struct report *report, void (*print)(const struct table *table, FILE *out),
                   GError **error);
-
-#endif

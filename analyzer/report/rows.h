@@ -1,6 +1,5 @@
 /* What several tables share: groups of rows, and cells made from them. */
-#ifndef CLPROF_ANALYZER_REPORT_ROWS_H
-#define CLPROF_ANALYZER_REPORT_ROWS_H
+#pragma once
 
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
@@ -25,5 +24,3 @@ struct cell margin_cell(const struct figures *figures);
 
 /* A duration that is known only if some of the commands were timed. */
 struct cell timed_cell(const struct figures *figures, uint64_t duration_ns);
-
-#endif

@@ -1,11 +1,8 @@
 /* Time by host stack: what folded stacks and the page's flame graphs are made of. */
-#ifndef CLPROF_ANALYZER_REPORT_STACKS_H
-#define CLPROF_ANALYZER_REPORT_STACKS_H
+#pragma once
 
 #include "analyzer/profile/tree.h"
 
 /* Functions stand under the root. A leaf is what ran or was waited for; that of idle time has an
  * empty name. There is no idle or wait time in a profile with no explanation. */
 struct node *time_tree(const struct profile *profile, enum time_kind time);
-
-#endif

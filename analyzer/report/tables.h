@@ -1,8 +1,7 @@
 /* The tables of a report, in their order. Each is made by `name_table()`, which returns NULL when
  * it has nothing to say. The text, Markdown and the page show all of them, and --table picks one.
  */
-#ifndef CLPROF_ANALYZER_REPORT_TABLES_H
-#define CLPROF_ANALYZER_REPORT_TABLES_H
+#pragma once
 
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
@@ -37,5 +36,3 @@
 #define X(name) struct table *name##_table(const struct report *report);
 TABLES(X)
 #undef X
-
-#endif

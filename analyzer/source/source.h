@@ -1,6 +1,5 @@
 /* Finds a kernel in OpenCL C source, without compiling it. Takes any bytes, in linear time. */
-#ifndef CLPROF_ANALYZER_SOURCE_SOURCE_H
-#define CLPROF_ANALYZER_SOURCE_SOURCE_H
+#pragma once
 
 #include "analyzer/model/model.h"
 
@@ -17,5 +16,3 @@ bool source_find_kernel(struct string source, const char *name, struct source_ke
 
 /* Where the kernel is defined, such as "unsharp.cl:46", as an interned string; or NULL. */
 const char *kernel_position(const struct kernel *kernel);
-
-#endif

@@ -1,6 +1,5 @@
 /* The source positions of one address, from a module's DWARF. Not thread-safe. */
-#ifndef CLPROF_ANALYZER_SYMBOLS_LINES_H
-#define CLPROF_ANALYZER_SYMBOLS_LINES_H
+#pragma once
 
 #include <elfutils/libdw.h>
 #include <glib.h>
@@ -13,5 +12,3 @@ void line_index_free(struct line_index *index);
 /* Appends a struct frame, with its function, file and line, for the function at this address and
  * for each call inlined there, outermost first. Appends none if the address is not covered. */
 void line_index_frames(struct line_index *index, Dwarf_Addr address, GArray *frames);
-
-#endif

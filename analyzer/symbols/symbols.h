@@ -1,7 +1,6 @@
 /* Names and lines for addresses. Each module is opened once, and each address resolved once, for
  * all traces and threads. */
-#ifndef CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
-#define CLPROF_ANALYZER_SYMBOLS_SYMBOLS_H
+#pragma once
 
 #include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
@@ -22,5 +21,3 @@ const struct stack *module_frames(struct module *module, uint64_t return_offset,
 
 /* Must come before intern_reset(). */
 void symbols_reset(void);
-
-#endif

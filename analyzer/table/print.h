@@ -1,6 +1,5 @@
 /* A table in each format that is made of lines. The page's is in html/. */
-#ifndef CLPROF_ANALYZER_TABLE_PRINT_H
-#define CLPROF_ANALYZER_TABLE_PRINT_H
+#pragma once
 
 #include "analyzer/table/table.h"
 
@@ -18,5 +17,3 @@ void table_print_csv(const struct table *table, FILE *out);
  * comma, and prints and empties a whole line. */
 void csv_append(GString *line, const struct column *first, const struct cell *cells, size_t count);
 void csv_print_line(GString *line, FILE *out);
-
-#endif

@@ -1,8 +1,7 @@
 /* A table as every output shows it: a title, typed columns, rows, and notes in words. It is built
  * once, and an output knows how to draw it, but nothing about kernels. Text in a table is users'
  * text as it came: each output makes it safe. */
-#ifndef CLPROF_ANALYZER_TABLE_TABLE_H
-#define CLPROF_ANALYZER_TABLE_TABLE_H
+#pragma once
 
 #include "analyzer/base/options.h"
 #include "analyzer/base/units.h"
@@ -128,5 +127,3 @@ char *cell_text(const struct column *column, const struct cell *cell);
 
 /* Its value as one number: a quotient worked out, a rate in bytes a second. */
 double cell_number(const struct column *column, const struct cell *cell);
-
-#endif

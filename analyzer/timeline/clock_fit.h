@@ -7,8 +7,7 @@
  *
  * Add every command and wait, finish, then place. Memory is constant. Not thread-safe, placing
  * included. */
-#ifndef CLPROF_ANALYZER_TIMELINE_CLOCK_FIT_H
-#define CLPROF_ANALYZER_TIMELINE_CLOCK_FIT_H
+#pragma once
 
 #include "format/records.h"
 
@@ -29,5 +28,3 @@ void clock_fit_finish(struct clock_fit *fit);
 /* The stamps of a command on the host's clock: in order, and with QUEUED inside the enqueue call.
  * With drift, END less START differs a little from the duration that the device measured. */
 struct stamps clock_fit_place(struct clock_fit *fit, const struct command_record *command);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * The events of one lane, such as a queue or a thread, mostly come in order. They are linked into
  * sorted lists, and only the lists' heads are in a heap. */
-#ifndef CLPROF_ANALYZER_TIMELINE_REORDER_H
-#define CLPROF_ANALYZER_TIMELINE_REORDER_H
+#pragma once
 
 #include "analyzer/timeline/stream.h"
 
@@ -22,5 +21,3 @@ struct event *reorder_hold(struct reorder *reorder, unsigned lane, const struct 
 
 /* The earliest event, if it starts by then; else NULL. It lasts until the next call of either. */
 const struct event *reorder_next(struct reorder *reorder, uint64_t until_ns);
-
-#endif

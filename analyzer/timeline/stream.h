@@ -1,6 +1,5 @@
 /* A trace's events in the order of the file, with their ids checked and the filters applied. */
-#ifndef CLPROF_ANALYZER_TIMELINE_STREAM_H
-#define CLPROF_ANALYZER_TIMELINE_STREAM_H
+#pragma once
 
 #include "analyzer/trace/trace.h"
 
@@ -56,5 +55,3 @@ uint64_t stream_skipped(const struct stream *stream);
 
 /* Bytes that all streams have read so far, for a progress line. */
 uint64_t stream_progress_bytes(void);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * Opening a timeline reads the trace once, to fit the devices' clocks and to learn how far the
  * records are out of order. Reading it is a second pass. */
-#ifndef CLPROF_ANALYZER_TIMELINE_TIMELINE_H
-#define CLPROF_ANALYZER_TIMELINE_TIMELINE_H
+#pragma once
 
 #include "analyzer/timeline/stream.h"
 
@@ -31,5 +30,3 @@ struct stamps timeline_stamps(struct timeline *timeline, const struct event *eve
 
 /* Records that were left out, because they made no sense or their definitions are lost. */
 uint64_t timeline_skipped(const struct timeline *timeline);
-
-#endif

@@ -4,8 +4,7 @@
  * A record is written when its subject has ended, so one long wait would hold back all that
  * happened meanwhile. The events that are written longest after their start are therefore kept
  * whole, as stragglers, and the watermarks do not cover them. */
-#ifndef CLPROF_ANALYZER_TIMELINE_WATERMARK_H
-#define CLPROF_ANALYZER_TIMELINE_WATERMARK_H
+#pragma once
 
 #include "analyzer/timeline/stream.h"
 
@@ -29,5 +28,3 @@ void watermarks_clear(struct watermarks *marks);
 void watermarks_add(struct watermarks *marks, const struct event *event, uint64_t start_ns,
                     uint64_t length_ns);
 void watermarks_finish(struct watermarks *marks);
-
-#endif

@@ -1,6 +1,5 @@
 /* Walks the intact chunks of a trace file, in a buffer of fixed size. */
-#ifndef CLPROF_ANALYZER_TRACE_CHUNKS_H
-#define CLPROF_ANALYZER_TRACE_CHUNKS_H
+#pragma once
 
 #include "format/chunk.h"
 
@@ -22,5 +21,3 @@ void chunks_start(struct chunks *chunks, int fd, uint64_t size);
 
 /* False at the end. The view lasts until the next call. */
 bool chunks_next(struct chunks *chunks, struct chunk_view *view);
-
-#endif

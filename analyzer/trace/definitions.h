@@ -1,7 +1,6 @@
 /* A trace's definitions as they are stored: collected first, since one may refer to another that
  * comes later, and then resolved into the trace's arrays. */
-#ifndef CLPROF_ANALYZER_TRACE_DEFINITIONS_H
-#define CLPROF_ANALYZER_TRACE_DEFINITIONS_H
+#pragma once
 
 #include "analyzer/trace/trace.h"
 
@@ -19,5 +18,3 @@ void definitions_clear(struct definitions *definitions);
 bool definitions_add(struct definitions *definitions, const struct record *record);
 
 void definitions_resolve(const struct definitions *definitions, struct trace *trace);
-
-#endif

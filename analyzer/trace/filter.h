@@ -1,12 +1,9 @@
 /* What --kernel, --thread and the other filters select. */
+#pragma once
+
 #include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
-
-#ifndef CLPROF_ANALYZER_TRACE_FILTER_H
-#define CLPROF_ANALYZER_TRACE_FILTER_H
 
 bool thread_matches(const struct thread *thread, char *const *patterns);
 bool site_selected(const struct site *site, const struct filters *filters);
 bool buffer_selected(const struct buffer *buffer, const struct filters *filters);
-
-#endif

@@ -1,6 +1,5 @@
 /* Opens a trace file and reads its definitions. */
-#ifndef CLPROF_ANALYZER_TRACE_OPEN_H
-#define CLPROF_ANALYZER_TRACE_OPEN_H
+#pragma once
 
 #include "analyzer/trace/trace.h"
 
@@ -11,5 +10,3 @@ void trace_close(struct trace *trace);
 
 /* Reads only as far as it must, and resolves no symbols. */
 bool trace_identify(const char *path, struct identity *identity, GError **error);
-
-#endif

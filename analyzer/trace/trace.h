@@ -1,8 +1,7 @@
 /* An open trace: all its definitions, checked and symbolised. Its events are read through
  * timeline.h, any number of times. A trace that still grows is seen as it was when opened.
  * One thread at a time may use a trace; different traces are independent. */
-#ifndef CLPROF_ANALYZER_TRACE_TRACE_H
-#define CLPROF_ANALYZER_TRACE_TRACE_H
+#pragma once
 
 #include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
@@ -59,5 +58,3 @@ struct trace {
     GHashTable *warnings; /* a set of interned sentences about symbols */
     int fd;
 };
-
-#endif
