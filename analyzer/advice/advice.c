@@ -37,7 +37,8 @@ static double saving_percent(const struct finding *finding, const struct explana
            (double)MAX(parts_sum_ns(explanation->run.part_ns), 1);
 }
 
-/* A habit that is spread over several lines counts as a whole, and its costliest line is shown. */
+/* A finding that is spread over several lines counts as a whole, and its costliest line is shown.
+ */
 static void keep_worthwhile(GArray *kept, GArray *found, const struct explanation *explanation) {
     g_array_sort(found, by_saving);
     const struct finding *findings = (const struct finding *)found->data;

@@ -21,7 +21,7 @@
     X(rank_imbalance, "rank-imbalance")
 
 enum {
-    LEAST_REPEATS = 4,          /* fewer are start-up or teardown, not a habit */
+    LEAST_REPEATS = 4,          /* fewer are start-up or teardown, not a pattern */
     SMALL_BYTES = 16 * 1024,    /* up to here a transfer takes less time than its launch */
     LEAST_HOST_WORK_NS = 50000, /* in one gap; less is the overhead of a loop and its calls */
 };

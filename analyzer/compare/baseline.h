@@ -1,4 +1,4 @@
-/* The figures of a set of runs as a JSON file. docs/ci.md describes its keys. */
+/* The figures of a set of runs as a JSON file. docs/scripting.md describes its keys. */
 #pragma once
 
 #include "analyzer/compare/run_set.h"

@@ -13,17 +13,17 @@
 struct writer {
     const struct profile *profile;
     struct database *database;
-    GHashTable *devices, *stacks, *sites; /* interned thing -> its id */
+    GHashTable *devices, *stacks, *sites; /* by entity */
     uint64_t process_id;
     uint64_t thread_base, queue_base; /* what to add to the current trace's ids */
 };
 
-/* Gives the thing its id, and tells whether that is new. */
-static bool number(GHashTable *ids, const void *thing, struct cell *id) {
-    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(ids, thing));
-    *id = NUMBER_IF(thing != NULL, known ? known : g_hash_table_size(ids) + 1);
-    if (known || !thing) return false;
-    return g_hash_table_insert(ids, (void *)thing, GUINT_TO_POINTER(id->value));
+/* Gives the entity its id, and tells whether that is new. */
+static bool number(GHashTable *ids, const void *entity, struct cell *id) {
+    guint known = GPOINTER_TO_UINT(g_hash_table_lookup(ids, entity));
+    *id = NUMBER_IF(entity != NULL, known ? known : g_hash_table_size(ids) + 1);
+    if (known || !entity) return false;
+    return g_hash_table_insert(ids, (void *)entity, GUINT_TO_POINTER(id->value));
 }
 
 static struct cell device_id(struct writer *writer, const struct device *device) {

@@ -1,4 +1,4 @@
-/* The tables of --format sqlite. docs/exports.md describes them, and users' queries rely on them:
+/* The tables of --format sqlite. docs/scripting.md describes them, and users' queries rely on them:
  * add tables, and add columns at the end. */
 #pragma once
 

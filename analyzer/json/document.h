@@ -1,4 +1,4 @@
-/* The document of --format json. docs/json.md lists the keys, which must never change their
+/* The document of --format json. docs/scripting.md lists the keys, which must never change their
  * meaning. */
 #pragma once
 

@@ -1,10 +1,10 @@
-/* The order and the names of the things in model.h. */
+/* The order and the names of the entities in model.h. */
 #include "analyzer/model/model.h"
 
 #include <glib.h>
 #include <string.h>
 
-/* Settles the comparison of a thing with itself or with NULL. */
+/* Settles the comparison of an entity with itself or with NULL. */
 #define COMPARE_TRIVIAL(a, b)                                                                      \
     if ((a) == (b) || !(a) || !(b)) return COMPARE((a) != NULL, (b) != NULL)
 
@@ -16,7 +16,7 @@ static int text_compare(const char *a, const char *b) {
 /* clang-format off */
 #define TEXT(member) text_compare(a->member, b->member)
 #define NUMBER(member) COMPARE(a->member, b->member)
-#define THING(type, member) type##_compare(a->member, b->member)
+#define ENTITY(type, member) type##_compare(a->member, b->member)
 
 int frame_compare(const struct frame *a, const struct frame *b) {
     COMPARE_TRIVIAL(a, b);
@@ -27,7 +27,7 @@ int frame_compare(const struct frame *a, const struct frame *b) {
 int stack_compare(const struct stack *a, const struct stack *b) {
     COMPARE_TRIVIAL(a, b);
     for (uint32_t i = 0; i < a->depth && i < b->depth; i++)
-        if (a->frames[i] != b->frames[i]) return THING(frame, frames[i]);
+        if (a->frames[i] != b->frames[i]) return ENTITY(frame, frames[i]);
     return NUMBER(depth) ?: NUMBER(cut);
 }
 
@@ -49,28 +49,28 @@ int program_compare(const struct program *a, const struct program *b) {
 
 int kernel_compare(const struct kernel *a, const struct kernel *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(name) ?: THING(program, program);
+    return TEXT(name) ?: ENTITY(program, program);
 }
 
 int buffer_compare(const struct buffer *a, const struct buffer *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(name) ?: THING(stack, stack) ?: TEXT(function) ?: NUMBER(kind);
+    return TEXT(name) ?: ENTITY(stack, stack) ?: TEXT(function) ?: NUMBER(kind);
 }
 
 int region_compare(const struct region *a, const struct region *b) {
     COMPARE_TRIVIAL(a, b);
     if (a->depth > b->depth) return region_compare(a->parent, b) ?: 1;
     if (a->depth < b->depth) return region_compare(a, b->parent) ?: -1;
-    return THING(region, parent) ?: TEXT(name);
+    return ENTITY(region, parent) ?: TEXT(name);
 }
 
 int site_compare(const struct site *a, const struct site *b) {
     COMPARE_TRIVIAL(a, b);
-    return NUMBER(op) ?: THING(kernel, kernel) ?: TEXT(function) ?: THING(device, device)
+    return NUMBER(op) ?: ENTITY(kernel, kernel) ?: TEXT(function) ?: ENTITY(device, device)
         ?: NUMBER(dimensions) ?: NUMBER(global[0]) ?: NUMBER(global[1]) ?: NUMBER(global[2])
-        ?: NUMBER(local[0]) ?: NUMBER(local[1]) ?: NUMBER(local[2]) ?: THING(stack, stack)
-        ?: THING(region, region) ?: THING(buffer, buffer) ?: THING(buffer, source_buffer)
-        ?: THING(program, program) ?: NUMBER(blocking) ?: NUMBER(local_bytes)
+        ?: NUMBER(local[0]) ?: NUMBER(local[1]) ?: NUMBER(local[2]) ?: ENTITY(stack, stack)
+        ?: ENTITY(region, region) ?: ENTITY(buffer, buffer) ?: ENTITY(buffer, source_buffer)
+        ?: ENTITY(program, program) ?: NUMBER(blocking) ?: NUMBER(local_bytes)
         ?: NUMBER(private_bytes) ?: NUMBER(preferred_multiple) ?: NUMBER(argument_bytes);
 }
 /* clang-format on */

@@ -1,5 +1,5 @@
 /* A profile: totals by site and thread, over one trace or many. Its size depends on the number of
- * distinct things, never on the number of commands. */
+ * distinct sites, never on the number of commands. */
 #pragma once
 
 #include "analyzer/profile/analysis.h"
@@ -38,7 +38,7 @@ struct unfinished {
 };
 
 #define PROCESS_FIGURES(X)                                                                         \
-    X(wall_ns)      /* from identity.start_ns to the last thing recorded */                        \
+    X(wall_ns)      /* from identity.start_ns to the last record */                                \
     X(user_ns)      /* CPU time */                                                                 \
     X(system_ns)    /* CPU time */                                                                 \
     X(collector_ns) /* CPU time of the tracer's own threads */                                     \

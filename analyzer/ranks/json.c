@@ -1,4 +1,4 @@
-/* A job in the JSON document, and back. docs/json.md lists the keys. */
+/* A job in the JSON document, and back. docs/scripting.md lists the keys. */
 #include "analyzer/base/each.h"
 #include "analyzer/json/values.h"
 #include "analyzer/profile/profile.h"

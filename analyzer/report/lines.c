@@ -33,7 +33,7 @@ static guint count_groups(const GPtrArray *rows, unsigned keys) {
 }
 
 /* A line that launches whatever it is given, such as one in launch(kernel), says nothing. It shows
- * as a line whose callers launch different things. Returns its rows by those callers, or NULL. */
+ * as a line whose callers launch different commands. Returns its rows by those callers, or NULL. */
 static GPtrArray *callers_of_helper(const GPtrArray *line) {
     guint64 names = count_groups(line, BY_NAME);
     if (names < 2) return NULL;
@@ -81,12 +81,12 @@ struct table *lines_table(const struct report *report) {
     if (!lines->len) return NULL;
     rows_sort(lines, report->options->sort);
     struct figures all = rows_sum(rows, ROWS_WORK);
-    /* Where there is room, each thing that a line launches gets a row. */
+    /* Where there is room, each command of a line gets a row. */
     bool split =
         count_groups(rows, BY_USER_LINE | BY_NAME) <= options_row_limit(report->options, TOP_LINES);
     struct table *table =
         table_new("Launched from", ": device time by host line",
-                  "line:name|through:name|total:time|share:share|count:count|runs:name");
+                  "line:name|through:name|total:time|share:share|count:count|command:name");
     guint shown = table_limit(table, lines->len, report->options, TOP_LINES);
     for (guint i = 0; i < shown; i++) {
         const struct row *line = lines->pdata[i];

@@ -1,4 +1,4 @@
-/* Which things pass the command line's filters. */
+/* Which threads, sites and buffers pass the filters. */
 #include "analyzer/trace/filter.h"
 
 #include "analyzer/model/names.h"

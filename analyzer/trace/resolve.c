@@ -1,4 +1,4 @@
-/* Turns stored definitions into interned things. An id that leads nowhere gives a placeholder. */
+/* Turns stored definitions into interned entities. An id that leads nowhere gives a placeholder. */
 #include "analyzer/symbols/symbols.h"
 #include "analyzer/trace/definitions.h"
 #include "analyzer/trace/filter.h"
