@@ -2,11 +2,10 @@
 
 #include "timers/lock.h"
 #include "timers/messages.h"
-#include "timers/names.h"
 
 static struct engine_memory memory = {.peak_site = ""};
 
-/* A site's figure only rises, so one that falls off the list needs no remembering. */
+/* A site's largest request only grows, so a site that drops off the list can be forgotten. */
 static void rank_site(const char *name, uint64_t bytes) {
     struct engine_site *sites = memory.largest;
     size_t i = 0;
@@ -21,7 +20,7 @@ static int64_t change_live(uint64_t change) {
 }
 
 int64_t engine_allocated(const char *site, size_t size, uint64_t bytes) {
-    const struct clprof_name *name = engine_intern(site, size);
+    const struct clprof_name *name = engine_intern((struct string){site, size});
     if (!name) engine_out_of_memory();
     engine_lock();
     memory.totals.allocations++;

@@ -2,7 +2,7 @@
 #ifndef CLPROF_TIMERS_ALLOCATIONS_H
 #define CLPROF_TIMERS_ALLOCATIONS_H
 
-#include "timers/engine.h"
+#include "timers/engine_abi.h"
 
 int64_t engine_allocated(const char *site, size_t size, uint64_t bytes);
 int64_t engine_freed(uint64_t bytes);

@@ -1,6 +1,7 @@
-/* The calls of clprof.h that record. All reach the engine in use through its table, but for the
- * plain begin and end, which apply only when that engine is this copy. */
-#include "timers/plain.h"
+/* The calls of clprof.h, except for its report. They reach the engine through its table. The fast
+ * path is the exception, and is closed in a library whose copy of the engine is not in use. */
+#include "timers/engine.h"
+#include "timers/fast_path.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,26 +14,22 @@ static const char *or_empty(const char *text) {
     return text ? text : "";
 }
 
-/* Stands apart so that the plain path needs no stack frame. */
-__attribute__((noinline)) static void by_length(int (*call)(const char *, size_t),
-                                                const char *name) {
-    call(or_empty(name), length_of(name));
-}
+/* ---- Recording ---- */
 
 void clprof_begin(const char *name) {
-    if (!plain_try_begin(name, NULL)) by_length(engine->begin, name);
+    if (!fast_path_begin(name, NULL)) engine->begin_terminated(or_empty(name));
 }
 
 void clprof_end(const char *name) {
-    if (!plain_try_end(name, NULL)) by_length(engine->end, name);
+    if (!fast_path_end(name, NULL)) engine->end_terminated(or_empty(name));
 }
 
 void clprof_begin_n(const char *name, size_t length) {
-    if (!plain_try_begin(name, &length)) engine->begin(or_empty(name), name ? length : 0);
+    if (!fast_path_begin(name, &length)) engine->begin(or_empty(name), name ? length : 0);
 }
 
 void clprof_end_n(const char *name, size_t length) {
-    if (!plain_try_end(name, &length)) engine->end(or_empty(name), name ? length : 0);
+    if (!fast_path_end(name, &length)) engine->end(or_empty(name), name ? length : 0);
 }
 
 clprof_handle clprof_handle_of(const char *name) {
@@ -56,7 +53,7 @@ void clprof_add_time(const char *name, double seconds, uint64_t calls) {
 }
 
 double clprof_now(void) {
-    return (double)clock_read_ns(CLOCK_MONOTONIC) / 1e9;
+    return clock_seconds(CLOCK_MONOTONIC);
 }
 
 void clprof_add_interval(const char *name, double start) {
@@ -140,4 +137,58 @@ void clprof_resume(void) {
 void clprof_name_buffer(const void *buffer, const char *name) {
     const struct engine_tracer *tracer = engine->tracer();
     if (tracer && buffer) tracer->name_buffer(buffer, or_empty(name));
+}
+
+/* ---- Queries ---- */
+
+/* The caller's structure may be of an older or a newer release. */
+static void copy_out(void *to, size_t size, const void *from, size_t known_size) {
+    if (!to) return;
+    memset(to, 0, size);
+    memcpy(to, from, size < known_size ? size : known_size);
+}
+
+static int sum_name(const char *name, const char *event, struct engine_sum *sum) {
+    return engine->sum((const char *[]){or_empty(name)}, 0, event, sum);
+}
+
+int clprof_query(const char *name, struct clprof_region *region, size_t size) {
+    struct engine_sum sum = {0};
+    int result = sum_name(name, NULL, &sum);
+    copy_out(region, size, &sum.region, sizeof sum.region);
+    return result;
+}
+
+int clprof_query_path(const char *const *path, size_t depth, struct clprof_region *region,
+                      size_t size) {
+    struct engine_sum sum = {0};
+    bool valid = path && depth;
+    for (size_t i = 0; valid && i < depth; i++) valid = path[i];
+    int result = valid ? engine->sum(path, depth, NULL, &sum) : -ENOENT;
+    copy_out(region, size, &sum.region, sizeof sum.region);
+    return result;
+}
+
+int clprof_query_counter(const char *name, const char *event, int64_t *value) {
+    struct engine_sum sum = {0};
+    int result = sum_name(name, or_empty(event), &sum);
+    if (value) *value = sum.counter;
+    return result;
+}
+
+void clprof_query_memory(struct clprof_memory *memory, size_t size) {
+    struct engine_memory all;
+    engine->memory(&all);
+    copy_out(memory, size, &all.totals, sizeof all.totals);
+}
+
+int clprof_query_events(const char *name, struct clprof_events *events, size_t size) {
+    struct clprof_events all = {0};
+    int result = engine->query_events(or_empty(name), &all);
+    copy_out(events, size, &all, sizeof all);
+    return result;
+}
+
+int clprof_report_events(FILE *stream) {
+    return engine->report_events(stream ? stream : stdout);
 }

@@ -6,14 +6,15 @@
 #include <string.h>
 #include <unistd.h>
 
-struct moment {
+struct reading {
     uint64_t ticks, ns;
 };
 
 bool clock_counts_cycles;
-static struct moment origin;
+static struct reading origin;
 
-/* The kernel leaves this clock source when the counters of the cores disagree or change rate. */
+/* The kernel stops using this clock source when the counters of the cores disagree or change rate.
+ */
 static bool kernel_trusts_cycles(void) {
 #ifdef __x86_64__
     char name[8] = "";
@@ -29,15 +30,15 @@ static bool kernel_trusts_cycles(void) {
 }
 
 /* Both clocks at one moment: the tightest of a few tries, since any one can be interrupted. */
-static struct moment read_both(void) {
-    struct moment best = {0};
+static struct reading read_both(void) {
+    struct reading best = {0};
     uint64_t tightest = UINT64_MAX;
     for (int i = 0; i < 3; i++) {
         uint64_t before = clock_ticks(), ns = clock_read_ns(CLOCK_MONOTONIC);
         uint64_t width = clock_ticks() - before;
         if (width >= tightest) continue;
         tightest = width;
-        best = (struct moment){clock_counts_cycles ? before + width / 2 : ns, ns};
+        best = (struct reading){clock_counts_cycles ? before + width / 2 : ns, ns};
     }
     return best;
 }
@@ -56,7 +57,7 @@ void clock_start(void) {
 
 double clock_ns_per_tick(void) {
     if (!clock_counts_cycles) return 1;
-    struct moment now = read_both();
+    struct reading now = read_both();
     return (double)(now.ns - origin.ns) / (double)(now.ticks - origin.ticks);
 }
 

@@ -18,6 +18,10 @@ static inline uint64_t clock_read_ns(clockid_t clock) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+static inline double clock_seconds(clockid_t clock) {
+    return (double)clock_read_ns(clock) / 1e9;
+}
+
 static inline uint64_t clock_ticks(void) {
 #ifdef __x86_64__
     if (__builtin_expect(clock_counts_cycles, 1)) return __builtin_ia32_rdtsc();
@@ -25,11 +29,27 @@ static inline uint64_t clock_ticks(void) {
     return clock_read_ns(CLOCK_MONOTONIC);
 }
 
+/* clock_ticks() without its test, which may be used if clock_has_fast_ticks(). On x86-64 it has no
+ * call in it, so its caller need not save registers. */
+#ifdef __x86_64__
+#define clock_has_fast_ticks() clock_counts_cycles
+static inline uint64_t clock_fast_ticks(void) {
+    return __builtin_ia32_rdtsc();
+}
+#else
+#define clock_has_fast_ticks() true
+#define clock_fast_ticks clock_ticks
+#endif
+
 /* The length of a tick, measured from clock_start() until now. Costs about 0.2 µs. */
 double clock_ns_per_tick(void);
 
-/* Places ticks on CLOCK_MONOTONIC's axis by joined straight pieces, so that a tick keeps its time
- * and its order however late it is converted. Belongs to one thread. All zero before first use. */
+static inline uint64_t clock_to_ns(uint64_t ticks, double ns_per_tick) {
+    return (uint64_t)((double)ticks * ns_per_tick);
+}
+
+/* Maps ticks to CLOCK_MONOTONIC by a piecewise linear function, so that a tick keeps its time and
+ * its order however late it is converted. Belongs to one thread. All zero before first use. */
 struct clock_map {
     unsigned count;
     struct clock_piece {

@@ -1,28 +1,21 @@
-/* This copy's table, and the choice between it and another library's. */
-#include "timers/added.h"
+/* The top of the engine: its table, what it does at load, and what it does in a forked child. */
+#include "timers/engine.h"
+
 #include "timers/allocations.h"
 #include "timers/counters.h"
 #include "timers/events.h"
-#include "timers/forks.h"
+#include "timers/lock.h"
 #include "timers/markers.h"
-#include "timers/snapshot.h"
-#include "timers/sums.h"
+#include "timers/queries.h"
+#include "timers/regions.h"
 #include "timers/symbols.h"
+#include "timers/threads.h"
 #include "timers/traced.h"
-#include "timers/visits.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <string.h>
-
-static clprof_handle handle(const char *name, size_t size) {
-    return engine_intern(name, size);
-}
-
-static const struct engine_tracer *tracer(void) {
-    return engine_tracer;
-}
 
 static const struct engine own = {
     .begin = engine_begin,
@@ -30,7 +23,7 @@ static const struct engine own = {
     .end = engine_end,
     .begin_terminated = engine_begin_terminated,
     .end_terminated = engine_end_terminated,
-    .handle = handle,
+    .handle = engine_handle,
     .begin_handle = engine_begin_handle,
     .end_handle = engine_end_handle,
     .end_all = engine_end_all,
@@ -57,7 +50,7 @@ static const struct engine own = {
     .query_events = engine_query_events,
     .report_events = engine_report_events,
     .reset_events = engine_reset_events,
-    .tracer = tracer,
+    .tracer = engine_attached,
     .attach = engine_attach,
     .current_region = engine_current_region,
     .trace_paused = engine_trace_paused,
@@ -69,6 +62,15 @@ const struct engine *engine = &own;
 
 const struct engine *clprof_engine_v1(void) {
     return engine;
+}
+
+/* Lets the child go on timing, without the threads, counters and drivers of its parent. */
+static void after_fork(void) {
+    engine_threads_after_fork();
+    engine_counters_after_fork();
+    engine_markers_after_fork();
+    engine_events_after_fork();
+    engine_version++;
 }
 
 struct search {
@@ -88,7 +90,7 @@ static int list_earlier(struct dl_phdr_info *object, size_t size, void *argument
 }
 
 /* Runs before the tracer's constructor, which attaches to the table chosen here. */
-__attribute__((constructor(101))) static void adopt(void) {
+__attribute__((constructor(101))) static void choose_engine(void) {
     int saved_errno = errno;
     struct search search = {0};
     dl_iterate_phdr(list_earlier, &search);
@@ -99,6 +101,6 @@ __attribute__((constructor(101))) static void adopt(void) {
         if (table) engine = table();
         dlclose(library);
     }
-    if (engine == &own) engine_watch_forks();
+    if (engine == &own) engine_at_fork(after_fork);
     errno = saved_errno;
 }

@@ -1,6 +1,5 @@
 #include "timers/events.h"
 
-#include "timers/forks.h"
 #include "timers/lock.h"
 #include "timers/messages.h"
 #include "timers/settings.h"
@@ -17,94 +16,75 @@ enum { COMPLETE = 0, EXECUTION_STATUS = 0x11D3, COMMAND_START = 0x1282, COMMAND_
 /* More than one, so that the list shrinks even while some of its events are stuck. */
 enum { POLLS_PER_CHARGE = 2 };
 
-struct opencl {
-    int32_t (*retain)(void *event), (*release)(void *event);
-    int32_t (*info)(void *event, uint32_t name, size_t size, void *value, size_t *returned);
-    int32_t (*stamp)(void *event, uint32_t name, size_t size, void *value, size_t *returned);
-    int32_t (*wait)(uint32_t count, void *const *events);
-};
+typedef int32_t get_info(void *event, uint32_t name, size_t size, void *value, size_t *returned);
 
-/* Never freed, so that an event can outlive a reset. */
-struct account {
-    const struct clprof_name *name;
-    struct clprof_events figures;
-    struct account *next;
-};
+/* find_opencl() stores `retain` last, so a thread that finds it set there sees the others too. */
+static struct {
+    int32_t (*_Atomic retain)(void *event), (*_Atomic release)(void *event);
+    int32_t (*_Atomic wait)(uint32_t count, void *const *events);
+    get_info *_Atomic info, *_Atomic profiling_info;
+} opencl;
 
-struct charge {
+struct pending {
     void *event;
-    struct account *account;
-    uint64_t resets;
-    struct charge *next;
+    struct clprof_name *name;
+    uint64_t resets; /* at its charge; after a further one it is dropped */
+    struct pending *next;
 };
 
-/* All under the engine's lock. A charge is off the list while a thread is asking about it. */
-static struct opencl opencl;
-static struct account *accounts;
-static struct charge *oldest, **newest = &oldest;
-static size_t charge_count;
+/* Under the engine's lock. An event is off the list while a thread asks the driver about it. */
+static struct pending *oldest, **newest = &oldest;
+static size_t pending_count;
 static uint64_t resets;
 
-/* Held while polling, so that a query also sees the events that another thread is polling. */
+/* Held while polling, so that a query does not miss an event that another thread has off the list.
+ * It is recursive because a driver may run the program's callbacks inside our calls. */
 static pthread_mutex_t polling = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
-static void begin_polling(void) {
-    engine_notice_fork();
-    pthread_mutex_lock(&polling);
-}
-
-/* The tracer answers queries as the program would expect without the profiling flag that it forced,
- * so under the tracer the functions come from below it. */
-static void *find_function(const char *name) {
+/* The tracer hides the times of a queue on which the program did not ask for profiling, so under
+ * the tracer the functions come from below it. */
+static void *find(const char *name) {
     const struct engine_tracer *tracer = engine_tracer;
-    void *function = tracer ? tracer->opencl(name) : NULL;
-    return function ? function : symbols_find(name);
+    return (tracer ? tracer->opencl(name) : NULL) ?: symbols_find(name);
 }
 
 static bool find_opencl(void) {
-    engine_lock();
-    bool known = opencl.retain;
-    engine_unlock();
-    if (known) return true;
-    struct opencl found = {find_function("clRetainEvent"), find_function("clReleaseEvent"),
-                           find_function("clGetEventInfo"),
-                           find_function("clGetEventProfilingInfo"),
-                           find_function("clWaitForEvents")};
-    if (!found.retain || !found.release || !found.info || !found.stamp || !found.wait) return false;
-    engine_lock();
-    if (!opencl.retain) opencl = found;
-    engine_unlock();
-    return true;
+    return opencl.retain ||
+           ((opencl.release = find("clReleaseEvent")) && (opencl.wait = find("clWaitForEvents")) &&
+            (opencl.info = find("clGetEventInfo")) &&
+            (opencl.profiling_info = find("clGetEventProfilingInfo")) &&
+            (opencl.retain = find("clRetainEvent")));
 }
 
-static void append(struct charge *charge) {
-    charge->next = NULL;
-    engine_complete_entry();
-    *newest = charge;
-    newest = &charge->next;
-    charge_count++;
+static void append(struct pending *pending) {
+    pending->next = NULL;
+    engine_fork_fence();
+    *newest = pending;
+    newest = &pending->next;
+    pending_count++;
 }
 
-static struct charge *take_oldest(void) {
+static struct pending *take_oldest(void) {
     engine_lock();
-    struct charge *charge = oldest;
-    if (charge) {
-        oldest = charge->next;
+    struct pending *pending = oldest;
+    if (pending) {
+        oldest = pending->next;
         if (!oldest) newest = &oldest;
-        charge_count--;
+        pending_count--;
     }
     engine_unlock();
-    return charge;
+    return pending;
 }
 
-static bool read_duration(const struct charge *charge, uint64_t *duration_ns) {
+/* False if the event has no usable times. */
+static bool read_duration(const struct pending *pending, uint64_t *duration_ns) {
     uint64_t start = 0, end = 0;
-    if (opencl.stamp(charge->event, COMMAND_START, sizeof start, &start, NULL) == 0 &&
-        opencl.stamp(charge->event, COMMAND_END, sizeof end, &end, NULL) == 0) {
+    if (opencl.profiling_info(pending->event, COMMAND_START, sizeof start, &start, NULL) == 0 &&
+        opencl.profiling_info(pending->event, COMMAND_END, sizeof end, &end, NULL) == 0) {
         *duration_ns = end - start;
         return end >= start;
     }
-    struct string name = engine_name_text(charge->account->name);
+    struct string name = engine_name_text(pending->name);
     engine_warn(name,
                 "an event charged to \"%\" has no times; "
                 "was its queue made with CL_QUEUE_PROFILING_ENABLE?",
@@ -123,135 +103,127 @@ static void add_event(struct clprof_events *figures, bool timed, uint64_t ns) {
     figures->total_ns += ns;
 }
 
-static void poll_charge(struct charge *charge) {
-    int32_t status = 0;
-    if (opencl.info(charge->event, EXECUTION_STATUS, sizeof status, &status, NULL)) status = -1;
-    uint64_t ns = 0;
-    bool timed = status == COMPLETE && read_duration(charge, &ns);
-    engine_lock();
-    bool wanted = charge->resets == resets, unfinished = wanted && status > COMPLETE;
-    if (unfinished) append(charge);
-    if (wanted && !unfinished) add_event(&charge->account->figures, timed, ns);
-    engine_unlock();
-    if (unfinished) return;
-    opencl.release(charge->event);
-    free(charge);
-}
-
-static void poll_some(size_t count) {
-    for (struct charge *charge; count > 0 && (charge = take_oldest()); count--) poll_charge(charge);
+/* Asks about the oldest events. One that is unfinished goes to the back of the list. */
+static void poll_events(size_t count) {
+    for (struct pending *pending; count > 0 && (pending = take_oldest()); count--) {
+        int32_t status = 0;
+        if (opencl.info(pending->event, EXECUTION_STATUS, sizeof status, &status, NULL))
+            status = -1;
+        uint64_t ns = 0;
+        bool timed = status == COMPLETE && read_duration(pending, &ns);
+        engine_lock();
+        bool wanted = pending->resets == resets, unfinished = wanted && status > COMPLETE;
+        if (unfinished) append(pending);
+        if (wanted && !unfinished) add_event(&pending->name->events, timed, ns);
+        engine_unlock();
+        if (unfinished) continue;
+        opencl.release(pending->event);
+        free(pending);
+    }
 }
 
 static void poll_all(void) {
-    begin_polling();
+    engine_check_fork();
+    pthread_mutex_lock(&polling);
     engine_lock();
-    size_t count = charge_count;
+    size_t count = pending_count;
     engine_unlock();
-    poll_some(count);
+    poll_events(count);
     pthread_mutex_unlock(&polling);
 }
 
-static struct account *account_of(struct clprof_name *name) {
-    if (name->account) return name->account;
-    struct account *account = malloc(sizeof *account);
-    if (!account) return NULL;
-    *account = (struct account){.name = name, .next = accounts};
-    engine_complete_entry();
-    accounts = account;
-    engine_complete_entry();
-    return name->account = account;
+/* Waits only for the events that are pending now, since other threads may go on charging for ever.
+ * It waits on references of its own and without `polling`, so that their queries need not wait. */
+static void wait_for_pending(void) {
+    size_t count = 0;
+    engine_check_fork();
+    pthread_mutex_lock(&polling);
+    engine_lock();
+    void **events = calloc(pending_count + 1, sizeof *events);
+    for (struct pending *each = oldest; events && each; each = each->next)
+        events[count++] = each->event;
+    engine_unlock();
+    for (size_t i = 0; i < count; i++) opencl.retain(events[i]);
+    pthread_mutex_unlock(&polling);
+    for (size_t i = 0; i < count; i++) {
+        opencl.wait(1, &events[i]); /* one at a time, since a list must not span contexts */
+        opencl.release(events[i]);
+    }
+    free(events);
 }
 
 int engine_charge_event(const char *text, void *event) {
     if (!find_opencl()) return -ENOSYS;
-    struct clprof_name *name = engine_intern(text, strlen(text));
-    engine_lock();
-    struct account *account = name ? account_of(name) : NULL;
-    engine_unlock();
-    struct charge *charge = account ? malloc(sizeof *charge) : NULL;
-    if (!charge) return engine_out_of_memory();
+    struct clprof_name *name = engine_intern(engine_text(text));
+    struct pending *pending = name ? malloc(sizeof *pending) : NULL;
+    if (!pending) return engine_out_of_memory();
     if (opencl.retain(event) != 0) {
-        free(charge);
+        free(pending);
         return -EINVAL;
     }
     engine_lock();
-    *charge = (struct charge){event, account, resets, NULL};
-    account->figures.pending++;
-    append(charge);
+    *pending = (struct pending){event, name, resets, NULL};
+    name->events.pending++;
+    append(pending);
     engine_unlock();
-    /* Never waits for the lock: the caller may be a callback that the poller's driver waits for. */
+    /* Never waits for `polling`: the caller may be a callback that its holder's driver waits for.
+     */
     if (pthread_mutex_trylock(&polling) == 0) {
-        poll_some(POLLS_PER_CHARGE);
+        poll_events(POLLS_PER_CHARGE);
         pthread_mutex_unlock(&polling);
     }
     return 0;
 }
 
-static bool is_used(const struct account *account) {
-    return account->figures.count || account->figures.pending || account->figures.failed;
+static bool has_events(const struct clprof_name *name) {
+    return name && (name->events.count || name->events.pending || name->events.failed);
 }
 
 int engine_query_events(const char *text, struct clprof_events *events) {
     poll_all();
     engine_lock();
-    const struct clprof_name *name = engine_known_name(text, strlen(text));
-    bool known = name && name->account && is_used(name->account);
-    if (known) *events = name->account->figures;
+    const struct clprof_name *name = engine_find_name(engine_text(text));
+    bool known = has_events(name);
+    if (known) *events = name->events;
     engine_unlock();
     return known ? 0 : -ENOENT;
 }
 
-/* Only for those that are pending now: other threads may go on charging for ever. One at a time,
- * since a list must not span contexts. */
-static void wait_for_pending(void) {
-    begin_polling();
-    engine_lock();
-    const struct charge *first = oldest;
-    size_t count = charge_count, held = 0;
-    engine_unlock();
-    void **events = calloc(count + 1, sizeof *events);
-    for (const struct charge *charge = first; events && held < count; held++) {
-        opencl.retain(events[held] = charge->event);
-        if (held + 1 < count) charge = charge->next;
-    }
-    pthread_mutex_unlock(&polling);
-    for (size_t i = 0; i < held; i++) {
-        opencl.wait(1, &events[i]);
-        opencl.release(events[i]);
-    }
-    free(events);
-    poll_all();
-}
+struct row {
+    const struct clprof_name *name;
+    struct clprof_events events;
+};
 
-static int compare_accounts(const void *left, const void *right) {
-    const struct account *a = left, *b = right;
-    if (a->figures.total_ns != b->figures.total_ns)
-        return a->figures.total_ns < b->figures.total_ns ? 1 : -1;
+static int compare_rows(const void *left, const void *right) {
+    const struct row *a = left, *b = right;
+    if (a->events.total_ns != b->events.total_ns)
+        return a->events.total_ns < b->events.total_ns ? 1 : -1;
     return strcmp(a->name->text, b->name->text);
 }
 
 int engine_report_events(FILE *stream) {
     wait_for_pending();
-    size_t count = 0;
+    poll_all();
+    size_t capacity = 1, count = 0;
     engine_lock();
-    for (const struct account *account = accounts; account; account = account->next) count++;
-    struct account *rows = calloc(count + 1, sizeof *rows);
-    count = 0;
-    for (const struct account *account = accounts; rows && account; account = account->next)
-        if (is_used(account)) rows[count++] = *account;
+    for (struct clprof_name *name = engine_names; name; name = name->next)
+        capacity += has_events(name);
+    struct row *rows = calloc(capacity, sizeof *rows);
+    for (struct clprof_name *name = engine_names; name; name = name->next)
+        if (rows && has_events(name)) rows[count++] = (struct row){name, name->events};
     engine_unlock();
     if (!rows) return -ENOMEM;
 
-    qsort(rows, count, sizeof *rows, compare_accounts);
+    qsort(rows, count, sizeof *rows, compare_rows);
     fprintf(stream, "%10s %8s %15s %15s %15s %15s  Name\n", "Events", "Failed", "Total (s)",
             "Mean (s)", "Min (s)", "Max (s)");
     for (size_t i = 0; i < count; i++) {
-        const struct clprof_events *figures = &rows[i].figures;
-        double total = (double)figures->total_ns / 1e9;
-        fprintf(stream, "%10" PRIu64 " %8" PRIu64 " %15.9f %15.9f %15.9f %15.9f  ", figures->count,
-                figures->failed, total, figures->count ? total / (double)figures->count : 0,
-                (double)figures->min_ns / 1e9, (double)figures->max_ns / 1e9);
-        engine_print_name(stream, rows[i].name->text, rows[i].name->size);
+        const struct clprof_events *events = &rows[i].events;
+        double total = (double)events->total_ns / 1e9;
+        fprintf(stream, "%10" PRIu64 " %8" PRIu64 " %15.9f %15.9f %15.9f %15.9f  ", events->count,
+                events->failed, total, events->count ? total / (double)events->count : 0,
+                (double)events->min_ns / 1e9, (double)events->max_ns / 1e9);
+        engine_print_name(stream, engine_name_text(rows[i].name));
         fputc('\n', stream);
     }
     free(rows);
@@ -261,23 +233,21 @@ int engine_report_events(FILE *stream) {
 void engine_reset_events(void) {
     engine_lock();
     resets++;
-    for (struct account *account = accounts; account; account = account->next)
-        account->figures = (struct clprof_events){0};
+    for (struct clprof_name *name = engine_names; name; name = name->next)
+        name->events = (struct clprof_events){0};
     engine_unlock();
     poll_all();
 }
 
 /* The driver's threads do not exist in the child, so its events cannot be asked about. */
-void engine_forget_events(void) {
-    while (oldest) {
-        struct charge *charge = oldest;
-        oldest = charge->next;
-        free(charge);
+void engine_events_after_fork(void) {
+    polling = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    if (!opencl.retain) return; /* no event was ever charged, so spare the walk over all names */
+    for (struct pending *next; oldest; oldest = next) {
+        next = oldest->next;
+        free(oldest);
     }
     newest = &oldest;
-    charge_count = 0;
-    opencl = (struct opencl){0}; /* it may be half filled */
-    polling = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
-    for (struct account *account = accounts; account; account = account->next)
-        account->figures.pending = 0;
+    pending_count = 0;
+    for (struct clprof_name *name = engine_names; name; name = name->next) name->events.pending = 0;
 }

@@ -41,19 +41,17 @@ static void load_nvtx(void) {
 int engine_use_markers(int markers) {
     static pthread_once_t likwid_once = PTHREAD_ONCE_INIT, nvtx_once = PTHREAD_ONCE_INIT;
     if (markers & ~(CLPROF_LIKWID | CLPROF_NVTX)) return -EINVAL;
-    int usable = 0;
-    if (markers & CLPROF_LIKWID) {
-        pthread_once(&likwid_once, load_likwid);
-        const char *trouble = "liblikwid.so was not found; timing goes on without LIKWID markers";
-        if (!likwid.Init) engine_warn(engine_text(trouble), trouble, NULL);
-        if (likwid.Init) usable |= CLPROF_LIKWID;
-        if (likwid.Init && !atomic_exchange(&likwid.open, true)) likwid.Init();
+    int usable = markers;
+    if (markers & CLPROF_LIKWID) pthread_once(&likwid_once, load_likwid);
+    if (markers & CLPROF_LIKWID && !likwid.Init) {
+        engine_warn_once("liblikwid.so was not found; timing goes on without LIKWID markers");
+        usable &= ~CLPROF_LIKWID;
     }
-    if (markers & CLPROF_NVTX) {
-        pthread_once(&nvtx_once, load_nvtx);
-        const char *trouble = "libnvToolsExt.so was not found; timing goes on without NVTX ranges";
-        if (!nvtx.PushA) engine_warn(engine_text(trouble), trouble, NULL);
-        if (nvtx.PushA) usable |= CLPROF_NVTX;
+    if (usable & CLPROF_LIKWID && !atomic_exchange(&likwid.open, true)) likwid.Init();
+    if (markers & CLPROF_NVTX) pthread_once(&nvtx_once, load_nvtx);
+    if (markers & CLPROF_NVTX && !nvtx.PushA) {
+        engine_warn_once("libnvToolsExt.so was not found; timing goes on without NVTX ranges");
+        usable &= ~CLPROF_NVTX;
     }
     engine_lock();
     engine_settings.markers = usable;
@@ -63,13 +61,21 @@ int engine_use_markers(int markers) {
     return usable == markers ? 0 : -ENOSYS;
 }
 
+int engine_marker_named(const char *word) {
+    if (strcasecmp(word, "likwid") == 0) return CLPROF_LIKWID;
+    if (strcasecmp(word, "nvtx") == 0) return CLPROF_NVTX;
+    struct string text = engine_text(word);
+    engine_warn(text, "CLPROF_MARKERS: \"%\" is neither likwid nor nvtx; ignored", &text);
+    return 0;
+}
+
 void engine_markers_begin(struct timers *timers, struct node *node) {
     int saved_errno = errno;
-    node->rest->markers = timers->settings.markers;
-    if (node->rest->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
-    if (node->rest->markers & CLPROF_LIKWID) {
-        if (!timers->knows_likwid) likwid.ThreadInit();
-        timers->knows_likwid = true;
+    node->cold->markers = timers->settings.markers;
+    if (node->cold->markers & CLPROF_NVTX) nvtx.PushA(node->name->text);
+    if (node->cold->markers & CLPROF_LIKWID) {
+        if (!timers->likwid_started) likwid.ThreadInit();
+        timers->likwid_started = true;
         likwid.StartRegion(node->name->text);
     }
     errno = saved_errno;
@@ -77,14 +83,14 @@ void engine_markers_begin(struct timers *timers, struct node *node) {
 
 void engine_markers_end(struct node *node) {
     int saved_errno = errno;
-    if (node->rest->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
-    if (node->rest->markers & CLPROF_NVTX) nvtx.Pop();
-    node->rest->markers = 0;
+    if (node->cold->markers & CLPROF_LIKWID && likwid.open) likwid.StopRegion(node->name->text);
+    if (node->cold->markers & CLPROF_NVTX) nvtx.Pop();
+    node->cold->markers = 0;
     errno = saved_errno;
 }
 
-/* LIKWID's file is the parent's. */
-void engine_forget_markers(void) {
+/* LIKWID writes its results to one file when it is closed, and that file is the parent's. */
+void engine_markers_after_fork(void) {
     likwid.open = false;
     engine_settings.markers &= ~CLPROF_LIKWID;
 }

@@ -1,16 +1,15 @@
 #include "timers/messages.h"
 
 #include "timers/lock.h"
-#include "timers/names.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 enum { MAX_WARNINGS = 100 };
 
-size_t engine_print_name(FILE *stream, const char *text, size_t size) {
-    const unsigned char *bytes = (const unsigned char *)text;
-    size_t columns = 0;
+size_t engine_print_name(FILE *stream, struct string name) {
+    const unsigned char *bytes = (const unsigned char *)name.data;
+    size_t size = name.size, columns = 0;
     for (size_t i = 0; i < size; i++) {
         /* U+0080 to U+009F are control characters too. */
         bool high_control = bytes[i] == 0xc2 && i + 1 < size && (bytes[i + 1] & 0xe0) == 0x80;
@@ -33,8 +32,8 @@ int engine_flush(FILE *stream) {
 /* Returns how many warnings there have been with this one, or 0 if it is not to be shown. */
 static int count_warning(struct string subject) {
     static _Atomic int warnings;
-    if (warnings >= MAX_WARNINGS) return 0; /* and keeps no further subjects */
-    struct clprof_name *name = engine_intern(subject.data, subject.size);
+    if (warnings >= MAX_WARNINGS) return 0; /* first, so that no further names are stored */
+    struct clprof_name *name = engine_intern(subject);
     if (!name) return 0;
     engine_lock();
     int number = !name->warned && warnings < MAX_WARNINGS ? ++warnings : 0;
@@ -55,8 +54,7 @@ void engine_warn(struct string subject, const char *message, const struct string
             if (*message != '%') {
                 fputc(*message, stream);
             } else if (names) {
-                engine_print_name(stream, names->data, names->size);
-                names++;
+                engine_print_name(stream, *names++);
             }
         }
         fputs(number == MAX_WARNINGS ? "; further warnings are not shown\n" : "\n", stream);

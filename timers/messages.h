@@ -2,14 +2,11 @@
 #ifndef CLPROF_TIMERS_MESSAGES_H
 #define CLPROF_TIMERS_MESSAGES_H
 
-#include "format/records.h"
-
-#include <stdio.h>
-#include <string.h>
+#include "timers/names.h"
 
 /* Writes a name with its control characters escaped. Returns the columns taken; with a NULL stream
  * only that. */
-size_t engine_print_name(FILE *stream, const char *text, size_t size);
+size_t engine_print_name(FILE *stream, struct string name);
 
 /* Ends a report. Returns 0, or a negative errno value if any write has failed. */
 int engine_flush(FILE *stream);
@@ -17,11 +14,12 @@ int engine_flush(FILE *stream);
 /* One line on stderr, in which each % stands for the next name. At most once for `subject`. */
 void engine_warn(struct string subject, const char *message, const struct string *names);
 
+/* The same for a fixed message, at most once. */
+static inline void engine_warn_once(const char *message) {
+    engine_warn(engine_text(message), message, NULL);
+}
+
 /* Says so, once, and returns -ENOMEM. */
 int engine_out_of_memory(void);
-
-static inline struct string engine_text(const char *terminated) {
-    return (struct string){terminated, strlen(terminated)};
-}
 
 #endif

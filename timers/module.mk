@@ -5,8 +5,9 @@ TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c timers/ou
 ALL += $(TIMERS_LIB) $(TIMERS_HEADER) $(TIMERS_PC)
 INSTALLS += install-timers
 
-# A begin/end pair is short enough for the jump through the PLT to show.
-$(TIMERS_OBJECTS): MODULE_CFLAGS += -fno-plt
+# A begin/end pair is short enough for the jump through the PLT to show, and so do the instructions
+# with which GCC packs two stores into one vector.
+$(TIMERS_OBJECTS): MODULE_CFLAGS += -fno-plt -fno-tree-slp-vectorize
 
 # Never unloaded: threads hold its destructor, and the tracer may hold its table.
 $(TIMERS_LIB): $(TIMERS_OBJECTS) $(PRINTERS_LIB) $(FORMAT_LIB) timers/libclprof-timers.map

@@ -1,14 +1,15 @@
-/* A region on one path of one thread, and its figures. */
+/* A node of a thread's call tree: one region under one parent, and its figures. A visit is one
+ * begin with its end. */
 #ifndef CLPROF_TIMERS_NODE_H
 #define CLPROF_TIMERS_NODE_H
 
-#include "timers/engine.h"
 #include "timers/names.h"
 
 #include <stdatomic.h>
 
-/* A figure has one writer, its thread, and any number of readers. Readers see the stores in the
- * writer's order: each PUT pairs with every GET of the same figure. Both are plain moves on x86. */
+/* Only a node's own thread writes its figures, so ADD needs no atomic instruction. Each PUT pairs
+ * with the GET of the same figure in figures.c, where other threads read it, and makes them see the
+ * stores in the writer's order. Both are ordinary moves on x86. */
 #define GET(figure) atomic_load_explicit(&(figure), memory_order_acquire)
 #define PUT(figure, value) atomic_store_explicit(&(figure), value, memory_order_release)
 #define ADD(figure, change) PUT(figure, GET(figure) + (change))
@@ -16,15 +17,17 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
-#define NO_VISIT UINT64_MAX /* in place of a visit's length */
+#define NO_VISIT UINT64_MAX /* in place of a visit's duration */
 
 enum { KEY_SIZE = 32 };
 
-/* Ticks so far, and when it was started; `since` is 0 while it stands. */
-struct watch {
-    _Atomic uint64_t since, ticks;
+struct stopwatch {
+    _Atomic uint64_t since; /* when it was started, or 0 while it is stopped */
+    _Atomic uint64_t ticks; /* up to its latest stop */
 };
 
+/* The figures that only ever grow. A reset or a pause subtracts a baseline from them, so that no
+ * other thread has to write to them. */
 enum figure {
     FIGURE_COUNT,
     FIGURE_RECURSIONS,
@@ -37,74 +40,87 @@ enum figure {
     FIGURES = FIGURE_COUNTERS + ENGINE_MAX_COUNTERS,
 };
 
-/* A node's figures since its creation, at one moment. */
-struct reading {
-    uint64_t figures[FIGURES];
-    uint64_t open_ticks;
-    bool running;
+struct range {
+    uint64_t min, max; /* NO_VISIT and 0 before the first visit */
 };
 
-/* Measured visits are kept in ticks and added ones in nanoseconds, so that neither is rounded. All
- * zero means no visit: the minima are stored plus one. */
+/* The shortest and the longest visit. Measured visits are kept in ticks and added ones in
+ * nanoseconds, so that neither is rounded. */
 struct extremes {
-    uint64_t min_ticks, max_ticks, min_ns, max_ns;
+    struct range ticks, ns;
 };
 
-/* Figures only ever grow. A reset and the trace each keep what they need to subtract. Under the
- * engine's lock. */
-struct views {
-    struct reading at_reset;
-    struct extremes since_reset, traced; /* of the visits before the thread's latest sync */
-    uint64_t seen[FIGURE_COUNTERS], kept[FIGURE_COUNTERS]; /* kept: outside pauses */
-    uint64_t kept_when_sent[FIGURE_COUNTERS];
-    bool kept_open;
-    struct region_total_record sent;
+#define NO_EXTREMES ((struct extremes){{NO_VISIT, 0}, {NO_VISIT, 0}})
+
+/* The extremes of a thread's recent visits, which are those since it last noticed a reset or a
+ * pause. clprof_add_time() can still extend the latest visit, so that one is kept apart. */
+struct recent {
+    _Atomic uint64_t latest, min, max;
 };
 
-/* What a plain visit of a node does not touch. */
-struct node_rest {
+/* What the trace has of a node. It leaves out the pauses, and ignores resets. */
+struct traced_figures {
+    uint64_t baseline[FIGURE_COUNTERS]; /* the node's figures at the latest update */
+    uint64_t figures[FIGURE_COUNTERS];
+    bool open, unsent;
+    struct extremes extremes;        /* of the visits before the recent ones */
+    struct region_total_record sent; /* the sum of the records so far */
+};
+
+/* The part of a node that the fast path does not touch. */
+struct node_cold {
     const struct timers *timers;
-    struct node *namesake; /* the next in its name's list */
-    uint32_t index;        /* among its thread's nodes, from 1 */
-    bool excludes;         /* its open visit is left out of its parent's total */
+    struct node *next_of_name; /* continues clprof_name.nodes */
+    uint32_t index;            /* among its thread's nodes, from 1 */
     _Atomic bool interval;
-    _Atomic uint64_t recursions, operations, bytes;
-    _Atomic uint64_t added_ns, latest_ns, min_ns, max_ns;
-    uint64_t count_at_add; /* the node's count after the latest added time */
-    size_t counted;        /* how many counters its open visit has read */
-    int markers;           /* that its open visit has started */
-    int64_t counters_at_begin[ENGINE_MAX_COUNTERS];
+    _Atomic uint64_t recursions, operations, bytes, added_ns;
     _Atomic uint64_t counters[ENGINE_MAX_COUNTERS];
-    struct views views;
+    struct recent added;   /* in nanoseconds */
+    uint64_t count_at_add; /* the node's count after the latest added time */
+
+    /* Of the open visit. */
+    bool excluded; /* from its parent's total */
+    int markers;
+    size_t counter_count;
+    int64_t counters_at_begin[ENGINE_MAX_COUNTERS];
+
+    /* Under the lock. */
+    uint64_t at_reset[FIGURES];
+    struct extremes since_reset; /* of the visits before the recent ones */
+    struct traced_figures traced;
 };
 
-/* One path of one thread. Nodes are small and lie side by side, so that a thousand of them are
- * nearly as fast as one. */
+/* Nodes are small and lie side by side, so that a thousand of them are nearly as fast as one. */
 struct node {
-    /* Its bare name in `key` and `tail`, with a bit for each byte up to the terminator. */
+    /* `key` and `tail` hold the base name for fast_path.h to compare. Their masks have a bit for
+     * each byte up to the terminator. */
     _Alignas(64) char key[KEY_SIZE];
     uint32_t key_mask;
     _Atomic uint32_t level; /* begins less ends */
     struct node *parent;
-    struct node *first, *following; /* begun last time after its begin, and after its end */
-    struct watch total, self;
+    struct node *after_begin, *after_end; /* the region that began next last time */
+    struct stopwatch total, self;
     _Atomic uint64_t ended_ticks; /* total.ticks at the latest end */
     _Atomic uint64_t count;
     uint64_t begin_ticks;
-    /* Since the thread's latest sync. The latest visit can still be extended, so it stays out of
-     * the extremes until the next one. */
-    _Atomic uint64_t latest_ticks, min_ticks, max_ticks;
-    /* Its name as it was last begun: without prefix and suffix, and what stands for those. */
-    const struct clprof_name *bare, *affix;
-    size_t bare_size;
+    struct recent measured; /* in ticks */
+    /* The name as the program last passed it, and the thread's affix at that time. */
+    const struct clprof_name *base, *affix;
+    size_t base_size;
     uint32_t spans;     /* sent to the tracer */
     uint32_t tail_mask; /* 0 for a name that is too long */
     _Atomic uint32_t trace_id;
     uint32_t depth;
-    struct clprof_name *name;
+    struct clprof_name *name; /* with prefixes and suffix */
     _Alignas(16) char tail[KEY_SIZE];
     struct node *_Atomic next; /* of the thread, in order of creation */
-    struct node_rest *rest;
+    struct node_cold *cold;
 };
+
+static inline void node_clear_recent(struct node *node) {
+    node->measured.latest = node->measured.min = NO_VISIT;
+    node->cold->added.latest = node->cold->added.min = NO_VISIT;
+    node->measured.max = node->cold->added.max = 0;
+}
 
 #endif

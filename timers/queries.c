@@ -1,57 +1,206 @@
-/* The calls of clprof.h that read figures back. */
-#include "timers/engine.h"
+#include "timers/queries.h"
+
+#include "timers/clock.h"
+#include "timers/figures.h"
+#include "timers/lock.h"
+#include "timers/threads.h"
 
 #include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* The caller's structure may be of an older or a newer release. */
-static void hand_over(void *to, size_t size, const void *from, size_t known_size) {
-    if (!to) return;
-    memset(to, 0, size);
-    memcpy(to, from, size < known_size ? size : known_size);
+void engine_reset(void) {
+    engine_lock();
+    engine_settings.resets++;
+    engine_version++;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        for (struct node *node = timers->root.next; node; node = node->next) {
+            struct reading now = engine_read(node);
+            memcpy(node->cold->at_reset, now.figures, sizeof now.figures);
+            node->cold->since_reset = NO_EXTREMES;
+        }
+    }
+    engine_unlock();
 }
 
-static int sum_name(const char *name, const char *event, struct engine_sum *sum) {
-    return engine->sum((const char *[]){name ? name : ""}, 0, event, sum);
+/* A node outlives a reset, but is not shown again until it is visited. */
+static bool has_figures(const struct engine_row *row) {
+    return row->running || row->count || row->total_ns;
 }
 
-int clprof_query(const char *name, struct clprof_region *region, size_t size) {
-    struct engine_sum sum = {0};
-    int result = sum_name(name, NULL, &sum);
-    hand_over(region, size, &sum.region, sizeof sum.region);
+/* ---- Every node ---- */
+
+/* Keeps the rows that have figures, and their ancestors. `places` has room for a number per row. */
+static void drop_idle_rows(struct engine_thread *thread, int32_t *places) {
+    struct engine_row *rows = thread->rows;
+    for (size_t i = 0; i < thread->row_count; i++) places[i] = has_figures(&rows[i]);
+    for (size_t i = thread->row_count; i-- > 0;)
+        if (places[i] && rows[i].parent >= 0) places[rows[i].parent] = true;
+    int32_t kept = 0;
+    for (size_t i = 0; i < thread->row_count; i++) {
+        if (!places[i]) continue;
+        if (rows[i].parent >= 0) rows[i].parent = places[rows[i].parent];
+        places[i] = kept;
+        rows[kept++] = rows[i];
+    }
+    thread->row_count = (size_t)kept;
+}
+
+static int compare_threads(const void *left, const void *right) {
+    const struct engine_thread *a = left, *b = right;
+    return a->number - b->number;
+}
+
+static struct engine_snapshot *take_snapshot(void) {
+    size_t thread_count = 0, row_count = 0;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        thread_count++;
+        row_count += timers->last->cold->index;
+    }
+    struct engine_snapshot *snapshot =
+        calloc(1, sizeof *snapshot + thread_count * sizeof(struct engine_thread) +
+                      row_count * (sizeof(struct engine_row) + sizeof(int32_t)));
+    if (!snapshot) return NULL;
+    snapshot->threads = (struct engine_thread *)(snapshot + 1);
+    struct engine_row *rows = (struct engine_row *)(snapshot->threads + thread_count);
+    int32_t *places = (int32_t *)(rows + row_count);
+
+    double ns_per_tick = clock_ns_per_tick();
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        struct engine_thread thread = {timers->is_main, timers->number, timers->last->cold->index,
+                                       rows};
+        const struct node *node = timers->root.next;
+        for (size_t i = 0; i < thread.row_count; i++, node = node->next)
+            *rows++ = engine_read_row(node, ns_per_tick);
+        drop_idle_rows(&thread, places);
+        if (thread.row_count || thread.is_main)
+            snapshot->threads[snapshot->thread_count++] = thread;
+    }
+    qsort(snapshot->threads, snapshot->thread_count, sizeof *snapshot->threads, compare_threads);
+    snapshot->counter_count = engine_settings.counter_count;
+    memcpy(snapshot->counter_names, engine_settings.counter_names, sizeof snapshot->counter_names);
+    return snapshot;
+}
+
+struct engine_snapshot *engine_snapshot(void) {
+    engine_lock();
+    struct engine_snapshot *snapshot = take_snapshot();
+    engine_unlock();
+    return snapshot;
+}
+
+/* ---- One name, at a cost that does not grow with the number of other names ---- */
+
+static const struct node *first_node_named(struct string text) {
+    const struct clprof_name *name = text.data ? engine_find_name(text) : NULL;
+    return name ? name->nodes : NULL;
+}
+
+static bool has_path(const struct node *node, const char *const *path, size_t depth) {
+    if (node->depth != depth) return false;
+    while (node->parent && strcmp(node->name->text, path[node->depth - 1]) == 0)
+        node = node->parent;
+    return !node->parent;
+}
+
+static void add_row(struct clprof_region *sum, const struct engine_row *row) {
+    if (row->count > row->recursions &&
+        (sum->count == sum->recursions || row->min_ns < sum->min_ns))
+        sum->min_ns = row->min_ns;
+    if (row->max_ns > sum->max_ns) sum->max_ns = row->max_ns;
+    sum->count += row->count;
+    sum->recursions += row->recursions;
+    sum->total_ns += row->total_ns + row->open_ns;
+    sum->self_ns += row->self_ns;
+    sum->operations += row->operations;
+    sum->bytes += row->bytes;
+    sum->open += row->running;
+}
+
+/* -1 if the event is not being counted. */
+static int counter_index(const char *event) {
+    for (size_t i = 0; i < engine_settings.counter_count; i++)
+        if (strcmp(engine_settings.counter_names[i], event) == 0) return (int)i;
+    return -1;
+}
+
+int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum) {
+    int result = -ENOENT;
+    engine_lock();
+    int counter = event ? counter_index(event) : 0;
+    double ns_per_tick = clock_ns_per_tick();
+    const struct node *node = first_node_named(engine_text(path[depth ? depth - 1 : 0]));
+    for (; node && counter >= 0; node = node->cold->next_of_name) {
+        if (depth && !has_path(node, path, depth)) continue;
+        struct engine_row row = engine_read_row(node, ns_per_tick);
+        if (!has_figures(&row)) continue;
+        add_row(&sum->region, &row);
+        sum->counter += row.counters[counter];
+        result = 0;
+    }
+    engine_unlock();
     return result;
 }
 
-int clprof_query_path(const char *const *path, size_t depth, struct clprof_region *region,
-                      size_t size) {
-    struct engine_sum sum = {0};
-    bool valid = path && depth;
-    for (size_t i = 0; valid && i < depth; i++) valid = path[i];
-    int result = valid ? engine->sum(path, depth, NULL, &sum) : -ENOENT;
-    hand_over(region, size, &sum.region, sizeof sum.region);
-    return result;
+/* ---- One thread ---- */
+
+static const struct timers *timers_of(int thread) {
+    if (thread < 0) return engine_self;
+    const struct timers *timers = engine_threads;
+    while (timers && timers->number != thread) timers = timers->next;
+    return timers;
 }
 
-int clprof_query_counter(const char *name, const char *event, int64_t *value) {
-    struct engine_sum sum = {0};
-    int result = sum_name(name, event ? event : "", &sum);
-    if (value) *value = sum.counter;
-    return result;
+static bool add_paths(const struct timers *timers, struct string name,
+                      struct engine_thread_sum *sum) {
+    double ns_per_tick = clock_ns_per_tick();
+    bool found = false;
+    for (const struct node *node = first_node_named(name); node; node = node->cold->next_of_name) {
+        if (node->cold->timers != timers) continue;
+        struct engine_row row = engine_read_row(node, ns_per_tick);
+        found |= has_figures(&row);
+        sum->count += row.count;
+        sum->total_ns += row.total_ns;
+        sum->running |= row.running;
+        for (int i = 0; i < ENGINE_MAX_COUNTERS; i++) sum->counters[i] += row.counters[i];
+    }
+    return found;
 }
 
-void clprof_query_memory(struct clprof_memory *memory, size_t size) {
-    struct engine_memory all;
-    engine->memory(&all);
-    hand_over(memory, size, &all.totals, sizeof all.totals);
+int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum) {
+    struct timers *caller = engine_enter();
+    struct string base = engine_text(name), full = caller ? engine_full_name(caller, base) : base;
+    engine_lock();
+    *sum = (struct engine_thread_sum){.counter_count = engine_settings.counter_count};
+    memcpy(sum->counter_names, engine_settings.counter_names, sizeof sum->counter_names);
+    const struct timers *timers = timers_of(thread);
+    bool found = add_paths(timers, full, sum) || add_paths(timers, base, sum);
+    engine_unlock();
+    return found ? 0 : -ENOENT;
 }
 
-int clprof_query_events(const char *name, struct clprof_events *events, size_t size) {
-    struct clprof_events all = {0};
-    int result = engine->query_events(name ? name : "", &all);
-    hand_over(events, size, &all, sizeof all);
-    return result;
+size_t engine_thread_names(int thread, size_t index, const char **name) {
+    static uint64_t calls;
+    size_t count = 0;
+    engine_lock();
+    calls++;
+    const struct timers *timers = timers_of(thread);
+    double ns_per_tick = clock_ns_per_tick();
+    for (const struct node *node = timers ? timers->root.next : NULL; node; node = node->next) {
+        if (node->name->listed_in == calls) continue;
+        struct engine_row row = engine_read_row(node, ns_per_tick);
+        if (!has_figures(&row)) continue;
+        node->name->listed_in = calls;
+        if (count++ == index) *name = node->name->text;
+    }
+    engine_unlock();
+    return count;
 }
 
-int clprof_report_events(FILE *stream) {
-    return engine->report_events(stream ? stream : stdout);
+int engine_last_thread(void) {
+    int last = 0;
+    engine_lock();
+    for (struct timers *timers = engine_threads; timers; timers = timers->next)
+        if (timers->number > last) last = timers->number;
+    engine_unlock();
+    return last;
 }

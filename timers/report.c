@@ -23,6 +23,10 @@ struct table {
     uint64_t whole_ns;
 };
 
+static struct string name_of(const struct engine_row *row) {
+    return (struct string){row->name, row->name_size};
+}
+
 static int indent_of(const struct engine_row *row) {
     return 2 * (int)(row->depth < MAX_INDENT ? row->depth - 1 : MAX_INDENT);
 }
@@ -30,7 +34,7 @@ static int indent_of(const struct engine_row *row) {
 static void measure(struct table *table, const struct engine_thread *thread) {
     for (size_t i = 0; i < thread->row_count; i++) {
         const struct engine_row *row = &thread->rows[i];
-        size_t columns = indent_of(row) + engine_print_name(NULL, row->name, row->name_size);
+        size_t columns = indent_of(row) + engine_print_name(NULL, name_of(row));
         if (columns > (size_t)table->name_columns && columns <= MAX_NAME_COLUMNS)
             table->name_columns = (int)columns;
         table->has_recursions |= row->recursions > 0;
@@ -62,7 +66,7 @@ static void print_row(const struct table *table, const struct engine_row *row,
     FILE *stream = table->stream;
     uint64_t total_ns = row->total_ns + row->open_ns;
     size_t columns = fprintf(stream, "%*s", indent_of(row), "");
-    columns += engine_print_name(stream, row->name, row->name_size);
+    columns += engine_print_name(stream, name_of(row));
     int padding = columns < (size_t)table->name_columns ? table->name_columns - (int)columns : 0;
     fprintf(stream, "%*s %10" PRIu64, padding, "", row->count);
     if (table->has_recursions) fprintf(stream, " %10" PRIu64, row->recursions);
@@ -119,11 +123,11 @@ static void print_memory(FILE *stream) {
             "\nHost memory: %" PRIu64 " allocations, %" PRIu64 " frees, %" PRId64
             " bytes not freed\nPeak: %" PRId64 " bytes, at ",
             totals->allocations, totals->frees, totals->live_bytes, totals->peak_bytes);
-    engine_print_name(stream, memory.peak_site, strlen(memory.peak_site));
+    engine_print_name(stream, engine_text(memory.peak_site));
     fprintf(stream, "\n%15s  Site\n", "Largest (bytes)");
     for (size_t i = 0; i < memory.site_count; i++) {
         fprintf(stream, "%15" PRIu64 "  ", memory.largest[i].bytes);
-        engine_print_name(stream, memory.largest[i].name, strlen(memory.largest[i].name));
+        engine_print_name(stream, engine_text(memory.largest[i].name));
         fputc('\n', stream);
     }
 }

@@ -31,7 +31,7 @@ int engine_adjust(enum engine_setting setting, int change) {
 }
 
 void engine_set_prefix(const char *prefix, size_t size) {
-    const struct clprof_name *name = size ? engine_intern(prefix, size) : NULL;
+    const struct clprof_name *name = size ? engine_intern((struct string){prefix, size}) : NULL;
     if (size && !name) engine_out_of_memory();
     engine_lock();
     engine_settings.prefix = name;

@@ -1,12 +1,8 @@
 #include "timers/threads.h"
 
-#include "timers/counters.h"
-#include "timers/environment.h"
+#include "timers/figures.h"
 #include "timers/lock.h"
 #include "timers/messages.h"
-#include "timers/plain.h"
-#include "timers/snapshot.h"
-#include "timers/tree.h"
 #include "timers/visits.h"
 
 #include <errno.h>
@@ -16,42 +12,24 @@
 
 extern int omp_get_thread_num(void) __attribute__((weak));
 
-struct timers *_Atomic engine_threads;
-_Thread_local struct timers *engine_self __attribute__((tls_model("initial-exec")));
+static pthread_key_t exit_key;
+static bool have_exit_key, no_fast_path;
 
-static pthread_key_t thread_key;
-static bool have_thread_key, may_be_plain;
+/* ---- A thread's exit, and fork ---- */
 
-/* ---- Arriving and leaving ---- */
-
-static void number_threads(void) {
-    int spare = 1;
-    for (struct timers *timers = engine_threads; timers; timers = timers->next)
-        if (timers->omp_number >= spare) spare = timers->omp_number + 1;
-    for (struct timers *timers = engine_threads; timers; timers = timers->next)
-        timers->number = timers->is_main ? 0 : timers->omp_number ? timers->omp_number : spare++;
+void engine_end_all(void) {
+    struct timers *timers = engine_self ? engine_enter() : NULL;
+    if (!timers) return;
+    while (timers->current->parent) visit_stop(timers);
+    engine_clear_expected_ends(timers);
+    visit_update_fast_path(timers);
 }
 
-/* The other threads do not exist in the child, so their open visits are dropped. Their timers may
- * be half updated, and are not used again. */
-void engine_forget_threads(void) {
-    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
-        if (timers == engine_self) continue;
-        timers->is_main = false;
-        for (struct node *node = timers->root.next; node; node = node->next) {
-            node->level = 0;
-            node->total.since = node->self.since = 0;
-        }
-    }
-    if (engine_self) engine_self->is_main = true;
-    number_threads();
-}
-
-static void leave(void *argument) {
+static void thread_exit(void *argument) {
     struct timers *timers = argument;
     engine_end_all();
-    engine_counters_leave(timers);
-    timers->knows_likwid = false;
+    engine_counters_thread_exit(timers);
+    timers->likwid_started = false;
     engine_self = NULL;
     engine_lock();
     timers->in_use = timers->is_main;
@@ -59,56 +37,91 @@ static void leave(void *argument) {
     engine_unlock();
 }
 
-static void start(void) {
-    clock_start();
-    /* Valgrind would report the plain path's reads past the end of a name. */
-    const char *preloaded = getenv("LD_PRELOAD");
-    may_be_plain = plain_clock_works() && !(preloaded && strstr(preloaded, "vgpreload"));
-    have_thread_key = pthread_key_create(&thread_key, leave) == 0;
-    engine_read_environment();
+static void number_threads(void) {
+    int spare = 1;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next)
+        if (timers->omp_number >= spare) spare = timers->omp_number + 1;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next)
+        timers->number = timers->is_main ? 0 : timers->omp_number ?: spare++;
 }
 
-/* Reuse keeps memory bounded in a program that makes a thread for each task. Timers whose figures
- * the tracer has yet to collect are passed over, up to a point, since it would give them to the new
- * thread. */
-static struct timers *take_timers(bool is_main) {
-    enum { MAX_UNCOLLECTED = 64 };
-    struct timers *_Atomic *link = &engine_threads;
-    for (int uncollected = 0; *link; link = &(*link)->next) {
-        struct timers *idle = *link;
-        if (is_main || idle->in_use) continue;
-        if (!idle->uncollected || ++uncollected == MAX_UNCOLLECTED) return idle;
+/* The other threads do not exist in the child, so their open visits are dropped. Their timers may
+ * be half updated, and are not used again. */
+void engine_threads_after_fork(void) {
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        timers->is_main = timers == engine_self;
+        if (timers->is_main) continue;
+        for (struct node *node = timers->root.next; node; node = node->next) {
+            node->level = 0;
+            node->total.since = node->self.since = 0;
+        }
     }
-    struct timers *timers = aligned_alloc(_Alignof(struct timers), sizeof *timers);
-    if (!timers) return NULL;
-    memset(timers, 0, sizeof *timers);
-    timers->current = timers->last = &timers->root;
-    timers->guess = &timers->root.first;
-    timers->hints = &timers->first_hint;
-    timers->root.rest = &timers->root_rest;
-    timers->is_main = is_main;
-    timers->settings = engine_settings;
-    *link = timers;
-    return timers;
+    number_threads();
 }
 
-static struct timers *arrive(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start);
-    int omp_number = omp_get_thread_num ? omp_get_thread_num() : 0;
+/* ---- A thread's first call ---- */
+
+/* Returns the OR of the results. */
+static int for_each_word(const char *setting, int (*take)(const char *word)) {
+    const char *value = getenv(setting);
+    char *words = value ? strdup(value) : NULL, *rest = words;
+    int results = 0;
+    for (const char *word; (word = strsep(&rest, ", \t\r\n"));)
+        if (*word) results |= take(word);
+    free(words);
+    return results;
+}
+
+/* Runs at the first region and not at load, so that a program without regions loads no PAPI, and
+ * one with regions can set these variables itself. */
+static void start_process(void) {
+    clock_start();
+    /* Valgrind would report the fast path's reads past the end of a name. */
+    const char *preloaded = getenv("LD_PRELOAD");
+    no_fast_path = !clock_has_fast_ticks() || (preloaded && strstr(preloaded, "vgpreload"));
+    have_exit_key = pthread_key_create(&exit_key, thread_exit) == 0;
+
+    for_each_word("CLPROF_COUNTERS", engine_add_counter);
+    int markers = for_each_word("CLPROF_MARKERS", engine_marker_named);
     engine_lock();
-    struct timers *timers = take_timers(gettid() == getpid());
+    int earlier = engine_settings.markers;
+    engine_unlock();
+    if (markers) engine_use_markers(markers | earlier);
+}
+
+/* Reuse keeps memory bounded in a program that makes a thread for each task. Timers that the tracer
+ * has yet to collect are skipped, up to a limit, because it would credit their figures to the new
+ * thread. */
+static struct timers *reusable_timers(void) {
+    enum { MAX_UNCOLLECTED = 64 };
+    int uncollected = 0;
+    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
+        if (timers->in_use) continue;
+        if (!timers->uncollected || ++uncollected == MAX_UNCOLLECTED) return timers;
+    }
+    return NULL;
+}
+
+static struct timers *start_thread(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_process);
+    int omp_number = omp_get_thread_num ? omp_get_thread_num() : 0;
+    bool is_main = gettid() == getpid();
+    engine_lock();
+    struct timers *timers = (is_main ? NULL : reusable_timers()) ?: engine_new_timers();
     if (timers) {
-        timers->in_use = true;
         for (struct timers *other = engine_threads; other; other = other->next)
             if (other != timers && other->omp_number == omp_number) omp_number = 0;
         timers->omp_number = omp_number;
-        number_threads();
+        timers->is_main = is_main;
+        timers->in_use = true;
+        timers->no_fast_path = no_fast_path;
         timers->prefix = NULL;
-        timers->plain_version = timers->synced_version = 0;
+        timers->fast_version = timers->version = 0;
+        number_threads();
     }
     engine_unlock();
-    if (timers && have_thread_key) pthread_setspecific(thread_key, timers);
+    if (timers && have_exit_key) pthread_setspecific(exit_key, timers);
     return engine_self = timers;
 }
 
@@ -118,10 +131,10 @@ static struct string prefix_text(const struct clprof_name *prefix) {
     return prefix ? engine_name_text(prefix) : (struct string){"", 0};
 }
 
-struct string engine_full_name(struct timers *timers, struct string bare) {
+struct string engine_full_name(struct timers *timers, struct string base) {
     enum { PARTS = 4 };
     struct string parts[PARTS] = {prefix_text(timers->settings.prefix), prefix_text(timers->prefix),
-                                  bare, engine_text(timers->suffix)};
+                                  base, engine_text(timers->suffix)};
     size_t size = 0;
     for (int i = 0; i < PARTS; i++) size += parts[i].size;
     if (size >= timers->full_name_capacity) {
@@ -135,15 +148,6 @@ struct string engine_full_name(struct timers *timers, struct string bare) {
     return (struct string){timers->full_name, size};
 }
 
-void engine_update_plain(struct timers *timers) {
-    const struct settings *settings = &timers->settings;
-    const int *values = settings->values;
-    bool plain = may_be_plain && !timers->unusual && !timers->ignored && !values[ENGINE_DISABLED] &&
-                 values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT] && !settings->counter_count &&
-                 !settings->markers;
-    timers->plain_version = plain ? timers->synced_version : 0;
-}
-
 static void update_affix(struct timers *timers) {
     const int *values = timers->settings.values;
     memset(timers->suffix, 0, sizeof timers->suffix);
@@ -153,44 +157,46 @@ static void update_affix(struct timers *timers) {
     if (!timers->settings.prefix && !timers->prefix && !timers->suffix[0]) return;
     /* A zero byte in the name's place tells where the prefixes end and the suffix starts. */
     struct string text = engine_full_name(timers, (struct string){"", 1});
-    if (text.data) timers->affix = engine_intern(text.data, text.size);
+    if (text.data) timers->affix = engine_intern(text);
     if (!timers->affix) engine_out_of_memory();
 }
 
-static void synchronize(struct timers *timers) {
+static void copy_settings(struct timers *timers) {
+    struct settings *copy = &timers->settings;
+    const int *values = copy->values;
     engine_lock();
-    timers->synced_version = engine_version;
-    if (timers->settings.resets != engine_settings.resets ||
-        timers->settings.pauses != engine_settings.pauses)
-        engine_settle_extremes(timers);
-    /* The plain path does not check the depth: only a begin within the limit leaves a guess
-     * or a hint. */
-    if (timers->settings.values[ENGINE_DEPTH_LIMIT] > engine_settings.values[ENGINE_DEPTH_LIMIT])
-        engine_forget_guesses(timers);
-    timers->settings = engine_settings;
+    timers->version = engine_version;
+    if (copy->resets != engine_settings.resets ||
+        copy->pause_changes != engine_settings.pause_changes)
+        engine_flush_recent(timers);
+    /* The fast path does not check the depth. It relies on this: only a begin within the limit is
+     * remembered for it. */
+    if (values[ENGINE_DEPTH_LIMIT] > engine_settings.values[ENGINE_DEPTH_LIMIT])
+        engine_clear_predictions(timers);
+    *copy = engine_settings;
     engine_unlock();
 
+    bool enabled = !values[ENGINE_DISABLED] && values[ENGINE_DETAIL] <= values[ENGINE_DETAIL_LIMIT];
+    timers->depth_limit = enabled ? values[ENGINE_DEPTH_LIMIT] : 0;
     const struct engine_tracer *tracer = engine_tracer;
     uint32_t trace_thread = tracer ? tracer->thread() : 0;
     PUT(timers->trace_thread, trace_thread);
-    timers->traced = trace_thread && timers->settings.pauses % 2 == 0;
+    timers->traced = trace_thread && !engine_is_paused(copy);
     update_affix(timers);
-    engine_update_plain(timers);
+    visit_update_fast_path(timers);
 }
 
-struct timers *engine_enter(void) {
-    struct timers *timers = engine_self;
-    if (timers && timers->synced_version == GET(engine_version)) return timers;
+struct timers *engine_synchronize(void) {
     int saved_errno = errno;
-    if (!timers) timers = arrive();
-    if (timers) synchronize(timers);
+    struct timers *timers = engine_self ?: start_thread();
+    if (timers) copy_settings(timers);
     errno = saved_errno;
     return timers;
 }
 
 void engine_set_thread_prefix(const char *prefix, size_t size) {
     struct timers *timers = engine_enter();
-    const struct clprof_name *name = size ? engine_intern(prefix, size) : NULL;
+    const struct clprof_name *name = size ? engine_intern((struct string){prefix, size}) : NULL;
     if (!timers || (size && !name)) engine_out_of_memory();
     if (!timers) return;
     timers->prefix = name;

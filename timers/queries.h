@@ -1,12 +1,14 @@
-/* The figures of one name, read without a snapshot of all the others. See struct engine. */
-#ifndef CLPROF_TIMERS_SUMS_H
-#define CLPROF_TIMERS_SUMS_H
+/* Gives the program its figures since the latest reset. All are as in struct engine. */
+#ifndef CLPROF_TIMERS_QUERIES_H
+#define CLPROF_TIMERS_QUERIES_H
 
-#include "timers/engine.h"
+#include "timers/engine_abi.h"
 
+struct engine_snapshot *engine_snapshot(void);
 int engine_sum(const char *const *path, size_t depth, const char *event, struct engine_sum *sum);
 int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum);
 size_t engine_thread_names(int thread, size_t index, const char **name);
 int engine_last_thread(void);
+void engine_reset(void);
 
 #endif

@@ -1,0 +1,26 @@
+/* Reads the figures of any thread's node while that thread runs on. Call under the lock. */
+#ifndef CLPROF_TIMERS_FIGURES_H
+#define CLPROF_TIMERS_FIGURES_H
+
+#include "timers/tree.h"
+
+/* A node's figures since its creation, at one moment. */
+struct reading {
+    uint64_t figures[FIGURES];
+    uint64_t open_ticks;
+    bool running;
+};
+
+struct reading engine_read(const struct node *node);
+
+/* Its figures since the latest reset. */
+struct engine_row engine_read_row(const struct node *node, double ns_per_tick);
+
+/* Its shortest and longest visit outside the trace's pauses, in nanoseconds; 0 without any. */
+struct range engine_traced_extremes(const struct node *node, double ns_per_tick);
+
+/* Extremes cannot be subtracted, so a thread calls this when it notices a reset or a pause. It adds
+ * the recent extremes to those that they belong to, and starts them afresh. */
+void engine_flush_recent(struct timers *timers);
+
+#endif
