@@ -44,14 +44,14 @@ void cell_quoted(FILE *file, const char *name, int width) {
 }
 
 void cell_printf(FILE *file, const char *format, ...) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    locale_t before = uselocale(plain);
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t before = uselocale(c_locale);
     va_list arguments;
     va_start(arguments, format);
     vfprintf(file, format, arguments);
     va_end(arguments);
     uselocale(before);
-    if (plain) freelocale(plain);
+    if (c_locale) freelocale(c_locale);
 }
 
 void cell_scientific(FILE *file, double value, int digits) {

@@ -1,4 +1,4 @@
-/* What the table writers share: users' names and numbers as text that other tools can parse. */
+/* What the printers share: users' names and numbers as text that other tools can parse. */
 #ifndef CLPROF_PRINTERS_CELLS_H
 #define CLPROF_PRINTERS_CELLS_H
 

@@ -1,4 +1,3 @@
-/* Octopus's time table, tree and YAML file. */
 #include "printers/octopus.h"
 
 #include "printers/cells.h"

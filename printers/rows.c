@@ -12,20 +12,14 @@ static int compare_keys(const void *left, const void *right) {
     return strcmp(a->name, b->name);
 }
 
-struct timer_row *timer_table_find(const struct timer_table *table, uint32_t thread,
-                                   struct timer_row *parent, const char *name) {
-    struct timer_row key = {.thread = thread, .parent = parent, .name = name};
-    struct timer_row **found = tfind(&key, &table->index, compare_keys);
-    return found ? *found : NULL;
-}
-
 struct timer_row *timer_table_row(struct timer_table *table, uint32_t thread,
                                   struct timer_row *parent, const char *name) {
-    struct timer_row *row = timer_table_find(table, thread, parent, name);
-    if (row) return row;
+    struct timer_row key = {.thread = thread, .parent = parent, .name = name};
+    struct timer_row **found = tfind(&key, &table->index, compare_keys);
+    if (found) return *found;
 
     size_t name_size = strlen(name) + 1;
-    row = malloc(sizeof *row + name_size);
+    struct timer_row *row = malloc(sizeof *row + name_size);
     if (!row) return NULL;
     *row = (struct timer_row){.thread = thread,
                               .level = parent ? parent->level + 1 : 0,
@@ -85,26 +79,27 @@ static void copy_settings(const struct timer_table *from, struct timer_table *in
 int timer_table_merge_threads(struct timer_table *from, struct timer_table *into) {
     copy_settings(from, into);
     for (struct timer_row *row = from->first; row; row = timer_row_next(row)) {
-        row->twin = timer_table_row(into, 0, row->parent ? row->parent->twin : NULL, row->name);
-        if (!row->twin) return -ENOMEM;
-        timer_figures_add(&row->twin->figures, &row->figures);
+        row->derived =
+            timer_table_row(into, 0, row->parent ? row->parent->derived : NULL, row->name);
+        if (!row->derived) return -ENOMEM;
+        timer_figures_add(&row->derived->figures, &row->figures);
     }
     return 0;
 }
 
-/* Adds a row whose children are all done to its twin and its parent. */
+/* Adds a row whose children are all done to its derived row and to its parent. */
 static void close_row(struct timer_row *row) {
-    struct timer_row *twin = row->twin;
+    struct timer_row *derived = row->derived;
     struct timer_figures figures = row->figures;
-    if (--twin->open == 0) {
-        twin->all_operations += row->all_operations;
-        twin->all_bytes += row->all_bytes;
+    if (--derived->open == 0) {
+        derived->all_operations += row->all_operations;
+        derived->all_bytes += row->all_bytes;
     } else {
         figures.recursions = figures.count;
         figures.total_ns = figures.open_ns = 0;
         memset(figures.counters, 0, sizeof figures.counters);
     }
-    timer_figures_add(&twin->figures, &figures);
+    timer_figures_add(&derived->figures, &figures);
     if (row->parent) {
         row->parent->all_operations += row->all_operations;
         if (!figures.keeps_bytes) row->parent->all_bytes += row->all_bytes;
@@ -114,9 +109,9 @@ static void close_row(struct timer_row *row) {
 int timer_table_flatten(struct timer_table *from, struct timer_table *into) {
     copy_settings(from, into);
     for (struct timer_row *row = from->first, *next; row; row = next) {
-        row->twin = timer_table_row(into, row->thread, NULL, row->name);
-        if (!row->twin) return -ENOMEM;
-        row->twin->open++;
+        row->derived = timer_table_row(into, row->thread, NULL, row->name);
+        if (!row->derived) return -ENOMEM;
+        row->derived->open++;
         row->all_operations = row->figures.operations;
         row->all_bytes = row->figures.bytes;
         next = timer_row_next(row);

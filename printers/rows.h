@@ -1,4 +1,4 @@
-/* Timers as the table writers take them: a tree of rows for each thread. The engine fills a table
+/* Timers as the printers take them: a tree of rows for each thread. The engine fills a table
  * inside the program, the analyzer from a trace. A table belongs to one thread at a time. */
 #ifndef CLPROF_PRINTERS_ROWS_H
 #define CLPROF_PRINTERS_ROWS_H
@@ -30,8 +30,8 @@ struct timer_row {
     unsigned level; /* 0 at the top */
     size_t number;  /* how many rows the table had before this one */
     struct timer_row *parent, *first_child, *last_child, *next_sibling;
-    struct timer_row *twin; /* this row's place in the table last derived from its own */
-    size_t open;            /* scratch space of timer_table_flatten() */
+    struct timer_row *derived; /* this row's place in the table last derived from its own */
+    size_t open;               /* scratch space of timer_table_flatten() */
     const char *name;
 };
 
@@ -50,10 +50,6 @@ struct timer_table {
  * copied. Returns NULL when out of memory. */
 struct timer_row *timer_table_row(struct timer_table *table, uint32_t thread,
                                   struct timer_row *parent, const char *name);
-
-/* The same without adding; NULL if there is none. */
-struct timer_row *timer_table_find(const struct timer_table *table, uint32_t thread,
-                                   struct timer_row *parent, const char *name);
 
 /* Frees the rows and leaves an empty table. */
 void timer_table_clear(struct timer_table *table);

@@ -2,14 +2,13 @@
 #include "timers/engine.h"
 
 #include "timers/allocations.h"
-#include "timers/counters.h"
 #include "timers/events.h"
 #include "timers/lock.h"
-#include "timers/markers.h"
 #include "timers/queries.h"
 #include "timers/regions.h"
 #include "timers/symbols.h"
 #include "timers/threads.h"
+#include "timers/tools.h"
 #include "timers/traced.h"
 
 #include <dlfcn.h>
@@ -67,8 +66,7 @@ const struct engine *clprof_engine_v1(void) {
 /* Lets the child go on timing, without the threads, counters and drivers of its parent. */
 static void after_fork(void) {
     engine_threads_after_fork();
-    engine_counters_after_fork();
-    engine_markers_after_fork();
+    engine_tools_after_fork();
     engine_events_after_fork();
     engine_version++;
 }

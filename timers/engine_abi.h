@@ -67,7 +67,7 @@ struct engine_memory {
     struct engine_site {
         const char *name;
         uint64_t bytes;              /* its largest request */
-    } largest[ENGINE_LARGEST_SITES]; /* largest first */
+    } largest[ENGINE_LARGEST_SITES]; /* largest first; the unused ones are zero */
 };
 
 enum engine_setting {

@@ -10,40 +10,40 @@
 
 /* Predefined handles as Fortran has them. Open MPI's C handles are addresses of variables, which
  * the executable may have copied, so they are obtained by conversion and not by name. */
-struct family {
-    const char *mark; /* a symbol that programs built for this interface refer to */
+struct abi {
+    const char *symbol; /* that only programs built for this interface refer to */
     bool pointers;
     int world, null, byte;
 };
 
-static const struct family families[] = {
+static const struct abi abis[] = {
     {"ompi_mpi_comm_world", true, 0, 2, 1},
     {"MPIR_Dup_fn", false, 0x44000000, 0x04000000, 0x4c00010d},
 };
 
 /* Where MPI stores a handle of either kind. */
-union stored {
+union any_handle {
     void *pointer;
     int number;
 };
 
 /* Called by their PMPI_ names, which other tools do not count. */
-#define QUERIES(X)                                                                                 \
+#define FUNCTIONS(X)                                                                               \
     X(Initialized, int *)                                                                          \
     X(Finalized, int *)                                                                            \
     X(Get_library_version, char *, int *)                                                          \
     X(Comm_rank, mpi_handle, int *)                                                                \
     X(Comm_size, mpi_handle, int *)                                                                \
     X(Comm_test_inter, mpi_handle, int *)                                                          \
-    X(Comm_group, mpi_handle, union stored *)                                                      \
-    X(Comm_remote_group, mpi_handle, union stored *)                                               \
+    X(Comm_group, mpi_handle, union any_handle *)                                                  \
+    X(Comm_remote_group, mpi_handle, union any_handle *)                                           \
     X(Comm_get_name, mpi_handle, char *, int *)                                                    \
     X(Comm_create_keyval, mpi_abi_copy *, mpi_abi_delete *, int *, void *)                         \
     X(Comm_set_attr, mpi_handle, int, void *)                                                      \
     X(Comm_get_attr, mpi_handle, int, void **, int *)                                              \
     X(Group_size, mpi_handle, int *)                                                               \
     X(Group_translate_ranks, mpi_handle, int, const int *, mpi_handle, int *)                      \
-    X(Group_free, union stored *)                                                                  \
+    X(Group_free, union any_handle *)                                                              \
     X(Bcast, void *, int, mpi_handle, int, mpi_handle)                                             \
     X(Gather, const void *, int, mpi_handle, void *, int, mpi_handle, int, mpi_handle)             \
     X(Gatherv, const void *, int, mpi_handle, void *, const int *, const int *, mpi_handle, int,   \
@@ -52,9 +52,9 @@ union stored {
 enum { VERSION_SIZE = 8192 }; /* MPICH's MPI_MAX_LIBRARY_VERSION_STRING, the larger of the two */
 
 struct library {
-    const struct family *family;
+    const struct abi *abi;
 #define X(name, ...) int (*(name))(__VA_ARGS__);
-    QUERIES(X)
+    FUNCTIONS(X)
 #undef X
     int (*Barrier)(mpi_handle);
     mpi_handle (*Comm_f2c)(int), (*Type_f2c)(int); /* only where handles are pointers */
@@ -67,10 +67,10 @@ static bool find_functions(struct library *library) {
 #define X(name, ...)                                                                               \
     library->name = symbols_find("PMPI_" #name);                                                   \
     if (!library->name) return false;
-    QUERIES(X)
+    FUNCTIONS(X)
 #undef X
     library->Barrier = symbols_find("MPI_Barrier");
-    if (!library->family->pointers) return library->Barrier;
+    if (!library->abi->pointers) return library->Barrier;
     library->Comm_f2c = symbols_find("PMPI_Comm_f2c");
     library->Type_f2c = symbols_find("PMPI_Type_f2c");
     return library->Barrier && library->Comm_f2c && library->Type_f2c;
@@ -89,14 +89,15 @@ static void describe(struct library *library) {
 }
 
 /* Takes no lock, because the dynamic loader's is taken inside: threads that race each build a table
- * and the first one to finish is kept. */
+ * and the first one to finish is kept. The exchange publishes the filled table, and pairs with the
+ * load in mpi_abi_running(). */
 static void find_library(void) {
-    const struct family *family = NULL;
-    for (size_t i = 0; !family && i < sizeof families / sizeof *families; i++)
-        if (symbols_find(families[i].mark)) family = &families[i];
-    struct library *library = family ? calloc(1, sizeof *library) : NULL;
+    const struct abi *abi = NULL;
+    for (size_t i = 0; !abi && i < sizeof abis / sizeof *abis; i++)
+        if (symbols_find(abis[i].symbol)) abi = &abis[i];
+    struct library *library = abi ? calloc(1, sizeof *library) : NULL;
     if (!library) return;
-    library->family = family;
+    library->abi = abi;
     if (find_functions(library)) {
         describe(library);
         const struct library *none = NULL;
@@ -116,22 +117,22 @@ const char *mpi_abi_library(void) {
 }
 
 mpi_handle mpi_abi_from_fortran(int comm) {
-    return mpi->family->pointers ? mpi->Comm_f2c(comm) : (mpi_handle)comm;
+    return mpi->abi->pointers ? mpi->Comm_f2c(comm) : (mpi_handle)comm;
 }
 
 mpi_handle mpi_abi_world(void) {
-    return mpi_abi_from_fortran(mpi->family->world);
+    return mpi_abi_from_fortran(mpi->abi->world);
 }
 
 mpi_handle mpi_abi_load(const void *comm) {
-    if (mpi->family->pointers) return (mpi_handle)(*(void *const *)comm);
+    if (mpi->abi->pointers) return (mpi_handle)(*(void *const *)comm);
     return (mpi_handle)(*(const int *)comm);
 }
 
 bool mpi_abi_is_null(mpi_handle comm) {
     /* The upper half of the register that carried an int is undefined. */
-    if (!mpi->family->pointers) return (int)comm == mpi->family->null;
-    return !comm || comm == mpi->Comm_f2c(mpi->family->null);
+    if (!mpi->abi->pointers) return (int)comm == mpi->abi->null;
+    return !comm || comm == mpi->Comm_f2c(mpi->abi->null);
 }
 
 int mpi_abi_rank(mpi_handle comm) {
@@ -144,30 +145,30 @@ int mpi_abi_size(mpi_handle comm) {
     return mpi->Comm_size(comm, &size) ? -1 : size;
 }
 
-static int outcome(int mpi_error) {
+static int to_errno(int mpi_error) {
     return mpi_error ? -EIO : 0;
 }
 
 static mpi_handle byte_type(void) {
-    int byte = mpi->family->byte;
-    return mpi->family->pointers ? mpi->Type_f2c(byte) : (mpi_handle)byte;
+    int byte = mpi->abi->byte;
+    return mpi->abi->pointers ? mpi->Type_f2c(byte) : (mpi_handle)byte;
 }
 
 int mpi_abi_barrier(mpi_handle comm) {
-    return outcome(mpi->Barrier(comm));
+    return to_errno(mpi->Barrier(comm));
 }
 
 int mpi_abi_broadcast(mpi_handle comm, void *data, size_t size) {
     if (size > INT_MAX) return -E2BIG;
-    return outcome(mpi->Bcast(data, (int)size, byte_type(), 0, comm));
+    return to_errno(mpi->Bcast(data, (int)size, byte_type(), 0, comm));
 }
 
-/* Gives every rank the root's verdict. */
-static int agree(mpi_handle comm, int error) {
-    int verdict = error;
-    int failure = mpi_abi_broadcast(comm, &verdict, sizeof verdict);
+/* Gives every rank the root's error, so that all of them give up together. */
+static int share_error(mpi_handle comm, int error) {
+    int roots = error;
+    int failure = mpi_abi_broadcast(comm, &roots, sizeof roots);
     if (error) return error;
-    return failure ? failure : verdict;
+    return failure ? failure : roots;
 }
 
 static int make_room(struct mpi_gathered *all, const int *sizes, int ranks) {
@@ -188,19 +189,14 @@ int mpi_abi_gather(mpi_handle comm, const void *data, size_t size, struct mpi_ga
     int *sizes = root ? calloc(ranks, sizeof *sizes) : NULL;
     if (root) all->offsets = calloc((size_t)ranks + 1, sizeof *all->offsets);
 
-    int error = agree(comm, root && !(sizes && all->offsets) ? -ENOMEM : 0);
+    int error = share_error(comm, root && !(sizes && all->offsets) ? -ENOMEM : 0);
     if (!error)
-        error = outcome(mpi->Gather(&mine, sizeof mine, byte, sizes, sizeof mine, byte, 0, comm));
-    if (!error) error = agree(comm, root ? make_room(all, sizes, ranks) : 0);
+        error = to_errno(mpi->Gather(&mine, sizeof mine, byte, sizes, sizeof mine, byte, 0, comm));
+    if (!error) error = share_error(comm, root ? make_room(all, sizes, ranks) : 0);
     if (!error)
         error =
-            outcome(mpi->Gatherv(data, mine, byte, all->data, sizes, all->offsets, byte, 0, comm));
+            to_errno(mpi->Gatherv(data, mine, byte, all->data, sizes, all->offsets, byte, 0, comm));
     free(sizes);
-    if (error) {
-        free(all->data);
-        free(all->offsets);
-        *all = (struct mpi_gathered){0};
-    }
     return error;
 }
 
@@ -208,13 +204,13 @@ static int translate(mpi_handle group, int count, int *ranks) {
     int *own = calloc(count, sizeof *own);
     if (!own) return -ENOMEM;
     for (int i = 0; i < count; i++) own[i] = ranks[i] = i;
-    union stored world;
-    int error = outcome(mpi->Comm_group(mpi_abi_world(), &world));
+    union any_handle world;
+    int error = to_errno(mpi->Comm_group(mpi_abi_world(), &world));
     if (!error) {
         /* Open MPI takes time quadratic in the ranks here, so spare the world and its copies. */
         if (group != mpi_abi_load(&world))
-            error =
-                outcome(mpi->Group_translate_ranks(group, count, own, mpi_abi_load(&world), ranks));
+            error = to_errno(
+                mpi->Group_translate_ranks(group, count, own, mpi_abi_load(&world), ranks));
         mpi->Group_free(&world);
     }
     free(own);
@@ -229,9 +225,9 @@ int mpi_abi_members(mpi_handle comm, bool remote, int **ranks, int *count) {
     int inter = 0, size = 0;
     if (remote && mpi->Comm_test_inter(comm, &inter)) return -EIO;
     if (remote && !inter) return 0;
-    union stored group;
+    union any_handle group;
     if ((remote ? mpi->Comm_remote_group : mpi->Comm_group)(comm, &group)) return -EIO;
-    int error = outcome(mpi->Group_size(mpi_abi_load(&group), &size) || size < 1);
+    int error = to_errno(mpi->Group_size(mpi_abi_load(&group), &size) || size < 1);
     int *found = error ? NULL : calloc(size, sizeof *found);
     if (!error) error = found ? translate(mpi_abi_load(&group), size, found) : -ENOMEM;
     mpi->Group_free(&group);
@@ -250,11 +246,11 @@ void mpi_abi_name(mpi_handle comm, char name[MPI_ABI_NAME_SIZE]) {
 }
 
 int mpi_abi_create_key(mpi_abi_copy *copy, mpi_abi_delete *delete, int *key) {
-    return outcome(mpi->Comm_create_keyval(copy, delete, key, NULL));
+    return to_errno(mpi->Comm_create_keyval(copy, delete, key, NULL));
 }
 
 int mpi_abi_set_attribute(mpi_handle comm, int key, void *value) {
-    return outcome(mpi->Comm_set_attr(comm, key, value));
+    return to_errno(mpi->Comm_set_attr(comm, key, value));
 }
 
 void *mpi_abi_attribute(mpi_handle comm, int key) {

@@ -38,7 +38,8 @@ int mpi_abi_barrier(mpi_handle comm);
 
 int mpi_abi_broadcast(mpi_handle comm, void *data, size_t size);
 
-/* Rank r's bytes are data[offsets[r]] up to data[offsets[r + 1]]. The caller frees both. */
+/* Rank r's bytes are data[offsets[r]] up to data[offsets[r + 1]]. The caller frees both, also
+ * after an error. */
 struct mpi_gathered {
     char *data;
     int *offsets;

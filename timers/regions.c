@@ -192,12 +192,6 @@ static uint64_t to_ns(double seconds) {
     return seconds > 9e9 ? INT64_MAX : seconds > 0 ? (uint64_t)(seconds * 1e9 + 0.5) : 0;
 }
 
-static void add_to_extremes(struct recent *added, uint64_t ns) {
-    if (ns == NO_VISIT) return;
-    if (ns < GET(added->min)) PUT(added->min, ns);
-    if (ns > GET(added->max)) PUT(added->max, ns);
-}
-
 /* With 0 calls the time extends the latest call, whether that was added or measured. */
 static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
     struct recent *added = &node->cold->added;
@@ -206,8 +200,8 @@ static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
     if (calls == 0 && count == node->cold->count_at_add) {
         each_ns = latest_ns == NO_VISIT ? NO_VISIT : latest_ns + ns;
     } else {
-        add_to_extremes(added, latest_ns);
-        if (calls > 1) add_to_extremes(added, each_ns);
+        visit_add_to_extremes(added, latest_ns);
+        if (calls > 1) visit_add_to_extremes(added, each_ns);
         if (calls == 0 && latest_ticks != NO_VISIT) {
             each_ns += clock_to_ns(latest_ticks, clock_ns_per_tick());
             PUT(node->measured.latest, NO_VISIT);

@@ -28,8 +28,7 @@ void engine_end_all(void) {
 static void thread_exit(void *argument) {
     struct timers *timers = argument;
     engine_end_all();
-    engine_counters_thread_exit(timers);
-    timers->likwid_started = false;
+    engine_tools_thread_exit(timers);
     engine_self = NULL;
     engine_lock();
     timers->in_use = timers->is_main;
@@ -61,17 +60,6 @@ void engine_threads_after_fork(void) {
 
 /* ---- A thread's first call ---- */
 
-/* Returns the OR of the results. */
-static int for_each_word(const char *setting, int (*take)(const char *word)) {
-    const char *value = getenv(setting);
-    char *words = value ? strdup(value) : NULL, *rest = words;
-    int results = 0;
-    for (const char *word; (word = strsep(&rest, ", \t\r\n"));)
-        if (*word) results |= take(word);
-    free(words);
-    return results;
-}
-
 /* Runs at the first region and not at load, so that a program without regions loads no PAPI, and
  * one with regions can set these variables itself. */
 static void start_process(void) {
@@ -80,13 +68,7 @@ static void start_process(void) {
     const char *preloaded = getenv("LD_PRELOAD");
     no_fast_path = !clock_has_fast_ticks() || (preloaded && strstr(preloaded, "vgpreload"));
     have_exit_key = pthread_key_create(&exit_key, thread_exit) == 0;
-
-    for_each_word("CLPROF_COUNTERS", engine_add_counter);
-    int markers = for_each_word("CLPROF_MARKERS", engine_marker_named);
-    engine_lock();
-    int earlier = engine_settings.markers;
-    engine_unlock();
-    if (markers) engine_use_markers(markers | earlier);
+    engine_tools_read_environment();
 }
 
 /* Reuse keeps memory bounded in a program that makes a thread for each task. Timers that the tracer

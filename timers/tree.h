@@ -7,6 +7,15 @@
 #include "timers/node.h"
 #include "timers/settings.h"
 
+/* The counters of one thread, for tools.c. PAPI's event set is made again when a counter is added.
+ */
+struct event_set {
+    int handle; /* only while `wanted` is not 0 */
+    size_t wanted, counted;
+    int places[ENGINE_MAX_COUNTERS];      /* of the counted events among the process's */
+    int64_t earlier[ENGINE_MAX_COUNTERS]; /* from its previous sets */
+};
+
 /* Never freed: a thread that has ended leaves them to the next new one. */
 struct timers {
     uint64_t fast_version; /* equal to engine_version while the fast path may be used */
@@ -39,7 +48,7 @@ struct timers {
     struct node *last;              /* the newest */
     struct node *spare, *spare_end; /* room for further nodes */
 
-    struct event_set *event_set; /* of counters.c */
+    struct event_set event_set;
     bool likwid_started;
 
     /* Under the lock. */

@@ -5,8 +5,7 @@
 
 #include "format/inline.h"
 #include "timers/clock.h"
-#include "timers/counters.h"
-#include "timers/markers.h"
+#include "timers/tools.h"
 #include "timers/traced.h"
 
 /* ---- The stopwatches alone, which is all that the fast path needs. `ticks` reads the clock. ----
@@ -34,10 +33,10 @@ ALWAYS_INLINE void visit_start_clocks(struct timers *timers, struct node *node,
     timers->prediction = &node->after_begin;
 }
 
-/* Does nothing for NO_VISIT, which is the highest unsigned number and -1 as a signed one. */
+/* Does nothing for NO_VISIT. */
 static inline void visit_add_to_extremes(struct recent *recent, uint64_t duration) {
     if (UNLIKELY(duration < GET(recent->min))) PUT(recent->min, duration);
-    if (UNLIKELY((int64_t)duration > (int64_t)GET(recent->max))) PUT(recent->max, duration);
+    if (UNLIKELY(duration > GET(recent->max)) && duration != NO_VISIT) PUT(recent->max, duration);
 }
 
 /* `node` is the current region. Returns the time. */
@@ -76,8 +75,8 @@ static inline bool visit_is_slow(const struct node *node) {
 /* `node` is a child of the current region. */
 ALWAYS_INLINE void visit_start(struct timers *timers, struct node *node, bool excluded) {
     struct node *parent = timers->current;
-    if (timers->settings.markers) engine_markers_begin(timers, node);
-    if (timers->settings.counter_count) engine_counters_begin(timers, node);
+    if (timers->settings.markers || timers->settings.counter_count)
+        engine_tools_begin(timers, node);
     node->cold->excluded = excluded && parent != &timers->root;
     uint64_t since = node->cold->excluded ? stopwatch_halt(&parent->total) : 0;
     visit_start_clocks(timers, node, clock_ticks);
@@ -102,8 +101,7 @@ ALWAYS_INLINE uint64_t visit_stop(struct timers *timers) {
     if (visit_is_slow(node)) {
         if (node->cold->excluded) PUT(node->parent->total.since, now);
         node->cold->excluded = false;
-        if (node->cold->counter_count) engine_counters_end(timers, node);
-        if (node->cold->markers) engine_markers_end(node);
+        if (node->cold->counter_count || node->cold->markers) engine_tools_end(timers, node);
         timers->slow_visits--;
         visit_update_fast_path(timers);
     }

@@ -1,4 +1,4 @@
-! Text on its way between Fortran and C. For the other modules, not for programs.
+! Passes text between Fortran and C. For the other modules, not for programs.
 module clprof_text
    use, intrinsic :: iso_c_binding
    use, intrinsic :: iso_fortran_env, only: output_unit

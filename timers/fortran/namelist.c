@@ -1,6 +1,6 @@
-/* Reads perf_mod's two namelist groups. The compiler's own reader would do, but for a bad value
- * in the file's last assignment gfortran 12 reports the end of the file, as for an absent group. */
-#include "timers/fortran/settings.h"
+#include "timers/fortran/namelist.h"
+
+#include "timers/fortran/text_file.h"
 #include "timers/output/files.h"
 
 #include <ctype.h>
@@ -20,7 +20,7 @@ struct variable {
 };
 
 static const struct variable prof_inparm[] = {
-#define X(name, kind, usual)                                                                       \
+#define X(name, kind, initial)                                                                     \
     {"profile_" #name, SETTING_##kind, offsetof(struct perf_settings, name)},
     PERF_SETTINGS(X)
 #undef X
@@ -41,7 +41,7 @@ struct reader {
 };
 
 /* Always false. Quotes the text at the reader, up to the end of its line. */
-static bool refuse(const struct reader *reader, const char *subject, const char *fault) {
+static bool syntax_error(const struct reader *reader, const char *subject, const char *fault) {
     int line = 1, size = (int)strcspn(reader->at, "\n");
     for (const char *at = reader->text; at < reader->at; at++) line += *at == '\n';
     while (size > 0 && strchr(BLANKS, reader->at[size - 1])) size--;
@@ -55,7 +55,7 @@ static bool is_word(const char *at, const char *word) {
     return strspn(at, NAME_CHARACTERS) == size && !strncasecmp(at, word, size);
 }
 
-/* Past the given characters and comments. '#' is no Fortran, but is written all the same. */
+/* Past the given characters and comments. '#' is not Fortran, but users write it. */
 static const char *skip(const char *at, const char *characters) {
     while (at += strspn(at, characters), *at == '!' || *at == '#') at += strcspn(at, "\n");
     return at;
@@ -117,13 +117,14 @@ static bool read_value(struct reader *reader, const struct variable *variable, v
     bool quoted = variable->kind == SETTING_TEXT && (*at == '\'' || *at == '"');
     const char *ends = !quoted ? BLANKS ",;/!#&$" : *at == '"' ? "\"\n" : "'\n";
     size_t size = strcspn(at + quoted, ends);
-    if (quoted && at[1 + size] != *at) return refuse(reader, variable->name, "has an open quote");
+    if (quoted && at[1 + size] != *at)
+        return syntax_error(reader, variable->name, "has an open quote");
     if (variable->kind == SETTING_LOGICAL && !parse_logical(at, size, value))
-        return refuse(reader, variable->name, "must be .true. or .false.");
+        return syntax_error(reader, variable->name, "must be .true. or .false.");
     if (variable->kind == SETTING_INTEGER && !parse_integer(at, size, value))
-        return refuse(reader, variable->name, "must be a whole number");
+        return syntax_error(reader, variable->name, "must be a whole number");
     if (variable->kind == SETTING_TEXT && !parse_text(at + quoted, size, value))
-        return refuse(reader, variable->name, "is too long");
+        return syntax_error(reader, variable->name, "is too long");
     reader->at = at + size + (quoted ? 2 : 0);
     return true;
 }
@@ -134,11 +135,12 @@ static bool read_variables(struct reader *reader, const struct variable *variabl
         const char *at = reader->at = skip(reader->at, BLANKS ",;");
         if (*at == '/') return true;
         if (is_group_mark(at) && (is_word(at + 1, "end") || is_word(at + 1, ""))) return true;
-        if (!*at || is_group_mark(at)) return refuse(reader, reader->group, "has no closing /");
+        if (!*at || is_group_mark(at))
+            return syntax_error(reader, reader->group, "has no closing /");
         const struct variable *variable = variables;
         while (variable->name && !is_word(at, variable->name)) variable++;
-        if (!variable->name) return refuse(reader, reader->group, "has no such variable");
-        if (!is_name_with_value(at)) return refuse(reader, variable->name, "needs an =");
+        if (!variable->name) return syntax_error(reader, reader->group, "has no such variable");
+        if (!is_name_with_value(at)) return syntax_error(reader, variable->name, "needs an =");
         reader->at = skip(skip(at + strlen(variable->name), BLANKS) + 1, BLANKS);
         if (!read_value(reader, variable, (char *)settings + variable->offset)) return false;
     }
@@ -158,7 +160,7 @@ static bool read_group(struct reader *reader, const char *group, const struct va
 
 bool namelist_read(const char *path, struct perf_settings *settings) {
     char *text = NULL;
-    if (!settings_load(path, &text)) return false;
+    if (!text_file_load(path, &text)) return false;
     if (!text) return true;
     struct reader reader = {.path = path, .text = text};
     bool good = read_group(&reader, "&prof_inparm", prof_inparm, settings);

@@ -1,11 +1,12 @@
 /* profiling_oct_m's settings, files and summaries. */
 #include "printers/octopus.h"
 
+#include "printers/cells.h"
 #include "printers/gptl.h"
 #include "timers/clock.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
-#include "timers/fortran/settings.h"
+#include "timers/fortran/octopus_input.h"
 #include "timers/output/files.h"
 #include "timers/output/group.h"
 #include "timers/output/process_sizes.h"
@@ -20,8 +21,6 @@
 #include <unistd.h>
 
 #define FOLDER "profiling"
-
-_Static_assert((int)ENGINE_LARGEST_SITES == (int)OCTOPUS_LARGEST, "the summary lists them all");
 
 typedef char file_path[64];
 
@@ -41,7 +40,7 @@ static FILE *open_rank_file(file_path path, const char *name, const char *extens
 
 int clprof_f_octopus_initialize(void) {
     settings = (struct octopus_settings){.tree = true, .memory_limit_kib = -1};
-    if (!input_read("inp", &settings)) return -1;
+    if (!octopus_input_read("inp", &settings)) return -1;
     if (!settings.mode) return 0;
     if (settings.mode & OCTOPUS_MEMORY_FULL) settings.mode |= OCTOPUS_MEMORY;
 
@@ -50,7 +49,9 @@ int clprof_f_octopus_initialize(void) {
     file_opens = file_closes = 0;
     if (mkdir(FOLDER, 0777) && errno != EEXIST) output_warn("cannot create " FOLDER ": %m");
     if (settings.mode & OCTOPUS_MEMORY_FULL) memory_log = open_rank_file(memory_path, "memory", "");
-    if (memory_log) octopus_write_memory_header(memory_log);
+    if (memory_log)
+        fprintf(memory_log, "%16s%16s%16s%16s%16s%70s\n", "Elapsed Time", "Alloc/Dealloc",
+                "Size (bytes)", "Prof Mem", "Sys Mem", "Variable Name(Filename:Line)");
     if (settings.mode & OCTOPUS_LIKWID) clprof_use_markers(CLPROF_LIKWID);
     clprof_begin(OCTOPUS_ROOT);
     return (int)settings.mode;
@@ -124,10 +125,15 @@ static char *site_of(const char *variable, const char *file, int line) {
     return site;
 }
 
-static uint64_t virtual_bytes(void) {
+static void log_memory(const char *site, int64_t bytes, bool frees, int64_t live_bytes) {
+    double seconds = cell_seconds(clock_read_ns(CLOCK_MONOTONIC) - start_ns);
     struct process_sizes sizes;
     output_process_sizes(&sizes);
-    return sizes.virtual_bytes;
+    cell_printf(memory_log, "%16.6f%16c %15" PRId64 " %15" PRId64 " %15" PRIu64 "%*s", seconds,
+                frees ? 'D' : 'A', frees ? -bytes : bytes, live_bytes, sizes.virtual_bytes,
+                cell_wider(70 - cell_name(NULL, site), 1), "");
+    cell_name(memory_log, site);
+    fputc('\n', memory_log);
 }
 
 /* Returns the bytes that are live afterwards. */
@@ -137,9 +143,7 @@ static int64_t record_memory(const char *site, int64_t bytes, bool frees) {
     if (memory_log) flockfile(memory_log);
     int64_t live = frees ? timers->freed(bytes) : timers->allocated(site, strlen(site), bytes);
     if (!memory_log) return live;
-    struct octopus_memory_event event = {
-        clock_read_ns(CLOCK_MONOTONIC) - start_ns, frees, bytes, live, virtual_bytes(), site};
-    octopus_write_memory_event(memory_log, &event);
+    log_memory(site, bytes, frees, live);
     funlockfile(memory_log);
     return live;
 }
@@ -158,16 +162,38 @@ bool clprof_f_octopus_memory(const char *variable, const char *file, int line, i
     return within;
 }
 
+/* A line of asterisks with the title in its middle. */
+static void write_rule(FILE *log, const char *title) {
+    int stars = 70 - (int)strlen(title);
+    cell_repeat(log, '*', stars / 2);
+    fputs(title, log);
+    cell_repeat(log, '*', stars - stars / 2);
+    fputc('\n', log);
+}
+
+static void write_memory_summary(FILE *log, const struct engine_memory *memory) {
+    write_rule(log, " Memory profiling information ");
+    cell_printf(log,
+                "Number of   allocations = %10" PRIu64 "\nNumber of deallocations = %10" PRIu64
+                "\nMaximum total memory allocated = %18.3f Mbytes\n  at ",
+                memory->totals.allocations, memory->totals.frees,
+                (double)memory->totals.peak_bytes / OCTOPUS_MBYTE);
+    cell_name(log, memory->peak_site);
+    fputs("\n\nLargest variables allocated:\n", log);
+    for (int i = 0; i < ENGINE_LARGEST_SITES; i++) {
+        const struct engine_site *site = &memory->largest[i];
+        cell_printf(log, "%2d%18.3f Mbytes ", i + 1, (double)site->bytes / OCTOPUS_MBYTE);
+        if (site->name) cell_name(log, site->name);
+        fputc('\n', log);
+    }
+    write_rule(log, "");
+}
+
 static void summarise_memory(FILE *log) {
     struct engine_memory memory;
     clprof_engine_v1()->memory(&memory);
     const struct clprof_memory *totals = &memory.totals;
-    struct octopus_memory summary = {.allocations = totals->allocations,
-                                     .deallocations = totals->frees,
-                                     .peak = {memory.peak_site, (uint64_t)totals->peak_bytes}};
-    for (size_t i = 0; i < memory.site_count; i++)
-        summary.largest[i] = (struct octopus_site){memory.largest[i].name, memory.largest[i].bytes};
-    if (world.rank == 0) octopus_write_memory_summary(log, &summary);
+    if (world.rank == 0) write_memory_summary(log, &memory);
     if (totals->allocations != totals->frees)
         output_warn("rank %d made %" PRIu64 " allocations and %" PRIu64 " deallocations",
                     world.rank, totals->allocations, totals->frees);
@@ -185,15 +211,23 @@ void clprof_f_octopus_count_file(bool closes) {
 /* Collective. */
 static void summarise_files(FILE *log) {
     struct group group = group_of_fortran(NULL);
-    struct octopus_files own = {file_opens, file_closes}, sum = {0};
+    struct counts {
+        uint64_t opens, closes;
+    } own = {file_opens, file_closes}, sum = {0};
     struct mpi_gathered all;
     if (!group_gather(&group, &own, sizeof own, &all) && world.rank == 0) {
-        const struct octopus_files *ranks = (const void *)all.data;
+        const struct counts *ranks = (const void *)all.data;
         for (int rank = 0; rank < group.size; rank++) {
             sum.opens += ranks[rank].opens;
             sum.closes += ranks[rank].closes;
         }
-        octopus_write_io_summary(log, own, sum);
+        write_rule(log, " IO profiling information ");
+        fprintf(log,
+                "Number of file open  = %10" PRIu64 "\nNumber of file close = %10" PRIu64
+                "\nGlobal number of file open  = %10" PRIu64
+                "\nGlobal number of file close = %10" PRIu64 "\n",
+                own.opens, own.closes, sum.opens, sum.closes);
+        write_rule(log, "");
     }
     group_free_gathered(&all);
 }

@@ -4,9 +4,9 @@
 #include "printers/gptl.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
-#include "timers/fortran/settings.h"
-#include "timers/gptl/front.h"
+#include "timers/fortran/namelist.h"
 #include "timers/gptl/gptl.h"
+#include "timers/gptl/timing.h"
 #include "timers/output/files.h"
 #include "timers/output/group.h"
 #include "timers/output/tables.h"
@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULTS(name, kind, usual) .name = (usual),
+#define DEFAULTS(name, kind, initial) .name = (initial),
 
 static const struct perf_settings defaults = {PERF_SETTINGS(DEFAULTS)};
 static struct perf_settings settings = {PERF_SETTINGS(DEFAULTS)};
@@ -44,7 +44,7 @@ static bool read_settings(const char *path, bool log_values, FILE *log) {
         settings.timer = defaults.timer;
     }
     if (!log_values) return true;
-#define X(name, kind, usual) log_value(log, "profile_" #name, SETTING_##kind, settings.name);
+#define X(name, kind, initial) log_value(log, "profile_" #name, SETTING_##kind, settings.name);
     PERF_SETTINGS(X)
 #undef X
     return true;
@@ -109,15 +109,15 @@ bool clprof_f_perf_single_file(void) {
 }
 
 void clprof_f_perf_adjust_disabled(int change) {
-    if (!front_in_parallel()) clprof_engine_v1()->adjust(ENGINE_DISABLED, change);
+    if (!timing_in_parallel()) clprof_engine_v1()->adjust(ENGINE_DISABLED, change);
 }
 
 void clprof_f_perf_adjust_detail(int change) {
-    if (!front_in_parallel()) clprof_adjust_detail(change);
+    if (!timing_in_parallel()) clprof_adjust_detail(change);
 }
 
 void clprof_f_perf_barrier(const char *event, const int *comm) {
-    if (!settings.barrier || front_in_parallel() || !clprof_f_perf_enabled()) return;
+    if (!settings.barrier || timing_in_parallel() || !clprof_f_perf_enabled()) return;
     struct group group = group_of_fortran(comm);
     if (event) GPTLstart(event);
     if (group.parallel) mpi_abi_barrier(group.comm);
@@ -133,7 +133,7 @@ struct printing {
     bool stats, tree, single_file;
 };
 
-static int chosen(int argument, int setting) {
+static int argument_or(int argument, int setting) {
     return argument < 0 ? setting : argument;
 }
 
@@ -209,12 +209,14 @@ static void keep_ranks_apart(struct printing *printing) {
 void clprof_f_perf_print(const struct perf_request *request) {
     GPTLstart("t_prf");
     struct printing printing = {.group = group_of_fortran(request->comm),
-                                .stats = chosen(request->global_stats, settings.global_stats),
-                                .single_file = chosen(request->single_file, settings.single_file)};
+                                .stats = argument_or(request->global_stats, settings.global_stats),
+                                .single_file =
+                                    argument_or(request->single_file, settings.single_file)};
     if (world.size > 1 && !mpi_abi_running()) keep_ranks_apart(&printing);
     int count = request->outpe_num ? *request->outpe_num : settings.outpe_num;
     int stride = request->outpe_stride ? *request->outpe_stride : settings.outpe_stride;
-    printing.tree = chosen(request->this_rank, is_output_rank(printing.group.rank, count, stride));
+    printing.tree =
+        argument_or(request->this_rank, is_output_rank(printing.group.rank, count, stride));
     printing.error = output_snapshot(&printing.table, OUTPUT_FINISHED);
     if (printing.single_file)
         write_single_file(request->path ?: "timing_all", &printing);

@@ -1,37 +1,21 @@
 /* GPTL's calls that write files. They write no banners: those are perf_mod's. */
-#include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/output/files.h"
+#include "timers/gptl/timing.h"
 #include "timers/output/group.h"
 #include "timers/output/tables.h"
 
-static int print_mode = GPTLprint_write;
-
-int GPTLprint_mode_query(void) {
-    return print_mode;
-}
-
-int GPTLprint_mode_set(int mode) {
-    if (mode != GPTLprint_write && mode != GPTLprint_append) {
-        output_warn("GPTLprint_mode_set: there is no mode %d", mode);
-        return front_failure();
-    }
-    print_mode = mode;
-    return 0;
-}
-
 static FILE *open_in_mode(const char *path) {
-    return output_open(path, print_mode == GPTLprint_append ? "ae" : "we");
+    return output_open(path, GPTLprint_mode_query() == GPTLprint_append ? "ae" : "we");
 }
 
 int GPTLpr_file(const char *path) {
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     struct timer_table table = {0};
     int error = output_snapshot(&table, OUTPUT_FINISHED);
     FILE *file = open_in_mode(path);
     if (file && !error) error = output_tree(file, &table, clprof_gptl_overhead_v1());
     timer_table_clear(&table);
-    return output_close(file, path, error) ? front_failure() : 0;
+    return timing_result(output_close(file, path, error));
 }
 
 int GPTLpr(int id) {
@@ -41,7 +25,7 @@ int GPTLpr(int id) {
 }
 
 int(GPTLpr_summary_file)(uintptr_t comm, const char *path) {
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     struct timer_table table = {0};
     int error = output_snapshot(&table, OUTPUT_FINISHED);
     struct group group = group_of(comm);
@@ -49,7 +33,7 @@ int(GPTLpr_summary_file)(uintptr_t comm, const char *path) {
     error = output_stats(file, &group, &table) ?: error;
     timer_table_clear(&table);
     if (group.rank == 0) error = output_close(file, path, error);
-    return error ? front_failure() : 0;
+    return timing_result(error);
 }
 
 int(GPTLpr_summary)(uintptr_t comm) {

@@ -1,9 +1,8 @@
 /* GPTL's calls that read figures back. */
 #include "printers/cells.h"
 #include "timers/engine.h"
-#include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/output/files.h"
+#include "timers/gptl/timing.h"
 #include "timers/output/process_sizes.h"
 
 #include <limits.h>
@@ -12,17 +11,16 @@
 static int sum_of(const char *function, const char *name, int thread,
                   struct engine_thread_sum *sum) {
     *sum = (struct engine_thread_sum){0};
-    if (front_require_initialized(function)) return -1;
+    if (timing_require_initialized(function)) return -1;
     if (engine->thread_sum(thread, name, sum) == 0) return 0;
-    output_warn("%s: that thread has no timer \"%s\"", function, name);
-    return front_failure();
+    return TIMING_ERROR("%s: that thread has no timer \"%s\"", function, name);
 }
 
 static int as_int(uint64_t count) {
     return count < INT_MAX ? (int)count : INT_MAX;
 }
 
-static void give_counters(const struct engine_thread_sum *sum, long long *counters, int capacity) {
+static void copy_counters(const struct engine_thread_sum *sum, long long *counters, int capacity) {
     for (int i = 0; counters && i < capacity && i < (int)sum->counter_count; i++)
         counters[i] = sum->counters[i];
 }
@@ -35,14 +33,14 @@ int GPTLquery(const char *name, int thread, int *count, int *running, double *se
     *running = sum.running;
     *seconds = cell_seconds(sum.total_ns);
     *usr = *sys = 0;
-    give_counters(&sum, counters, capacity);
+    copy_counters(&sum, counters, capacity);
     return result;
 }
 
 int GPTLquerycounters(const char *name, int thread, long long *counters) {
     struct engine_thread_sum sum;
     int result = sum_of(__func__, name, thread, &sum);
-    give_counters(&sum, counters, front_counter_count());
+    copy_counters(&sum, counters, timing_counter_count());
     return result;
 }
 
@@ -69,13 +67,12 @@ int GPTLget_eventvalue(const char *name, const char *event, int thread, double *
         *value = (double)sum.counters[i];
         return 0;
     }
-    output_warn("%s: %s is not being counted", __func__, event);
-    return front_failure();
+    return TIMING_ERROR("%s: %s is not being counted", __func__, event);
 }
 
 int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
     *longest = *imbalance = 0;
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     int threads = engine->last_thread() + 1;
     uint64_t longest_ns = 0, all_ns = 0;
     bool found = false;
@@ -88,25 +85,23 @@ int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
     *longest = cell_seconds(longest_ns);
     *imbalance = *longest - cell_seconds(all_ns) / threads;
     if (found) return 0;
-    output_warn("%s: there is no timer \"%s\"", __func__, name);
-    return front_failure();
+    return TIMING_ERROR("%s: there is no timer \"%s\"", __func__, name);
 }
 
 int GPTLget_nregions(int thread, int *count) {
     *count = 0;
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     *count = as_int(engine->thread_names(thread, SIZE_MAX, NULL));
     return 0;
 }
 
 int GPTLget_regionname(int thread, int index, char *name, int capacity) {
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     const char *found = NULL;
     if (index >= 0) engine->thread_names(thread, (size_t)index, &found);
     if (capacity > 0) strncpy(name, found ? found : "", (size_t)capacity);
     if (found) return 0;
-    output_warn("%s: that thread has no timer number %d", __func__, index);
-    return front_failure();
+    return TIMING_ERROR("%s: that thread has no timer number %d", __func__, index);
 }
 
 int GPTLget_memusage(int *size, int *rss, int *share, int *text, int *datastack) {
@@ -118,8 +113,7 @@ int GPTLget_memusage(int *size, int *rss, int *share, int *text, int *datastack)
     *text = as_int(sizes.text_bytes / 1024);
     *datastack = as_int(sizes.data_bytes / 1024);
     if (!error) return 0;
-    output_warn("%s: cannot read /proc/self/statm: %s", __func__, strerror(-error));
-    return front_failure();
+    return TIMING_ERROR("%s: cannot read /proc/self/statm: %s", __func__, strerror(-error));
 }
 
 int GPTLprint_memusage(const char *label) {
@@ -128,5 +122,5 @@ int GPTLprint_memusage(const char *label) {
     cell_printf(
         stdout, "%s sysmem size=%.1f MB rss=%.1f MB share=%.1f MB text=%.1f MB datastack=%.1f MB\n",
         label, size / 1024.0, rss / 1024.0, share / 1024.0, text / 1024.0, datastack / 1024.0);
-    return fflush(stdout) ? front_failure() : 0;
+    return timing_result(fflush(stdout));
 }

@@ -1,10 +1,10 @@
 /* GPTL's options and timing calls. Options, GPTLinitialize and GPTLfinalize belong to one thread,
  * while no other is timing. */
+#include "timers/gptl/timing.h"
+
 #include "timers/clock.h"
 #include "timers/engine.h"
-#include "timers/gptl/front.h"
 #include "timers/gptl/gptl.h"
-#include "timers/output/files.h"
 #include "timers/output/group.h"
 #include "timers/symbols.h"
 
@@ -18,6 +18,7 @@
 /* Between these lie options for figures derived from PAPI's counters. */
 enum { FIRST_DERIVED = 17, LAST_DERIVED = 26, LAST_OPTION = 53 };
 
+/* A PAPI event whose code the program has asked for. */
 struct event {
     struct event *next;
     int code;
@@ -27,53 +28,58 @@ struct event {
 
 static struct {
     bool initialized, abort_on_error, measures_overhead;
-    bool only_times; /* of those three, only the first holds */
+    bool fast_path; /* initialized, and neither of the other two is set */
+    bool appends;
     atomic_bool disabled;
     int clock;
     double clock_offset, overhead; /* seconds */
     pthread_t first_thread;
-    struct event *events; /* whose code the program has asked for, in that order */
+    struct event *events; /* in the order of asking */
 } gptl;
 
-int front_failure(void) {
-    if (gptl.abort_on_error) exit(EXIT_FAILURE);
-    return -1;
+int timing_result(int error) {
+    if (error && gptl.abort_on_error) exit(EXIT_FAILURE);
+    return error ? -1 : 0;
 }
 
-int front_require_initialized(const char *function) {
-    if (gptl.initialized) return 0;
-    output_warn("%s: GPTLinitialize has not been called", function);
-    return front_failure();
+int timing_require_initialized(const char *function) {
+    return gptl.initialized ? 0 : TIMING_ERROR("%s: GPTLinitialize has not been called", function);
 }
 
 static int require_uninitialized(const char *function) {
     if (!gptl.initialized) return 0;
-    output_warn("%s: GPTLinitialize has already been called", function);
-    return front_failure();
-}
-
-static int result_of(int error) {
-    return error ? front_failure() : 0;
+    return TIMING_ERROR("%s: GPTLinitialize has already been called", function);
 }
 
 int GPTLevent_name_to_code(const char *name, int *code) {
-    if (engine->find_counter(name, code)) return front_failure();
+    if (engine->find_counter(name, code)) return timing_result(-1);
     struct event **last = &gptl.events;
     for (; *last; last = &(*last)->next)
         if ((*last)->code == *code) return 0;
     size_t name_size = strlen(name) + 1;
     *last = calloc(1, sizeof(struct event) + name_size);
-    if (!*last) return front_failure();
+    if (!*last) return timing_result(-1);
     (*last)->code = *code;
     memcpy((*last)->name, name, name_size);
     return 0;
 }
 
-int front_counter_count(void) {
+int timing_counter_count(void) {
     int count = 0;
     for (const struct event *event = gptl.events; event; event = event->next)
         count += event->wanted;
     return count;
+}
+
+int GPTLprint_mode_query(void) {
+    return gptl.appends ? GPTLprint_append : GPTLprint_write;
+}
+
+int GPTLprint_mode_set(int mode) {
+    if (mode != GPTLprint_write && mode != GPTLprint_append)
+        return TIMING_ERROR("GPTLprint_mode_set: there is no mode %d", mode);
+    gptl.appends = mode == GPTLprint_append;
+    return 0;
 }
 
 /* CIME ends the run when an option is refused, so one that cannot be served only warns. */
@@ -90,9 +96,8 @@ static int set_other_option(int option, int value) {
                     option);
     if (option >= 0 && option <= GPTLdopr_quotes) return 0;
     if (option >= GPTLprint_mode && option <= LAST_OPTION) return 0;
-    output_warn("GPTLsetoption: %d is neither an option nor a code from GPTLevent_name_to_code",
-                option);
-    return front_failure();
+    return TIMING_ERROR(
+        "GPTLsetoption: %d is neither an option nor a code from GPTLevent_name_to_code", option);
 }
 
 int GPTLsetoption(int option, int value) {
@@ -111,10 +116,8 @@ int GPTLsetoption(int option, int value) {
 
 int GPTLsetutr(int option) {
     if (require_uninitialized(__func__)) return -1;
-    if (option < GPTLgettimeofday || option > GPTLplacebo) {
-        output_warn("GPTLsetutr: there is no clock %d", option);
-        return front_failure();
-    }
+    if (option < GPTLgettimeofday || option > GPTLplacebo)
+        return TIMING_ERROR("GPTLsetutr: there is no clock %d", option);
     gptl.clock = option;
     return 0;
 }
@@ -122,8 +125,7 @@ int GPTLsetutr(int option) {
 /* The chosen clock is read once, for its origin. Stamps then follow the clock of the timers, so
  * that neither MPI_Finalize nor a change of the date falls between two of them. */
 static double clock_offset(int clock) {
-    if (clock == GPTLgettimeofday)
-        return (double)clock_read_ns(CLOCK_REALTIME) / 1e9 - clprof_now();
+    if (clock == GPTLgettimeofday) return clock_seconds(CLOCK_REALTIME) - clprof_now();
     if (clock != GPTLmpiwtime || !mpi_abi_running()) return 0;
     double (*wtime)(void) = symbols_find("PMPI_Wtime");
     return wtime ? wtime() - clprof_now() : 0;
@@ -136,19 +138,18 @@ int GPTLinitialize(void) {
     gptl.clock_offset = clock_offset(gptl.clock);
     gptl.first_thread = pthread_self();
     gptl.initialized = true;
-    gptl.only_times = !gptl.abort_on_error && !gptl.measures_overhead;
+    gptl.fast_path = !gptl.abort_on_error && !gptl.measures_overhead;
     return 0;
 }
 
 int GPTLfinalize(void) {
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     engine->end_all();
     engine->reset();
     engine->set_prefix("", 0);
     engine->set_thread_prefix("", 0);
     engine->set(ENGINE_DEPTH_LIMIT, INT_MAX);
     GPTLenable();
-    GPTLprint_mode_set(GPTLprint_write);
     for (struct event *next; gptl.events; gptl.events = next) {
         next = gptl.events->next;
         free(gptl.events);
@@ -158,7 +159,7 @@ int GPTLfinalize(void) {
 }
 
 int GPTLreset(void) {
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     engine->reset();
     return 0;
 }
@@ -187,10 +188,11 @@ static int measure(timer_call *call, const char *name, size_t size) {
     return error;
 }
 
-/* These two stand apart so that the usual call is a jump into the engine, with no stack frame. */
+/* These two are not inlined, so that the usual call is a jump into the engine, with no stack frame.
+ */
 __attribute__((noinline)) static int time_name(timer_call *call, const char *name, size_t size) {
     if (!gptl.initialized) return 0;
-    return result_of(gptl.measures_overhead ? measure(call, name, size) : call(name, size));
+    return timing_result(gptl.measures_overhead ? measure(call, name, size) : call(name, size));
 }
 
 __attribute__((noinline)) static int time_terminated(timer_call *call, const char *name) {
@@ -202,20 +204,20 @@ static size_t size_of(int length) {
 }
 
 int GPTLstart(const char *name) {
-    return gptl.only_times ? engine->begin_terminated(name) : time_terminated(engine->begin, name);
+    return gptl.fast_path ? engine->begin_terminated(name) : time_terminated(engine->begin, name);
 }
 
 int GPTLstop(const char *name) {
-    return gptl.only_times ? engine->end_terminated(name) : time_terminated(engine->end, name);
+    return gptl.fast_path ? engine->end_terminated(name) : time_terminated(engine->end, name);
 }
 
 int GPTLstartf(const char *name, int length) {
-    if (gptl.only_times) return engine->begin(name, size_of(length));
+    if (gptl.fast_path) return engine->begin(name, size_of(length));
     return time_name(engine->begin, name, size_of(length));
 }
 
 int GPTLstopf(const char *name, int length) {
-    if (gptl.only_times) return engine->end(name, size_of(length));
+    if (gptl.fast_path) return engine->end(name, size_of(length));
     return time_name(engine->end, name, size_of(length));
 }
 
@@ -246,7 +248,7 @@ int GPTLinit_handle(const char *name, void *handle) {
 
 int GPTLstartstop_valsf(const char *name, int length, double seconds, int calls) {
     if (!gptl.initialized) return 0;
-    return result_of(engine->add_time(name, size_of(length), seconds, size_of(calls)));
+    return timing_result(engine->add_time(name, size_of(length), seconds, size_of(calls)));
 }
 
 int GPTLstartstop_vals(const char *name, double seconds, int calls) {
@@ -259,7 +261,8 @@ int GPTLstartstop_val(const char *name, double seconds) {
 
 int GPTLprefix_setf(const char *prefix, int length) {
     if (!gptl.initialized) return 0;
-    (front_in_parallel() ? engine->set_thread_prefix : engine->set_prefix)(prefix, size_of(length));
+    (timing_in_parallel() ? engine->set_thread_prefix : engine->set_prefix)(prefix,
+                                                                            size_of(length));
     return 0;
 }
 
@@ -277,7 +280,7 @@ static double seconds_of(struct timeval time) {
 
 int GPTLstamp(double *wall, double *usr, double *sys) {
     *wall = *usr = *sys = 0;
-    if (front_require_initialized(__func__)) return -1;
+    if (timing_require_initialized(__func__)) return -1;
     struct rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     *wall = clprof_now() + gptl.clock_offset;
@@ -289,6 +292,6 @@ int GPTLstamp(double *wall, double *usr, double *sys) {
 int(GPTLbarrier)(uintptr_t comm, const char *name) {
     if (!group_of(comm).parallel) return 0;
     int failed = GPTLstart(name);
-    failed |= result_of(mpi_abi_barrier(comm));
+    failed |= timing_result(mpi_abi_barrier(comm));
     return GPTLstop(name) | failed;
 }

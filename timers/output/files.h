@@ -1,5 +1,5 @@
-/* The fronts' files and warnings. Like all of this folder it keeps no state, and is part of both
- * libclprof-timers.so and libclprof-fortran.so. */
+/* Files and warnings of GPTL and the Fortran modules. Like all of this folder it keeps no state,
+ * because it is part of both libclprof-timers.so and libclprof-fortran.so. */
 #ifndef CLPROF_TIMERS_OUTPUT_FILES_H
 #define CLPROF_TIMERS_OUTPUT_FILES_H
 

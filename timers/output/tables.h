@@ -1,5 +1,4 @@
-/* From the running timers to the table writers of format/. Functions return 0 or a negative errno
- * value. */
+/* From the running timers to the printers. Functions return 0 or a negative errno value. */
 #ifndef CLPROF_TIMERS_OUTPUT_TABLES_H
 #define CLPROF_TIMERS_OUTPUT_TABLES_H
 

@@ -1,5 +1,6 @@
-/* Reads the profiling variables of an Octopus input file, and passes over all else in it. */
-#include "timers/fortran/settings.h"
+#include "timers/fortran/octopus_input.h"
+
+#include "timers/fortran/text_file.h"
 #include "timers/output/files.h"
 
 #include <errno.h>
@@ -96,7 +97,7 @@ static bool read_assignment(const char *line, const char *place,
 }
 
 /* Without its comment, and without blanks at either end. */
-static char *bare_line(char *line) {
+static char *strip_line(char *line) {
     size_t size = strcspn(line, "#");
     while (size && strchr(BLANKS, line[size - 1])) size--;
     line[size] = '\0';
@@ -106,14 +107,14 @@ static char *bare_line(char *line) {
 /* NOLINTNEXTLINE(misc-no-recursion): bounded by DEEPEST_INCLUDE */
 static bool read_file(const char *path, int depth, struct octopus_settings *settings) {
     char *text = NULL;
-    if (!settings_load(path, &text)) return false;
+    if (!text_file_load(path, &text)) return false;
     bool good = depth == 0 || (text && depth <= DEEPEST_INCLUDE);
     if (!good)
         output_warn("cannot include %s: %s", path,
                     text ? "includes nest too deeply" : "no such file");
     int number = 0;
     for (char *rest = text; good && rest;) {
-        char *line = bare_line(strsep(&rest, "\n")), place[512];
+        char *line = strip_line(strsep(&rest, "\n")), place[512];
         size_t size = strcspn(line, BLANKS);
         snprintf(place, sizeof place, "%s:%d", path, ++number);
         if (is_word(line, size, "include") && !strchr(line, '='))
@@ -125,7 +126,7 @@ static bool read_file(const char *path, int depth, struct octopus_settings *sett
     return good;
 }
 
-bool input_read(const char *path, struct octopus_settings *settings) {
+bool octopus_input_read(const char *path, struct octopus_settings *settings) {
     bool good = read_file(path, 0, settings);
     if (!getenv("OCT_PARSE_ENV")) return good;
     for (char **entry = environ; good && *entry; entry++)

@@ -1,5 +1,6 @@
-#include "printers/cells.h"
 #include "printers/gptl.h"
+
+#include "printers/cells.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -53,13 +54,13 @@ static void write_figures(FILE *file, const struct timer_table *table,
 /* `parents` gets a top row for each name of each thread, and under it one for each parent. */
 static int collect_parents(struct timer_table *table, struct timer_table *parents) {
     for (struct timer_row *row = table->first; row; row = timer_row_next(row)) {
-        row->twin = timer_table_row(parents, row->thread, NULL, row->name);
-        if (!row->twin) return -ENOMEM;
+        row->derived = timer_table_row(parents, row->thread, NULL, row->name);
+        if (!row->derived) return -ENOMEM;
         const char *name = row->parent ? row->parent->name : "GPTL_ROOT";
-        struct timer_row *parent = timer_table_row(parents, row->thread, row->twin, name);
+        struct timer_row *parent = timer_table_row(parents, row->thread, row->derived, name);
         if (!parent) return -ENOMEM;
         parent->figures.count += row->figures.count;
-        row->twin->figures.count += row->figures.count;
+        row->derived->figures.count += row->figures.count;
     }
     return 0;
 }
@@ -79,7 +80,7 @@ static int label_width(struct thread_rows thread) {
 
 static void write_label(FILE *file, const struct timer_row *row, int width) {
     int indent = 2 * (int)row->level;
-    fprintf(file, "%c %*s", has_several_parents(row->twin) ? '*' : ' ', indent, "");
+    fprintf(file, "%c %*s", has_several_parents(row->derived) ? '*' : ' ', indent, "");
     cell_quoted(file, row->name, width - 2 - indent);
 }
 
@@ -211,7 +212,8 @@ static void write_sections(FILE *file, const struct timer_table *table, struct t
 int gptl_write_tree(FILE *file, struct timer_table *table) {
     struct timer_table shared = {0}, parents = {0};
     int error = collect_threads(table, &shared);
-    if (!error) error = collect_parents(table, &parents); /* last: the labels need its twins */
+    if (!error)
+        error = collect_parents(table, &parents); /* last, because the labels read `derived` */
     struct timer_row **tops = timer_table_sorted(table, by_thread);
     struct timer_row **names = timer_table_sorted(&parents, by_thread);
     if (!tops || !names) error = -ENOMEM;

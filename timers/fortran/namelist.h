@@ -1,9 +1,9 @@
-/* The settings of perf_mod and profiling_oct_m, from the files that their users already have. */
-#ifndef CLPROF_TIMERS_FORTRAN_SETTINGS_H
-#define CLPROF_TIMERS_FORTRAN_SETTINGS_H
+/* Reads perf_mod's two namelist groups. The compiler's own reader would do, but for a bad value
+ * in the file's last assignment gfortran 12 reports the end of the file, as for an absent group. */
+#ifndef CLPROF_TIMERS_FORTRAN_NAMELIST_H
+#define CLPROF_TIMERS_FORTRAN_NAMELIST_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
 enum { PERF_COUNTERS = 4, PERF_COUNTER_SIZE = 128 };
 
@@ -27,7 +27,7 @@ enum setting_kind { SETTING_LOGICAL, SETTING_INTEGER, SETTING_TEXT };
 
 /* Holds no pointer, so it can be broadcast. */
 struct perf_settings {
-#define X(name, kind, usual) int name;
+#define X(name, kind, initial) int name;
     PERF_SETTINGS(X)
 #undef X
     char counters[PERF_COUNTERS][PERF_COUNTER_SIZE]; /* empty for none */
@@ -36,24 +36,5 @@ struct perf_settings {
 /* Changes what the file's namelists set; a missing file or group changes nothing. Returns false
  * after a line on stderr that gives the place and the cause. */
 bool namelist_read(const char *path, struct perf_settings *settings);
-
-enum {
-    OCTOPUS_TIME = 1,
-    OCTOPUS_MEMORY = 2,
-    OCTOPUS_MEMORY_FULL = 4,
-    OCTOPUS_LIKWID = 8,
-    OCTOPUS_IO = 16,
-};
-
-struct octopus_settings {
-    int64_t mode, all_nodes, yaml, tree, memory_limit_kib;
-};
-
-/* The same for an Octopus input file, and for OCT_ variables if OCT_PARSE_ENV is set. */
-bool input_read(const char *path, struct octopus_settings *settings);
-
-/* Sets `*text`, for the caller to free, to the whole file less its byte-order mark; to NULL if
- * there is no such file. Returns false after a line on stderr. */
-bool settings_load(const char *path, char **text);
 
 #endif

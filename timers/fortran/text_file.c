@@ -1,4 +1,4 @@
-#include "timers/fortran/settings.h"
+#include "timers/fortran/text_file.h"
 
 #include "timers/output/files.h"
 
@@ -22,11 +22,11 @@ static const char *copy_text(FILE *from, FILE *to) {
 }
 
 /* A carriage return that stands alone ends a line too. */
-static void mend_line_ends(char *text) {
+static void normalize_line_ends(char *text) {
     for (char *at = text; (at = strchr(at, '\r'));) *at = at[1] == '\n' ? ' ' : '\n';
 }
 
-bool settings_load(const char *path, char **text) {
+bool text_file_load(const char *path, char **text) {
     *text = NULL;
     size_t size = 0;
     FILE *from = fopen(path, "re");
@@ -36,7 +36,7 @@ bool settings_load(const char *path, char **text) {
     if (to) fclose(to);
     if (from) fclose(from);
     if (to && !fault) {
-        mend_line_ends(*text);
+        normalize_line_ends(*text);
         return true;
     }
     output_warn("cannot read %s: %s", path, fault);
