@@ -64,7 +64,7 @@ void clprof_begin_excluded(const char *name);
 void clprof_add_time(const char *name, double seconds, uint64_t calls);
 
 /* Seconds on the monotonic clock, and one call from such a moment until now. Intervals may overlap;
- * they stand at the top of the tree. */
+ * they are at the top of the tree. */
 double clprof_now(void);
 void clprof_add_interval(const char *name, double start);
 

@@ -114,8 +114,8 @@ static void close_inner_regions(struct timers *timers, const struct node *outer)
     }
 }
 
-/* The end of a region that was closed in that way gives it the rest of its time, unless it has had
- * another visit since. */
+/* The late end of a region that close_inner_regions() closed gives it the rest of its time, unless
+ * it has had another visit since. */
 static bool end_late(struct timers *timers, struct string full) {
     struct expected_ends *ends = engine_expected_ends(timers, full, false);
     if (!ends || !ends->late) return false;

@@ -9,7 +9,7 @@
 /* The first definition in the process, or NULL. */
 void *symbols_find(const char *name);
 
-/* The definition that a wrapper in this library stands in front of, or NULL. */
+/* The definition that a wrapper in this library interposes, or NULL. */
 void *symbols_find_next(const char *name);
 
 /* The segment of a loaded object that holds the address, or NULL. Takes no lock. */

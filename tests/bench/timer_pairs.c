@@ -18,7 +18,7 @@ static _Alignas(4096) char names[MAX_REGIONS][51];
 static size_t lengths[MAX_REGIONS];
 static clprof_handle handles[MAX_REGIONS];
 static unsigned short order[ORDER];
-static const char *way;
+static const char *variant;
 static long region_count, pairs;
 static pthread_barrier_t barrier;
 
@@ -26,8 +26,8 @@ static pthread_barrier_t barrier;
 void perf_mod_open(void);
 void perf_mod_pairs(long count);
 
-static bool is_way(const char *name) {
-    return strcmp(way, name) == 0;
+static bool is_variant(const char *name) {
+    return strcmp(variant, name) == 0;
 }
 
 struct result {
@@ -59,12 +59,13 @@ static void read_pairs(long count) {
 }
 
 static void time_pairs(long count) {
-    if (is_way("perf_mod")) {
+    if (is_variant("perf_mod")) {
         perf_mod_pairs(count);
         return;
     }
-    bool by_handle = is_way("handle"), by_length = is_way("length"), by_gptl = is_way("gptl");
-    long at = 0, period = is_way("shuffled") ? ORDER : region_count;
+    bool by_handle = is_variant("handle"), by_length = is_variant("length"),
+         by_gptl = is_variant("gptl");
+    long at = 0, period = is_variant("shuffled") ? ORDER : region_count;
     for (long i = 0; i < count; i++, at = at + 1 < period ? at + 1 : 0) {
         unsigned region = order[at];
         if (by_handle) {
@@ -122,17 +123,17 @@ static long peak_kib(void) {
 
 static void prepare(void) {
     const char *stem =
-        is_way("wide") ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
-    if (is_way("gptl")) GPTLinitialize();
-    if (is_way("perf_mod")) perf_mod_open();
-    if (is_way("prefixed")) clprof_set_prefix("o:");
+        is_variant("wide") ? "ocean:baroclinic_momentum_advection_tendency" : "ocean:step";
+    if (is_variant("gptl")) GPTLinitialize();
+    if (is_variant("perf_mod")) perf_mod_open();
+    if (is_variant("prefixed")) clprof_set_prefix("o:");
     for (long i = 0; i < region_count; i++) {
         lengths[i] = snprintf(names[i], sizeof names[i], "%s_%d", stem, (int)i);
         handles[i] = clprof_handle_of(names[i]);
     }
     unsigned seed = 1;
     for (long i = 0; i < ORDER; i++)
-        order[i] = (is_way("shuffled") ? rand_r(&seed) : i) % region_count;
+        order[i] = (is_variant("shuffled") ? rand_r(&seed) : i) % region_count;
 }
 
 static uint64_t count_visits(void) {
@@ -140,7 +141,7 @@ static uint64_t count_visits(void) {
     for (long i = 0; i < region_count; i++) {
         struct clprof_region region;
         char name[sizeof names[i] + 2];
-        stpcpy(stpcpy(name, is_way("prefixed") ? "o:" : ""), names[i]);
+        stpcpy(stpcpy(name, is_variant("prefixed") ? "o:" : ""), names[i]);
         clprof_query(name, &region, sizeof region);
         visits += region.count;
     }
@@ -149,7 +150,7 @@ static uint64_t count_visits(void) {
 
 int main(int count, char **arguments) {
     if (count != 5) return 2;
-    way = arguments[1];
+    variant = arguments[1];
     region_count = strtol(arguments[2], NULL, 10);
     long threads = strtol(arguments[3], NULL, 10);
     pairs = strtol(arguments[4], NULL, 10) / ROUNDS;

@@ -11,7 +11,7 @@ GROWTH_KIB = 512
 PAIRS = 3_000_000
 RUNS = 5
 
-# What is timed, how the pair is called, regions, threads, way in.
+# What is timed, how the pair is called, regions, threads, how the tracer is loaded.
 CASES = [
     ("by name", "name", 1, 1, "bare"),
     ("by name, 1,000 regions in turn", "name", 1000, 1, "bare"),
@@ -44,8 +44,8 @@ def measure(via, *arguments):
 
 def main():
     targets = Targets()
-    for title, way, regions, threads, via in CASES:
-        runs = [measure(via, way, regions, threads, PAIRS) for _ in range(RUNS)]
+    for title, variant, regions, threads, via in CASES:
+        runs = [measure(via, variant, regions, threads, PAIRS) for _ in range(RUNS)]
         reads, pair, _ = sorted(runs, key=lambda run: run[1] / run[0])[RUNS // 2]
         targets.check(f"A pair {title:34}{pair:6.1f} ns, over two reads of {reads:.1f} ns",
                       pair / reads, TARGET)

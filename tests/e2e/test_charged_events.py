@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fronts import with_timers
+from timed import with_timers
 
 
 @pytest.mark.parametrize("via, hidden", [("bare", []), ("preload", []), ("preload", ["hidden"]),

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fronts import TIMERS, stand_in, with_timers
+from timed import TIMERS, stand_in, with_timers
 
 
 @pytest.fixture

@@ -5,13 +5,13 @@ import shutil
 
 import pytest
 
-import fronts
 import harness
-from fronts import script
+import timed
+from timed import script
 
 
 def test_the_module_clprof_reaches_the_timers(tmp_path):
-    done = fronts.run(tmp_path, [fronts.build("module_calls.f90")])
+    done = timed.run(tmp_path, [timed.build("module_calls.f90")])
     assert [" ".join(line.split()) for line in done.stdout.splitlines()] == [
         "path 3 15000000006 24", "halo 5 0", "dump 1 0", "a:b:c 1 0", "hidden 0 -2",
         "forgotten 0 -2", "interval 1", "memory 2 2 60 5000000100", "add_counter T", "counter 0 -2",
@@ -22,10 +22,10 @@ def test_the_module_clprof_reaches_the_timers(tmp_path):
 
 
 def test_a_macro_compiles_the_calls_out(tmp_path):
-    assert "added" in fronts.run(tmp_path, [fronts.build("macros.F90")]).stdout
-    includes = [flag for flag in fronts.flags("clprof-fortran") if flag.startswith("-I")]
-    without = harness.build("fronts/macros.F90", "-DCLPROF_DISABLE", *includes, opencl=False)
-    assert fronts.run(tmp_path, [without]).stdout == "done\n"
+    assert "added" in timed.run(tmp_path, [timed.build("macros.F90")]).stdout
+    includes = [flag for flag in timed.flags("clprof-fortran") if flag.startswith("-I")]
+    without = harness.build("timers/macros.F90", "-DCLPROF_DISABLE", *includes, opencl=False)
+    assert timed.run(tmp_path, [without]).stdout == "done\n"
 
 
 def profile(path):
@@ -81,7 +81,7 @@ def test_the_hash_function(tmp_path):
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
     """An installed tree that has been moved."""
-    fronts.flags("clprof-fortran")
+    timed.flags("clprof-fortran")
     folder = tmp_path_factory.mktemp("install")
     harness.execute(["make", "-s", "-o", "all", f"BUILD={harness.BUILD}", f"DESTDIR={folder}",
                      "PREFIX=/first", "install-timers", "install-gptl", "install-fortran"],
@@ -90,9 +90,9 @@ def installed(tmp_path_factory):
 
 
 def test_a_moved_tree_builds_programs_that_need_neither_mpi_nor_opencl(tmp_path, installed):
-    source = harness.PROGRAMS / "fronts/macros.F90"
-    harness.execute(["gfortran", source, *fronts.flags("clprof-fortran", installed)], cwd=tmp_path)
-    assert "added" in fronts.run(tmp_path, ["./a.out"]).stdout
+    source = harness.PROGRAMS / "timers/macros.F90"
+    harness.execute(["gfortran", source, *timed.flags("clprof-fortran", installed)], cwd=tmp_path)
+    assert "added" in timed.run(tmp_path, ["./a.out"]).stdout
     libraries = harness.execute(["ldd", tmp_path / "a.out"]).stdout
     assert all(str(installed) in line for line in libraries.splitlines() if "clprof" in line)
     assert "libmpi" not in libraries and "OpenCL" not in libraries
@@ -103,25 +103,25 @@ def test_the_installed_sources_build_against_the_timers_and_the_glue(tmp_path, i
     names = ["clprof_c.f90", "clprof_text.f90", "clprof.f90", "perf_mod.f90", "profiling_oct_m.f90",
              "profiler.F90"]
     assert sorted(names) == sorted(path.name for path in sources.iterdir())
-    libraries = [flag for flag in fronts.flags("clprof-fortran", installed) if flag[1] != "I"]
+    libraries = [flag for flag in timed.flags("clprof-fortran", installed) if flag[1] != "I"]
     harness.execute(["gfortran", "-DPROFILE_ON", *(sources / name for name in names),
-                     harness.PROGRAMS / "fronts/profile_off.f90", *libraries], cwd=tmp_path)
-    assert "work" in fronts.run(tmp_path, ["./a.out"]).stdout
+                     harness.PROGRAMS / "timers/profile_off.f90", *libraries], cwd=tmp_path)
+    assert "work" in timed.run(tmp_path, ["./a.out"]).stdout
 
 
 def test_without_profile_on_nothing_is_recorded_or_linked(tmp_path, installed):
     harness.execute(["gfortran", installed / "share/clprof/fortran/profiler.F90",
-                     harness.PROGRAMS / "fronts/profile_off.f90"], cwd=tmp_path)
-    assert fronts.run(tmp_path, ["./a.out"]).stdout == "0.0\n"
+                     harness.PROGRAMS / "timers/profile_off.f90"], cwd=tmp_path)
+    assert timed.run(tmp_path, ["./a.out"]).stdout == "0.0\n"
 
 
 def test_the_example(tmp_path):
-    done = fronts.run(tmp_path, [fronts.build(harness.ROOT / "examples/climate.f90")])
+    done = timed.run(tmp_path, [timed.build(harness.ROOT / "examples/climate.f90")])
     assert done.stdout.count(" halo ") == 3 and "400 halo exchanges" in done.stdout
 
 
-def test_the_fronts_timers_gain_device_time(trace):
-    program = fronts.build("device.f90", harness.build("fronts/device.c", shared=True))
+def test_the_modules_timers_gain_device_time(trace):
+    program = timed.build("device.f90", harness.build("timers/device.c", shared=True))
     run = trace(program, SIM_KERNEL_NS=5000, OCT_PARSE_ENV=1, OCT_ProfilingMode="prof_time")
     step_ns = 5000 + 1004
     assert {row["path"][-1]: row["device_ns"] for row in run.report()["regions"]} == {

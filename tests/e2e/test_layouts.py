@@ -3,19 +3,19 @@
 import pytest
 import yaml
 
-import fronts
 import harness
+import timed
 from timer_files import octopus_time, octopus_tree, pick, stats, trees
 
 
 @pytest.fixture(scope="module")
 def regions(trace):
-    return trace(fronts.build("layouts.c", opencl=True), "unended")
+    return trace(timed.build("layouts.c", opencl=True), "unended")
 
 
 @pytest.fixture(scope="module")
 def functions(trace):
-    return trace(fronts.build("layouts.c", opencl=True))
+    return trace(timed.build("layouts.c", opencl=True))
 
 
 def test_kernels_are_leaves_of_their_regions(regions):
@@ -74,7 +74,7 @@ def test_a_folder_gets_all_of_octopuss_files(regions, tmp_path):
 
 def test_a_program_with_its_own_root_keeps_it(tmp_path):
     (tmp_path / "inp").write_text("ProfilingMode = prof_time")
-    run = harness.run(tmp_path, fronts.build("script.F90"),
+    run = harness.run(tmp_path, timed.build("script.F90"),
                       *"o_init o_in|a o_operations|1e6 spin|0.01 o_out|a o_end".split())
     own = octopus_time((tmp_path / "profiling/time.000000").read_text())
     rows = octopus_time(run.text("--format", "octopus"))
@@ -83,8 +83,8 @@ def test_a_program_with_its_own_root_keeps_it(tmp_path):
 
 
 def test_ranks(tmp_path):
-    program = fronts.build("layouts.c", mpi="openmpi", opencl=True)
-    fronts.run(tmp_path, ["env", f"LD_PRELOAD={harness.TRACER}", program, "end"], "openmpi",
+    program = timed.build("layouts.c", mpi="openmpi", opencl=True)
+    timed.run(tmp_path, ["env", f"LD_PRELOAD={harness.TRACER}", program, "end"], "openmpi",
                OCL_ICD_VENDORS=harness.SIM)
 
     def text(layout):

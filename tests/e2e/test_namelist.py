@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from fronts import script
+from timed import script
 
 CLEAN = "&prof_inparm\n profile_barrier = .true.\n profile_depth_limit = 12\n/\n"
 

@@ -5,8 +5,8 @@ import re
 import pytest
 import yaml
 
-from fronts import script, stand_in
 from mpi_harness import MPIS
+from timed import script, stand_in
 from timer_files import further, octopus_time, octopus_tree, stats
 
 MEBIBYTE = 2 ** 20

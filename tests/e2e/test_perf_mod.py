@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from fronts import script, stand_in
 from mpi_harness import MPIS
+from timed import script, stand_in
 from timer_files import further, pick, stats, trees
 
 

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from fronts import TIMERS, with_timers
 from harness import PYTHON, ROOT, TRACER, clprof_report, environment, finish, report, start, total
+from timed import TIMERS, with_timers
 from timer_files import octopus_time
 
 TICK = {"SIM_KERNEL_NS": "tick=500"}

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from fronts import TIMERS, flags
 from harness import ROOT, TRACER, build, execute, exports
+from timed import TIMERS, flags
 
 
 def declared():

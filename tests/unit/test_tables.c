@@ -172,7 +172,7 @@ static char *stats_text(struct gptl_stats *stats) {
     return written;
 }
 
-START_TEST(statistics_survive_the_way_between_ranks) {
+START_TEST(statistics_survive_packing) {
     struct gptl_stats direct = {0}, received = {0};
     for (unsigned rank = 0, seed = 2; rank < 20; rank++) {
         struct gptl_stats own = {0}, spare = {0};
@@ -212,4 +212,4 @@ END_TEST
 
 SUITE_MAIN("tables", gptl_tree_columns, octopus_time_columns, octopus_tree_and_yaml_columns,
            empty_tables_have_their_headers, flattening_counts_nothing_twice,
-           statistics_survive_the_way_between_ranks, a_long_run_keeps_its_small_deviation)
+           statistics_survive_packing, a_long_run_keeps_its_small_deviation)

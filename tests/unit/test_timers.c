@@ -46,6 +46,20 @@ START_TEST(an_address_never_decides_the_region) {
     }
 }
 
+START_TEST(handles_may_come_in_any_order) {
+    const char *names[] = {"a", "b", "c"};
+    uint64_t expected[3] = {0};
+    unsigned seed = 1;
+    for (int i = 0; i < 300; i++) {
+        int which = rand_r(&seed) % 3;
+        clprof_handle handle = clprof_handle_of(names[which]);
+        clprof_begin_handle(handle);
+        clprof_end_handle(handle);
+        expected[which]++;
+    }
+    for (int i = 0; i < 3; i++) ck_assert_uint_eq(region(names[i]).count, expected[i]);
+}
+
 START_TEST(regions_may_nest_in_both_orders) {
     play("+a +b -b -a +b +a -a -b +a +b -b -a");
     ck_assert_str_eq(tree(), "a:2 a/b:2 b:1 b/a:1");
@@ -92,7 +106,7 @@ START_TEST(names_are_compared_by_content) {
     ck_assert_str_eq(tree(), "b:3 a:5");
 }
 
-/* Each begin meets a guess that differs in its last byte alone, or in its length. */
+/* Each begin meets a prediction that differs in its last byte alone, or in its length. */
 START_TEST(names_of_any_length_stay_apart) {
     char name[302] = "";
     for (size_t length = 1; length <= 300; length++) {
@@ -171,7 +185,7 @@ START_TEST(no_calls_extends_the_latest_one) {
     ck_assert_at_least_ms(region("measured").min_ns, 2001);
 }
 
-START_TEST(intervals_overlap_and_stand_at_the_top) {
+START_TEST(intervals_overlap_and_are_at_the_top) {
     clprof_begin("outer");
     double first = clprof_now();
     sleep_ms(1);
@@ -353,9 +367,9 @@ SUITE_MAIN("timers", a_name_under_two_parents_has_two_rows, regions_may_nest_in_
            names_of_any_length_stay_apart, a_name_may_end_where_memory_ends,
            there_is_no_limit_on_regions_or_depth, an_excluded_child_leaves_only_its_parent,
            added_time_is_exact_and_shared_among_its_calls, no_calls_extends_the_latest_one,
-           intervals_overlap_and_stand_at_the_top, operations_and_bytes_go_to_the_current_region,
+           intervals_overlap_and_are_at_the_top, operations_and_bytes_go_to_the_current_region,
            prefixes_apply_to_the_process_and_the_thread, detail_depth_and_disable_leave_regions_out,
            a_name_is_the_same_however_the_prefix_splits_it, a_reset_keeps_open_regions_open,
            threads_can_be_read_while_they_run, a_thread_ends_its_regions_and_hands_on_its_rows,
            memory_keeps_its_peak_and_the_largest_sites, a_query_fills_the_size_that_it_is_given,
-           the_report_is_a_tree_with_safe_names)
+           the_report_is_a_tree_with_safe_names, handles_may_come_in_any_order)

@@ -125,7 +125,18 @@ START_TEST(a_thread_that_has_ended_keeps_its_totals) {
     ck_assert_str_eq(tree(), "a:1 c:1 | b:1");
 }
 
+/* A released libclprof-timers.so may hold the engine that this tracer attaches to. The figures are
+ * those of that release on a 64-bit machine; see timers/engine_abi.h before changing one. */
+START_TEST(the_shared_structures_keep_their_released_layout) {
+    ck_assert_uint_eq(sizeof(struct engine), 38 * sizeof(void *));
+    ck_assert_uint_eq(sizeof(struct engine_tracer), 6 * sizeof(void *));
+    ck_assert_uint_eq(sizeof(struct engine_row), 168);
+    ck_assert_uint_eq(RECORD_REGION_TOTAL, 67);
+    ck_assert_uint_eq(offsetof(struct record, region_total), 8);
+    ck_assert_uint_eq(sizeof(struct region_total_record), 88);
+}
+
 SUITE_MAIN("timers traced", a_thread_that_has_ended_keeps_its_totals,
            a_late_tracer_gets_earlier_and_open_regions, spans_stop_for_a_busy_path_and_totals_go_on,
            a_pause_is_left_out_of_the_trace_alone, a_reset_does_not_reach_the_trace,
-           a_new_trace_starts_from_nothing)
+           a_new_trace_starts_from_nothing, the_shared_structures_keep_their_released_layout)

@@ -77,7 +77,7 @@ static bool parse_value(const char *at, int64_t *value) {
     }
 }
 
-/* `place` says where the line stands, for a message. */
+/* `place` says where the line is, for a message. */
 static bool read_assignment(const char *line, const char *place,
                             struct octopus_settings *settings) {
     size_t size = strcspn(line, BLANKS "=:");

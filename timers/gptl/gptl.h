@@ -65,7 +65,7 @@ int GPTLinitialize(void);
 int GPTLfinalize(void);
 int GPTLreset(void);
 
-/* A plain switch: these do not nest. */
+/* A simple switch: these do not nest. */
 int GPTLenable(void);
 int GPTLdisable(void);
 

@@ -1,4 +1,4 @@
-# GPTL's headers stand in a folder of their own, where they cannot replace those of a real GPTL.
+# GPTL's headers go in a folder of their own, where they cannot replace those of a real GPTL.
 GPTL_HEADERS := $(BUILD)/include/clprof/gptl.h $(BUILD)/include/clprof/gptl.inc
 ALL += $(GPTL_HEADERS)
 INSTALLS += install-gptl

@@ -16,7 +16,7 @@ enum output_rows {
 /* Fills an empty table, which the caller clears whatever the result. */
 int output_snapshot(struct timer_table *table, enum output_rows rows);
 
-/* Collective, whatever fails on the way. Only rank 0 writes, and only if it has a file. */
+/* Collective, also when a rank fails. Only rank 0 writes, and only if it has a file. */
 int output_stats(FILE *file, const struct group *group, struct timer_table *table);
 
 /* GPTL's call tree, and the time measured inside the timer calls unless that is negative. */

@@ -1,4 +1,4 @@
-"""Builds programs that link the timers, and runs those in programs/fronts."""
+"""Builds programs that link the timers, and runs those in programs/timers."""
 
 import functools
 
@@ -26,7 +26,7 @@ def build(source, *extra, mpi=None, opencl=False):
     libraries = flags("clprof" if is_c else "clprof-fortran")
     compiler = mpi and f"{'mpicc' if is_c else 'mpif90'}.{mpi}"
     extra += ("-DWITH_MPI",) if mpi else ()
-    return harness.build(harness.PROGRAMS / "fronts" / source, "-fopenmp", "-rdynamic", *extra,
+    return harness.build(harness.PROGRAMS / "timers" / source, "-fopenmp", "-rdynamic", *extra,
                          *libraries, compiler=compiler, opencl=opencl)
 
 

@@ -1,4 +1,4 @@
-! Enqueues commands under the timers of each front, and hands OpenCL objects to the module clprof.
+! Enqueues commands under the timers of each module, and hands OpenCL objects to the module clprof.
 program device
    use, intrinsic :: iso_c_binding
    use clprof
