@@ -49,11 +49,14 @@ static void *find(const char *name) {
 }
 
 static bool find_opencl(void) {
-    return opencl.retain ||
-           ((opencl.release = find("clReleaseEvent")) && (opencl.wait = find("clWaitForEvents")) &&
-            (opencl.info = find("clGetEventInfo")) &&
-            (opencl.profiling_info = find("clGetEventProfilingInfo")) &&
-            (opencl.retain = find("clRetainEvent")));
+    if (opencl.retain != NULL) return true;
+    opencl.release = find("clReleaseEvent");
+    opencl.wait = find("clWaitForEvents");
+    opencl.info = find("clGetEventInfo");
+    opencl.profiling_info = find("clGetEventProfilingInfo");
+    if (!opencl.release || !opencl.wait || !opencl.info || !opencl.profiling_info) return false;
+    opencl.retain = find("clRetainEvent");
+    return opencl.retain != NULL;
 }
 
 static void append(struct pending *pending) {

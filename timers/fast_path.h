@@ -27,7 +27,7 @@ static inline bool key_equal(const char *aligned_key, const char *name, uint32_t
  * so it gives false for one near the end of a page, as it does for a long name and for NULL. */
 ALWAYS_INLINE bool key_matches(const struct node *node, const char *name, const size_t *size) {
     enum { PAGE = 4096 };
-    if (!node || (size && node->base_size != *size)) return false;
+    if (size && node->base_size != *size) return false;
     int shift = size ? 1 : 0; /* takes the terminator's bit out of a mask */
     size_t offset = (uintptr_t)name % PAGE;
     if (UNLIKELY(!name || offset > PAGE - KEY_SIZE)) return false;
@@ -68,10 +68,9 @@ static inline struct node *fast_path_cached(const struct timers *timers, const c
     return node && node->parent == timers->current && node->affix == timers->affix ? node : NULL;
 }
 
-/* The only candidate for an end. The root and a recursion have another level than 1. */
-static inline struct node *fast_path_current(const struct timers *timers) {
-    bool usable = fast_path_is_open(timers) && GET(timers->current->level) == 1;
-    return LIKELY(usable) ? timers->current : NULL;
+/* An end can only mean the current region. The root and a recursion have another level than 1. */
+static inline bool fast_path_may_end(const struct timers *timers) {
+    return fast_path_is_open(timers) && GET(timers->current->level) == 1;
 }
 
 /* ---- Begin and end ---- */
@@ -90,21 +89,21 @@ static inline void fast_path_stop(struct timers *timers, struct node *node) {
 ALWAYS_INLINE bool fast_path_begin(const char *name, const size_t *size) {
     struct timers *timers = engine_self;
     struct node *node = fast_path_predicted(timers);
-    if (LIKELY(key_matches(node, name, size))) {
+    if (LIKELY(node && key_matches(node, name, size))) {
         visit_start_clocks(timers, node, clock_fast_ticks);
         return true;
     }
     node = fast_path_is_open(timers) ? fast_path_cached(timers, name) : NULL;
-    if (!key_matches(node, name, size)) return false;
+    if (!node || !key_matches(node, name, size)) return false;
     fast_path_start_unpredicted(timers, node);
     return true;
 }
 
 ALWAYS_INLINE bool fast_path_end(const char *name, const size_t *size) {
     struct timers *timers = engine_self;
-    struct node *node = fast_path_current(timers);
-    if (UNLIKELY(!key_matches(node, name, size))) return false;
-    fast_path_stop(timers, node);
+    if (UNLIKELY(!fast_path_may_end(timers) || !key_matches(timers->current, name, size)))
+        return false;
+    fast_path_stop(timers, timers->current);
     return true;
 }
 

@@ -27,8 +27,10 @@ static bool make_room(void) {
     struct name_table *grown = calloc(1, sizeof *grown + capacity * sizeof(struct clprof_name *));
     if (!grown) return false;
     grown->capacity = capacity;
-    for (struct clprof_name *name = engine_names; name; name = name->next)
-        *slot_of(grown, engine_name_text(name), name->hash) = name;
+    for (size_t i = 0; old && i < old->capacity; i++) {
+        struct clprof_name *name = old->slots[i];
+        if (name) *slot_of(grown, engine_name_text(name), name->hash) = name;
+    }
     engine_fork_fence();
     names = grown;
     free(old);

@@ -179,9 +179,9 @@ int engine_end_terminated(const char *name) {
 
 int engine_end_handle(clprof_handle handle) {
     struct timers *timers = engine_self;
-    struct node *node = fast_path_current(timers);
-    if (UNLIKELY(!node || node->base != handle)) return end(engine_name_text(handle));
-    fast_path_stop(timers, node);
+    if (UNLIKELY(!fast_path_may_end(timers) || timers->current->base != handle))
+        return end(engine_name_text(handle));
+    fast_path_stop(timers, timers->current);
     return 0;
 }
 

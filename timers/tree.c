@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* One hash table for each thread finds its regions by parent and name. */
-struct slot {
+struct tree_slot {
     const struct node *parent; /* NULL: the value is a struct expected_ends */
     uint64_t hash;
     const struct clprof_name *name;
@@ -28,14 +28,15 @@ struct timers *engine_new_timers(void) {
     timers->settings = engine_settings;
     struct timers *_Atomic *link = &engine_threads;
     while (*link) link = &(*link)->next;
-    return *link = timers;
+    *link = timers;
+    return timers;
 }
 
 /* The slot of that parent and name, or the empty one where it belongs. */
-ALWAYS_INLINE struct slot *slot_of(const struct timers *timers, const struct node *parent,
-                                   struct string name, uint64_t hash) {
+ALWAYS_INLINE struct tree_slot *slot_of(const struct timers *timers, const struct node *parent,
+                                        struct string name, uint64_t hash) {
     for (size_t i = hash_word(hash, (uintptr_t)parent);; i++) {
-        struct slot *slot = &timers->slots[i & (timers->slot_count - 1)];
+        struct tree_slot *slot = &timers->slots[i & (timers->slot_count - 1)];
         if (!slot->name) return slot;
         if (slot->hash == hash && slot->parent == parent && engine_name_is(slot->name, name))
             return slot;
@@ -47,7 +48,7 @@ ALWAYS_INLINE void *find(const struct timers *timers, const struct node *parent,
     return timers->slots ? slot_of(timers, parent, name, engine_hash(name))->value : NULL;
 }
 
-static void insert(struct timers *timers, struct slot slot) {
+static void insert(struct timers *timers, struct tree_slot slot) {
     *slot_of(timers, slot.parent, engine_name_text(slot.name), slot.hash) = slot;
     timers->slots_used++;
 }
@@ -57,8 +58,8 @@ static bool make_room(struct timers *timers) {
     size_t old_count = timers->slot_count, count = old_count ? 2 * old_count : 32;
     /* The fast path's cache shares the table's block, and starts empty again when that grows. */
     enum { CACHE_PER_SLOT = 2 };
-    struct slot *old = timers->slots;
-    struct slot *slots = calloc(count, sizeof *slots + CACHE_PER_SLOT * sizeof(struct node *));
+    struct tree_slot *old = timers->slots;
+    struct tree_slot *slots = calloc(count, sizeof *slots + CACHE_PER_SLOT * sizeof(struct node *));
     if (!slots) return false;
     timers->cache = (struct node **)(slots + count);
     timers->cache_mask = CACHE_PER_SLOT * count - 1;
@@ -120,7 +121,7 @@ __attribute__((noinline)) static struct node *add_node(struct timers *timers, st
     struct node *node = parent;
     while (node->parent && node->name != name) node = node->parent;
     if (!node->parent) node = new_node(timers, parent, name);
-    if (node) insert(timers, (struct slot){parent, name->hash, name, node});
+    if (node) insert(timers, (struct tree_slot){parent, name->hash, name, node});
     return node;
 }
 
@@ -140,7 +141,7 @@ struct expected_ends *engine_expected_ends(struct timers *timers, struct string 
     const struct clprof_name *name = engine_intern(text);
     if (!name || !make_room(timers)) return NULL;
     ends = calloc(1, sizeof *ends);
-    if (ends) insert(timers, (struct slot){NULL, name->hash, name, ends});
+    if (ends) insert(timers, (struct tree_slot){NULL, name->hash, name, ends});
     return ends;
 }
 

@@ -43,7 +43,7 @@ struct timers {
     uint64_t ignored_begins; /* whose ends have not come yet */
     uint32_t slow_visits;    /* open visits that are excluded, or have counters or markers */
 
-    struct slot *slots; /* the hash table of tree.c */
+    struct tree_slot *slots; /* the hash table of tree.c */
     size_t slot_count, slots_used;
     struct node *last;              /* the newest */
     struct node *spare, *spare_end; /* room for further nodes */

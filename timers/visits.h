@@ -68,20 +68,17 @@ static inline void visit_update_fast_path(struct timers *timers) {
     timers->fast_version = slow ? 0 : timers->version;
 }
 
-static inline bool visit_is_slow(const struct node *node) {
-    return node->cold->excluded || node->cold->counter_count || node->cold->markers;
-}
-
 /* `node` is a child of the current region. */
 ALWAYS_INLINE void visit_start(struct timers *timers, struct node *node, bool excluded) {
     struct node *parent = timers->current;
-    if (timers->settings.markers || timers->settings.counter_count)
-        engine_tools_begin(timers, node);
-    node->cold->excluded = excluded && parent != &timers->root;
-    uint64_t since = node->cold->excluded ? stopwatch_halt(&parent->total) : 0;
+    bool has_tools = timers->settings.markers || timers->settings.counter_count;
+    if (has_tools) engine_tools_begin(timers, node);
+    excluded = excluded && parent != &timers->root;
+    uint64_t since = excluded ? stopwatch_halt(&parent->total) : 0;
     visit_start_clocks(timers, node, clock_ticks);
-    if (!visit_is_slow(node)) return;
-    if (node->cold->excluded) ADD(parent->total.ticks, node->begin_ticks - since);
+    if (!has_tools && !excluded) return;
+    if (excluded) ADD(parent->total.ticks, node->begin_ticks - since);
+    node->cold->excluded = excluded;
     timers->slow_visits++;
     timers->fast_version = 0;
 }
@@ -98,10 +95,11 @@ ALWAYS_INLINE uint64_t visit_stop(struct timers *timers) {
     uint32_t level = GET(node->level);
     if (level > 1) visit_end_recursions(node, level - 1);
     uint64_t now = visit_stop_clocks(timers, node, clock_ticks);
-    if (visit_is_slow(node)) {
+    bool has_tools = node->cold->markers || node->cold->counter_count;
+    if (has_tools || node->cold->excluded) {
         if (node->cold->excluded) PUT(node->parent->total.since, now);
         node->cold->excluded = false;
-        if (node->cold->counter_count || node->cold->markers) engine_tools_end(timers, node);
+        if (has_tools) engine_tools_end(timers, node);
         timers->slow_visits--;
         visit_update_fast_path(timers);
     }

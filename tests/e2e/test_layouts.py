@@ -85,7 +85,7 @@ def test_a_program_with_its_own_root_keeps_it(tmp_path):
 def test_ranks(tmp_path):
     program = timed.build("layouts.c", mpi="openmpi", opencl=True)
     timed.run(tmp_path, ["env", f"LD_PRELOAD={harness.TRACER}", program, "end"], "openmpi",
-               OCL_ICD_VENDORS=harness.SIM)
+              OCL_ICD_VENDORS=harness.SIM)
 
     def text(layout):
         return harness.clprof_report("--format", layout, tmp_path).stdout
