@@ -33,8 +33,8 @@ struct timers *engine_new_timers(void) {
 }
 
 /* The slot of that parent and name, or the empty one where it belongs. */
-ALWAYS_INLINE struct tree_slot *slot_of(const struct timers *timers, const struct node *parent,
-                                        struct string name, uint64_t hash) {
+ALWAYS_INLINE struct tree_slot *probe(const struct timers *timers, const struct node *parent,
+                                      struct string name, uint64_t hash) {
     for (size_t i = hash_word(hash, (uintptr_t)parent);; i++) {
         struct tree_slot *slot = &timers->slots[i & (timers->slot_count - 1)];
         if (!slot->name) return slot;
@@ -43,13 +43,13 @@ ALWAYS_INLINE struct tree_slot *slot_of(const struct timers *timers, const struc
     }
 }
 
-ALWAYS_INLINE void *find(const struct timers *timers, const struct node *parent,
-                         struct string name) {
-    return timers->slots ? slot_of(timers, parent, name, engine_hash(name))->value : NULL;
+ALWAYS_INLINE void *look_up(const struct timers *timers, const struct node *parent,
+                            struct string name) {
+    return timers->slots ? probe(timers, parent, name, engine_hash(name))->value : NULL;
 }
 
 static void insert(struct timers *timers, struct tree_slot slot) {
-    *slot_of(timers, slot.parent, engine_name_text(slot.name), slot.hash) = slot;
+    *probe(timers, slot.parent, engine_name_text(slot.name), slot.hash) = slot;
     timers->slots_used++;
 }
 
@@ -126,7 +126,7 @@ __attribute__((noinline)) static struct node *add_node(struct timers *timers, st
 }
 
 struct node *engine_node(struct timers *timers, struct node *parent, struct string name) {
-    return find(timers, parent, name) ?: add_node(timers, parent, name);
+    return look_up(timers, parent, name) ?: add_node(timers, parent, name);
 }
 
 void engine_clear_predictions(struct timers *timers) {
@@ -136,7 +136,7 @@ void engine_clear_predictions(struct timers *timers) {
 }
 
 struct expected_ends *engine_expected_ends(struct timers *timers, struct string text, bool create) {
-    struct expected_ends *ends = find(timers, NULL, text);
+    struct expected_ends *ends = look_up(timers, NULL, text);
     if (ends || !create) return ends;
     const struct clprof_name *name = engine_intern(text);
     if (!name || !make_room(timers)) return NULL;

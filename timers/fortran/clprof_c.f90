@@ -1,4 +1,7 @@
 ! clprof.h as Fortran sees it. Programs use the module clprof.
+!
+! Each interface is written out. With PROCEDURE and a shared abstract interface, gfortran 12 passes
+! some VALUE arguments by reference.
 module clprof_c
    use, intrinsic :: iso_c_binding
    implicit none
@@ -18,71 +21,38 @@ module clprof_c
       integer(c_int64_t) :: count, total_ns, min_ns, max_ns, pending, failed
    end type clprof_events
 
-   ! The signatures that several functions share.
-   abstract interface
-      subroutine takes_nothing() bind(c)
-      end subroutine takes_nothing
-
-      subroutine takes_limit(limit) bind(c)
-         import
-         integer(c_int), value :: limit
-      end subroutine takes_limit
-
-      subroutine takes_count(count) bind(c)
-         import
-         integer(c_int64_t), value :: count
-      end subroutine takes_count
-
-      subroutine takes_handle(handle) bind(c)
-         import
-         type(c_ptr), value :: handle
-      end subroutine takes_handle
-
-      subroutine takes_name(name) bind(c)
-         import
-         character(kind=c_char), intent(in) :: name(*)
-      end subroutine takes_name
-
-      subroutine takes_name_and_length(name, length) bind(c)
+   interface
+      subroutine c_begin_n(name, length) bind(c, name='clprof_begin_n')
          import
          character(kind=c_char), intent(in) :: name(*)
          integer(c_size_t), value :: length
-      end subroutine takes_name_and_length
+      end subroutine c_begin_n
 
-      integer(c_int) function status_of_name(name) bind(c)
+      subroutine c_end_n(name, length) bind(c, name='clprof_end_n')
          import
          character(kind=c_char), intent(in) :: name(*)
-      end function status_of_name
+         integer(c_size_t), value :: length
+      end subroutine c_end_n
 
-      integer(c_int) function status_of_stream(stream) bind(c)
-         import
-         type(c_ptr), value :: stream
-      end function status_of_stream
-   end interface
-
-   procedure(takes_nothing), bind(c) :: clprof_disable, clprof_enable, clprof_pause, clprof_resume
-   procedure(takes_nothing), bind(c) :: clprof_reset, clprof_reset_events
-   procedure(takes_limit), bind(c) :: clprof_set_detail_limit, clprof_set_depth_limit
-   procedure(takes_count), bind(c, name='clprof_count_operations') :: c_count_operations
-   procedure(takes_count), bind(c, name='clprof_count_bytes') :: c_count_bytes
-   procedure(takes_count), bind(c, name='clprof_freed') :: c_freed
-   procedure(takes_handle), bind(c, name='clprof_begin_handle') :: c_begin_handle
-   procedure(takes_handle), bind(c, name='clprof_end_handle') :: c_end_handle
-   procedure(takes_name), bind(c, name='clprof_begin_excluded') :: c_begin_excluded
-   procedure(takes_name), bind(c, name='clprof_set_prefix') :: c_set_prefix
-   procedure(takes_name), bind(c, name='clprof_set_thread_prefix') :: c_set_thread_prefix
-   procedure(takes_name_and_length), bind(c, name='clprof_begin_n') :: c_begin_n
-   procedure(takes_name_and_length), bind(c, name='clprof_end_n') :: c_end_n
-   procedure(status_of_name), bind(c, name='clprof_add_counter') :: c_add_counter
-   procedure(status_of_name), bind(c, name='clprof_report_file') :: c_report_file
-   procedure(status_of_stream), bind(c, name='clprof_report') :: c_report
-   procedure(status_of_stream), bind(c, name='clprof_report_events') :: c_report_events
-
-   interface
       type(c_ptr) function c_handle_of(name) bind(c, name='clprof_handle_of')
          import
          character(kind=c_char), intent(in) :: name(*)
       end function c_handle_of
+
+      subroutine c_begin_handle(handle) bind(c, name='clprof_begin_handle')
+         import
+         type(c_ptr), value :: handle
+      end subroutine c_begin_handle
+
+      subroutine c_end_handle(handle) bind(c, name='clprof_end_handle')
+         import
+         type(c_ptr), value :: handle
+      end subroutine c_end_handle
+
+      subroutine c_begin_excluded(name) bind(c, name='clprof_begin_excluded')
+         import
+         character(kind=c_char), intent(in) :: name(*)
+      end subroutine c_begin_excluded
 
       subroutine c_add_time(name, seconds, calls) bind(c, name='clprof_add_time')
          import
@@ -101,10 +71,51 @@ module clprof_c
          real(c_double), value :: start
       end subroutine c_add_interval
 
+      subroutine c_count_operations(operations) bind(c, name='clprof_count_operations')
+         import
+         integer(c_int64_t), value :: operations
+      end subroutine c_count_operations
+
+      subroutine c_count_bytes(bytes) bind(c, name='clprof_count_bytes')
+         import
+         integer(c_int64_t), value :: bytes
+      end subroutine c_count_bytes
+
+      subroutine c_set_prefix(prefix) bind(c, name='clprof_set_prefix')
+         import
+         character(kind=c_char), intent(in) :: prefix(*)
+      end subroutine c_set_prefix
+
+      subroutine c_set_thread_prefix(prefix) bind(c, name='clprof_set_thread_prefix')
+         import
+         character(kind=c_char), intent(in) :: prefix(*)
+      end subroutine c_set_thread_prefix
+
       subroutine clprof_adjust_detail(change) bind(c)
          import
          integer(c_int), value :: change
       end subroutine clprof_adjust_detail
+
+      subroutine clprof_set_detail_limit(limit) bind(c)
+         import
+         integer(c_int), value :: limit
+      end subroutine clprof_set_detail_limit
+
+      subroutine clprof_set_depth_limit(limit) bind(c)
+         import
+         integer(c_int), value :: limit
+      end subroutine clprof_set_depth_limit
+
+      subroutine clprof_disable() bind(c)
+      end subroutine clprof_disable
+
+      subroutine clprof_enable() bind(c)
+      end subroutine clprof_enable
+
+      integer(c_int) function c_add_counter(event) bind(c, name='clprof_add_counter')
+         import
+         character(kind=c_char), intent(in) :: event(*)
+      end function c_add_counter
 
       integer(c_int) function c_use_markers(markers) bind(c, name='clprof_use_markers')
          import
@@ -135,11 +146,29 @@ module clprof_c
          integer(c_int64_t), intent(out) :: value
       end function c_query_counter
 
+      integer(c_int) function c_report(stream) bind(c, name='clprof_report')
+         import
+         type(c_ptr), value :: stream
+      end function c_report
+
+      integer(c_int) function c_report_file(path) bind(c, name='clprof_report_file')
+         import
+         character(kind=c_char), intent(in) :: path(*)
+      end function c_report_file
+
+      subroutine clprof_reset() bind(c)
+      end subroutine clprof_reset
+
       subroutine c_allocated(site, bytes) bind(c, name='clprof_allocated')
          import
          character(kind=c_char), intent(in) :: site(*)
          integer(c_int64_t), value :: bytes
       end subroutine c_allocated
+
+      subroutine c_freed(bytes) bind(c, name='clprof_freed')
+         import
+         integer(c_int64_t), value :: bytes
+      end subroutine c_freed
 
       subroutine c_query_memory(memory, size) bind(c, name='clprof_query_memory')
          import
@@ -160,6 +189,20 @@ module clprof_c
          type(clprof_events), intent(out) :: events
          integer(c_size_t), value :: size
       end function c_query_events
+
+      integer(c_int) function c_report_events(stream) bind(c, name='clprof_report_events')
+         import
+         type(c_ptr), value :: stream
+      end function c_report_events
+
+      subroutine clprof_reset_events() bind(c)
+      end subroutine clprof_reset_events
+
+      subroutine clprof_pause() bind(c)
+      end subroutine clprof_pause
+
+      subroutine clprof_resume() bind(c)
+      end subroutine clprof_resume
 
       subroutine c_name_buffer(buffer, name) bind(c, name='clprof_name_buffer')
          import

@@ -25,34 +25,19 @@ module perf_mod
       integer(c_int) :: single_file = -1, global_stats = -1, this_rank = -1
    end type request_t
 
-   ! The signatures that several functions share.
-   abstract interface
-      integer(c_int) function status_of_name(name, length) bind(c)
+   interface
+      integer(c_int) function c_startf(name, length) bind(c, name='GPTLstartf')
          import
          character(kind=c_char), intent(in) :: name(*)
          integer(c_int), value :: length
-      end function status_of_name
+      end function c_startf
 
-      logical(c_bool) function gives_flag() bind(c)
+      integer(c_int) function c_stopf(name, length) bind(c, name='GPTLstopf')
          import
-      end function gives_flag
+         character(kind=c_char), intent(in) :: name(*)
+         integer(c_int), value :: length
+      end function c_stopf
 
-      subroutine takes_change(change) bind(c)
-         import
-         integer(c_int), value :: change
-      end subroutine takes_change
-   end interface
-
-   procedure(status_of_name), bind(c, name='GPTLstartf') :: c_startf
-   procedure(status_of_name), bind(c, name='GPTLstopf') :: c_stopf
-   procedure(status_of_name), bind(c, name='GPTLprefix_setf') :: c_prefix_setf
-   procedure(gives_flag), bind(c, name='clprof_f_perf_enabled') :: c_enabled
-   procedure(gives_flag), bind(c, name='clprof_f_perf_barrier_on') :: c_barrier_on
-   procedure(gives_flag), bind(c, name='clprof_f_perf_single_file') :: c_single_file
-   procedure(takes_change), bind(c, name='clprof_f_perf_adjust_disabled') :: c_adjust_disabled
-   procedure(takes_change), bind(c, name='clprof_f_perf_adjust_detail') :: c_adjust_detail
-
-   interface
       integer(c_int) function c_startstop_valsf(name, length, seconds, calls) &
          bind(c, name='GPTLstartstop_valsf')
          import
@@ -61,6 +46,12 @@ module perf_mod
          real(c_double), value :: seconds
          integer(c_int), value :: calls
       end function c_startstop_valsf
+
+      integer(c_int) function c_prefix_setf(prefix, length) bind(c, name='GPTLprefix_setf')
+         import
+         character(kind=c_char), intent(in) :: prefix(*)
+         integer(c_int), value :: length
+      end function c_prefix_setf
 
       integer(c_int) function c_stamp(wall, usr, sys) bind(c, name='GPTLstamp')
          import
@@ -80,6 +71,28 @@ module perf_mod
 
       subroutine c_finalize() bind(c, name='clprof_f_perf_finalize')
       end subroutine c_finalize
+
+      logical(c_bool) function c_enabled() bind(c, name='clprof_f_perf_enabled')
+         import
+      end function c_enabled
+
+      logical(c_bool) function c_barrier_on() bind(c, name='clprof_f_perf_barrier_on')
+         import
+      end function c_barrier_on
+
+      logical(c_bool) function c_single_file() bind(c, name='clprof_f_perf_single_file')
+         import
+      end function c_single_file
+
+      subroutine c_adjust_disabled(change) bind(c, name='clprof_f_perf_adjust_disabled')
+         import
+         integer(c_int), value :: change
+      end subroutine c_adjust_disabled
+
+      subroutine c_adjust_detail(change) bind(c, name='clprof_f_perf_adjust_detail')
+         import
+         integer(c_int), value :: change
+      end subroutine c_adjust_detail
 
       subroutine c_barrier(event, comm) bind(c, name='clprof_f_perf_barrier')
          import
