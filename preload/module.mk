@@ -1,10 +1,10 @@
 TRACER := $(BUILD)/lib/libclprof.so
-STANDIN := $(BUILD)/lib/clprof/libOpenCL.so.1
+SHIM := $(BUILD)/lib/clprof/libOpenCL.so.1
 TRACER_OBJECTS := $(call objects,$(wildcard preload/*.c preload/*/*.c))
-ALL += $(TRACER) $(STANDIN)
+ALL += $(TRACER) $(SHIM)
 INSTALLS += install-tracer
 
-# A vector load of words that were just stored one by one stalls, and the hot path is full of those.
+# A vector load is slow right after its words were stored one by one, as they are in the hot path.
 $(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt -fno-tree-slp-vectorize
 
 # Never unloaded, since it has threads. Bound at load, since lazy binding is not safe on a small
@@ -14,7 +14,7 @@ $(TRACER): $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) $(FORMAT_LIB
 	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script=$(filter %.map,$^) \
 	    $(if $(SANITIZE),,-z defs) $(filter-out %.map,$^) -ldl -o $@
 
-$(STANDIN): preload/standin/libOpenCL.map | $(TRACER)
+$(SHIM): preload/opencl/shim.map | $(TRACER)
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F),--version-script=$<,-rpath,'$$ORIGIN/..',--no-as-needed \
 	    $(TRACER) -o $@
@@ -22,5 +22,5 @@ $(STANDIN): preload/standin/libOpenCL.map | $(TRACER)
 
 install-tracer:
 	install -D -m 755 -t "$(DEST)/lib" $(TRACER)
-	install -D -m 755 -t "$(DEST)/lib/clprof" $(STANDIN)
+	install -D -m 755 -t "$(DEST)/lib/clprof" $(SHIM)
 	ln -sf libOpenCL.so.1 "$(DEST)/lib/clprof/libOpenCL.so"

@@ -3,23 +3,24 @@
  * the number of children that it had before.
  *
  * Communicators with equal members and ordinals share one count of barriers. That is still right
- * unless two threads use them at once, so ordinals can wrap, and one of unknown descent can be 0.
+ * unless two threads use them at once, so ordinals can wrap, and one with an unknown parent can be
+ * 0.
  *
- * The state hangs on the communicator as an attribute. MPI then reports every duplicate and every
+ * The state is an attribute of the communicator. MPI then reports every duplicate and every
  * release, whichever function or binding made it, and a reused handle starts afresh. */
 #include "preload/mpi/communicators.h"
 
 #include "format/hash.h"
-#include "preload/definitions.h"
-#include "preload/intern.h"
-#include "preload/tracer.h"
+#include "preload/base/definitions.h"
+#include "preload/base/intern.h"
 
 #include <stdlib.h>
 
 /* Bounds the definitions of a program that makes a communicator in each iteration. */
 enum { ORDINALS = 1021, GENERATION_FACTOR = 37 };
 
-struct series {
+/* Stands for all communicators with these members and this ordinal. */
+struct identity {
     struct interned entry;
     uint32_t id;
     _Atomic uint64_t barriers;
@@ -30,10 +31,10 @@ struct series {
 struct state {
     uint32_t ordinal, children;
     bool described;
-    struct series *series;
+    struct identity *identity;
 };
 
-static struct intern_table all_series;
+static struct intern_table identities;
 static int attribute_key;
 static bool has_key;
 
@@ -104,50 +105,41 @@ static bool pack_members(mpi_handle comm, bool remote, uint8_t *space, struct li
     return true;
 }
 
-static struct series *series_for(const struct intern_key *key, struct record record,
-                                 mpi_handle comm) {
-    struct series *series = intern_find(&all_series, key);
-    if (series) return series;
+static struct identity *identity_for(const struct intern_key *key, struct record record,
+                                     mpi_handle comm) {
+    struct identity *identity = intern_find(&identities, key);
+    if (identity) return identity;
     char name[MPI_ABI_NAME_SIZE];
     mpi_abi_name(comm, name);
     record.communicator.name = string_of(name);
-    uint32_t id = define(&record);
-
-    lock_take(&tracer.tables);
-    series = intern_find(&all_series, key);
-    if (!series && (series = intern_new(key))) {
-        series->id = id;
-        intern_publish(&all_series, &series->entry);
-    }
-    lock_drop(&tracer.tables);
-    return series;
+    return intern_add(&identities, key, &(struct identity){.id = define(&record)});
 }
 
 /* Asking for the members takes long in a large job, so it waits for the first barrier. */
-static struct series *describe(mpi_handle comm, uint32_t ordinal) {
+static struct identity *describe(mpi_handle comm, uint32_t ordinal) {
     uint8_t *bytes = malloc(sizeof ordinal + 2 * (size_t)TRACE_MAX_LIST);
     if (!bytes) return NULL;
     memcpy(bytes, &ordinal, sizeof ordinal);
     struct record record = {.kind = RECORD_COMMUNICATOR, .communicator.ordinal = ordinal};
     struct list *own = &record.communicator.members, *remote = &record.communicator.remote_members;
-    struct series *series = NULL;
+    struct identity *identity = NULL;
     if (pack_members(comm, false, bytes + sizeof ordinal, own) &&
         pack_members(comm, true, bytes + sizeof ordinal + own->size, remote)) {
         size_t size = sizeof ordinal + own->size + remote->size;
-        struct intern_key key = {bytes, size, offsetof(struct series, key),
+        struct intern_key key = {bytes, size, offsetof(struct identity, key),
                                  (uint32_t)hash_bytes(own->size, bytes, size)};
-        series = series_for(&key, record, comm);
+        identity = identity_for(&key, record, comm);
     }
     free(bytes);
-    return series;
+    return identity;
 }
 
-uint32_t communicator_pass_barrier(mpi_handle comm, uint64_t *earlier) {
+uint32_t communicator_count_barrier(mpi_handle comm, uint64_t *earlier) {
     struct state *state = state_of(comm);
     if (!state) return 0;
-    if (!state->described) state->series = describe(comm, state->ordinal);
+    if (!state->described) state->identity = describe(comm, state->ordinal);
     state->described = true;
-    if (!state->series) return 0;
-    *earlier = atomic_fetch_add_explicit(&state->series->barriers, 1, memory_order_relaxed);
-    return state->series->id;
+    if (!state->identity) return 0;
+    *earlier = atomic_fetch_add_explicit(&state->identity->barriers, 1, memory_order_relaxed);
+    return state->identity->id;
 }

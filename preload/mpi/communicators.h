@@ -13,6 +13,6 @@ void communicator_derive(mpi_handle parent, mpi_handle child);
 
 /* Counts a barrier, and tells how many came before it. Returns the communicator's id, or 0 when its
  * members cannot be named. */
-uint32_t communicator_pass_barrier(mpi_handle comm, uint64_t *earlier);
+uint32_t communicator_count_barrier(mpi_handle comm, uint64_t *earlier);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef CLPROF_PRELOAD_MPI_INTERCEPT_H
 #define CLPROF_PRELOAD_MPI_INTERCEPT_H
 
+#include "preload/base/definitions.h"
 #include "preload/mpi/table.h"
 #include "preload/stack/stack.h"
 
@@ -14,22 +15,21 @@ enum { MAX_WORDS = 13 };
 enum binding { BINDING_C, BINDING_PROFILING, BINDING_FORTRAN };
 
 /* One exported name. */
-struct entry {
-    const char *symbol;
-    const char *function; /* the C name, under which all bindings are recorded */
-    /* Of a profiling entry: the function's public names in all bindings. Each ends in a NUL, and
+struct mpi_symbol {
+    const char *name;
+    struct function function; /* the C name, under which all bindings are recorded */
+    /* Of a PMPI_ symbol: the function's public names in all bindings. Each ends in a NUL, and
      * an empty one ends the list. */
     const char *public_names;
     uint8_t role, binding;
     uint8_t arguments; /* in Fortran, the last one takes the error code */
 
-    /* Filled in by the first call. */
+    /* resolve() stores `next` last, which publishes the flag to intercept_mpi() on any thread. */
     void *_Atomic next;
-    atomic_bool passive; /* it only forwards */
-    _Atomic uint32_t function_id;
+    atomic_bool only_forwards;
 };
 
-/* Calls the next definition of the entry's symbol, and returns its result. Any thread may call. */
-word intercept_mpi(struct entry *entry, word arguments[MAX_WORDS], struct caller caller);
+/* Calls the next definition of the symbol, and returns its result. Any thread may call. */
+word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS], struct caller caller);
 
 #endif

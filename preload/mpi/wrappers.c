@@ -20,16 +20,16 @@
 #define PARAMETER(name) word name
 #define ARGUMENT(name) name
 
-#define WRAPPER(name, c_name, count, its_role, its_binding, ...)                                   \
-    EXPORT word name(WORDS_##count(PARAMETER)) {                                                   \
-        static struct entry entry = {.symbol = #name,                                              \
-                                     .function = "MPI_" #c_name,                                   \
-                                     .role = (its_role),                                           \
-                                     .binding = (its_binding),                                     \
-                                     .arguments = (count),                                         \
-                                     __VA_ARGS__};                                                 \
+#define WRAPPER(exported, c_name, count, its_role, its_binding, ...)                               \
+    EXPORT word exported(WORDS_##count(PARAMETER)) {                                               \
+        static struct mpi_symbol symbol = {.name = #exported,                                      \
+                                           .function.name = "MPI_" #c_name,                        \
+                                           .role = (its_role),                                     \
+                                           .binding = (its_binding),                               \
+                                           .arguments = (count),                                   \
+                                           __VA_ARGS__};                                           \
         word arguments[MAX_WORDS] = {WORDS_##count(ARGUMENT)};                                     \
-        return intercept_mpi(&entry, arguments, CALLER);                                           \
+        return intercept_mpi(&symbol, arguments, CALLER);                                          \
     }
 
 #define FORTRAN(name, ...) WRAPPER(name, __VA_ARGS__, BINDING_FORTRAN)

@@ -1,9 +1,6 @@
 #include "preload/opencl/devices.h"
 
-#include "preload/definitions.h"
-#include "preload/opencl/api.h"
-
-#include <stdlib.h>
+#include "preload/base/definitions.h"
 
 enum { MAX_DEVICES = 1024 };
 
@@ -11,26 +8,26 @@ enum { MAX_DEVICES = 1024 };
 static uint32_t ordinal_of(cl_device_id device) {
     static cl_device_id seen[MAX_DEVICES];
     uint32_t ordinal = 0;
-    lock_take(&tracer.tables);
+    lock_acquire(&tracer.tables);
     while (ordinal < MAX_DEVICES - 1 && seen[ordinal] && seen[ordinal] != device) ordinal++;
     seen[ordinal] = device;
-    lock_drop(&tracer.tables);
+    lock_release(&tracer.tables);
     return ordinal;
 }
 
-static char *text(const struct opencl_route *route, cl_device_id device, cl_device_info name) {
-    return QUERY_TEXT(route, clGetDeviceInfo, device, name);
+static char *text(const struct dispatch *next, cl_device_id device, cl_device_info name) {
+    return QUERY_TEXT(next, clGetDeviceInfo, device, name);
 }
 
-uint32_t device_define(const struct opencl_route *route, cl_device_id device) {
+struct device device_define(const struct dispatch *next, cl_device_id device) {
     cl_platform_id platform =
-        QUERY_VALUE(cl_platform_id, route, clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
-    char *texts[] = {text(route, device, CL_DEVICE_NAME), text(route, device, CL_DEVICE_VENDOR),
-                     text(route, device, CL_DRIVER_VERSION), text(route, device, CL_DEVICE_VERSION),
-                     platform ? QUERY_TEXT(route, clGetPlatformInfo, platform, CL_PLATFORM_NAME)
+        QUERY_VALUE(cl_platform_id, next, clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+    char *texts[] = {text(next, device, CL_DEVICE_NAME), text(next, device, CL_DEVICE_VENDOR),
+                     text(next, device, CL_DRIVER_VERSION), text(next, device, CL_DEVICE_VERSION),
+                     platform ? QUERY_TEXT(next, clGetPlatformInfo, platform, CL_PLATFORM_NAME)
                               : NULL};
     struct device_record record = {
-        .type = QUERY_VALUE(cl_device_type, route, clGetDeviceInfo, device, CL_DEVICE_TYPE),
+        .type = QUERY_VALUE(cl_device_type, next, clGetDeviceInfo, device, CL_DEVICE_TYPE),
         .ordinal = ordinal_of(device),
         .name = string_of(texts[0]),
         .vendor = string_of(texts[1]),
@@ -38,10 +35,12 @@ uint32_t device_define(const struct opencl_route *route, cl_device_id device) {
         .version = string_of(texts[3]),
         .platform = string_of(texts[4]),
         .compute_units =
-            QUERY_VALUE(cl_uint, route, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS),
-        .resolution_ns = QUERY_VALUE(size_t, route, clGetDeviceInfo, device,
+            QUERY_VALUE(cl_uint, next, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .resolution_ns = QUERY_VALUE(size_t, next, clGetDeviceInfo, device,
                                      CL_DEVICE_PROFILING_TIMER_RESOLUTION)};
-    uint32_t id = define(&(struct record){.kind = RECORD_DEVICE, .device = record});
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) free(texts[i]);
-    return id;
+    struct device described = {define(&(struct record){.kind = RECORD_DEVICE, .device = record}),
+                               record.type & CL_DEVICE_TYPE_CPU,
+                               texts[0] && strcmp(texts[0], "Oclgrind Simulator") == 0};
+    for (size_t i = 0; i < LENGTH(texts); i++) free(texts[i]);
+    return described;
 }

@@ -2,9 +2,15 @@
 #ifndef CLPROF_PRELOAD_OPENCL_DEVICES_H
 #define CLPROF_PRELOAD_OPENCL_DEVICES_H
 
-#include "preload/opencl/route.h"
+#include "preload/opencl/dispatch.h"
 
-/* The id of a valid device's definition. Slow: it asks the driver. */
-uint32_t device_define(const struct opencl_route *route, cl_device_id device);
+struct device {
+    uint32_t id; /* of its definition */
+    bool is_cpu;
+    bool always_gives_stamps; /* whether or not a queue has the profiling flag */
+};
+
+/* For a valid device. Slow: it asks the driver. */
+struct device device_define(const struct dispatch *next, cl_device_id device);
 
 #endif

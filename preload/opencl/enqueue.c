@@ -1,45 +1,72 @@
 #include "preload/opencl/enqueue.h"
 
-#include "preload/opencl/kernels.h"
-#include "preload/opencl/sampling.h"
+/* The site decides on the event, so here the sizes are read before the driver has checked them. */
+void launch_choose_timing(struct opencl_call *c, struct ndrange range) {
+    if (c->command.record.state == COMMAND_UNTIMED || !c->call.site.kernel) return;
+    struct site_record key = c->call.site;
+    set_work_size(&key, range);
+    const struct site *site = site_find(&key);
+    if (!site) site = site_find(&c->call.site); /* for sizes that are no longer kept apart */
+    if (!site) return;
+    if (sampling_needs_durations(site)) pending_read(c->queue, READ_BY_ENQUEUE);
+    c->command.record.state =
+        sampling_choose(c->call.thread, site, &c->queue->timing_cost, &c->command.record.odds);
+}
 
-static void describe(struct site_record *site, void *context) {
-    const struct enqueue *e = context;
-    if (e->kernel && e->queue) kernel_describe(e->route, e->kernel, e->queue->device, site);
+static void describe_site(struct site_record *site, void *context) {
+    const struct opencl_call *c = context;
+    if (c->kernel && c->queue) kernel_describe(c->next, c->kernel, c->queue->device_handle, site);
 }
 
 /* Leaves the tracer with one reference to the event, in the queue's list, or with none. */
-static bool hold(struct enqueue *e, struct command *command) {
-    if (e->state == COMMAND_UNTIMED || !e->event || !(command->event = *e->event)) return false;
-    if (e->event != &e->own_event && NEXT(e->route, clRetainEvent)(command->event) != CL_SUCCESS)
+static bool keep_pending(struct opencl_call *c) {
+    struct command *command = &c->command;
+    if (command->record.state == COMMAND_UNTIMED || !(command->event = *c->event)) return false;
+    if (c->event != &command->event && NEXT(c->next, clRetainEvent)(command->event) != CL_SUCCESS)
         return false;
-    if (command->site && pending_add(&e->queue->pending, command)) return true;
-    NEXT(e->route, clReleaseEvent)(command->event);
+    if (command->site && pending_add(&c->queue->pending, command)) return true;
+    NEXT(c->next, clReleaseEvent)(command->event);
     return false;
 }
 
-static void record(struct enqueue *e, cl_int status) {
-    struct call *call = &e->call;
-    if (!e->queue && status == CL_SUCCESS && (e->queue = queues_adopt(e->route, e->handle)))
-        call->site.device = e->queue->device_id;
-    uint32_t queue = queue_id(e->queue);
-    struct command command = {.site = site_get(&call->site, describe, e),
-                              .enter_ticks = call->enter_ticks,
-                              .return_ticks = call->return_ticks,
-                              .bytes = e->bytes,
-                              .thread = call->thread->id,
-                              .state = e->state};
-    if (status != CL_SUCCESS || !hold(e, &command)) {
-        command.state = status == CL_SUCCESS ? COMMAND_UNTIMED : COMMAND_REFUSED;
-        if (command.site) command_record(&command, queue, status, NULL);
+/* For a command that has not gone into the list. */
+static void settle_number(struct opencl_call *c, bool accepted) {
+    struct enqueued *command = &c->command.record;
+    if (!c->queue) return;
+    if (accepted && !command->number) command->number = pending_take_number(&c->queue->pending);
+    if (!accepted && command->number) {
+        pending_give_back_number(&c->queue->pending, command->number);
+        command->number = 0;
     }
-    if (tracer.settings.overhead_permille && command.site && status == CL_SUCCESS)
-        sampling_note_enqueue(call->thread, &command);
 }
 
-void enqueue_end(struct enqueue *e, cl_int status) {
-    if (e->call.recorded) record(e, status);
-    if (e->call.site.blocking && e->queue) pending_read(e->queue, READ_AFTER_WAIT);
-    e->call.thread->worked_until_ticks = e->call.return_ticks;
-    call_end(&e->call);
+static void record_command(struct opencl_call *c, cl_int status) {
+    struct call *call = &c->call;
+    struct enqueued *command = &c->command.record;
+    bool accepted = status == CL_SUCCESS;
+    if (!accepted) call->site.kernel = 0;
+    if (!c->queue && accepted && (c->queue = queues_adopt(c->next, c->queue_handle)))
+        call->site.device = c->queue->device.id;
+    struct site *site = c->command.site = site_get(&call->site, describe_site, c);
+    command->site = site ? site->id : 0;
+    command->queue = queue_id(c->queue);
+    command->enter_ticks = call->enter_ticks;
+    command->return_ticks = call->return_ticks;
+    command->thread = call->thread->id;
+    if (!accepted || !keep_pending(c)) {
+        settle_number(c, accepted);
+        command->state = accepted ? COMMAND_UNTIMED : COMMAND_REFUSED;
+        if (site) call_record_command(command, status, NULL);
+    }
+    if (tracer.settings.overhead_permille && site && accepted)
+        sampling_note_enqueue(call, site, command->state);
+}
+
+void enqueue_end(struct opencl_call *c, cl_int status) {
+    if (c->call.recorded)
+        record_command(c, status);
+    else /* it keeps its place in the queue, so that a reader can see that it is missing */
+        settle_number(c, status == CL_SUCCESS);
+    if (c->call.site.blocking) pending_read(c->queue, READ_AFTER_WAIT);
+    c->call.thread->last_work_ticks = c->call.return_ticks;
 }

@@ -1,63 +1,65 @@
-/* The steps of a clEnqueue* call:
- *
- *     if (!enqueue_begin(&e, entry, function, op, queue)) return real(..., event);
- *     status = real(..., enqueue_forward(&e, event, blocking));
- *     if (enqueue_returned(&e, status)) ... fill in e.call.site and e.bytes ...
- *     enqueue_end(&e, status); */
+/* The steps of a clEnqueue* call, in their order. Only a kernel's launch has the launch_ steps. */
 #ifndef CLPROF_PRELOAD_OPENCL_ENQUEUE_H
 #define CLPROF_PRELOAD_OPENCL_ENQUEUE_H
 
-#include "preload/opencl/api.h"
-#include "preload/opencl/queues.h"
+#include "preload/opencl/kernels.h"
+#include "preload/opencl/pending.h"
 
-struct enqueue {
-    struct call call;
-    const struct opencl_route *route;
-    cl_command_queue handle;
-    struct queue *queue;
-    uint32_t state; /* as in struct command; with COMMAND_UNTIMED it gets no event of ours */
-    cl_event own_event, *event;
-    cl_kernel kernel; /* to ask about, if the site is new */
-    uint64_t bytes;
+ALWAYS_INLINE void enqueue_begin(struct opencl_call *c, cl_command_queue handle) {
+    struct queue *queue = queues_find(handle);
+    bool can_time =
+        queue && c->call.recorded && tracer.settings.device && RELAXED_LOAD(queue->profiled);
+    c->queue_handle = handle;
+    c->queue = queue;
+    c->command.event = NULL;
+    c->command.record.state = can_time ? COMMAND_DONE : COMMAND_UNTIMED;
+    c->command.record.number = c->command.record.bytes = 0;
+    c->kernel = NULL;
+    c->call.site.device = queue ? queue->device.id : 0;
+}
+
+struct ndrange {
+    cl_uint dimensions;
+    const size_t *global, *local;
 };
 
-static inline bool enqueue_begin(struct enqueue *e, const struct entry *entry,
-                                 enum function function, enum op op, cl_command_queue handle) {
-    if (!recorded_begin(&e->call, entry, function, op)) return false;
-    struct queue *queue = queues_find(handle);
-    e->route = entry->route;
-    e->handle = handle;
-    e->queue = queue;
-    e->own_event = NULL;
-    e->kernel = NULL;
-    e->bytes = 0;
-    e->call.site.device = queue ? queue->device_id : 0;
-    bool can_time = queue && e->call.recorded && tracer.settings.device &&
-                    atomic_load_explicit(&queue->profiled, memory_order_relaxed);
-    e->state = can_time ? COMMAND_DONE : COMMAND_UNTIMED;
-    return true;
+void launch_choose_timing(struct opencl_call *c, struct ndrange range);
+
+/* An event that the program asks for is paid for anyway, so that launch is always timed. */
+ALWAYS_INLINE void launch_begin(struct opencl_call *c, cl_kernel kernel, struct ndrange range,
+                                const cl_event *event) {
+    c->call.site.kernel = kernel_id(kernel);
+    if (tracer.settings.overhead_permille && !event) launch_choose_timing(c, range);
 }
 
-/* Returns the event parameter to pass: the program's own, if it gave one. */
-static inline cl_event *enqueue_forward(struct enqueue *e, cl_event *event, bool blocking) {
-    if (e->state != COMMAND_UNTIMED && !pending_has_room(&e->queue->pending) &&
-        !pending_make_room(e->queue))
-        e->state = COMMAND_UNTIMED;
-    e->event = event || e->state == COMMAND_UNTIMED ? event : &e->own_event;
-    e->call.site.blocking = blocking;
-    if (blocking)
-        call_forward_blocking(&e->call);
-    else
-        call_forward(&e->call);
-    return e->event;
+/* Returns the event parameter to pass on, which is the program's own if it gave one. */
+ALWAYS_INLINE cl_event *enqueue_prepare(struct opencl_call *c, cl_event *event) {
+    struct enqueued *command = &c->command.record;
+    if (command->state != COMMAND_UNTIMED && !pending_has_space(&c->queue->pending) &&
+        !pending_make_space(c->queue))
+        command->state = COMMAND_UNTIMED;
+    /* A command gets its number once the driver has accepted it. But a blocking one must have it
+     * now, to come before those that other threads and callbacks enqueue while it waits. */
+    if (c->call.site.blocking && c->queue)
+        command->number = pending_take_number(&c->queue->pending);
+    return c->event = event || command->state == COMMAND_UNTIMED ? event : &c->command.event;
 }
 
-/* True when the call succeeded, so that its arguments are safe to look at. */
-static inline bool enqueue_returned(struct enqueue *e, cl_int status) {
-    call_returned(&e->call);
-    return status == CL_SUCCESS;
+ALWAYS_INLINE void set_work_size(struct site_record *site, struct ndrange range) {
+    if (range.dimensions > 3) return;
+    site->dimensions = range.dimensions;
+    for (cl_uint i = 0; i < range.dimensions; i++) {
+        site->global[i] = range.global ? range.global[i] : 0;
+        site->local[i] = range.local ? range.local[i] : 0;
+    }
 }
 
-void enqueue_end(struct enqueue *e, cl_int status);
+ALWAYS_INLINE void launch_accepted(struct opencl_call *c, cl_kernel kernel, struct ndrange range) {
+    if (!c->call.site.kernel) c->call.site.kernel = kernel_add(c, kernel);
+    c->kernel = kernel;
+    set_work_size(&c->call.site, range);
+}
+
+void enqueue_end(struct opencl_call *c, cl_int status);
 
 #endif

@@ -4,7 +4,7 @@
 
 struct handle_node *_Atomic handle_buckets[1 << HANDLE_BUCKET_BITS];
 
-void *handles_set(enum handle_kind kind, const void *handle, void *object) {
+static void *replace(enum handle_kind kind, const void *handle, void *object) {
     struct handle_node *_Atomic *bucket = handle_bucket(handle), *spare = NULL;
     for (struct handle_node *node = *bucket; node; node = node->next) {
         if (node->kind != kind) continue;
@@ -16,39 +16,37 @@ void *handles_set(enum handle_kind kind, const void *handle, void *object) {
     if (!object) return NULL;
     if (!spare) {
         if (!(spare = calloc(1, sizeof *spare))) {
-            tracer_lose();
+            tracer_count_loss();
             return object;
         }
         spare->kind = kind;
         spare->next = *bucket;
         *bucket = spare;
     }
-    spare->object = object; /* before the handle, by which readers find it */
+    /* Storing the handle publishes the object to handles_find(), which reads them in turn. */
+    spare->object = object;
     spare->handle = handle;
     return NULL;
 }
 
-static void *replace(enum handle_kind kind, const void *handle, void *object) {
-    lock_take(&tracer.tables);
-    void *replaced = handles_set(kind, handle, object);
-    lock_drop(&tracer.tables);
+void *handles_set(enum handle_kind kind, const void *handle, void *object) {
+    lock_acquire(&tracer.tables);
+    void *replaced = replace(kind, handle, object);
+    lock_release(&tracer.tables);
     return replaced;
 }
 
-bool handles_add(enum handle_kind kind, const void *handle, struct counted *object) {
+void handles_add(enum handle_kind kind, const void *handle, struct refcount *object) {
     object->references = 1;
-    void *replaced = replace(kind, handle, object);
-    bool added = replaced != object;
-    free(replaced);
-    return added;
+    free(handles_set(kind, handle, object));
 }
 
 void handles_retain(enum handle_kind kind, const void *handle) {
-    struct counted *object = handles_find(kind, handle);
+    struct refcount *object = handles_find(kind, handle);
     if (object) object->references++;
 }
 
 void handles_release(enum handle_kind kind, const void *handle) {
-    struct counted *object = handles_find(kind, handle);
-    if (object && --object->references == 0) free(replace(kind, handle, NULL));
+    struct refcount *object = handles_find(kind, handle);
+    if (object && --object->references == 0) free(handles_set(kind, handle, NULL));
 }

@@ -3,7 +3,7 @@
 #ifndef CLPROF_PRELOAD_OPENCL_HANDLES_H
 #define CLPROF_PRELOAD_OPENCL_HANDLES_H
 
-#include "preload/tracer.h"
+#include "preload/base/tracer.h"
 
 enum handle_kind {
     HANDLE_QUEUE,
@@ -15,7 +15,7 @@ enum handle_kind {
 
 enum { HANDLE_BUCKET_BITS = 16 };
 
-/* Is never freed and never leaves its chain, so a reader cannot be led astray. */
+/* A node is never freed and never leaves its chain, so a reader can always follow the chain. */
 struct handle_node {
     struct handle_node *next;
     enum handle_kind kind;
@@ -36,20 +36,21 @@ static inline void *handles_find(enum handle_kind kind, const void *handle) {
     return NULL;
 }
 
-/* Under tracer.tables. A NULL object removes the entry. Returns the object that was replaced; or,
- * out of memory, the one that was given. */
+/* A NULL object removes the entry. Returns the object that was replaced or, when out of memory, the
+ * one that was given. */
 void *handles_set(enum handle_kind kind, const void *handle, void *object);
 
 /* Starts an object that lives until the program's last release. */
-struct counted {
+struct refcount {
     _Atomic uint32_t references;
 };
 
-/* Takes over an object from malloc(), with one reference. False when out of memory. */
-bool handles_add(enum handle_kind kind, const void *handle, struct counted *object);
+/* Takes over an object from malloc(), with one reference. */
+void handles_add(enum handle_kind kind, const void *handle, struct refcount *object);
 void handles_retain(enum handle_kind kind, const void *handle);
 
-/* Before the driver's release, after which another thread may get the same handle. */
+/* This must come before the driver's release, after which another thread may get the same handle.
+ */
 void handles_release(enum handle_kind kind, const void *handle);
 
 #endif

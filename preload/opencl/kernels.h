@@ -1,31 +1,42 @@
-/* Kernel objects. The tracer holds no reference to one: a live kernel keeps its program from being
- * built again. Any thread may call. */
+/* Kernel objects. The tracer holds no reference to one, because a live kernel keeps its program
+ * from being built again. Any thread may call. */
 #ifndef CLPROF_PRELOAD_OPENCL_KERNELS_H
 #define CLPROF_PRELOAD_OPENCL_KERNELS_H
 
-#include "preload/opencl/handles.h"
-#include "preload/opencl/route.h"
+#include "preload/opencl/api.h"
 
 enum { KERNEL_MAX_ARGUMENTS = 64 };
 
 struct kernel {
-    struct counted counted;
+    struct refcount refcount;
     uint32_t id;
     /* Values of a pointer's size, which may be memory objects or addresses. */
     const void *arguments[KERNEL_MAX_ARGUMENTS];
 };
 
-/* The id of its definition; 0 for one that is not known. */
+/* The id of its definition, or 0 for one that is not known. */
 static inline uint32_t kernel_id(cl_kernel handle) {
     const struct kernel *kernel = handles_find(HANDLE_KERNEL, handle);
     return kernel ? kernel->id : 0;
 }
 
-/* For a valid kernel that is new, or whose making was not seen. Returns its id. */
-uint32_t kernel_add(const struct opencl_route *route, cl_kernel handle);
+/* The id of a definition. `program` is NULL for work that is launched without a kernel object. */
+uint32_t kernel_define(cl_program program, const char *name);
+
+/* For a valid kernel that is new, or whose creation was not seen. The first two return its id. */
+uint32_t kernel_add(const struct opencl_call *c, cl_kernel handle);
+uint32_t kernel_add_named(cl_kernel handle, cl_program program, const char *name);
+void kernel_add_clone(const struct opencl_call *c, cl_kernel clone, cl_kernel original);
+
+/* `value` points to an argument of a pointer's size, or is NULL. */
+static inline void kernel_set_argument(cl_kernel handle, cl_uint index, const void *value) {
+    struct kernel *kernel = handles_find(HANDLE_KERNEL, handle);
+    if (kernel && index < KERNEL_MAX_ARGUMENTS)
+        memcpy(&kernel->arguments[index], value ? value : &(void *){NULL}, sizeof(void *));
+}
 
 /* Fills in a site's kernel figures. */
-void kernel_describe(const struct opencl_route *route, cl_kernel handle, cl_device_id device,
+void kernel_describe(const struct dispatch *next, cl_kernel handle, cl_device_id device,
                      struct site_record *site);
 
 #endif

@@ -1,93 +1,59 @@
 #include "preload/opencl/layer.h"
 
-#include "preload/opencl/api.h"
+#include "preload/opencl/loader.h"
+#include "preload/opencl/wrappers.h"
 #include "preload/stack/modules.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 /* From the cl_loader_layers specification; older headers lack them. */
 enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_API_VERSION_100 = 100 };
 
-static struct opencl_route below;
-static bool is_first; /* no other layer is called before this one */
-
-#define ROW(result, name, ...)                                                                     \
-    static result layer_##name(PARAMETERS(__VA_ARGS__)) {                                          \
-        if (local.token == FUNCTION_##name + 1) {                                                  \
-            local.token = 0;                                                                       \
-            return NEXT(&below, name)(ARGUMENTS(__VA_ARGS__));                                     \
-        }                                                                                          \
-        struct entry entry = {&below, CALLER};                                                     \
-        return traced_##name(&entry MORE_ARGUMENTS(__VA_ARGS__));                                  \
-    }
-EVERY_ROW(CORE_FUNCTIONS)
-#undef ROW
-
-enum { SLOTS = sizeof(cl_icd_dispatch) / sizeof(void *) };
-
-static const struct {
-    size_t slot;
-    void *function;
-} rows[] = {
-#define ROW(result, name, ...) {offsetof(cl_icd_dispatch, name) / sizeof(void *), layer_##name},
-    EVERY_ROW(CORE_FUNCTIONS)
-#undef ROW
-};
-
-EXPORT cl_int clGetLayerInfo(cl_uint name, size_t room, void *value, size_t *size_out) {
+EXPORT cl_int clGetLayerInfo(cl_uint name, size_t capacity, void *value, size_t *size_out) {
     static const cl_uint version = LAYER_API_VERSION_100;
     static const char title[] = "clprof " CLPROF_VERSION;
     if (name == LAYER_API_VERSION)
-        return answer_query(&version, sizeof version, room, value, size_out);
-    if (name == LAYER_NAME) return answer_query(title, sizeof title, room, value, size_out);
+        return answer_query(&version, sizeof version, capacity, value, size_out);
+    if (name == LAYER_NAME) return answer_query(title, sizeof title, capacity, value, size_out);
     return CL_INVALID_VALUE;
 }
 
 /* The loader fills the slots that stay NULL. */
 EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *slots_out,
                           void *const **table_out) {
-    static void *first_table[SLOTS], *later_table[SLOTS], *const empty_table[SLOTS];
+    static void *first_table[DISPATCH_SLOTS], *later_table[DISPATCH_SLOTS];
+    static void *const empty_table[DISPATCH_SLOTS];
     static void *_Atomic first_loader;
+    static struct dispatch below;
     if (!target || !slots_out || !table_out) return CL_INVALID_VALUE;
-    int saved_errno = errno;
+    PRESERVE_ERRNO;
     Dl_info loader = {.dli_fbase = &loader};
     dladdr(__builtin_return_address(0), &loader);
-    modules_add_loader(__builtin_return_address(0));
-    errno = saved_errno;
-    *slots_out = target_slots < SLOTS ? target_slots : SLOTS;
+    modules_hide(__builtin_return_address(0));
+    *slots_out = MIN(target_slots, DISPATCH_SLOTS);
 
     void *earlier = NULL;
     if (!atomic_compare_exchange_strong(&first_loader, &earlier, loader.dli_fbase)) {
         /* Listed twice for one loader, the layer must not call itself. A second loader shares the
-         * first one's route, which dispatches by object, but keeps its own list of platforms. */
+         * first one's functions, which dispatch by object, but keeps its own list of platforms. */
         *table_out = earlier == loader.dli_fbase ? empty_table : later_table;
         return CL_SUCCESS;
     }
-    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
-        size_t slot = rows[i].slot;
-        if (slot >= target_slots || !target[slot]) continue;
-        below.functions[i] = target[slot];
-        first_table[slot] = rows[i].function;
-        if (i != FUNCTION_clGetPlatformIDs && i != FUNCTION_clGetExtensionFunctionAddress)
-            later_table[slot] = rows[i].function;
+    for (size_t slot = 0; slot < *slots_out; slot++) {
+        if (!target[slot]) continue;
+        below.slots[slot] = target[slot];
+        first_table[slot] = layer_entry_points[slot];
+        if (slot != SLOT_OF(clGetPlatformIDs) && slot != SLOT_OF(clGetExtensionFunctionAddress))
+            later_table[slot] = layer_entry_points[slot];
     }
     below.loader = loader.dli_fbase;
-    route_fill_gaps(&below);
+    loader_fill_gaps(&below);
+    dispatch_below_layer = &below;
     tracer.routes |= ROUTE_LAYER;
     *table_out = first_table;
     return CL_SUCCESS;
-}
-
-const struct opencl_route *layer_route(void) {
-    return tracer.routes & ROUTE_LAYER ? &below : NULL;
-}
-
-const struct opencl_route *layer_shorten(const struct opencl_route *route) {
-    bool same_way = is_first && route->needs_token && route->loader == below.loader;
-    return same_way && layer_route() ? &below : route;
 }
 
 static bool is_listed(const char *list, const char *file) {
@@ -98,12 +64,13 @@ static bool is_listed(const char *list, const char *file) {
     return false;
 }
 
-void layer_announce(void) {
+void layer_add_to_environment(void) {
     Dl_info self;
-    if (!dladdr((void *)layer_announce, &self)) return;
+    if (!dladdr((void *)layer_add_to_environment, &self)) return;
     const char *list = getenv("OPENCL_LAYERS"), *path = self.dli_fname;
     bool listed = list && is_listed(list, basename(path));
-    is_first = !listed || is_listed(strchr(list, ':') ? strrchr(list, ':') : list, basename(path));
+    dispatch_layer_is_first =
+        !listed || is_listed(strchr(list, ':') ? strrchr(list, ':') : list, basename(path));
     if (listed) return;
     /* The last layer is called first, so the tracer sees the program's calls and no layer's. */
     char *absolute = *path == '/' ? NULL : realpath(path, NULL), *longer;

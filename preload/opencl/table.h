@@ -1,26 +1,41 @@
-/* Every OpenCL function that the tracer knows. Exported symbols, the layer's table, forwarding
- * pointers, wrappers and names all come from these rows.
- *
- * COUNTED(result, name, parameter types...)  is counted and timed in totals.
- * CUSTOM(result, name, parameter types...)   has a traced_NAME() written by hand.
- * COMMAND(name, op, blocking, description, (type, parameter)...)  is a clEnqueue* that returns a
- *     status. The queue and the three event parameters are implied. The description runs after a
- *     successful call, with the struct enqueue as `e`. */
+/* Every OpenCL function that the tracer knows, and what it does for each. rows.h explains the kinds
+ * of row. The hooks that the rows name become calls only in wrappers.c. */
 #ifndef CLPROF_PRELOAD_OPENCL_TABLE_H
 #define CLPROF_PRELOAD_OPENCL_TABLE_H
 
+#include "preload/opencl/dispatch.h"
+#include "preload/opencl/rows.h"
+
+typedef void error_callback(const char *, const void *, size_t, void *);
+typedef void context_callback(cl_context, void *);
+typedef void event_callback(cl_event, cl_int, void *);
+typedef void memory_callback(cl_mem, void *);
+typedef void program_callback(cl_program, void *);
+typedef void free_callback(cl_command_queue, cl_uint, void **, void *);
+typedef void native_kernel(void *);
+
 /* clang-format off */
 #define QUERY size_t, void *, size_t *
-#define WAIT_LIST cl_uint, const cl_event *, cl_event *
+#define ANSWER (size_t, capacity), (void *, value), (size_t *, size_out)
+#define CONTEXT (cl_context, context)
+#define DEVICE (cl_device_id, device)
+#define DEVICES (cl_uint, device_count), (const cl_device_id *, devices)
+#define PROPERTIES (const cl_ulong *, properties)
+#define CALLBACK(type) (type *, callback), (void *, data)
 #define SIZES(name) (const size_t *, name)
 
-#define PLATFORM_FUNCTIONS(COUNTED, CUSTOM) \
+#define GET_EXTENSION(function, ...) \
+    WRAPPED(void *, function, OP_COUNTED, , CL_SUCCESS, result = wrap_extension(c, name, result), \
+            __VA_ARGS__)
+
+#define PLATFORM_FUNCTIONS \
     COUNTED(cl_int, clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *) \
     COUNTED(cl_int, clGetPlatformInfo, cl_platform_id, cl_platform_info, QUERY) \
     COUNTED(cl_int, clUnloadPlatformCompiler, cl_platform_id) \
     COUNTED(cl_int, clUnloadCompiler) \
-    CUSTOM(void *, clGetExtensionFunctionAddress, const char *) \
-    CUSTOM(void *, clGetExtensionFunctionAddressForPlatform, cl_platform_id, const char *) \
+    GET_EXTENSION(clGetExtensionFunctionAddress, (const char *, name)) \
+    GET_EXTENSION(clGetExtensionFunctionAddressForPlatform, (cl_platform_id, platform), \
+                  (const char *, name)) \
     COUNTED(cl_int, clGetDeviceIDs, cl_platform_id, cl_device_type, cl_uint, cl_device_id *, \
             cl_uint *) \
     COUNTED(cl_int, clGetDeviceInfo, cl_device_id, cl_device_info, QUERY) \
@@ -34,32 +49,63 @@
     COUNTED(cl_int, clReleaseDeviceEXT, cl_device_id) \
     COUNTED(cl_int, clGetDeviceAndHostTimer, cl_device_id, cl_ulong *, cl_ulong *) \
     COUNTED(cl_int, clGetHostTimer, cl_device_id, cl_ulong *) \
-    CUSTOM(cl_context, clCreateContext, const cl_context_properties *, cl_uint, \
-           const cl_device_id *, error_callback *, void *, cl_int *) \
-    CUSTOM(cl_context, clCreateContextFromType, const cl_context_properties *, cl_device_type, \
-           error_callback *, void *, cl_int *) \
+    CREATOR(cl_context, clCreateContext, OP_CREATE, , (const cl_context_properties *, properties), \
+            DEVICES, CALLBACK(error_callback)) \
+    CREATOR(cl_context, clCreateContextFromType, OP_CREATE, , \
+            (const cl_context_properties *, properties), (cl_device_type, device_type), \
+            CALLBACK(error_callback)) \
     COUNTED(cl_int, clRetainContext, cl_context) \
-    CUSTOM(cl_int, clReleaseContext, cl_context) \
+    /* Events are read first, or they would keep the context alive. */ \
+    CALL(clReleaseContext, OP_DESTROY, pending_read_context(context), , CONTEXT) \
     COUNTED(cl_int, clGetContextInfo, cl_context, cl_context_info, QUERY) \
     COUNTED(cl_int, clSetContextDestructorCallback, cl_context, context_callback *, void *) \
     COUNTED(cl_int, clGetGLContextInfoKHR, const cl_context_properties *, cl_gl_context_info, QUERY)
 
-#define QUEUE_FUNCTIONS(COUNTED, CUSTOM) \
-    CUSTOM(cl_command_queue, clCreateCommandQueue, cl_context, cl_device_id, \
-           cl_command_queue_properties, cl_int *) \
-    CUSTOM(cl_command_queue, clCreateCommandQueueWithProperties, cl_context, cl_device_id, \
-           const cl_queue_properties *, cl_int *) \
+/* `field` is the parameter that has the properties, and its place in a struct queue_request. */
+#define CREATE_QUEUE(name, type, field, is_list) \
+    ROW(cl_command_queue, name, OP_CREATE, \
+        NEED_ERRCODE; \
+        struct queue_request request = ((struct queue_request){context, device, is_list, \
+                                                               .field = field}); \
+        if (traced) profiling_force(&request), \
+        profiling_create_queue(c, &request, errcode), *errcode, \
+        profiling_queue_created(c, &request, result), CONTEXT, DEVICE, (type, field), ERRCODE)
+
+/* These order a queue's work but can have no event, so they are recorded as host calls. */
+#define QUEUE_CALL(name, op, ...) \
+    CALL(name, op, , c->queue_id = queue_id(queues_find(queue)), QUEUE __VA_OPT__(,) __VA_ARGS__)
+
+#define QUEUE_FUNCTIONS \
+    CREATE_QUEUE(clCreateCommandQueue, cl_command_queue_properties, flags, false) \
+    CREATE_QUEUE(clCreateCommandQueueWithProperties, const cl_queue_properties *, list, true) \
     COUNTED(cl_int, clRetainCommandQueue, cl_command_queue) \
-    CUSTOM(cl_int, clReleaseCommandQueue, cl_command_queue) \
-    CUSTOM(cl_int, clGetCommandQueueInfo, cl_command_queue, cl_command_queue_info, QUERY) \
-    CUSTOM(cl_int, clSetCommandQueueProperty, cl_command_queue, cl_command_queue_properties, \
-           cl_bool, cl_command_queue_properties *) \
+    /* Events are read again afterwards, since a release flushes and may wait. */ \
+    CALL(clReleaseCommandQueue, OP_DESTROY, \
+         c->queue = queues_find(queue); c->queue_id = queue_id(c->queue); \
+         pending_read(c->queue, READ_AFTER_WAIT), pending_read(c->queue, READ_AFTER_WAIT), QUEUE) \
+    ROW(cl_int, clGetCommandQueueInfo, OP_COUNTED, , \
+        profiling_get_queue_info(c->next, queue, name, capacity, value, size_out), result, , \
+        QUEUE, (cl_command_queue_info, name), ANSWER) \
+    ROW(cl_int, clSetCommandQueueProperty, OP_COUNTED, , \
+        profiling_set_queue_property(c->next, queue, flags, enable, old), result, , QUEUE, \
+        (cl_command_queue_properties, flags), (cl_bool, enable), \
+        (cl_command_queue_properties *, old)) \
     COUNTED(cl_int, clSetDefaultDeviceCommandQueue, cl_context, cl_device_id, cl_command_queue) \
-    CUSTOM(cl_int, clFlush, cl_command_queue) \
-    CUSTOM(cl_int, clFinish, cl_command_queue) \
-    CUSTOM(cl_int, clWaitForEvents, cl_uint, const cl_event *) \
-    CUSTOM(cl_int, clGetEventInfo, cl_event, cl_event_info, QUERY) \
-    CUSTOM(cl_int, clGetEventProfilingInfo, cl_event, cl_profiling_info, QUERY) \
+    QUEUE_CALL(clFlush, OP_FLUSH) \
+    QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL) \
+    QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, (cl_uint, count), (const cl_event *, events)) \
+    CALL(clFinish, OP_WAIT, c->queue = queues_find(queue), waited_for_queue(c, c->queue), QUEUE) \
+    CALL(clWaitForEvents, OP_WAIT, , waited_for_events(c, status, count, events), (cl_uint, count), \
+         (const cl_event *, events)) \
+    CALL(clGetEventInfo, OP_COUNTED, , \
+         if (!status && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value) \
+             polled_event(c, &function, event, value), \
+         (cl_event, event), (cl_event_info, name), ANSWER) \
+    /* This is decided first, since the driver would fill in the program's variable. */ \
+    ROW(cl_int, clGetEventProfilingInfo, OP_COUNTED, \
+        bool hidden = profiling_hides_stamps(c->next, event), \
+        hidden ? CL_PROFILING_INFO_NOT_AVAILABLE : REAL(event, name, capacity, value, size_out), \
+        result, , (cl_event, event), (cl_profiling_info, name), ANSWER) \
     COUNTED(cl_int, clRetainEvent, cl_event) \
     COUNTED(cl_int, clReleaseEvent, cl_event) \
     COUNTED(cl_int, clSetEventCallback, cl_event, cl_int, event_callback *, void *) \
@@ -69,26 +115,38 @@
     COUNTED(cl_event, clCreateEventFromEGLSyncKHR, cl_context, CLeglSyncKHR, CLeglDisplayKHR, \
             cl_int *)
 
-#define MEMORY_FUNCTIONS(COUNTED, CUSTOM) \
-    CUSTOM(cl_mem, clCreateBuffer, cl_context, cl_mem_flags, size_t, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreateBufferWithProperties, cl_context, const cl_mem_properties *, \
-           cl_mem_flags, size_t, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreateSubBuffer, cl_mem, cl_mem_flags, cl_buffer_create_type, const void *, \
-           cl_int *) \
-    CUSTOM(cl_mem, clCreateImage, cl_context, cl_mem_flags, const cl_image_format *, \
-           const cl_image_desc *, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreateImageWithProperties, cl_context, const cl_mem_properties *, \
-           cl_mem_flags, const cl_image_format *, const cl_image_desc *, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreateImage2D, cl_context, cl_mem_flags, const cl_image_format *, size_t, \
-           size_t, size_t, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreateImage3D, cl_context, cl_mem_flags, const cl_image_format *, size_t, \
-           size_t, size_t, size_t, size_t, void *, cl_int *) \
-    CUSTOM(cl_mem, clCreatePipe, cl_context, cl_mem_flags, cl_uint, cl_uint, \
-           const cl_pipe_properties *, cl_int *) \
-    CUSTOM(cl_int, clRetainMemObject, cl_mem) \
-    CUSTOM(cl_int, clReleaseMemObject, cl_mem) \
-    CUSTOM(void *, clSVMAlloc, cl_context, cl_svm_mem_flags, size_t, cl_uint) \
-    CUSTOM(void, clSVMFree, cl_context, void *) \
+#define FLAGS (cl_mem_flags, flags)
+#define FORMAT (const cl_image_format *, format)
+#define SIZE (size_t, size)
+#define HOST (void *, host)
+#define CREATE_MEMORY(name, after, ...) CREATOR(cl_mem, name, OP_ALLOCATE, after, __VA_ARGS__)
+
+#define MEMORY_FUNCTIONS \
+    CREATE_MEMORY(clCreateBuffer, buffer_created(c, result, BUFFER_PLAIN, size), CONTEXT, FLAGS, \
+                  SIZE, HOST) \
+    CREATE_MEMORY(clCreateBufferWithProperties, buffer_created(c, result, BUFFER_PLAIN, size), \
+                  CONTEXT, PROPERTIES, FLAGS, SIZE, HOST) \
+    CREATE_MEMORY(clCreateSubBuffer, sub_buffer_created(c, result, parent, region), \
+                  (cl_mem, parent), FLAGS, (cl_buffer_create_type, kind), (const void *, region)) \
+    CREATE_MEMORY(clCreateImage, image_created(c, result, shape), CONTEXT, FLAGS, FORMAT, \
+                  (const cl_image_desc *, shape), HOST) \
+    CREATE_MEMORY(clCreateImageWithProperties, image_created(c, result, shape), CONTEXT, \
+                  PROPERTIES, FLAGS, FORMAT, (const cl_image_desc *, shape), HOST) \
+    CREATE_MEMORY(clCreateImage2D, image_created(c, result, NULL), CONTEXT, FLAGS, FORMAT, \
+                  (size_t, width), (size_t, height), (size_t, row_pitch), HOST) \
+    CREATE_MEMORY(clCreateImage3D, image_created(c, result, NULL), CONTEXT, FLAGS, FORMAT, \
+                  (size_t, width), (size_t, height), (size_t, depth), (size_t, row_pitch), \
+                  (size_t, slice_pitch), HOST) \
+    CREATE_MEMORY(clCreatePipe, pipe_created(c, result), CONTEXT, FLAGS, (cl_uint, packet_size), \
+                  (cl_uint, packets), (const cl_pipe_properties *, properties)) \
+    CALL(clRetainMemObject, OP_COUNTED, , if (!status) buffers_retain(memory), (cl_mem, memory)) \
+    CALL(clReleaseMemObject, OP_FREE, buffer_releasing(c, memory), , (cl_mem, memory)) \
+    /* It gives no reason for a failure. */ \
+    WRAPPED(void *, clSVMAlloc, OP_ALLOCATE, , result ? 0 : CL_MEM_OBJECT_ALLOCATION_FAILURE, \
+            if (result) buffer_created(c, result, BUFFER_SVM, size), CONTEXT, \
+            (cl_svm_mem_flags, flags), SIZE, (cl_uint, alignment)) \
+    ROW(void, clSVMFree, OP_FREE, if (traced) buffer_releasing(c, address), \
+        (REAL(context, address), CL_SUCCESS), result, , CONTEXT, (void *, address)) \
     COUNTED(cl_int, clGetMemObjectInfo, cl_mem, cl_mem_info, QUERY) \
     COUNTED(cl_int, clGetImageInfo, cl_mem, cl_image_info, QUERY) \
     COUNTED(cl_int, clGetPipeInfo, cl_mem, cl_pipe_info, QUERY) \
@@ -115,33 +173,64 @@
     COUNTED(cl_int, clReleaseSampler, cl_sampler) \
     COUNTED(cl_int, clGetSamplerInfo, cl_sampler, cl_sampler_info, QUERY)
 
-#define PROGRAM_FUNCTIONS(COUNTED, CUSTOM) \
-    CUSTOM(cl_program, clCreateProgramWithSource, cl_context, cl_uint, const char **, \
-           const size_t *, cl_int *) \
-    CUSTOM(cl_program, clCreateProgramWithBinary, cl_context, cl_uint, const cl_device_id *, \
-           const size_t *, const unsigned char **, cl_int *, cl_int *) \
-    CUSTOM(cl_program, clCreateProgramWithIL, cl_context, const void *, size_t, cl_int *) \
-    CUSTOM(cl_program, clCreateProgramWithBuiltInKernels, cl_context, cl_uint, \
-           const cl_device_id *, const char *, cl_int *) \
-    CUSTOM(cl_int, clBuildProgram, cl_program, cl_uint, const cl_device_id *, const char *, \
-           program_callback *, void *) \
-    CUSTOM(cl_int, clCompileProgram, cl_program, cl_uint, const cl_device_id *, const char *, \
-           cl_uint, const cl_program *, const char **, program_callback *, void *) \
-    CUSTOM(cl_program, clLinkProgram, cl_context, cl_uint, const cl_device_id *, const char *, \
-           cl_uint, const cl_program *, program_callback *, void *, cl_int *) \
-    CUSTOM(cl_int, clRetainProgram, cl_program) \
-    CUSTOM(cl_int, clReleaseProgram, cl_program) \
+#define PROGRAM (cl_program, program)
+#define OPTIONS (const char *, options)
+#define KERNEL (cl_kernel, kernel)
+#define CREATE_PROGRAM(name, after, ...) \
+    CREATOR(cl_program, name, OP_CREATE, after, CONTEXT, __VA_ARGS__)
+#define BUILD(name, ...) \
+    ROW(cl_int, name, OP_BUILD, \
+        uint32_t earlier_id = traced ? program_build_begin(c, program, options) : 0, \
+        REAL(ARGUMENTS(__VA_ARGS__)), result, program_build_end(c, program, earlier_id, status), \
+        __VA_ARGS__)
+#define SET_ADDRESS(name) \
+    CALL(name, OP_COUNTED, , if (!status) kernel_set_argument(kernel, index, &address), KERNEL, \
+         (cl_uint, index), (const void *, address))
+
+/* A retain counts even in a call that is not traced, or the tracer's object could go too early. */
+#define RETAIN_AND_RELEASE(object, type, kind) \
+    ROW(cl_int, clRetain##object, OP_COUNTED, handles_retain(kind, handle), REAL(handle), result, , \
+        (type, handle)) \
+    CALL(clRelease##object, OP_COUNTED, handles_release(kind, handle), , (type, handle))
+
+#define PROGRAM_FUNCTIONS \
+    CREATE_PROGRAM(clCreateProgramWithSource, program_from_source(c, result, count, pieces, sizes), \
+                   (cl_uint, count), (const char **, pieces), SIZES(sizes)) \
+    CREATE_PROGRAM(clCreateProgramWithBinary, \
+                   program_from_bytes(c, result, PROGRAM_BINARY, binaries[0], sizes[0]), DEVICES, \
+                   SIZES(sizes), (const unsigned char **, binaries), (cl_int *, statuses)) \
+    CREATE_PROGRAM(clCreateProgramWithIL, program_from_bytes(c, result, PROGRAM_IL, code, size), \
+                   (const void *, code), SIZE) \
+    CREATE_PROGRAM(clCreateProgramWithBuiltInKernels, \
+                   program_from_bytes(c, result, PROGRAM_BUILT_IN, names, strlen(names)), DEVICES, \
+                   (const char *, names)) \
+    BUILD(clBuildProgram, PROGRAM, DEVICES, OPTIONS, CALLBACK(program_callback)) \
+    BUILD(clCompileProgram, PROGRAM, DEVICES, OPTIONS, (cl_uint, count), \
+          (const cl_program *, headers), (const char **, names), CALLBACK(program_callback)) \
+    /* A link that fails can still return a program, which has the log. */ \
+    WRAPPED(cl_program, clLinkProgram, OP_BUILD, NEED_ERRCODE, *errcode, \
+            if (result) program_linked(c, result, count, inputs, options, callback), CONTEXT, \
+            DEVICES, OPTIONS, (cl_uint, count), (const cl_program *, inputs), \
+            CALLBACK(program_callback), ERRCODE) \
+    RETAIN_AND_RELEASE(Program, cl_program, HANDLE_PROGRAM) \
     COUNTED(cl_int, clGetProgramInfo, cl_program, cl_program_info, QUERY) \
     COUNTED(cl_int, clGetProgramBuildInfo, cl_program, cl_device_id, cl_program_build_info, QUERY) \
     COUNTED(cl_int, clSetProgramReleaseCallback, cl_program, program_callback *, void *) \
     COUNTED(cl_int, clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *) \
-    CUSTOM(cl_kernel, clCreateKernel, cl_program, const char *, cl_int *) \
-    CUSTOM(cl_int, clCreateKernelsInProgram, cl_program, cl_uint, cl_kernel *, cl_uint *) \
-    CUSTOM(cl_kernel, clCloneKernel, cl_kernel, cl_int *) \
-    CUSTOM(cl_int, clRetainKernel, cl_kernel) \
-    CUSTOM(cl_int, clReleaseKernel, cl_kernel) \
-    CUSTOM(cl_int, clSetKernelArg, cl_kernel, cl_uint, size_t, const void *) \
-    CUSTOM(cl_int, clSetKernelArgSVMPointer, cl_kernel, cl_uint, const void *) \
+    CREATOR(cl_kernel, clCreateKernel, OP_COUNTED, kernel_add_named(result, program, name), \
+            PROGRAM, (const char *, name)) \
+    ROW(cl_int, clCreateKernelsInProgram, OP_COUNTED, \
+        cl_uint own_count = 0; if (kernels && !count) count = &own_count, \
+        REAL(program, capacity, kernels, count), result, \
+        for (cl_uint i = 0; !status && kernels && i < MIN(*count, capacity); i++) \
+            kernel_add(c, kernels[i]), \
+        PROGRAM, (cl_uint, capacity), (cl_kernel *, kernels), (cl_uint *, count)) \
+    CREATOR(cl_kernel, clCloneKernel, OP_COUNTED, kernel_add_clone(c, result, kernel), KERNEL) \
+    RETAIN_AND_RELEASE(Kernel, cl_kernel, HANDLE_KERNEL) \
+    CALL(clSetKernelArg, OP_COUNTED, , \
+         if (!status && size == sizeof(void *)) kernel_set_argument(kernel, index, value), KERNEL, \
+         (cl_uint, index), SIZE, (const void *, value)) \
+    SET_ADDRESS(clSetKernelArgSVMPointer) \
     COUNTED(cl_int, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *) \
     COUNTED(cl_int, clGetKernelInfo, cl_kernel, cl_kernel_info, QUERY) \
     COUNTED(cl_int, clGetKernelArgInfo, cl_kernel, cl_uint, cl_kernel_arg_info, QUERY) \
@@ -152,121 +241,136 @@
     COUNTED(cl_int, clGetKernelSubGroupInfoKHR, cl_kernel, cl_device_id, cl_kernel_sub_group_info, \
             size_t, const void *, QUERY)
 
-#define RECTANGLE SIZES(origin1), SIZES(origin2), SIZES(region), (size_t, row_pitch1), \
-    (size_t, slice_pitch1), (size_t, row_pitch2), (size_t, slice_pitch2)
-#define SHARING(COMMAND, name) \
-    COMMAND(name, OP_OTHER_COMMAND, false, (void)e, (cl_uint, count), (const cl_mem *, objects))
+#define BLOCKING (cl_bool, blocking)
+#define MAY_BLOCK c->call.site.blocking = blocking != CL_FALSE
+#define OFFSET (size_t, offset)
+#define PATTERN (const void *, pattern), (size_t, pattern_size)
+#define REGION SIZES(origin), SIZES(region)
+#define PITCHES (size_t, row_pitch), (size_t, slice_pitch)
+#define RECTANGLE SIZES(first_origin), REGION, (size_t, first_row_pitch), \
+    (size_t, first_slice_pitch), PITCHES
+#define FROM_TO (cl_mem, from), (cl_mem, to)
+#define LAUNCH(name, range, ...) \
+    COMMAND(name, OP_KERNEL, launch_begin(c, kernel, range, event), \
+            launch_accepted(c, kernel, range), __VA_ARGS__)
+#define MAP(name, bytes, ...) \
+    ENQUEUE(void *, name, OP_MAP, queue, NEED_ERRCODE; MAY_BLOCK, *errcode, \
+            mapped(c, object, result, bytes), QUEUE, (cl_mem, object), BLOCKING, \
+            (cl_map_flags, flags), __VA_ARGS__, EVENTS, ERRCODE)
+#define SHARING(name) \
+    COMMAND(name, OP_OTHER_COMMAND, , , (cl_uint, count), (const cl_mem *, objects))
+#define SVM_COPY(name) \
+    COMMAND(name, OP_COPY, MAY_BLOCK, svm_transfer(c, to, from, size), BLOCKING, (void *, to), \
+            (const void *, from), SIZE)
+#define SVM_FILL(name, ...) \
+    COMMAND(name, OP_FILL, , svm_transfer(c, to, NULL, size), (void *, to), __VA_ARGS__, SIZE)
 
-#define ENQUEUE_FUNCTIONS(CUSTOM, COMMAND) \
-    CUSTOM(cl_int, clEnqueueNDRangeKernel, cl_command_queue, cl_kernel, cl_uint, const size_t *, \
-           const size_t *, const size_t *, WAIT_LIST) \
-    CUSTOM(cl_int, clEnqueueTask, cl_command_queue, cl_kernel, WAIT_LIST) \
-    COMMAND(clEnqueueNativeKernel, OP_KERNEL, false, runs_unnamed(e, "(native kernel)"), \
-            (native_kernel *, function), (void *, arguments), (size_t, size), (cl_uint, count), \
-            (const cl_mem *, objects), (const void **, places)) \
-    COMMAND(clEnqueueReadBuffer, OP_READ, blocking, moves(e, buffer, NULL, size), \
-            (cl_mem, buffer), (cl_bool, blocking), (size_t, offset), (size_t, size), (void *, to)) \
-    COMMAND(clEnqueueWriteBuffer, OP_WRITE, blocking, moves(e, buffer, NULL, size), \
-            (cl_mem, buffer), (cl_bool, blocking), (size_t, offset), (size_t, size), \
-            (const void *, from)) \
-    COMMAND(clEnqueueCopyBuffer, OP_COPY, false, moves(e, to, from, size), (cl_mem, from), \
-            (cl_mem, to), (size_t, from_offset), (size_t, to_offset), (size_t, size)) \
-    COMMAND(clEnqueueFillBuffer, OP_FILL, false, moves(e, buffer, NULL, size), (cl_mem, buffer), \
-            (const void *, pattern), (size_t, pattern_size), (size_t, offset), (size_t, size)) \
-    COMMAND(clEnqueueReadBufferRect, OP_READ, blocking, moves(e, buffer, NULL, volume(region)), \
-            (cl_mem, buffer), (cl_bool, blocking), RECTANGLE, (void *, to)) \
-    COMMAND(clEnqueueWriteBufferRect, OP_WRITE, blocking, moves(e, buffer, NULL, volume(region)), \
-            (cl_mem, buffer), (cl_bool, blocking), RECTANGLE, (const void *, from)) \
-    COMMAND(clEnqueueCopyBufferRect, OP_COPY, false, moves(e, to, from, volume(region)), \
-            (cl_mem, from), (cl_mem, to), RECTANGLE) \
-    COMMAND(clEnqueueReadImage, OP_READ, blocking, \
-            moves(e, image, NULL, pixels(e, image, region)), (cl_mem, image), (cl_bool, blocking), \
-            SIZES(origin), SIZES(region), (size_t, row_pitch), (size_t, slice_pitch), \
+#define ENQUEUE_FUNCTIONS \
+    LAUNCH(clEnqueueNDRangeKernel, ((struct ndrange){dimensions, global, local}), KERNEL, \
+           (cl_uint, dimensions), SIZES(offset), SIZES(global), SIZES(local)) \
+    LAUNCH(clEnqueueTask, ((struct ndrange){1, &(size_t){1}, &(size_t){1}}), KERNEL) \
+    COMMAND(clEnqueueNativeKernel, OP_KERNEL, , \
+            c->call.site.kernel = kernel_define(NULL, "(native kernel)"), (native_kernel *, code), \
+            (void *, arguments), SIZE, (cl_uint, count), (const cl_mem *, objects), \
+            (const void **, places)) \
+    COMMAND(clEnqueueReadBuffer, OP_READ, MAY_BLOCK, transfer(c, buffer, NULL, size), \
+            (cl_mem, buffer), BLOCKING, OFFSET, SIZE, (void *, to)) \
+    COMMAND(clEnqueueWriteBuffer, OP_WRITE, MAY_BLOCK, transfer(c, buffer, NULL, size), \
+            (cl_mem, buffer), BLOCKING, OFFSET, SIZE, (const void *, from)) \
+    COMMAND(clEnqueueCopyBuffer, OP_COPY, , transfer(c, to, from, size), FROM_TO, \
+            (size_t, from_offset), OFFSET, SIZE) \
+    COMMAND(clEnqueueFillBuffer, OP_FILL, , transfer(c, buffer, NULL, size), (cl_mem, buffer), \
+            PATTERN, OFFSET, SIZE) \
+    COMMAND(clEnqueueReadBufferRect, OP_READ, MAY_BLOCK, \
+            transfer(c, buffer, NULL, rect_bytes(region)), (cl_mem, buffer), BLOCKING, RECTANGLE, \
             (void *, to)) \
-    COMMAND(clEnqueueWriteImage, OP_WRITE, blocking, \
-            moves(e, image, NULL, pixels(e, image, region)), (cl_mem, image), (cl_bool, blocking), \
-            SIZES(origin), SIZES(region), (size_t, row_pitch), (size_t, slice_pitch), \
+    COMMAND(clEnqueueWriteBufferRect, OP_WRITE, MAY_BLOCK, \
+            transfer(c, buffer, NULL, rect_bytes(region)), (cl_mem, buffer), BLOCKING, RECTANGLE, \
             (const void *, from)) \
-    COMMAND(clEnqueueFillImage, OP_FILL, false, moves(e, image, NULL, pixels(e, image, region)), \
-            (cl_mem, image), (const void *, colour), SIZES(origin), SIZES(region)) \
-    COMMAND(clEnqueueCopyImage, OP_COPY, false, moves(e, to, from, pixels(e, from, region)), \
-            (cl_mem, from), (cl_mem, to), SIZES(from_origin), SIZES(to_origin), SIZES(region)) \
-    COMMAND(clEnqueueCopyImageToBuffer, OP_COPY, false, \
-            moves(e, to, from, pixels(e, from, region)), (cl_mem, from), (cl_mem, to), \
-            SIZES(origin), SIZES(region), (size_t, offset)) \
-    COMMAND(clEnqueueCopyBufferToImage, OP_COPY, false, moves(e, to, from, pixels(e, to, region)), \
-            (cl_mem, from), (cl_mem, to), (size_t, offset), SIZES(origin), SIZES(region)) \
-    CUSTOM(void *, clEnqueueMapBuffer, cl_command_queue, cl_mem, cl_bool, cl_map_flags, size_t, \
-           size_t, WAIT_LIST, cl_int *) \
-    CUSTOM(void *, clEnqueueMapImage, cl_command_queue, cl_mem, cl_bool, cl_map_flags, \
-           const size_t *, const size_t *, size_t *, size_t *, WAIT_LIST, cl_int *) \
-    COMMAND(clEnqueueUnmapMemObject, OP_UNMAP, false, \
-            moves(e, object, NULL, buffers_take_map(object, mapped)), (cl_mem, object), \
-            (void *, mapped)) \
-    COMMAND(clEnqueueMigrateMemObjects, OP_MIGRATE, false, migrates(e, count, objects), \
+    COMMAND(clEnqueueCopyBufferRect, OP_COPY, , transfer(c, to, from, rect_bytes(region)), FROM_TO, \
+            RECTANGLE) \
+    COMMAND(clEnqueueReadImage, OP_READ, MAY_BLOCK, \
+            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
+            REGION, PITCHES, (void *, to)) \
+    COMMAND(clEnqueueWriteImage, OP_WRITE, MAY_BLOCK, \
+            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
+            REGION, PITCHES, (const void *, from)) \
+    COMMAND(clEnqueueFillImage, OP_FILL, , transfer(c, image, NULL, image_bytes(c, image, region)), \
+            (cl_mem, image), (const void *, colour), REGION) \
+    COMMAND(clEnqueueCopyImage, OP_COPY, , transfer(c, to, from, image_bytes(c, from, region)), \
+            FROM_TO, SIZES(from_origin), REGION) \
+    COMMAND(clEnqueueCopyImageToBuffer, OP_COPY, , \
+            transfer(c, to, from, image_bytes(c, from, region)), FROM_TO, REGION, OFFSET) \
+    COMMAND(clEnqueueCopyBufferToImage, OP_COPY, , \
+            transfer(c, to, from, image_bytes(c, to, region)), FROM_TO, OFFSET, REGION) \
+    MAP(clEnqueueMapBuffer, size, OFFSET, SIZE) \
+    MAP(clEnqueueMapImage, image_bytes(c, object, region), REGION, (size_t *, row_pitch), \
+        (size_t *, slice_pitch)) \
+    COMMAND(clEnqueueUnmapMemObject, OP_UNMAP, , \
+            transfer(c, object, NULL, buffers_take_map(object, at)), (cl_mem, object), (void *, at)) \
+    COMMAND(clEnqueueMigrateMemObjects, OP_MIGRATE, , migrated(c, count, objects), \
             (cl_uint, count), (const cl_mem *, objects), (cl_mem_migration_flags, flags)) \
-    COMMAND(clEnqueueSVMMemcpy, OP_COPY, blocking, moves_at(e, to, from, size), \
-            (cl_bool, blocking), (void *, to), (const void *, from), (size_t, size)) \
-    COMMAND(clEnqueueSVMMemFill, OP_FILL, false, moves_at(e, to, NULL, size), (void *, to), \
-            (const void *, pattern), (size_t, pattern_size), (size_t, size)) \
-    COMMAND(clEnqueueSVMMap, OP_MAP, blocking, maps_at(e, at, size), (cl_bool, blocking), \
-            (cl_map_flags, flags), (void *, at), (size_t, size)) \
-    COMMAND(clEnqueueSVMUnmap, OP_UNMAP, false, moves_at(e, at, NULL, buffers_take_map(NULL, at)), \
+    SVM_COPY(clEnqueueSVMMemcpy) \
+    SVM_FILL(clEnqueueSVMMemFill, PATTERN) \
+    COMMAND(clEnqueueSVMMap, OP_MAP, MAY_BLOCK, svm_mapped(c, at, size), BLOCKING, \
+            (cl_map_flags, flags), (void *, at), SIZE) \
+    COMMAND(clEnqueueSVMUnmap, OP_UNMAP, , svm_transfer(c, at, NULL, buffers_take_map(NULL, at)), \
             (void *, at)) \
-    COMMAND(clEnqueueSVMMigrateMem, OP_MIGRATE, false, migrates_at(e, count, addresses, sizes), \
+    COMMAND(clEnqueueSVMMigrateMem, OP_MIGRATE, , svm_migrated(c, count, addresses, sizes), \
             (cl_uint, count), (const void **, addresses), SIZES(sizes), \
             (cl_mem_migration_flags, flags)) \
-    COMMAND(clEnqueueSVMFree, OP_OTHER_COMMAND, false, frees(callback ? 0 : count, addresses), \
-            (cl_uint, count), (void **, addresses), (free_callback *, callback), (void *, data)) \
-    SHARING(COMMAND, clEnqueueAcquireGLObjects) \
-    SHARING(COMMAND, clEnqueueReleaseGLObjects) \
-    SHARING(COMMAND, clEnqueueAcquireEGLObjectsKHR) \
-    SHARING(COMMAND, clEnqueueReleaseEGLObjectsKHR) \
-    COMMAND(clEnqueueMarkerWithWaitList, OP_MARKER, false, (void)e) \
-    COMMAND(clEnqueueBarrierWithWaitList, OP_MARKER, false, (void)e) \
-    CUSTOM(cl_int, clEnqueueMarker, cl_command_queue, cl_event *) \
-    CUSTOM(cl_int, clEnqueueBarrier, cl_command_queue) \
-    CUSTOM(cl_int, clEnqueueWaitForEvents, cl_command_queue, cl_uint, const cl_event *)
+    /* With a callback, it is the program that frees them. */ \
+    COMMAND(clEnqueueSVMFree, OP_OTHER_COMMAND, , \
+            for (cl_uint i = 0; !callback && i < count; i++) buffers_release(addresses[i]), \
+            (cl_uint, count), (void **, addresses), CALLBACK(free_callback)) \
+    SHARING(clEnqueueAcquireGLObjects) \
+    SHARING(clEnqueueReleaseGLObjects) \
+    SHARING(clEnqueueAcquireEGLObjectsKHR) \
+    SHARING(clEnqueueReleaseEGLObjectsKHR) \
+    COMMAND(clEnqueueMarkerWithWaitList, OP_MARKER, , ) \
+    COMMAND(clEnqueueBarrierWithWaitList, OP_MARKER, , ) \
+    /* Without an event it must fail, as it would have (OpenCL API 5.12). */ \
+    ENQUEUE(cl_int, clEnqueueMarker, OP_MARKER, queue, \
+            if (!event) c->command.record.state = COMMAND_UNTIMED, result, , QUEUE, (cl_event *, event))
 
 /* What the ICD loader exports and dispatches. */
-#define CORE_FUNCTIONS(COUNTED, CUSTOM, COMMAND) \
-    PLATFORM_FUNCTIONS(COUNTED, CUSTOM) QUEUE_FUNCTIONS(COUNTED, CUSTOM) \
-    MEMORY_FUNCTIONS(COUNTED, CUSTOM) PROGRAM_FUNCTIONS(COUNTED, CUSTOM) \
-    ENQUEUE_FUNCTIONS(CUSTOM, COMMAND)
+#define CORE_FUNCTIONS \
+    PLATFORM_FUNCTIONS QUEUE_FUNCTIONS MEMORY_FUNCTIONS PROGRAM_FUNCTIONS ENQUEUE_FUNCTIONS
+
+#define USM_ALLOCATE(name, ...) \
+    CREATOR(void *, name, OP_ALLOCATE, buffer_created(c, result, BUFFER_USM, size), __VA_ARGS__, \
+            PROPERTIES, SIZE, (cl_uint, alignment))
+#define USM_FREE(name) CALL(name, OP_FREE, buffer_releasing(c, at), , CONTEXT, (void *, at))
 
 /* What a program gets from clGetExtensionFunctionAddress*(). The functions that record into a
- * command buffer are left out: their signatures differ between revisions of the extension. */
-#define EXTENSION_FUNCTIONS(COUNTED, CUSTOM, COMMAND) \
-    CUSTOM(cl_command_queue, clCreateCommandQueueWithPropertiesKHR, cl_context, cl_device_id, \
-           const cl_queue_properties *, cl_int *) \
-    CUSTOM(void *, clCreateCommandBufferKHR, cl_uint, const cl_command_queue *, const cl_ulong *, \
-           cl_int *) \
+ * command buffer are left out, since their signatures differ between revisions of the extension. */
+#define EXTENSION_FUNCTIONS \
+    CREATE_QUEUE(clCreateCommandQueueWithPropertiesKHR, const cl_queue_properties *, list, true) \
+    CREATOR(void *, clCreateCommandBufferKHR, OP_COUNTED, \
+            if (count) handles_set(HANDLE_COMMAND_BUFFER, result, targets[0]), (cl_uint, count), \
+            (const cl_command_queue *, targets), PROPERTIES) \
     COUNTED(cl_int, clFinalizeCommandBufferKHR, void *) \
     COUNTED(cl_int, clRetainCommandBufferKHR, void *) \
     COUNTED(cl_int, clReleaseCommandBufferKHR, void *) \
-    CUSTOM(cl_int, clEnqueueCommandBufferKHR, cl_uint, cl_command_queue *, void *, WAIT_LIST) \
-    CUSTOM(void *, clHostMemAllocINTEL, cl_context, const cl_ulong *, size_t, cl_uint, cl_int *) \
-    CUSTOM(void *, clDeviceMemAllocINTEL, cl_context, cl_device_id, const cl_ulong *, size_t, \
-           cl_uint, cl_int *) \
-    CUSTOM(void *, clSharedMemAllocINTEL, cl_context, cl_device_id, const cl_ulong *, size_t, \
-           cl_uint, cl_int *) \
-    CUSTOM(cl_int, clMemFreeINTEL, cl_context, void *) \
-    CUSTOM(cl_int, clMemBlockingFreeINTEL, cl_context, void *) \
+    /* A command buffer goes to the queue that it was made for, unless this names another. */ \
+    ENQUEUE(cl_int, clEnqueueCommandBufferKHR, OP_KERNEL, \
+            count && targets ? targets[0] : handles_find(HANDLE_COMMAND_BUFFER, buffer), , result, \
+            c->call.site.kernel = kernel_define(NULL, "(command buffer)"), (cl_uint, count), \
+            (cl_command_queue *, targets), (void *, buffer), EVENTS) \
+    USM_ALLOCATE(clHostMemAllocINTEL, CONTEXT) \
+    USM_ALLOCATE(clDeviceMemAllocINTEL, CONTEXT, DEVICE) \
+    USM_ALLOCATE(clSharedMemAllocINTEL, CONTEXT, DEVICE) \
+    USM_FREE(clMemFreeINTEL) \
+    USM_FREE(clMemBlockingFreeINTEL) \
     COUNTED(cl_int, clGetMemAllocInfoINTEL, cl_context, const void *, cl_uint, QUERY) \
-    CUSTOM(cl_int, clSetKernelArgMemPointerINTEL, cl_kernel, cl_uint, const void *) \
-    COMMAND(clEnqueueMemcpyINTEL, OP_COPY, blocking, moves_at(e, to, from, size), \
-            (cl_bool, blocking), (void *, to), (const void *, from), (size_t, size)) \
-    COMMAND(clEnqueueMemFillINTEL, OP_FILL, false, moves_at(e, to, NULL, size), (void *, to), \
-            (const void *, pattern), (size_t, pattern_size), (size_t, size)) \
-    COMMAND(clEnqueueMemsetINTEL, OP_FILL, false, moves_at(e, to, NULL, size), (void *, to), \
-            (cl_int, value), (size_t, size)) \
-    COMMAND(clEnqueueMigrateMemINTEL, OP_MIGRATE, false, moves_at(e, at, NULL, size), \
-            (const void *, at), (size_t, size), (cl_mem_migration_flags, flags)) \
-    COMMAND(clEnqueueMemAdviseINTEL, OP_OTHER_COMMAND, false, (void)e, (const void *, at), \
-            (size_t, size), (cl_uint, advice))
-
-#define ALL_FUNCTIONS(COUNTED, CUSTOM, COMMAND) \
-    CORE_FUNCTIONS(COUNTED, CUSTOM, COMMAND) EXTENSION_FUNCTIONS(COUNTED, CUSTOM, COMMAND)
+    SET_ADDRESS(clSetKernelArgMemPointerINTEL) \
+    SVM_COPY(clEnqueueMemcpyINTEL) \
+    SVM_FILL(clEnqueueMemFillINTEL, PATTERN) \
+    SVM_FILL(clEnqueueMemsetINTEL, (cl_int, value)) \
+    COMMAND(clEnqueueMigrateMemINTEL, OP_MIGRATE, , svm_transfer(c, at, NULL, size), \
+            (const void *, at), SIZE, (cl_mem_migration_flags, flags)) \
+    COMMAND(clEnqueueMemAdviseINTEL, OP_OTHER_COMMAND, , , (const void *, at), SIZE, \
+            (cl_uint, advice))
 /* clang-format on */
 
 #endif

@@ -1,21 +1,20 @@
 #include "preload/output/file.h"
 
+#include "preload/base/tracer.h"
 #include "preload/output/naming.h"
 #include "preload/output/run.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #ifndef SYS_close_range
 #define SYS_close_range 436
 #endif
-enum { CLOSE_AND_UNSHARE = 2, OUT_OF_THE_WAY = 768 };
+enum { CLOSE_AND_UNSHARE = 2, HIGH_DESCRIPTOR = 768 };
 
 static struct {
     bool is_open, is_stream, lock_refused;
@@ -29,14 +28,13 @@ static struct {
 
 static bool fd_is_ours(void) {
     struct stat now;
-    return fstat(file.fd, &now) == 0 && now.st_dev == file.identity.st_dev &&
-           now.st_ino == file.identity.st_ino;
+    return fstat(file.fd, &now) == 0 && is_same_file(&now, &file.identity);
 }
 
 static int open_path(int flags) {
     file.fd = open(file.path, flags | O_WRONLY | O_APPEND | O_CLOEXEC, 0666);
     if (file.fd < 0) return -errno;
-    int high = file.shares_table ? fcntl(file.fd, F_DUPFD_CLOEXEC, OUT_OF_THE_WAY) : -1;
+    int high = file.shares_table ? fcntl(file.fd, F_DUPFD_CLOEXEC, HIGH_DESCRIPTOR) : -1;
     if (high >= 0) {
         close(file.fd);
         file.fd = high;
@@ -66,13 +64,12 @@ int file_append(struct chunk *chunk, enum chunk_kind kind) {
     return write_all(chunk->bytes, chunk->size);
 }
 
-/* A trace must start its file, and two in one would spoil each other. /dev/null takes any number.
- */
+/* A trace must start its file, and two in one would spoil each other, except in /dev/null. */
 static bool stream_is_taken(void) {
     return !S_ISCHR(file.identity.st_mode) && (file.lock_refused || file.identity.st_size > 0);
 }
 
-static int begin(int flags) {
+static int open_and_write_header(int flags) {
     static struct chunk first;
     uint8_t header[TRACE_HEADER_SIZE];
     int error = open_path(flags);
@@ -100,11 +97,11 @@ static int choose_name(void) {
     return error;
 }
 
-/* Under a name of its own until it is locked and says which run it belongs to. */
+/* The file has a temporary name until it is locked and says which run it belongs to. */
 static int create_regular(void) {
     snprintf(file.path, sizeof file.path, "%.*s.clprof-%016" PRIx64, (int)file.name.folder_size,
              file.name.path, run.process.process.nonce);
-    int error = begin(O_CREAT | O_EXCL);
+    int error = open_and_write_header(O_CREAT | O_EXCL);
     if (!error) error = naming_claim(&file.name, file.path);
     if (error) {
         file_remove();
@@ -121,7 +118,7 @@ int file_create(void) {
     memcpy(file.path, file.name.path, sizeof file.path);
     if (error) return error;
     file.is_stream = file.name.is_stream;
-    return file.is_stream ? begin(0) : create_regular();
+    return file.is_stream ? open_and_write_header(0) : create_regular();
 }
 
 int file_rename(void) {
@@ -138,7 +135,7 @@ const char *file_path(void) {
     return file.path;
 }
 
-void file_forget(void) {
+void file_after_fork(void) {
     if (file.is_open && file.shares_table && fd_is_ours()) close(file.fd);
     file.is_open = false;
     file.sequence = 0;

@@ -4,7 +4,7 @@
 
 #include "format/chunk.h"
 
-/* Makes it, with the PROCESS record in its first chunk. */
+/* Creates it, with the PROCESS record in its first chunk. */
 int file_create(void);
 
 /* Seals the chunk and appends it. */
@@ -17,6 +17,6 @@ void file_remove(void);
 /* Its path, or the one that it was to have. */
 const char *file_path(void);
 
-void file_forget(void); /* in a forked child, on any thread */
+void file_after_fork(void); /* on the thread that forked */
 
 #endif

@@ -1,16 +1,14 @@
 #include "preload/output/naming.h"
 
 #include "format/identity.h"
+#include "preload/base/tracer.h"
 #include "preload/output/run.h"
-#include "preload/tracer.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_TRIES = 1000 };
@@ -81,8 +79,8 @@ int naming_choose(struct trace_name *name) {
     bool fits = *pattern == '/' || !*run.folder ||
                 (append(name->path, run.folder) && append(name->path, "/"));
     fits = fits && expand(name, pattern);
-    if (fits && (name->is_stream = is_stream(name->path)))
-        return 0; /* it gets no rank in its name */
+    /* A stream gets no rank in its name. */
+    if (fits && (name->is_stream = is_stream(name->path))) return 0;
 
     struct stat file;
     bool has_slash = pattern[strlen(pattern) - 1] == '/';
@@ -101,7 +99,8 @@ int naming_choose(struct trace_name *name) {
     return fits ? 0 : -ENAMETOOLONG;
 }
 
-/* Fails with EEXIST rather than replace a file. NFS lacks the first way, some the second too. */
+/* Fails with EEXIST rather than replace a file. NFS lacks RENAME_NOREPLACE, and some file systems
+ * lack hard links too. */
 static int move_to_free_name(const char *from, const char *to) {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
     if (errno != EINVAL && errno != ENOSYS) return -errno;
@@ -126,12 +125,12 @@ static enum owner owner_of(int fd) {
 
 static bool is_at(const struct stat *file, const char *path) {
     struct stat now;
-    return stat(path, &now) == 0 && now.st_ino == file->st_ino && now.st_dev == file->st_dev;
+    return stat(path, &now) == 0 && is_same_file(&now, file);
 }
 
 /* Renames the file to NAME.old, unless it belongs to a live process or to this run. Returns whether
  * the name is worth another try. */
-static bool retire(const char *path, bool traces_only) {
+static bool back_up(const char *path, bool traces_only) {
     char old[PATH_MAX + sizeof ".old"];
     snprintf(old, sizeof old, "%s.old", path);
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -142,7 +141,7 @@ static bool retire(const char *path, bool traces_only) {
     bool freed = owner == OWNER_EARLIER_RUN || (owner == OWNER_NONE && !traces_only);
     if (freed && is_at(&file, path)) {
         freed = rename(path, old) == 0 || errno == ENOENT;
-        /* Another process retired the file first, and this was its new trace. */
+        /* Another process renamed the file first, and this was its new trace. */
         if (freed && !is_at(&file, old)) move_to_free_name(old, path);
     }
     close(fd);
@@ -163,7 +162,7 @@ static bool is_sibling(const struct trace_name *name, const char *file) {
            (middle == 0 || !needs_dot || file[prefix_size] == '.');
 }
 
-static void retire_siblings(const struct trace_name *name) {
+static void back_up_siblings(const struct trace_name *name) {
     char path[PATH_MAX + NAME_MAX];
     snprintf(path, sizeof path, "%.*s.", (int)name->folder_size, name->path);
     DIR *folder = opendir(path);
@@ -171,13 +170,13 @@ static void retire_siblings(const struct trace_name *name) {
     for (struct dirent *entry; (entry = readdir(folder));) {
         if (!is_sibling(name, entry->d_name)) continue;
         snprintf(path, sizeof path, "%.*s%s", (int)name->folder_size, name->path, entry->d_name);
-        retire(path, true);
+        back_up(path, true);
     }
     closedir(folder);
 }
 
-/* One rank does it for all: thousands that each read the folder would swamp its server. */
-static bool tidies_folder(const struct trace_name *name) {
+/* One rank renames old traces for all, since thousands reading the folder would swamp NFS. */
+static bool is_in_charge_of_folder(const struct trace_name *name) {
     uint32_t first = tracer.settings.rank_ranges ? tracer.settings.ranks[0].first : 0;
     return !name->has_pid && name->rank_at >= name->folder_size &&
            (run.rank < 0 || (uint32_t)run.rank == first);
@@ -193,12 +192,12 @@ int naming_claim(const struct trace_name *name, char path[PATH_MAX]) {
 
         int error = strcmp(path, wanted) == 0 ? 0 : move_to_free_name(path, wanted);
         if (error == -EEXIST) {
-            if (!retire(wanted, false)) choice++;
+            if (!back_up(wanted, false)) choice++;
             continue;
         }
         if (error) return error;
         memcpy(path, wanted, sizeof wanted);
-        if (choice == 0 && tidies_folder(name)) retire_siblings(name);
+        if (choice == 0 && is_in_charge_of_folder(name)) back_up_siblings(name);
         return 0;
     }
     return -EEXIST;

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 
-/* Constant after run_begin(), but for the rank. */
+/* All but the rank is constant after run_begin(). */
 struct run {
     struct record process;
     char id[128], host[HOST_NAME_MAX + 1], job[64];

@@ -1,30 +1,34 @@
 #include "preload/output/stream.h"
 
-#include "preload/definitions.h"
+#include "format/inline.h"
+#include "preload/base/definitions.h"
+#include "preload/base/tracer.h"
 #include "preload/output/totals.h"
 #include "preload/output/writer.h"
-#include "preload/thread.h"
 #include "timers/clock.h"
 
-enum { MAX_BACKLOG = 48 }; /* chunks: 3 MB */
-#define STALL_NS MILLISECONDS(250)
+/* Writes count as blocked when this many chunks (3 MB) wait and none has gone for so long. */
+enum { MAX_BACKLOG = 48 };
+#define WRITE_TIMEOUT_NS MILLISECONDS(250)
 
-static struct stream {
+static struct {
     struct lock lock;
     struct clock_map clock;
-    struct parcel *events, *definitions;
+    struct write_job *events, *definitions; /* being filled */
     uint64_t sent_bytes, count;
-    bool over_budget, stalled, paused;
+    bool over_budget, writes_blocked, paused;
     enum stream_phase phase;
-    struct timeline_record announced;
+    struct timeline_record last_change;
 } stream;
 
-bool stream_lock(uint64_t limit_ns) {
-    return lock_try(&stream.lock) || lock_take_within(&stream.lock, limit_ns);
+bool stream_lock(uint64_t timeout_ns) {
+    if (!lock_acquire_within(&stream.lock, timeout_ns)) return false;
+    clock_map_refine(&stream.clock);
+    return true;
 }
 
 void stream_unlock(void) {
-    lock_drop(&stream.lock);
+    lock_release(&stream.lock);
 }
 
 uint64_t stream_ns(uint64_t ticks) {
@@ -35,144 +39,149 @@ uint64_t stream_count(void) {
     return stream.count;
 }
 
-static void send(struct parcel **parcel) {
-    if (*parcel) writer_send(*parcel);
-    *parcel = NULL;
+void stream_set_phase(enum stream_phase phase) {
+    stream.phase = phase;
+}
+
+static void send(struct write_job **job) {
+    writer_send(*job);
+    *job = NULL;
+}
+
+static struct write_job *new_job(enum job_kind kind, const struct record *first) {
+    struct write_job *job = writer_new_job(kind);
+    if (!job || !chunk_add(&job->chunk, first)) tracer_count_loss();
+    return job;
 }
 
 static void add_definition(const struct record *record) {
-    enum parcel_kind kind = record->kind == RECORD_TEXT ? PARCEL_TEXTS : PARCEL_DEFINITIONS;
-    struct parcel *parcel = stream.definitions;
-    if (parcel && parcel->kind == kind && chunk_add(&parcel->chunk, record)) return;
+    enum job_kind kind = record->kind == RECORD_TEXT ? JOB_TEXTS : JOB_DEFINITIONS;
+    struct write_job *job = stream.definitions;
+    if (job && job->kind == kind && chunk_add(&job->chunk, record)) return;
     send(&stream.definitions);
-    if ((stream.definitions = writer_parcel(kind)))
-        chunk_add(&stream.definitions->chunk, record);
-    else
-        tracer_lose();
+    stream.definitions = new_job(kind, record);
 }
 
 void stream_flush(void) {
     /* A definition is queued before its id is used, so these cover all that has been drained. */
-    definitions_take(add_definition, stream.phase != STREAM_RUNNING);
+    definitions_take(add_definition, stream.phase != STREAM_OPEN);
     send(&stream.definitions);
     if (stream.events) stream.sent_bytes += stream.events->chunk.size;
     send(&stream.events);
-    if (!writer_wait(MAX_BACKLOG, STALL_NS)) stream.stalled = true;
+    if (!writer_wait(MAX_BACKLOG, WRITE_TIMEOUT_NS)) stream.writes_blocked = true;
 }
 
 void stream_add(const struct record *record) {
     stream.count++;
     if (stream.events && chunk_add(&stream.events->chunk, record)) return;
     if (stream.events) stream_flush();
-    if ((stream.events = writer_parcel(PARCEL_EVENTS)))
-        chunk_add(&stream.events->chunk, record);
-    else
-        tracer_lose();
+    stream.events = new_job(JOB_EVENTS, record);
 }
 
 static enum timeline_state state_now(void) {
-    if (stream.stalled) return TIMELINE_STALLED;
+    if (stream.writes_blocked) return TIMELINE_STALLED;
     return stream.over_budget ? TIMELINE_OVER_BUDGET : TIMELINE_ON;
 }
 
-static void announce(uint64_t time_ns) {
+/* Adds a TIMELINE record if the state has changed. */
+static void record_state(uint64_t time_ns) {
     enum timeline_state state = stream.paused ? TIMELINE_PAUSED : state_now();
-    if (state == stream.announced.state || stream.phase == STREAM_CLOSED) return;
-    /* Events come only roughly in order, and no span may be counted twice. */
-    if (time_ns > stream.announced.time_ns) stream.announced.time_ns = time_ns;
-    stream.announced.state = state;
-    stream_add(&(struct record){.kind = RECORD_TIMELINE, .timeline = stream.announced});
+    if (state == stream.last_change.state || stream.phase == STREAM_CLOSED) return;
+    /* Records come only roughly in order, and no span of time may be counted twice. */
+    stream.last_change = (struct timeline_record){MAX(time_ns, stream.last_change.time_ns), state};
+    stream_add(&(struct record){.kind = RECORD_TIMELINE, .timeline = stream.last_change});
 }
 
 enum timeline_state stream_state(void) {
-    if (stream.stalled && writer_wait(0, 0)) {
-        stream.stalled = false;
-        announce(stream_ns(clock_ticks()));
+    if (stream.writes_blocked && writer_wait(0, 0)) {
+        stream.writes_blocked = false;
+        record_state(stream_ns(clock_ticks()));
     }
     return state_now();
 }
 
-void stream_set_phase(enum stream_phase phase) {
-    stream.phase = phase;
+static inline bool can_send(void) {
+    return !stream.writes_blocked && stream.phase != STREAM_CLOSED;
 }
 
-static inline bool timeline_has_room(void) {
+ALWAYS_INLINE void add_or_sum(const struct record *record, uint64_t time_ns, uint32_t odds) {
     size_t filled = stream.events ? stream.events->chunk.size : 0;
     if (stream.sent_bytes + filled >= tracer.settings.max_size_bytes) stream.over_budget = true;
-    return !stream.over_budget && !stream.stalled && stream.phase != STREAM_CLOSED;
-}
-
-static inline void place(const struct record *record, uint64_t time_ns, uint32_t odds) {
-    if (timeline_has_room()) {
+    if (!stream.over_budget && can_send()) {
         if (odds) stream_add(&(struct record){.kind = RECORD_ODDS, .odds = {odds}});
         stream_add(record);
         return;
     }
-    announce(time_ns);
-    if (totals_add(record, odds) && !stream.stalled && stream.phase != STREAM_CLOSED)
-        totals_take(stream_add);
+    record_state(time_ns);
+    if (totals_add(record, odds) && can_send()) totals_take(stream_add);
 }
 
-/* Counters of different cores can be a few ticks apart. */
-static uint64_t span_ns(uint64_t start_ticks, uint64_t start_ns, uint64_t ticks) {
-    return (int64_t)ticks > 0 ? stream_ns(start_ticks + ticks) - start_ns : 0;
+/* Converts a start and a duration from ticks, and returns the start. A duration can be slightly
+ * negative, because the counters of different cores can be a few ticks apart. */
+static inline uint64_t convert_span(uint64_t *start, uint64_t *duration) {
+    uint64_t start_ns = stream_ns(*start);
+    *duration = (int64_t)*duration > 0 ? stream_ns(*start + *duration) - start_ns : 0;
+    return *start = start_ns;
 }
 
-static inline void consume_command(const struct command_record *event) {
+/* The state tells which of the error and the stamps is valid, and the other is ignored. */
+ALWAYS_INLINE void consume_command(const struct ring_command *slot) {
+    const struct enqueued *command = &slot->enqueued;
+    uint64_t start = command->enter_ticks, duration = command->return_ticks - start;
+    convert_span(&start, &duration);
     struct record record;
-    struct command_record *command = &record.command;
     record.kind = RECORD_COMMAND;
-    *command = *event;
-    command->enter_ns = stream_ns(event->enter_ns);
-    command->return_ns = command->enter_ns + span_ns(event->enter_ns, command->enter_ns,
-                                                     event->return_ns - event->enter_ns);
-    uint32_t odds = command->state >> STATE_ODDS_SHIFT;
-    if (odds) command->state = COMMAND_SAMPLED;
-    place(&record, command->enter_ns, odds);
+    record.command = (struct command_record){.site = command->site,
+                                             .thread = command->thread,
+                                             .queue = command->queue,
+                                             .state = command->state,
+                                             .error = slot->error,
+                                             .number = command->number,
+                                             .enter_ns = start,
+                                             .return_ns = start + duration,
+                                             .bytes = command->bytes,
+                                             .stamps = slot->stamps};
+    add_or_sum(&record, start, command->state == COMMAND_SAMPLED ? command->odds : 0);
 }
 
-static void consume_other(const struct event *event) {
+static void consume_other(const struct ring_slot *slot) {
     struct record record;
     uint64_t time_ns;
-    record.kind = event->kind;
-    switch (event->kind) {
+    record.kind = slot->kind;
+    switch (slot->kind) {
     case RECORD_CALL:
-        record.call = event->call;
-        record.call.enter_ns = time_ns = stream_ns(event->call.enter_ns);
-        record.call.duration_ns = span_ns(event->call.enter_ns, time_ns, event->call.duration_ns);
-        break;
-    case RECORD_MEMORY:
-        record.memory = event->memory;
-        record.memory.time_ns = time_ns = stream_ns(event->memory.time_ns);
+        record.call = slot->call;
+        time_ns = convert_span(&record.call.enter_ns, &record.call.duration_ns);
         break;
     case RECORD_REGION_SPAN:
-        record.region_span = event->region_span;
-        record.region_span.begin_ns = time_ns = stream_ns(event->region_span.begin_ns);
-        record.region_span.duration_ns =
-            span_ns(event->region_span.begin_ns, time_ns, event->region_span.duration_ns);
+        record.region_span = slot->region_span;
+        time_ns = convert_span(&record.region_span.begin_ns, &record.region_span.duration_ns);
+        break;
+    case RECORD_MEMORY:
+        record.memory = slot->memory;
+        time_ns = record.memory.time_ns = stream_ns(slot->memory.time_ns);
         break;
     default:
-        stream.paused = event->timeline.state == TIMELINE_PAUSED;
-        announce(stream_ns(event->timeline.time_ns));
+        stream.paused = slot->timeline.state == TIMELINE_PAUSED;
+        record_state(stream_ns(slot->timeline.time_ns));
         return;
     }
-    place(&record, time_ns, 0);
+    add_or_sum(&record, time_ns, 0);
 }
 
-static void consume(const struct event *event) {
-    if (event->kind == RECORD_COMMAND)
-        consume_command(&event->command);
+static inline void consume(const struct ring_slot *slot) {
+    if (slot->kind == RECORD_COMMAND)
+        consume_command(&slot->command);
     else
-        consume_other(event);
+        consume_other(slot);
 }
 
-void stream_drain(void) {
-    clock_map_refine(&stream.clock);
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        ring_drain(&thread->ring, consume);
+void stream_drain(struct ring *ring) {
+    ring_drain(ring, consume);
 }
 
-void stream_forget(void) {
+void stream_after_fork(void) {
     memset(&stream, 0, sizeof stream);
-    totals_forget();
+    totals_clear();
+    writer_after_fork();
 }

@@ -1,16 +1,16 @@
-/* Turns the rings' events into chunks for the writer, or into totals when the timeline is over its
- * budget or writes have stalled. All but the first function are for the holder of the lock. */
+/* Turns the rings' records into chunks for the writer. They go into totals instead while the
+ * timeline is over its budget or writes are blocked. All but the first function are for the holder
+ * of the stream's lock. */
 #ifndef CLPROF_PRELOAD_OUTPUT_STREAM_H
 #define CLPROF_PRELOAD_OUTPUT_STREAM_H
 
-#include "format/records.h"
+#include "preload/output/ring.h"
 
-/* False when the time ran out. */
-bool stream_lock(uint64_t limit_ns);
+/* Returns false when the time has run out. */
+bool stream_lock(uint64_t timeout_ns);
 void stream_unlock(void);
 
-/* Empties every thread's ring. */
-void stream_drain(void);
+void stream_drain(struct ring *ring);
 
 /* Appends a record, whatever the budget. Its times must be in nanoseconds. */
 void stream_add(const struct record *record);
@@ -18,7 +18,7 @@ void stream_add(const struct record *record);
 /* Sends all that was added to the writer, after the definitions that it needs. */
 void stream_flush(void);
 
-/* TIMELINE_ON, TIMELINE_OVER_BUDGET or TIMELINE_STALLED. Ends a stall that is over. */
+/* Whether records go into the timeline, or why not. Notices when writes go through again. */
 enum timeline_state stream_state(void);
 
 /* How many records have been added so far. */
@@ -27,14 +27,13 @@ uint64_t stream_count(void);
 uint64_t stream_ns(uint64_t ticks);
 
 enum stream_phase {
-    STREAM_RUNNING,
-    STREAM_ENDING,
-    /* Events go to totals and nothing is sent, so that the end does not come in mid-write. */
-    STREAM_CLOSED,
+    STREAM_OPEN,
+    STREAM_EXITING, /* nothing may be freed */
+    STREAM_CLOSED,  /* nothing is sent, so that the process does not end in the middle of a write */
 };
 
 void stream_set_phase(enum stream_phase phase);
 
-void stream_forget(void); /* in a forked child */
+void stream_after_fork(void);
 
 #endif

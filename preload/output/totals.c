@@ -3,7 +3,7 @@
 #include "format/hash.h"
 #include "format/stamps.h"
 #include "format/total.h"
-#include "preload/tracer.h"
+#include "preload/base/tracer.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ static struct row *row_for(uint64_t key) {
 }
 
 static struct row *site_row(uint32_t site, uint32_t thread, uint32_t odds) {
-    /* So many rows pile up only while writes stall. Threads are then no longer told apart. */
+    /* So many rows pile up only while writes are blocked. Threads are then not told apart. */
     if (row_count > 2 * (size_t)MAX_ROWS) thread = 0;
     struct row *row =
         row_for((((uint64_t)odds * TRACE_MAX_ID + thread) * TRACE_MAX_ID + site) << 1);
@@ -50,7 +50,7 @@ static struct row *site_row(uint32_t site, uint32_t thread, uint32_t odds) {
 static void add_duration(struct row *row, uint64_t duration_ns) {
     if (!row->durations.count) row->site.first_ns = duration_ns;
     histogram_buckets -= row->durations.used;
-    if (total_add(&row->durations, duration_ns) < 0) tracer_lose();
+    if (total_add(&row->durations, duration_ns) < 0) tracer_count_loss();
     histogram_buckets += row->durations.used;
 }
 
@@ -106,7 +106,7 @@ bool totals_add(const struct record *record, uint32_t odds) {
     if (record->kind == RECORD_COMMAND) added = add_command(&record->command, odds);
     if (record->kind == RECORD_CALL) added = add_call(&record->call);
     if (record->kind == RECORD_MEMORY) added = add_memory(&record->memory);
-    if (!added) tracer_lose();
+    if (!added) tracer_count_loss();
     return row_count >= MAX_ROWS || histogram_buckets >= MAX_HISTOGRAM_BUCKETS;
 }
 
@@ -134,10 +134,10 @@ static void take_rows(struct row *row, void (*emit)(const struct record *record)
 
 void totals_take(void (*emit)(const struct record *record)) {
     for (size_t i = 0; row_count && i < BUCKETS; i++) take_rows(buckets[i], emit);
-    totals_forget();
+    totals_clear();
 }
 
-void totals_forget(void) {
+void totals_clear(void) {
     if (row_count) memset(buckets, 0, sizeof buckets);
     row_count = histogram_buckets = 0;
 }

@@ -1,95 +1,81 @@
 #include "preload/output/writer.h"
 
+#include "preload/base/tracer.h"
 #include "preload/output/file.h"
-#include "preload/tracer.h"
 #include "timers/clock.h"
 
-#include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 
-enum { MAX_HELD = 4, MAX_SPARE = 8 };
+enum { MAX_TO_REPEAT = 4, MAX_SPARE = 8 };
 
-static struct writer {
-    struct lock lock; /* for the two lists */
-    struct parcel *first, *last, *spare;
+static struct {
+    struct lock lock; /* guards the queue and the spare jobs */
+    struct write_job *first, *last, *spare;
     unsigned spare_count;
 
-    struct bell work, progress;
-    _Atomic uint32_t requests;
-    _Atomic int32_t jobs_sent, jobs_done; /* making the file is a job that nobody sends */
+    struct futex work;                    /* writer_send() wakes writer_main() */
+    struct futex progress;                /* finish_job() wakes writer_wait() */
+    _Atomic int32_t jobs_sent, jobs_done; /* creating the file is a job that nobody sends */
     _Atomic uint64_t busy_since_ns, cpu_ns;
     _Atomic int error;
-    atomic_flag reported;
+    atomic_flag error_reported;
 
-    /* The thread's own. */
+    /* Only the writer's thread uses these. */
     bool removed;
-    struct parcel *held[MAX_HELD];
-    unsigned held_count;
+    struct write_job *to_repeat[MAX_TO_REPEAT];
+    unsigned repeat_count;
 } writer;
 
-struct parcel *writer_parcel(enum parcel_kind kind) {
-    lock_take(&writer.lock);
-    struct parcel *parcel = writer.spare;
-    if (parcel) {
-        writer.spare = parcel->next;
+struct write_job *writer_new_job(enum job_kind kind) {
+    lock_acquire(&writer.lock);
+    struct write_job *job = writer.spare;
+    if (job) {
+        writer.spare = job->next;
         writer.spare_count--;
     }
-    lock_drop(&writer.lock);
-    if (!parcel && !(parcel = malloc(sizeof *parcel))) return NULL;
-    parcel->next = NULL;
-    parcel->kind = kind;
-    chunk_reset(&parcel->chunk);
-    return parcel;
+    lock_release(&writer.lock);
+    if (!job && !(job = malloc(sizeof *job))) return NULL;
+    job->next = NULL;
+    job->kind = kind;
+    chunk_reset(&job->chunk);
+    return job;
 }
 
-static void recycle(struct parcel *parcel) {
-    lock_take(&writer.lock);
+static void recycle(struct write_job *job) {
+    lock_acquire(&writer.lock);
     bool wanted = writer.spare_count < MAX_SPARE;
     if (wanted) {
-        parcel->next = writer.spare;
-        writer.spare = parcel;
+        job->next = writer.spare;
+        writer.spare = job;
         writer.spare_count++;
     }
-    lock_drop(&writer.lock);
-    if (!wanted) free(parcel);
+    lock_release(&writer.lock);
+    if (!wanted) free(job);
 }
 
 static uint32_t backlog_now(void) {
     return (uint32_t)(writer.jobs_sent + 1 - writer.jobs_done);
 }
 
-static void count_job(void) {
+void writer_send(struct write_job *job) {
+    if (!job) return;
     if (backlog_now() == 0) writer.busy_since_ns = clock_read_ns(CLOCK_MONOTONIC);
     writer.jobs_sent++;
+    lock_acquire(&writer.lock);
+    *(writer.first ? &writer.last->next : &writer.first) = job;
+    writer.last = job;
+    lock_release(&writer.lock);
+    futex_wake(&writer.work);
 }
 
-void writer_send(struct parcel *parcel) {
-    count_job();
-    lock_take(&writer.lock);
-    *(writer.first ? &writer.last->next : &writer.first) = parcel;
-    writer.last = parcel;
-    lock_drop(&writer.lock);
-    bell_ring(&writer.work);
-}
-
-void writer_request(enum file_request request) {
-    count_job();
-    if (atomic_fetch_or(&writer.requests, request) & request) writer.jobs_done++;
-    bell_ring(&writer.work);
-    /* No flush follows a removal, and the process may end at once. */
-    bool has_thread = writer.cpu_ns != 0;
-    if (request == FILE_REMOVE && has_thread) writer_wait(0, MILLISECONDS(250));
-}
-
-bool writer_wait(uint32_t backlog, uint64_t patience_ns) {
+bool writer_wait(uint32_t backlog, uint64_t timeout_ns) {
     for (;;) {
-        uint32_t seen = bell_read(&writer.progress);
+        uint32_t seen = writer.progress.sequence;
         if (backlog_now() <= backlog) return true;
         uint64_t since_ns = writer.busy_since_ns, now_ns = clock_read_ns(CLOCK_MONOTONIC);
         if (!since_ns) writer.busy_since_ns = since_ns = now_ns;
-        if (now_ns - since_ns >= patience_ns) return false;
-        bell_wait(&writer.progress, seen, patience_ns - (now_ns - since_ns));
+        if (now_ns - since_ns >= timeout_ns) return false;
+        futex_wait(&writer.progress, seen, timeout_ns - (now_ns - since_ns));
     }
 }
 
@@ -97,41 +83,35 @@ static void finish_job(void) {
     writer.cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     writer.busy_since_ns = clock_read_ns(CLOCK_MONOTONIC);
     writer.jobs_done++;
-    bell_ring(&writer.progress);
+    futex_wake(&writer.progress);
 }
 
-static void append(struct parcel *parcel) {
+static void carry_out(struct write_job *job) {
     if (writer.error || writer.removed) return;
-    writer.error = file_append(&parcel->chunk,
-                               parcel->kind == PARCEL_EVENTS ? CHUNK_EVENTS : CHUNK_DEFINITIONS);
-}
-
-static void write_parcel(struct parcel *parcel) {
-    bool is_events = parcel->kind == PARCEL_EVENTS;
-    append(parcel);
-    if (parcel->kind == PARCEL_DEFINITIONS)
-        writer.held[writer.held_count++] = parcel;
-    else
-        recycle(parcel);
-    if (!is_events && writer.held_count < MAX_HELD) return;
-    for (unsigned i = 0; i < writer.held_count; i++) {
-        append(writer.held[i]);
-        recycle(writer.held[i]);
-    }
-    writer.held_count = 0;
-}
-
-static void serve_requests(void) {
-    uint32_t requests = atomic_exchange(&writer.requests, 0);
-    if (requests & FILE_RENAME) {
-        if (!writer.error) file_rename(); /* if it fails, the trace is whole under its old name */
-        finish_job();
-    }
-    if (requests & FILE_REMOVE) {
-        if (!writer.error) file_remove();
+    if (job->kind == JOB_RENAME) {
+        file_rename(); /* if it fails, the trace is whole under its old name */
+    } else if (job->kind == JOB_REMOVE) {
+        file_remove();
         writer.removed = true;
-        finish_job();
+    } else {
+        enum chunk_kind kind = job->kind == JOB_EVENTS ? CHUNK_EVENTS : CHUNK_DEFINITIONS;
+        writer.error = file_append(&job->chunk, kind);
     }
+}
+
+static void carry_out_with_repeats(struct write_job *job) {
+    enum job_kind kind = job->kind;
+    carry_out(job);
+    if (kind == JOB_DEFINITIONS)
+        writer.to_repeat[writer.repeat_count++] = job;
+    else
+        recycle(job);
+    if (kind != JOB_EVENTS && writer.repeat_count < MAX_TO_REPEAT) return;
+    for (unsigned i = 0; i < writer.repeat_count; i++) {
+        carry_out(writer.to_repeat[i]);
+        recycle(writer.to_repeat[i]);
+    }
+    writer.repeat_count = 0;
 }
 
 void *writer_main(void *unused) {
@@ -139,24 +119,23 @@ void *writer_main(void *unused) {
     writer.error = file_create();
     finish_job();
     for (;;) {
-        uint32_t seen = bell_read(&writer.work);
-        serve_requests();
-        lock_take(&writer.lock);
-        struct parcel *parcel = writer.first;
-        if (parcel) writer.first = parcel->next;
-        lock_drop(&writer.lock);
-        if (parcel) {
-            write_parcel(parcel);
+        uint32_t seen = writer.work.sequence;
+        lock_acquire(&writer.lock);
+        struct write_job *job = writer.first;
+        if (job) writer.first = job->next;
+        lock_release(&writer.lock);
+        if (job) {
+            carry_out_with_repeats(job);
             finish_job();
         } else {
-            bell_wait(&writer.work, seen, MILLISECONDS(3600000));
+            futex_wait(&writer.work, seen, MILLISECONDS(3600000));
         }
     }
     return unused;
 }
 
 void writer_report_failure(void) {
-    if (writer.error && !atomic_flag_test_and_set(&writer.reported))
+    if (writer.error && !atomic_flag_test_and_set(&writer.error_reported))
         tracer_warn("cannot write %.400s: %s; the program runs on unrecorded", file_path(),
                     writer.error == -EBUSY
                         ? "it is in use or not empty, and can hold only one process's trace"
@@ -167,7 +146,7 @@ uint64_t writer_cpu_ns(void) {
     return writer.cpu_ns;
 }
 
-void writer_forget(void) {
+void writer_after_fork(void) {
     memset(&writer, 0, sizeof writer);
-    file_forget();
+    file_after_fork();
 }

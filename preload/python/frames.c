@@ -2,6 +2,8 @@
 
 #include "preload/python/lines.h"
 
+#include <fnmatch.h>
+
 /* Frames that only mark an entry into the interpreter never follow each other; memory that is being
  * freed may say otherwise, so the steps are bounded. */
 size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t thread_state,
@@ -29,7 +31,7 @@ size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t
 /* The contents of a str or bytes object, read a block at a time. */
 struct contents {
     struct peeker *peeker;
-    struct witness *witness; /* NULL when the object's hash vouches for them */
+    struct read_set *reads; /* NULL when checking the object's hash is enough */
     uintptr_t object, next;
     size_t left; /* bytes from `next` on */
     size_t at, end;
@@ -37,22 +39,22 @@ struct contents {
 };
 
 static void contents_peek(struct contents *in, uintptr_t address, void *out, size_t size) {
-    if (in->witness)
-        witness_peek(in->witness, in->peeker, address, out, size);
+    if (in->reads)
+        peek_tracked(in->reads, in->peeker, address, out, size);
     else
         peek(in->peeker, address, out, size);
 }
 
 /* Opens the object that `field` points to. Names, and the line tables of code compiled in this
  * process, have been hashed, so that checking them later costs the same whatever their length. */
-static void contents_open(struct contents *in, struct peeker *peeker, struct witness *witness,
+static void contents_open(struct contents *in, struct peeker *peeker, struct read_set *reads,
                           uintptr_t field) {
-    *in = (struct contents){.peeker = peeker, .witness = witness};
+    *in = (struct contents){.peeker = peeker, .reads = reads};
     int64_t hash;
     contents_peek(in, field, &in->object, sizeof in->object);
     contents_peek(in, in->object + LAYOUT_SIZE, &in->left, sizeof in->left);
     contents_peek(in, in->object + LAYOUT_HASH, &hash, sizeof hash);
-    if (hash != -1) in->witness = NULL;
+    if (hash != -1) in->reads = NULL;
 }
 
 /* -1 at the end. */
@@ -103,7 +105,7 @@ static void read_text(const struct layout *layout, struct contents *in, char *ou
     *out = '\0';
 }
 
-bool frames_describe(const struct layout *layout, struct peeker *peeker, struct witness *witness,
+bool frames_describe(const struct layout *layout, struct peeker *peeker, struct read_set *reads,
                      struct frame_position position, struct frame_text *text) {
     uintptr_t code = position.code;
     int64_t index = (intptr_t)position.instruction;
@@ -111,21 +113,47 @@ bool frames_describe(const struct layout *layout, struct peeker *peeker, struct 
     if (layout->code_instructions) {
         index = (intptr_t)(position.instruction - code - layout->code_instructions) /
                 LAYOUT_INSTRUCTION_SIZE;
-        witness_peek(witness, peeker, code + layout->code_first_traceable, &first_traceable,
+        peek_tracked(reads, peeker, code + layout->code_first_traceable, &first_traceable,
                      sizeof first_traceable);
     }
     if (index < first_traceable) return false;
 
     struct contents in;
-    contents_open(&in, peeker, witness, code + layout->code_name);
+    contents_open(&in, peeker, reads, code + layout->code_name);
     read_text(layout, &in, text->function);
-    contents_open(&in, peeker, witness, code + layout->code_file);
+    contents_open(&in, peeker, reads, code + layout->code_file);
     read_text(layout, &in, text->file);
 
-    witness_peek(witness, peeker, code + layout->code_first_line, &first_line, sizeof first_line);
-    contents_open(&in, peeker, witness, code + layout->code_line_table);
+    peek_tracked(reads, peeker, code + layout->code_first_line, &first_line, sizeof first_line);
+    contents_open(&in, peeker, reads, code + layout->code_line_table);
     in.next = in.object + LAYOUT_BYTES_DATA;
     struct line_table table = {contents_byte, &in, first_line};
     text->line = layout->minor == 10 ? lines_find_3_10(&table, index) : lines_find(&table, index);
     return true;
+}
+
+/* What the user typed at a prompt, into a notebook or after -c. */
+static const char *const typed[] = {
+    "<string>", "<stdin>*", "<console>", "<python-input-*", "<ipython-input-*", NULL,
+};
+
+static const char *const installed[] = {
+    "<*", /* <frozen runpy>, and PyOpenCL's generated launchers */
+    "*/site-packages/*",
+    "*/dist-packages/*",
+    "*/lib/python3.[0-9][0-9]/*",
+    "*/lib64/python3.[0-9][0-9]/*",
+    "*/lib/python3[0-9][0-9].zip/*",
+    NULL,
+};
+
+static bool matches(const char *const *patterns, const char *text) {
+    for (; *patterns; patterns++)
+        if (fnmatch(*patterns, text, 0) == 0) return true;
+    return false;
+}
+
+enum origin frames_origin(const char *function, const char *file) {
+    if (fnmatch("*_in_clprof_region", function, 0) == 0) return ORIGIN_CLPROF;
+    return matches(installed, file) && !matches(typed, file) ? ORIGIN_LIBRARY : ORIGIN_USER;
 }

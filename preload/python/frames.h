@@ -24,9 +24,18 @@ struct frame_text {
 size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t thread_state,
                    struct frame_position *positions, size_t capacity);
 
-/* False for a frame that a traceback leaves out too, since it has not begun to run. The answer is
- * the same for this position for as long as the witness holds. */
-bool frames_describe(const struct layout *layout, struct peeker *peeker, struct witness *witness,
+/* Returns false for a frame that has not begun to execute, which a traceback leaves out too. The
+ * answer is the same for this position for as long as the read set is unchanged. */
+bool frames_describe(const struct layout *layout, struct peeker *peeker, struct read_set *reads,
                      struct frame_position position, struct frame_text *text);
+
+enum origin {
+    ORIGIN_USER,
+    ORIGIN_LIBRARY, /* an installed package, the standard library, or code that they generated */
+    ORIGIN_CLPROF,  /* the decorator's wrapper, which stacks leave out */
+};
+
+/* Whose code a frame is, from its names alone. */
+enum origin frames_origin(const char *function, const char *file);
 
 #endif

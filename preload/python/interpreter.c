@@ -6,10 +6,11 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <limits.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define VERSION_FUNCTION "Py_GetVersion"
 
 /* Extension modules find the interpreter in the global scope, so it is there. */
 static void *symbol(const char *name) {
@@ -72,10 +73,26 @@ static bool locate(struct interpreter *python) {
     return dl_iterate_phdr(find_module, python) != 0;
 }
 
+bool interpreter_is_named_in(const struct dl_phdr_info *info) {
+    const ElfW(Dyn) *entry = NULL;
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            entry = (const void *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
+    uintptr_t names = 0, size = 0;
+    for (; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
+        if (entry->d_tag == DT_STRSZ) size = entry->d_un.d_val;
+    }
+    if (!names) return false;
+    /* The dynamic loader has added the bias already, unless the section is read-only. */
+    if (names < info->dlpi_addr) names += info->dlpi_addr;
+    return memmem((const char *)names, size, VERSION_FUNCTION, sizeof VERSION_FUNCTION) != NULL;
+}
+
 bool interpreter_find(struct interpreter *python) {
     /* A successful lookup also keeps libpython loaded for as long as the tracer is: glibc notes
      * the dependency. */
-    const char *(*get_version)(void) = symbol("Py_GetVersion");
+    const char *(*get_version)(void) = symbol(VERSION_FUNCTION);
     if (!get_version) return false;
     *python = (struct interpreter){0};
     identify(python, get_version());

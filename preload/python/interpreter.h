@@ -4,6 +4,7 @@
 
 #include "preload/python/layout.h"
 
+#include <link.h>
 #include <stdbool.h>
 
 struct address_range {
@@ -24,7 +25,10 @@ struct interpreter {
     bool shares_module; /* linked statically into such a program */
 };
 
-/* False if the process has no interpreter. */
+/* Whether a module exports or imports one of the interpreter's functions. Takes no lock. */
+bool interpreter_is_named_in(const struct dl_phdr_info *info);
+
+/* Returns false if the process has no interpreter. Takes the dynamic loader's lock. */
 bool interpreter_find(struct interpreter *python);
 
 /* Whether a return address is in the interpreter's own code. */

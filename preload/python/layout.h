@@ -23,7 +23,7 @@ enum {
 
 struct layout {
     uint8_t minor;
-    /* The thread state points to its innermost frame, in two versions by way of a _PyCFrame. */
+    /* The thread state points to its innermost frame, in two versions through a _PyCFrame. */
     uint8_t thread_frame, has_cframe, cframe_frame;
     /* In 3.10 a frame has no owner, and its instruction is an int index instead of a pointer. */
     uint8_t frame_previous, frame_code, frame_instruction, frame_owner;

@@ -1,25 +1,21 @@
 #include "preload/python/peek.h"
 
-#include <errno.h>
+#include "preload/base/tracer.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
 
 /* Copies scattered bytes into one buffer. Writing to ourselves is cheaper than reading from
  * ourselves: the kernel pins the pages of each remote span, and this way there is only one. */
 static bool gather(struct peeker *peeker, const struct iovec *spans, size_t count, void *out,
                    size_t size) {
     struct iovec target = {out, size};
-    int saved_errno = errno;
-    /* Not libc's wrapper: a program's AddressSanitizer would object to reading a whole block. */
+    PRESERVE_ERRNO;
+    /* In libc's wrapper, a program's AddressSanitizer would object to reading a whole block. */
     long copied = syscall(SYS_process_vm_writev, (long)peeker->tid, spans, count, &target, 1L, 0L);
     if (copied < 0 && errno != EFAULT && errno != ENOMEM) peeker->refused = true;
-    errno = saved_errno;
     return copied == (long)size;
 }
 
@@ -36,8 +32,8 @@ void peek_refresh(struct peeker *peeker) {
     peeker->block_count = count;
 }
 
-/* Looks on from the latest block, since they are in the order of the last walk. When there is no
- * room the last one makes way. NULL if the block cannot be read. */
+/* Searches on from the latest block, since they are in the order of the last walk. When all are in
+ * use, the last one is replaced. Returns NULL if the block cannot be read. */
 static const uint8_t *copy_of(struct peeker *peeker, void *block) {
     size_t count = peeker->block_count, at = peeker->latest_block, tried = 0;
     for (; tried < count; tried++, at++) {
@@ -45,7 +41,7 @@ static const uint8_t *copy_of(struct peeker *peeker, void *block) {
         if (peeker->blocks[at].iov_base == block) break;
     }
     if (tried == count) {
-        at = peeker->block_count = least(count, PEEK_BLOCKS - 1);
+        at = peeker->block_count = MIN(count, PEEK_BLOCKS - 1);
         peeker->blocks[at] = (struct iovec){block, PEEK_BLOCK_SIZE};
         if (!gather(peeker, &peeker->blocks[at], 1, peeker->copies[at], PEEK_BLOCK_SIZE))
             return NULL;
@@ -59,7 +55,7 @@ static const uint8_t *copy_of(struct peeker *peeker, void *block) {
 void peek_guarded(struct peeker *peeker, uintptr_t address, void *out, size_t size) {
     for (size_t done = 0; done < size && !peeker->failed;) {
         size_t offset = (address + done) % PEEK_BLOCK_SIZE;
-        size_t piece = least(size - done, PEEK_BLOCK_SIZE - offset);
+        size_t piece = MIN(size - done, PEEK_BLOCK_SIZE - offset);
         const uint8_t *copy = copy_of(peeker, peek_pointer(address + done - offset));
         if (copy)
             memcpy((uint8_t *)out + done, copy + offset, piece);
@@ -70,28 +66,28 @@ void peek_guarded(struct peeker *peeker, uintptr_t address, void *out, size_t si
     if (peeker->failed) memset(out, 0, size);
 }
 
-static bool reserve(struct witness *witness, size_t size) {
-    if (witness->span_count == witness->span_capacity) {
-        size_t capacity = witness->span_capacity * 2 + 16;
-        struct iovec *spans = realloc(witness->spans, capacity * sizeof *spans);
+static bool reserve(struct read_set *reads, size_t size) {
+    if (reads->span_count == reads->span_capacity) {
+        size_t capacity = reads->span_capacity * 2 + 16;
+        struct iovec *spans = realloc(reads->spans, capacity * sizeof *spans);
         if (!spans) return false;
-        witness->spans = spans;
-        witness->span_capacity = capacity;
+        reads->spans = spans;
+        reads->span_capacity = capacity;
     }
-    if (witness->size + size > witness->capacity) {
-        size_t capacity = (witness->size + size) * 2;
-        uint8_t *bytes = realloc(witness->bytes, capacity);
+    if (reads->size + size > reads->capacity) {
+        size_t capacity = (reads->size + size) * 2;
+        uint8_t *bytes = realloc(reads->bytes, capacity);
         if (!bytes) return false;
-        witness->bytes = bytes;
-        witness->capacity = capacity;
+        reads->bytes = bytes;
+        reads->capacity = capacity;
     }
     return true;
 }
 
 /* No span is longer than the page buffer, which a guarded check gathers them into. */
-static void add_span(struct witness *witness, uintptr_t address, size_t size) {
-    if (witness->span_count > 0) {
-        struct iovec *last = &witness->spans[witness->span_count - 1];
+static void add_span(struct read_set *reads, uintptr_t address, size_t size) {
+    if (reads->span_count > 0) {
+        struct iovec *last = &reads->spans[reads->span_count - 1];
         bool adjacent = (uintptr_t)last->iov_base + last->iov_len == address;
         /* Within a page, bytes that follow readable ones are readable too. */
         bool same_page =
@@ -101,32 +97,32 @@ static void add_span(struct witness *witness, uintptr_t address, size_t size) {
             return;
         }
     }
-    witness->spans[witness->span_count++] = (struct iovec){peek_pointer(address), size};
+    reads->spans[reads->span_count++] = (struct iovec){peek_pointer(address), size};
 }
 
-void witness_peek(struct witness *witness, struct peeker *peeker, uintptr_t address, void *out,
+void peek_tracked(struct read_set *reads, struct peeker *peeker, uintptr_t address, void *out,
                   size_t size) {
     peek(peeker, address, out, size);
     for (size_t done = 0; done < size && !peeker->failed; done += PEEK_PAGE_SIZE) {
-        size_t piece = least(size - done, PEEK_PAGE_SIZE);
-        if (!reserve(witness, piece)) {
+        size_t piece = MIN(size - done, PEEK_PAGE_SIZE);
+        if (!reserve(reads, piece)) {
             peeker->failed = true;
             return;
         }
-        add_span(witness, address + done, piece);
-        memcpy(witness->bytes + witness->size, (const uint8_t *)out + done, piece);
-        witness->size += piece;
+        add_span(reads, address + done, piece);
+        memcpy(reads->bytes + reads->size, (const uint8_t *)out + done, piece);
+        reads->size += piece;
     }
 }
 
-static bool holds_guarded(const struct witness *witness, struct peeker *peeker) {
-    const uint8_t *expected = witness->bytes;
-    for (size_t first = 0; first < witness->span_count;) {
+static bool unchanged_guarded(const struct read_set *reads, struct peeker *peeker) {
+    const uint8_t *expected = reads->bytes;
+    for (size_t first = 0; first < reads->span_count;) {
         size_t count = 0, size = 0;
-        while (first + count < witness->span_count && count < IOV_MAX &&
-               size + witness->spans[first + count].iov_len <= PEEK_PAGE_SIZE)
-            size += witness->spans[first + count++].iov_len;
-        if (!gather(peeker, witness->spans + first, count, peeker->page, size)) return false;
+        while (first + count < reads->span_count && count < IOV_MAX &&
+               size + reads->spans[first + count].iov_len <= PEEK_PAGE_SIZE)
+            size += reads->spans[first + count++].iov_len;
+        if (!gather(peeker, reads->spans + first, count, peeker->page, size)) return false;
         if (memcmp(peeker->page, expected, size) != 0) return false;
         expected += size;
         first += count;
@@ -144,19 +140,19 @@ static bool same_bytes(const void *a, const void *b, size_t size) {
     }
 }
 
-bool witness_holds(const struct witness *witness, struct peeker *peeker) {
-    if (peeker->guarded) return holds_guarded(witness, peeker);
-    const uint8_t *expected = witness->bytes;
-    for (size_t i = 0; i < witness->span_count; i++) {
-        const struct iovec *span = &witness->spans[i];
+bool read_set_unchanged(const struct read_set *reads, struct peeker *peeker) {
+    if (peeker->guarded) return unchanged_guarded(reads, peeker);
+    const uint8_t *expected = reads->bytes;
+    for (size_t i = 0; i < reads->span_count; i++) {
+        const struct iovec *span = &reads->spans[i];
         if (!same_bytes(span->iov_base, expected, span->iov_len)) return false;
         expected += span->iov_len;
     }
     return true;
 }
 
-void witness_free(struct witness *witness) {
-    free(witness->spans);
-    free(witness->bytes);
-    *witness = (struct witness){0};
+void read_set_free(struct read_set *reads) {
+    free(reads->spans);
+    free(reads->bytes);
+    *reads = (struct read_set){0};
 }

@@ -17,7 +17,7 @@
 enum { PEEK_PAGE_SIZE = 4096 }; /* divides the size of any real page */
 enum { PEEK_BLOCK_SIZE = 256, PEEK_BLOCKS = 64 };
 
-/* Starts as all zeros, but for `tid`. */
+/* It starts as all zeros, except for `tid`. */
 struct peeker {
     pid_t tid;
     bool guarded;
@@ -29,12 +29,12 @@ struct peeker {
     struct iovec blocks[PEEK_BLOCKS];
     bool used[PEEK_BLOCKS];
     uint8_t copies[PEEK_BLOCKS][PEEK_BLOCK_SIZE];
-    uint8_t page[PEEK_PAGE_SIZE]; /* for checking a witness */
+    uint8_t page[PEEK_PAGE_SIZE]; /* for checking a read set */
 };
 
 /* The places that a result was computed from, in the order of reading, and what they held. Starts
  * as all zeros. */
-struct witness {
+struct read_set {
     struct iovec *spans;
     uint8_t *bytes;
     size_t span_count, span_capacity, size, capacity;
@@ -67,15 +67,15 @@ static inline uintptr_t peek_word(struct peeker *peeker, uintptr_t address) {
     return word;
 }
 
-/* Like peek(), and adds the place to the witness. Lack of memory counts as a failed read. */
-void witness_peek(struct witness *witness, struct peeker *peeker, uintptr_t address, void *out,
+/* Like peek(), and adds the place to the read set. Lack of memory counts as a failed read. */
+void peek_tracked(struct read_set *reads, struct peeker *peeker, uintptr_t address, void *out,
                   size_t size);
 
 /* Whether every place still holds the same bytes. Each address must follow from what the caller
  * knows to be alive and from the places before it: the first difference then stops the check
  * before it reads freed memory. */
-bool witness_holds(const struct witness *witness, struct peeker *peeker);
+bool read_set_unchanged(const struct read_set *reads, struct peeker *peeker);
 
-void witness_free(struct witness *witness);
+void read_set_free(struct read_set *reads);
 
 #endif

@@ -1,9 +1,9 @@
-#include "preload/python/python.h"
-
-#include "preload/definitions.h"
+/* Puts Python's frames into the stacks of a process that has_begun CPython. */
+#include "preload/base/backend.h"
+#include "preload/base/definitions.h"
+#include "preload/python/cache.h"
 #include "preload/python/interpreter.h"
-#include "preload/python/known.h"
-#include "preload/python/origin.h"
+#include "preload/stack/stack.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,58 +12,29 @@
  * thread keep only their innermost Python frames. */
 enum { MAX_DEFINED_FRAMES = 1 << 20, SHORT_STACK_FRAMES = 8 };
 
-atomic_bool python_present;
-
-static struct interpreter python; /* constant once python_present is true */
-static atomic_bool found;
-static uint32_t forks;
+static struct interpreter python; /* constant once the hook is installed */
 static _Atomic uint32_t newest_stack, defined_frames;
 
-/* Made for a thread state when Python first runs on it. */
+/* Made for a thread when Python first makes a traced call on it. */
 struct python_thread {
-    uint32_t forks, thread_id;
     bool finalizes; /* this is the thread that will shut the interpreter down */
     struct peeker peeker;
-    struct known_stacks known;
+    struct stack_cache cache;
     struct frame_text text;
     struct frame_position positions[]; /* one more than a stack keeps, to notice a cut */
 };
-
-void python_start(void) {
-    struct interpreter candidate;
-    if (atomic_load(&found) || tracer.settings.stack_depth == 0) return;
-    if (!interpreter_find(&candidate) || atomic_exchange(&found, true)) return;
-    if (!candidate.layout) {
-        tracer_warn("cannot read the frames of Python %s; recording native stacks only",
-                    candidate.version);
-        return;
-    }
-    python = candidate;
-    /* Publishes `python` to the callers of python_stack(), which load this flag first. */
-    atomic_store(&python_present, true);
-}
-
-void python_forget(void) {
-    forks++;
-}
 
 static size_t max_positions(void) {
     return (size_t)tracer.settings.stack_depth + 1;
 }
 
-static struct python_thread *state_of(struct thread *thread) {
-    struct python_thread *state = thread->python;
-    /* What is left from before a fork may have been in the middle of a change. */
-    if (!state || state->forks != forks) {
-        state = calloc(1, sizeof *state + max_positions() * sizeof *state->positions);
-        if (!state) return NULL;
-        state->forks = forks;
-        thread->python = state;
-    }
-    if (state->thread_id != thread_id(thread) || !state->thread_id) {
-        state->thread_id = thread->id;
-        state->peeker.tid = gettid();
-        state->finalizes = python.is_program && state->peeker.tid == getpid();
+static struct python_thread *state_of(struct stack_state *thread) {
+    struct python_thread *state = thread->interpreter;
+    if (!state) state = calloc(1, sizeof *state + max_positions() * sizeof *state->positions);
+    if (state && state->peeker.tid != thread->tid) {
+        state->peeker.tid = thread->tid;
+        state->finalizes = python.is_program && thread->tid == getpid();
+        thread->interpreter = state;
     }
     return state;
 }
@@ -84,22 +55,17 @@ static void add_native(struct frame_list *list, const struct stack *native, size
 }
 
 static bool add_scripts(struct frame_list *list, struct python_thread *state,
-                        const struct known_key *key, struct witness *witness) {
+                        const struct cache_key *key, struct read_set *reads) {
     const struct frame_text *text = &state->text;
     for (size_t i = 0; i < key->count; i++) {
-        bool runs = frames_describe(python.layout, &state->peeker, witness, key->positions[i],
-                                    &state->text);
+        bool has_begun =
+            frames_describe(python.layout, &state->peeker, reads, key->positions[i], &state->text);
         if (state->peeker.failed || (state->peeker.guarded && python.is_finalizing())) return false;
-        enum origin origin = runs ? origin_of(text->function, text->file) : ORIGIN_CLPROF;
+        enum origin origin = has_begun ? frames_origin(text->function, text->file) : ORIGIN_CLPROF;
         if (origin == ORIGIN_CLPROF) continue;
-        struct record record = {.kind = RECORD_SCRIPT_FRAME};
-        record.script_frame = (struct script_frame_record){
-            .function = {text->function, strlen(text->function)},
-            .file = {text->file, strlen(text->file)},
-            .line = text->line,
-            .in_library = origin == ORIGIN_LIBRARY,
-        };
-        uint32_t id = define(&record);
+        struct script_frame_record frame = {0, string_of(text->function), string_of(text->file),
+                                            text->line, origin == ORIGIN_LIBRARY};
+        uint32_t id = define(&(struct record){.kind = RECORD_SCRIPT_FRAME, .script_frame = frame});
         if (!id) return false;
         list->frames[list->count++] = (struct frame){FRAME_SCRIPT, id};
     }
@@ -136,17 +102,17 @@ static uint32_t define_counted(const struct frame_list *list, bool cut) {
 /* Native frames that lie between Python frames are left out: a native stack that was cut could not
  * place them, and the same Python path would then appear in two forms. */
 static uint32_t define_merged(struct python_thread *state, const struct stack *native,
-                              const struct known_key *key, struct witness *witness) {
+                              const struct cache_key *key, struct read_set *reads) {
     size_t below = count_below(native);
     if (below == native->count && native->cut) return key->native; /* no room is left */
     struct frame_list list = {calloc(native->count + key->count + 1, sizeof *list.frames), 0};
     if (!list.frames) return 0;
     uint32_t id = 0;
     add_native(&list, native, 0, below);
-    struct known_key kept = *key;
+    struct cache_key kept = *key;
     if (defined_frames > MAX_DEFINED_FRAMES && kept.count > SHORT_STACK_FRAMES)
         kept.count = SHORT_STACK_FRAMES;
-    if (add_scripts(&list, state, &kept, witness)) {
+    if (add_scripts(&list, state, &kept, reads)) {
         bool cut = kept.count < key->count || key->count == max_positions() ||
                    (native->cut && !python.is_program);
         if (!cut && !python.is_program)
@@ -159,29 +125,30 @@ static uint32_t define_merged(struct python_thread *state, const struct stack *n
 
 /* ---- Every call. ---- */
 
-/* 0 if the frames could not be read. With none, as at shutdown, the interpreter is still folded. */
+/* Returns 0 if the frames could not be read. Where there are none, as at shutdown, the
+ * interpreter's own native frames are still left out. */
 static uint32_t find_or_define(struct python_thread *state, const struct stack *native,
                                uintptr_t thread_state) {
     struct peeker *peeker = &state->peeker;
-    struct known_key key = {.native = native->id, .positions = state->positions};
+    struct cache_key key = {.native = native->id, .positions = state->positions};
     key.count = (uint32_t)frames_walk(python.layout, peeker, thread_state, state->positions,
                                       max_positions());
     /* The interpreter raises this flag before it frees anything, so what was read before the flag
      * was seen down is sound. */
     if (peeker->failed || (peeker->guarded && python.is_finalizing())) return 0;
-    uint32_t id = known_find(&state->known, &key, peeker);
+    uint32_t id = cache_find(&state->cache, &key, peeker);
     if (id) return id;
 
-    struct witness witness = {0};
-    id = define_merged(state, native, &key, &witness);
+    struct read_set reads = {0};
+    id = define_merged(state, native, &key, &reads);
     if (id)
-        known_add(&state->known, &key, &witness, id);
+        cache_add(&state->cache, &key, &reads, id);
     else
-        witness_free(&witness);
+        read_set_free(&reads);
     return id;
 }
 
-/* Spares a program that embeds Python the guarded reads when it calls OpenCL itself. */
+/* Spares a program that embeds Python the guarded reads when it makes a traced call itself. */
 static bool may_come_from_python(const struct stack *native) {
     if (python.is_program || native->cut) return true;
     struct address_range range = python.shares_module ? python.evaluator : python.module;
@@ -192,13 +159,12 @@ static bool may_come_from_python(const struct stack *native) {
 
 static void warn_of_refusal(void) {
     static atomic_bool warned;
-    if (atomic_load_explicit(&warned, memory_order_relaxed) || atomic_exchange(&warned, true))
-        return;
+    if (RELAXED_LOAD(warned) || atomic_exchange(&warned, true)) return;
     tracer_warn("process_vm_writev is not allowed here; calls that Python threads make without "
                 "the GIL get native stacks only");
 }
 
-uint32_t python_stack(struct thread *thread, const struct stack *native) {
+static uint32_t python_stack(struct stack_state *thread, const struct stack *native) {
     void *thread_state = python.this_thread_state();
     struct python_thread *state = thread_state ? state_of(thread) : NULL;
     if (!state) return native->id;
@@ -213,3 +179,28 @@ uint32_t python_stack(struct thread *thread, const struct stack *native) {
     if (state->peeker.refused) warn_of_refusal();
     return id ? id : native->id;
 }
+
+/* ---- Finding the interpreter. ---- */
+
+static void find_interpreter(void) {
+    static atomic_bool found;
+    struct interpreter candidate;
+    if (found || tracer.settings.stack_depth == 0) return;
+    if (!interpreter_find(&candidate) || atomic_exchange(&found, true)) return;
+    if (!candidate.layout) {
+        tracer_warn("cannot read the frames of Python %s; recording native stacks only",
+                    candidate.version);
+        return;
+    }
+    python = candidate;
+    /* Publishes `python`. Pairs with the acquire in stack_capture(). */
+    stack_interpreter_hook = python_stack;
+}
+
+/* A program can load the interpreter at any time. Looking for it takes dlopen()'s lock, whose
+ * holder may be waiting for this thread, so that is done only where there is a sign of it. */
+static void check_module(const struct dl_phdr_info *info) {
+    if (interpreter_is_named_in(info)) find_interpreter();
+}
+
+BACKEND(.prepare = find_interpreter, .module_found = check_module);

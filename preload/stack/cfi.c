@@ -36,7 +36,7 @@ enum instruction {
 };
 
 /* Where a register of the caller is. */
-struct place {
+struct register_rule {
     enum { UNCHANGED, UNDEFINED, FROM_CFA, AT_RBP, ELSEWHERE } kind;
     int64_t offset;
 };
@@ -44,7 +44,7 @@ struct place {
 struct row {
     enum frame_shape shape;
     int64_t cfa_offset;
-    struct place registers[3]; /* rbp, rsp and the return address; see place_of() */
+    struct register_rule registers[3]; /* rbp, rsp and the return address; see rule_for() */
 };
 
 struct machine {
@@ -53,7 +53,7 @@ struct machine {
     int64_t data_factor;
     struct row row, initial, remembered[MAX_REMEMBERED];
     unsigned depth;
-    struct place ignored;
+    struct register_rule ignored;
 };
 
 static uint32_t get_fixed(struct cursor *in, size_t size) {
@@ -85,7 +85,7 @@ static struct cursor get_block(struct cursor *in) {
     return cursor_over(in->at - size, size);
 }
 
-static struct place *place_of(struct machine *machine, struct row *row, uint64_t number) {
+static struct register_rule *rule_for(struct machine *machine, struct row *row, uint64_t number) {
     if (number == RBP) return &row->registers[0];
     if (number == RSP) return &row->registers[1];
     return number == RETURN_ADDRESS ? &row->registers[2] : &machine->ignored;
@@ -104,27 +104,27 @@ static void define_cfa_by(struct row *row, struct cursor expression) {
     row->shape = on_rbp && loads ? SHAPE_REALIGNED : SHAPE_OTHER;
 }
 
-static struct place place_by(struct cursor expression) {
+static struct register_rule rule_by_expression(struct cursor expression) {
     bool at_rbp = expression.end - expression.at == 2 && expression.at[0] == OP_BREG_RBP &&
                   expression.at[1] == 0;
-    return (struct place){at_rbp ? AT_RBP : ELSEWHERE, 0};
+    return (struct register_rule){at_rbp ? AT_RBP : ELSEWHERE, 0};
 }
 
 static void move_register(struct machine *machine, struct cursor *in, unsigned instruction,
                           uint64_t number) {
-    struct place *place = place_of(machine, &machine->row, number);
+    struct register_rule *rule = rule_for(machine, &machine->row, number);
     switch (instruction) {
     case CFA_OFFSET_EXTENDED:
-        *place = (struct place){FROM_CFA, (int64_t)varint_get(in) * machine->data_factor};
+        *rule = (struct register_rule){FROM_CFA, (int64_t)varint_get(in) * machine->data_factor};
         break;
     case CFA_OFFSET_EXTENDED_SF:
-        *place = (struct place){FROM_CFA, get_signed(in) * machine->data_factor};
+        *rule = (struct register_rule){FROM_CFA, get_signed(in) * machine->data_factor};
         break;
-    case CFA_RESTORE_EXTENDED: *place = *place_of(machine, &machine->initial, number); break;
-    case CFA_UNDEFINED: place->kind = UNDEFINED; break;
-    case CFA_SAME_VALUE: place->kind = UNCHANGED; break;
-    case CFA_REGISTER: *place = (struct place){ELSEWHERE, (int64_t)varint_get(in)}; break;
-    case CFA_EXPRESSION: *place = place_by(get_block(in)); break;
+    case CFA_RESTORE_EXTENDED: *rule = *rule_for(machine, &machine->initial, number); break;
+    case CFA_UNDEFINED: rule->kind = UNDEFINED; break;
+    case CFA_SAME_VALUE: rule->kind = UNCHANGED; break;
+    case CFA_REGISTER: *rule = (struct register_rule){ELSEWHERE, (int64_t)varint_get(in)}; break;
+    case CFA_EXPRESSION: *rule = rule_by_expression(get_block(in)); break;
     default: in->bad = true;
     }
 }
@@ -183,7 +183,7 @@ static struct cursor entry_at(const uint8_t *start) {
 
 /* Accepts the augmentations of ordinary functions: "zR", "zPR" and "zPLR". A signal frame's has an
  * "S". The encoding of addresses, for the R, is then the last byte of the data. */
-static bool run_cie(struct machine *machine, struct cursor in) {
+static bool execute_cie(struct machine *machine, struct cursor in) {
     if (get_fixed(&in, 4) != 0 || get_fixed(&in, 1) != 1) return false;
     const char *augmentation = (const char *)in.at;
     if (strcmp(augmentation, "zR") != 0 && strcmp(augmentation, "zPR") != 0 &&
@@ -200,7 +200,7 @@ static bool run_cie(struct machine *machine, struct cursor in) {
     return done;
 }
 
-static bool run_fde(struct machine *machine, struct cursor in) {
+static bool execute_fde(struct machine *machine, struct cursor in) {
     const uint8_t *start = in.at;
     uint32_t cie_distance = get_fixed(&in, 4);
     machine->location = (uintptr_t)in.at;
@@ -208,7 +208,7 @@ static bool run_fde(struct machine *machine, struct cursor in) {
     uint32_t size = get_fixed(&in, 4);
     get_block(&in);
     return !in.bad && machine->target - machine->location < size &&
-           run_cie(machine, entry_at(start - cie_distance)) && execute(machine, in);
+           execute_cie(machine, entry_at(start - cie_distance)) && execute(machine, in);
 }
 
 /* Searches the sorted table of .eh_frame_hdr. */
@@ -228,9 +228,9 @@ static const uint8_t *find_fde(const uint8_t *header, uintptr_t address) {
     return low ? header + table[low - 1].fde : NULL;
 }
 
-static struct frame_rule rule_of(const struct row *row) {
-    const struct place *rbp = &row->registers[0], *rsp = &row->registers[1];
-    const struct place *address = &row->registers[2];
+static struct frame_rule frame_rule_of(const struct row *row) {
+    const struct register_rule *rbp = &row->registers[0], *rsp = &row->registers[1];
+    const struct register_rule *address = &row->registers[2];
     if (address->kind == UNDEFINED) return (struct frame_rule){.shape = SHAPE_OUTERMOST};
 
     bool saved = rbp->kind == FROM_CFA && rbp->offset < 0 && rbp->offset >= INT16_MIN;
@@ -248,6 +248,7 @@ struct frame_rule cfi_rule(uintptr_t return_address) {
     struct machine machine = {.target = return_address - 1};
     const uint8_t *header = modules_unwind_table(machine.target);
     const uint8_t *fde = header ? find_fde(header, machine.target) : NULL;
-    if (!fde || !run_fde(&machine, entry_at(fde))) return (struct frame_rule){.shape = SHAPE_OTHER};
-    return rule_of(&machine.row);
+    if (!fde || !execute_fde(&machine, entry_at(fde)))
+        return (struct frame_rule){.shape = SHAPE_OTHER};
+    return frame_rule_of(&machine.row);
 }

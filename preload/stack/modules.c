@@ -1,52 +1,57 @@
 #include "preload/stack/modules.h"
 
-#include "preload/python/python.h"
-#include "preload/stack/module_file.h"
+#include "preload/base/backend.h"
+#include "preload/base/definitions.h"
 #include "timers/symbols.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-enum { MAX_CACHED = 256, MAX_LOADERS = 8 };
+enum { MAX_CACHED = 256, MAX_HIDDEN = 8 };
 
-_Atomic uint32_t modules_known_epoch, modules_in_doubt;
+_Atomic uint32_t modules_known_epoch, modules_unloading;
+
+/* The threads that are in the C library's list of modules, and those in fork(). modules_enter() and
+ * modules_before_fork() each raise their own count and then read the other's, so at least one of
+ * them sees the other and waits. */
 static _Atomic uint32_t listing, forking;
 
 /* Under tracer.tables. */
 static struct module cached[MAX_CACHED];
 static uint32_t cached_count, cached_epoch;
-static uintptr_t loaders[MAX_LOADERS];
-static uint32_t loader_count;
+static uintptr_t hidden[MAX_HIDDEN]; /* an address in each */
+static uint32_t hidden_count;
 
-/* Bounded, because the other side may itself wait for a lock that this thread holds. */
+/* The wait is bounded, because the other side may itself wait for a lock that this thread contains.
+ */
 static void wait_for_zero(_Atomic uint32_t *count) {
-    struct bell silent = {0};
-    for (int i = 0; i < 1000 && atomic_load(count); i++) bell_wait(&silent, 0, 100000);
+    for (int i = 0; i < 1000 && *count; i++) sleep_ns(100000);
 }
 
 void modules_enter(void) {
-    atomic_fetch_add(&listing, 1);
-    if (!atomic_load(&forking)) return;
-    atomic_fetch_sub(&listing, 1);
+    listing++;
+    if (!forking) return;
+    listing--;
     wait_for_zero(&forking);
-    atomic_fetch_add(&listing, 1);
+    listing++;
 }
 
 void modules_leave(void) {
-    atomic_fetch_sub(&listing, 1);
+    listing--;
 }
 
 void modules_before_fork(void) {
-    atomic_fetch_add(&forking, 1);
+    forking++;
     wait_for_zero(&listing);
 }
 
-void modules_after_fork(void) {
-    atomic_fetch_sub(&forking, 1);
+void modules_after_fork_in_parent(void) {
+    forking--;
 }
 
-void modules_forget(void) {
+void modules_after_fork_in_child(void) {
     listing = 0;
     forking = 0;
     cached_count = 0;
@@ -58,7 +63,7 @@ static void list_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), vo
     modules_leave();
 }
 
-/* Stores under the C library's lock, so that an old count cannot replace a newer one. */
+/* The store is made under the C library's lock, so that an old count cannot replace a newer one. */
 static int note_epoch(struct dl_phdr_info *info, size_t size, void *context) {
     (void)size, (void)context;
     if (modules_known_epoch != (uint32_t)info->dlpi_subs)
@@ -74,11 +79,11 @@ uint32_t modules_refresh_epoch(void) {
 static int close_library(void *handle) {
     static int (*_Atomic next)(void *);
     if (!next) next = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    atomic_fetch_add(&modules_in_doubt, 1);
-    int result = next(handle), saved_errno = errno;
+    modules_unloading++;
+    int result = next(handle);
+    PRESERVE_ERRNO;
     modules_refresh_epoch();
-    atomic_fetch_sub(&modules_in_doubt, 1);
-    errno = saved_errno;
+    modules_unloading--; /* publishes the new epoch to the acquire in modules_epoch() */
     return result;
 }
 
@@ -86,7 +91,7 @@ EXPORT int dlclose(void *handle) __attribute__((alias("close_library")));
 
 void modules_prepare(void) {
     /* Loaded as a layer only, the tracer hears of no dlclose() and has to ask each time. */
-    if (dlsym(RTLD_DEFAULT, "dlclose") != (void *)close_library) modules_in_doubt++;
+    if (dlsym(RTLD_DEFAULT, "dlclose") != (void *)close_library) modules_unloading++;
     modules_refresh_epoch();
 }
 
@@ -118,19 +123,84 @@ const uint8_t *modules_unwind_table(uintptr_t address) {
     return NULL;
 }
 
-static bool holds(const struct module *module, uintptr_t address) {
+static bool contains(const struct module *module, uintptr_t address) {
     return address >= module->start && address < module->end;
 }
 
 static bool find_cached(uintptr_t address, uint32_t epoch, struct module *module) {
     bool found = false;
-    lock_take(&tracer.tables);
+    lock_acquire(&tracer.tables);
     for (uint32_t i = 0; !found && cached_epoch == epoch && i < cached_count; i++) {
-        found = holds(&cached[i], address);
+        found = contains(&cached[i], address);
         if (found) *module = cached[i];
     }
-    lock_drop(&tracer.tables);
+    lock_release(&tracer.tables);
     return found;
+}
+
+static struct string build_id_of(const struct dl_phdr_info *info) {
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
+        if (part->p_type != PT_NOTE) continue;
+        const char *notes = (const char *)(info->dlpi_addr + part->p_vaddr);
+        size_t pad = part->p_align == 8 ? 7 : 3;
+        for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= part->p_memsz;) {
+            const ElfW(Nhdr) *note = (const void *)(notes + at);
+            size_t data_at = (at + sizeof *note + note->n_namesz + pad) & ~pad;
+            if (data_at + note->n_descsz > part->p_memsz) break;
+            if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 &&
+                memcmp(note + 1, "GNU", 4) == 0)
+                return (struct string){notes + data_at, note->n_descsz};
+            at = (data_at + note->n_descsz + pad) & ~pad;
+        }
+    }
+    return (struct string){0};
+}
+
+/* The kernel's name for the file at an address, to be freed; NULL when there is none. A relative
+ * name means nothing once the program has changed its folder, and /proc/self/exe is another file
+ * under valgrind or when the dynamic loader is run as a command. */
+static char *mapped_path(uintptr_t address) {
+    FILE *maps = fopen("/proc/thread-self/maps", "rce");
+    if (!maps) return NULL;
+    char *line = NULL, *path = NULL;
+    for (size_t room = 0; getline(&line, &room, maps) > 0;) {
+        char *rest;
+        uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        if (address < start || address >= end) continue;
+        if ((rest = strchr(rest, '/'))) path = strndup(rest, strcspn(rest, "\n"));
+        break;
+    }
+    free(line);
+    fclose(maps);
+    return path;
+}
+
+static struct string without_deleted_mark(const char *path) {
+    static const char mark[] = " (deleted)";
+    struct string name = string_of(path);
+    if (name.size > strlen(mark) && strcmp(path + name.size - strlen(mark), mark) == 0)
+        name.size -= strlen(mark);
+    return name;
+}
+
+/* By this definition the analyzer finds the module's file, and tells whether that has changed. */
+static uint32_t define_module(const struct dl_phdr_info *info, uintptr_t address) {
+    const char *name = *info->dlpi_name ? info->dlpi_name : program_invocation_name;
+    char *mapped = *info->dlpi_name == '/' ? NULL : mapped_path(address);
+    const char *path = mapped ? mapped : name;
+    struct stat file = {0};
+    stat(path, &file); /* fails for a deleted one, so that no successor is taken for it */
+    struct record record = {.kind = RECORD_MODULE,
+                            .module = {.path = without_deleted_mark(path),
+                                       .build_id = build_id_of(info),
+                                       .load_bias = info->dlpi_addr,
+                                       .file_size = (uint64_t)file.st_size,
+                                       .file_mtime_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
+                                                        (uint64_t)file.st_mtim.tv_nsec}};
+    uint32_t id = define(&record);
+    free(mapped);
+    return id;
 }
 
 bool modules_find(uintptr_t address, struct module *module) {
@@ -141,27 +211,25 @@ bool modules_find(uintptr_t address, struct module *module) {
     if (!search.found) return false;
 
     *module = search.module;
-    module->id = module_file_define(&search.info, address);
-    module->hidden = holds(module, (uintptr_t)modules_find);
-    /* A program can load the interpreter at any time. Looking for it takes dlopen()'s lock, whose
-     * holder may be waiting for this thread, so there has to be a reason. */
-    if (module_file_has_symbol(&search.info, "Py_GetVersion")) python_start();
-    lock_take(&tracer.tables);
-    for (uint32_t i = 0; i < loader_count; i++) module->hidden |= holds(module, loaders[i]);
+    module->id = define_module(&search.info, address);
+    module->hidden = contains(module, (uintptr_t)modules_find);
+    BACKENDS_CALL(module_found, &search.info);
+    lock_acquire(&tracer.tables);
+    for (uint32_t i = 0; i < hidden_count; i++) module->hidden |= contains(module, hidden[i]);
     if (cached_epoch != epoch || cached_count == MAX_CACHED) cached_count = 0;
     cached_epoch = epoch;
     cached[cached_count++] = *module;
-    lock_drop(&tracer.tables);
+    lock_release(&tracer.tables);
     return true;
 }
 
-void modules_add_loader(const void *address) {
+void modules_hide(const void *address) {
     struct search search = {.address = (uintptr_t)address};
     list_modules(match, &search);
     if (!search.found || !*search.info.dlpi_name) return; /* linked into the program itself */
     if (!dlopen(search.info.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) dlerror();
-    lock_take(&tracer.tables);
-    if (loader_count < MAX_LOADERS) loaders[loader_count++] = search.address;
+    lock_acquire(&tracer.tables);
+    if (hidden_count < MAX_HIDDEN) hidden[hidden_count++] = search.address;
     cached_count = 0;
-    lock_drop(&tracer.tables);
+    lock_release(&tracer.tables);
 }

@@ -2,30 +2,30 @@
 #ifndef CLPROF_PRELOAD_STACK_MODULES_H
 #define CLPROF_PRELOAD_STACK_MODULES_H
 
-#include "preload/tracer.h"
+#include "preload/base/tracer.h"
 
 struct module {
     uintptr_t start, end, load_bias;
     uint32_t id;
-    bool hidden; /* clprof itself, or an ICD loader */
+    bool hidden; /* left out of stacks: clprof itself, and see modules_hide() */
 };
 
-/* False for an address in no module. Defines the module when it is new. */
+/* Returns false for an address in no module. Defines the module when it is new. */
 bool modules_find(uintptr_t address, struct module *module);
 
 /* The .eh_frame_hdr of the module at this address, or NULL. */
 const uint8_t *modules_unwind_table(uintptr_t address);
 
-/* Marks the module at this address as an ICD loader, and keeps it loaded. */
-void modules_add_loader(const void *address);
+/* For a library that only passes calls on to the tracer. It is also kept loaded from now on. */
+void modules_hide(const void *address);
 
-INTERNAL _Atomic uint32_t modules_known_epoch, modules_in_doubt;
+INTERNAL _Atomic uint32_t modules_known_epoch, modules_unloading;
 uint32_t modules_refresh_epoch(void);
 
 /* Changes whenever a library is unloaded, after which nothing known about an address holds. */
 static inline uint32_t modules_epoch(void) {
-    /* Pairs with the end of dlclose(), which stores the epoch before it lifts the doubt. */
-    if (atomic_load_explicit(&modules_in_doubt, memory_order_acquire))
+    /* Sees the epoch of a dlclose() that is over. Pairs with the decrement in close_library(). */
+    if (atomic_load_explicit(&modules_unloading, memory_order_acquire))
         return modules_refresh_epoch();
     return atomic_load_explicit(&modules_known_epoch, memory_order_relaxed);
 }
@@ -37,7 +37,7 @@ void modules_leave(void);
 
 void modules_prepare(void);
 void modules_before_fork(void);
-void modules_after_fork(void);
-void modules_forget(void); /* in a forked child */
+void modules_after_fork_in_parent(void);
+void modules_after_fork_in_child(void);
 
 #endif

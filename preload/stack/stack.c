@@ -1,17 +1,20 @@
 #include "preload/stack/stack.h"
 
 #include "format/hash.h"
-#include "preload/definitions.h"
-#include "preload/python/python.h"
+#include "preload/base/definitions.h"
 #include "preload/stack/modules.h"
-#include "preload/stack/unwinder.h"
-#include "preload/stack/walk.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <gnu/lib-names.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
-    /* Beyond CLPROF_STACK_DEPTH: the loader's frames, which are dropped, and one to show a cut. */
+    /* Beyond CLPROF_STACK_DEPTH: hidden frames, which are dropped, and one to show a cut. */
     SPARE_FRAMES = 4,
+    OWN_FRAMES = 16, /* the most between the fallback unwinder and the program */
     /* Recursion can make stacks without end. Past this, new ones keep their innermost frames. */
     STACKS_MAX_BYTES = 6 << 20,
     SHORT_STACK_FRAMES = 4,
@@ -24,8 +27,10 @@ struct walker {
     struct stack *wanted; /* the stack being looked up */
 };
 
+stack_hook *_Atomic stack_interpreter_hook;
 static struct intern_table stacks;
-static _Atomic size_t stacks_bytes;
+
+/* ---- Numbering. ---- */
 
 bool stack_frame_at(uintptr_t address, struct frame *frame) {
     struct module module = {0};
@@ -41,7 +46,7 @@ uint32_t stack_define(const struct frame *frames, size_t count, bool cut) {
     }
     uint8_t *bytes = malloc(count * 2 * VARINT_MAX_SIZE + 1), *out = bytes;
     if (!bytes) {
-        tracer_lose();
+        tracer_count_loss();
         return 0;
     }
     for (size_t i = 0; i < count; i++)
@@ -56,7 +61,7 @@ uint32_t stack_define(const struct frame *frames, size_t count, bool cut) {
 static uint32_t define_native(const struct stack *stack) {
     struct frame *frames = calloc(stack->count, sizeof *frames);
     if (!frames) {
-        tracer_lose();
+        tracer_count_loss();
         return 0;
     }
     size_t count = 0;
@@ -78,27 +83,17 @@ static struct intern_key key_of(const struct stack *stack) {
                                (uint32_t)hash_word(hash, stack->cut)};
 }
 
-static struct stack *add(const struct intern_key *key) {
-    lock_take(&tracer.tables);
-    struct stack *stack = intern_find(&stacks, key);
-    if (!stack && (stack = intern_new(key))) {
-        stacks_bytes += key->offset + key->size;
-        intern_publish(&stacks, &stack->entry);
-    }
-    lock_drop(&tracer.tables);
-    return stack;
-}
-
 static struct stack *intern(struct stack *wanted, uint32_t epoch) {
     struct intern_key key = key_of(wanted);
     struct stack *stack = intern_find(&stacks, &key);
-    if (!stack && stacks_bytes > STACKS_MAX_BYTES && wanted->count > SHORT_STACK_FRAMES) {
+    if (!stack && stacks.size_bytes > STACKS_MAX_BYTES && wanted->count > SHORT_STACK_FRAMES) {
         wanted->count = SHORT_STACK_FRAMES;
         wanted->cut = true;
         key = key_of(wanted);
         stack = intern_find(&stacks, &key);
     }
-    if (!stack && !(stack = add(&key))) return NULL;
+    if (!stack && !(stack = intern_add(&stacks, &key, &(struct stack){0}))) return NULL;
+    /* The id is stored before the epoch, so another thread that finds the epoch here has the id. */
     if (stack->epoch != epoch || !stack->id) {
         stack->id = define_native(stack);
         stack->epoch = epoch;
@@ -106,54 +101,142 @@ static struct stack *intern(struct stack *wanted, uint32_t epoch) {
     return stack;
 }
 
+/* ---- The fallback for any stack on any processor: libunwind, or else the C library. ---- */
+
+typedef int backtrace_function(void **addresses, int limit);
+
+static struct {
+    atomic_flag tried;
+    /* load_libunwind() stores this last, which publishes the fields below to choose_unwinder(). */
+    backtrace_function *_Atomic backtrace;
+    uint32_t epoch;
+    int pipe_ends[2];
+    struct stat pipe;
+} libunwind;
+
+/* libunwind tests addresses by writing them to a pipe whose numbers it remembers. If the program
+ * has closed those, they may now be its own files. */
+static bool pipe_is_intact(void) {
+    for (int i = 0; i < 2; i++) {
+        struct stat now;
+        if (fstat(libunwind.pipe_ends[i], &now) != 0 || !S_ISFIFO(now.st_mode) ||
+            !is_same_file(&now, &libunwind.pipe))
+            return false;
+    }
+    return true;
+}
+
+/* It is loaded locally, or its _Unwind_* would replace the C++ runtime's. A copy that the program
+ * has loaded is left alone, because its pipe and its cache are of unknown age. */
+static void load_libunwind(void) {
+    static const char name[] = "libunwind.so.8";
+    if (dlopen(name, RTLD_LAZY | RTLD_NOLOAD)) return;
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL), *address;
+    backtrace_function *unwind =
+        library ? (backtrace_function *)dlsym(library, "unw_backtrace") : NULL;
+    dlerror();
+    /* Its first call opens the pipe, on the lowest free numbers. */
+    if (!unwind || pipe2(libunwind.pipe_ends, O_CLOEXEC) != 0) return;
+    close(libunwind.pipe_ends[0]);
+    close(libunwind.pipe_ends[1]);
+    if (libunwind.pipe_ends[0] <= STDERR_FILENO) return; /* the program counts on getting those */
+    libunwind.epoch = modules_epoch();
+    modules_enter();
+    unwind(&address, 1);
+    modules_leave();
+    if (fstat(libunwind.pipe_ends[0], &libunwind.pipe) == 0) libunwind.backtrace = unwind;
+}
+
+/* It is looked up in libc itself, because a libunwind in the program takes over the name. */
+static backtrace_function *libc_backtrace(void) {
+    static backtrace_function *_Atomic found;
+    if (!found) {
+        void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+        found = libc ? (backtrace_function *)dlsym(libc, "backtrace") : backtrace;
+    }
+    return found;
+}
+
+static backtrace_function *choose_unwinder(void) {
+    if (!atomic_flag_test_and_set(&libunwind.tried)) load_libunwind();
+    backtrace_function *unwind = libunwind.backtrace;
+    /* Once a library has gone, libunwind's cache can cut stacks short, and cannot be flushed. */
+    return unwind && libunwind.epoch == modules_epoch() && pipe_is_intact() ? unwind
+                                                                            : libc_backtrace();
+}
+
+/* Stores up to `limit` return addresses, from `first` outwards, and returns their number.
+ * `addresses` must have space for OWN_FRAMES more. */
+static size_t unwind_slowly(uintptr_t *addresses, size_t limit, const void *first) {
+    DISABLE_CANCELLATION;
+    backtrace_function *unwind = choose_unwinder();
+    modules_enter();
+    int found = unwind((void **)addresses, (int)(limit + OWN_FRAMES));
+    modules_leave();
+
+    for (int own = 0; own < found && own <= OWN_FRAMES; own++) {
+        if (addresses[own] != (uintptr_t)first) continue;
+        size_t count = (size_t)(found - own) < limit ? (size_t)(found - own) : limit;
+        memmove(addresses, addresses + own, count * sizeof *addresses);
+        while (count > 1 && !addresses[count - 1]) count--;
+        return count;
+    }
+    addresses[0] = (uintptr_t)first;
+    return 1;
+}
+
+/* ---- Capturing. ---- */
+
 static size_t frame_limit(void) {
     return tracer.settings.stack_depth + SPARE_FRAMES;
 }
 
 static struct walker *walker_new(void) {
-    size_t addresses = frame_limit() + UNWINDER_OWN_FRAMES;
+    size_t addresses = frame_limit() + OWN_FRAMES;
     struct walker *walker =
         calloc(1, sizeof *walker + sizeof(struct stack) + addresses * sizeof(uintptr_t));
     if (walker) walker->wanted = (struct stack *)(walker + 1);
     return walker;
 }
 
-__attribute__((noinline)) static struct stack *unwind(struct thread *thread,
+__attribute__((noinline)) static struct stack *unwind(struct stack_state *state,
                                                       const struct caller *caller, uint32_t epoch) {
-    if (!thread->walker && !(thread->walker = walker_new())) return NULL;
-    struct walker *walker = thread->walker;
+    if (!state->walker && !(state->walker = walker_new())) return NULL;
+    struct walker *walker = state->walker;
     if (!walker->started && !tracer.settings.libunwind_only) walk_start(&walker->walk);
-    if (walker->epoch != epoch) walk_forget(&walker->walk);
+    if (walker->epoch != epoch) walk_clear_caches(&walker->walk);
     walker->started = true;
     walker->epoch = epoch;
 
     struct stack *wanted = walker->wanted;
-    size_t walked = walk_run(&walker->walk, caller, wanted->addresses, frame_limit());
+    size_t walked = walk_stack(&walker->walk, caller, wanted->addresses, frame_limit());
     wanted->count =
-        walked ? walked : unwinder_run(wanted->addresses, frame_limit(), caller->address);
+        walked ? walked : unwind_slowly(wanted->addresses, frame_limit(), caller->address);
     wanted->cut = wanted->count == frame_limit();
     struct stack *stack = intern(wanted, epoch);
     if (walked) walk_memo(&walker->walk, caller)->stack = stack;
     return stack;
 }
 
-uint32_t stack_capture(struct thread *thread, const struct caller *caller) {
+uint32_t stack_capture(struct stack_state *state, const struct caller *caller) {
     if (!tracer.settings.stack_depth) return 0;
     uint32_t epoch = modules_epoch();
-    struct walker *walker = thread->walker;
-    struct stack *stack = NULL;
+    struct walker *walker = state->walker;
+    const struct stack *stack = NULL;
     if (walker && walker->epoch == epoch) {
         const struct memo *memo = walk_memo(&walker->walk, caller);
-        if (memo_holds(memo, caller)) stack = memo->stack;
+        if (memo_matches(memo, caller)) stack = memo->stack;
     }
-    if (!stack && !(stack = unwind(thread, caller, epoch))) {
-        tracer_lose();
+    if (!stack && !(stack = unwind(state, caller, epoch))) {
+        tracer_count_loss();
         return 0;
     }
-    if (python_present) return python_stack(thread, stack);
-    return atomic_load_explicit(&stack->id, memory_order_relaxed);
+    /* Sees what the hook's owner set up for it. Pairs with the store that installs the hook. */
+    stack_hook *hook = atomic_load_explicit(&stack_interpreter_hook, memory_order_acquire);
+    return hook ? hook(state, stack) : RELAXED_LOAD(stack->id);
 }
 
-void stack_leave_thread(struct thread *thread) {
-    if (thread->walker) thread->walker->started = false;
+void stack_attach(struct stack_state *state) {
+    state->tid = gettid();
+    if (state->walker) state->walker->started = false;
 }

@@ -2,19 +2,19 @@
 #ifndef CLPROF_PRELOAD_STACK_STACK_H
 #define CLPROF_PRELOAD_STACK_STACK_H
 
-#include "preload/intern.h"
-#include "preload/thread.h"
+#include "preload/base/intern.h"
+#include "preload/base/tracer.h"
+#include "preload/stack/walk.h"
 
-/* Where the program called in. */
-struct caller {
-    void *frame, *address;
+/* What belongs to one thread at a time. It starts as all zeros. */
+struct stack_state {
+    pid_t tid;
+    struct walker *walker;
+    void *interpreter; /* for the hook's own use */
 };
 
-/* To be evaluated in the function that the program called, which must not return, nor make a tail
- * call, while the value is in use. */
-#define CALLER ((struct caller){__builtin_frame_address(0), __builtin_return_address(0)})
-
-/* Lives for ever. When a library replaces another, the same addresses can get another id. */
+/* A native stack. It is never freed. When a library replaces another, the same addresses can get
+ * another id. */
 struct stack {
     struct interned entry;
     _Atomic uint32_t id, epoch;
@@ -29,17 +29,21 @@ struct frame {
     uint64_t value;
 };
 
-/* The id of the calling thread's stack, with Python's frames if it has any; 0 for none. */
-uint32_t stack_capture(struct thread *thread, const struct caller *caller);
+/* Ties the state to the calling thread. */
+void stack_attach(struct stack_state *state);
 
-/* The frame of a return address. False for one in clprof or the ICD loader, which no stack shows.
- * Slow: it asks the dynamic loader. */
+/* The id of the calling thread's stack, or 0 for none. */
+uint32_t stack_capture(struct stack_state *state, const struct caller *caller);
+
+/* The hook for an interpreter, set once one has been found. It gets each native stack, and returns
+ * the id to record in its place, which it can make with the two functions below. */
+typedef uint32_t stack_hook(struct stack_state *state, const struct stack *native);
+INTERNAL stack_hook *_Atomic stack_interpreter_hook;
+
+/* The frame of a return address. Returns false for one in a hidden module. Slow. */
 bool stack_frame_at(uintptr_t address, struct frame *frame);
 
 /* The id of a stack with these frames, innermost first; cut to CLPROF_STACK_DEPTH. Slow. */
 uint32_t stack_define(const struct frame *frames, size_t count, bool cut);
-
-/* For a state that passes to another thread. */
-void stack_leave_thread(struct thread *thread);
 
 #endif

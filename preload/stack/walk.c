@@ -1,6 +1,7 @@
 #include "preload/stack/walk.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum { RULES = 1 << WALK_RULE_BITS, WORD = sizeof(uintptr_t) };
 
@@ -19,14 +20,14 @@ void walk_start(struct walk *walk) {
 #endif
 }
 
-static void forget_rules(struct walk *walk) {
+static void clear_rules(struct walk *walk) {
     if (walk->rule_count) memset(walk->rules, 0, sizeof walk->rules);
     walk->rule_count = 0;
 }
 
-void walk_forget(struct walk *walk) {
-    forget_rules(walk);
-    memset(walk->last_met, 0, sizeof walk->last_met);
+void walk_clear_caches(struct walk *walk) {
+    clear_rules(walk);
+    memset(walk->last_used, 0, sizeof walk->last_used);
     for (size_t i = 0; i < sizeof walk->memos / sizeof *walk->memos; i++)
         if (walk->memos[i].frame) walk->memos[i].frame = NULL;
 }
@@ -37,8 +38,9 @@ static inline struct cached_rule *rule_slot(struct walk *walk, uintptr_t address
     return &walk->rules[at];
 }
 
-__attribute__((noinline)) static struct cached_rule *learn(struct walk *walk, uintptr_t address) {
-    if (walk->rule_count == RULES / 4 * 3) forget_rules(walk);
+__attribute__((noinline)) static struct cached_rule *add_rule(struct walk *walk,
+                                                              uintptr_t address) {
+    if (walk->rule_count == RULES / 4 * 3) clear_rules(walk);
     walk->rule_count++;
     struct cached_rule *slot = rule_slot(walk, address);
     *slot = (struct cached_rule){address, cfi_rule(address)};
@@ -48,10 +50,10 @@ __attribute__((noinline)) static struct cached_rule *learn(struct walk *walk, ui
 /* Most frames are those of the last walk. The processor can guess that, and then need not wait for
  * one frame's address before it starts on the next. */
 static inline struct frame_rule rule_for(struct walk *walk, uintptr_t address, size_t depth) {
-    struct cached_rule *last = &walk->last_met[depth % WALK_MEMO_WORDS];
+    struct cached_rule *last = &walk->last_used[depth % WALK_MEMO_WORDS];
     if (last->address != address) {
         struct cached_rule *slot = rule_slot(walk, address);
-        *last = *(slot->address ? slot : learn(walk, address));
+        *last = *(slot->address ? slot : add_rule(walk, address));
     }
     return last->rule;
 }
@@ -61,14 +63,14 @@ struct reader {
     uintptr_t frame, size;
     struct memo *memo;
     uint32_t count;
-    bool strayed; /* tables can be wrong, and the program must not crash for it */
+    bool out_of_bounds; /* tables can be wrong, and the program must not crash for it */
 };
 
 __attribute__((no_sanitize("address"))) static inline uintptr_t read_word(struct reader *reader,
                                                                           uintptr_t at) {
     uintptr_t offset = at - reader->frame;
     if (offset > reader->size - WORD) {
-        reader->strayed = true;
+        reader->out_of_bounds = true;
         return 0;
     }
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it lies within the stack */
@@ -81,8 +83,8 @@ __attribute__((no_sanitize("address"))) static inline uintptr_t read_word(struct
     return value;
 }
 
-size_t walk_run(struct walk *walk, const struct caller *caller, uintptr_t *addresses,
-                size_t limit) {
+size_t walk_stack(struct walk *walk, const struct caller *caller, uintptr_t *addresses,
+                  size_t limit) {
     /* A coroutine's or a signal handler's own stack has no known end. */
     uintptr_t frame = (uintptr_t)caller->frame;
     if (frame < walk->stack_low || frame >= walk->stack_high) return 0;
@@ -110,7 +112,7 @@ size_t walk_run(struct walk *walk, const struct caller *caller, uintptr_t *addre
         if (rule.rbp_offset) rbp_at = cfa + rule.rbp_offset;
         rsp = cfa;
     }
-    if (reader.strayed) return 0;
+    if (reader.out_of_bounds) return 0;
     reader.memo->count = reader.count;
     if (reader.count <= WALK_MEMO_WORDS && reader.size <= UINT32_MAX)
         reader.memo->frame = caller->frame;

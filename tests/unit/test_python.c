@@ -1,7 +1,6 @@
 /* The frame reader on made-up memory. tests/e2e/test_python.py checks it on real interpreters. */
-#include "preload/python/known.h"
+#include "preload/python/cache.h"
 #include "preload/python/lines.h"
-#include "preload/python/origin.h"
 #include "tests/support/suite.h"
 
 #include <errno.h>
@@ -90,50 +89,50 @@ START_TEST(guarded_reads_are_never_stale) {
 }
 END_TEST
 
-START_TEST(a_witness_notices_any_change) {
+START_TEST(a_read_set_notices_any_change) {
     enum { SIZE = 5 * PEEK_PAGE_SIZE, LONG = 2 * PEEK_PAGE_SIZE + 1, FIELDS = 1500 };
     static uint8_t copy[LONG];
     uint8_t *memory = map(SIZE);
-    struct witness witness = {0};
+    struct read_set reads = {0};
     begin(true);
-    witness_peek(&witness, &peeker, (uintptr_t)memory + 7, copy, LONG);
+    peek_tracked(&reads, &peeker, (uintptr_t)memory + 7, copy, LONG);
     for (size_t i = 0; i < FIELDS; i++) /* more than one system call takes */
-        witness_peek(&witness, &peeker, (uintptr_t)memory + SIZE - 1 - 2 * i, copy, 1);
+        peek_tracked(&reads, &peeker, (uintptr_t)memory + SIZE - 1 - 2 * i, copy, 1);
     const size_t places[] = {7, PEEK_PAGE_SIZE, LONG + 6, SIZE - 1, SIZE + 1 - 2 * FIELDS};
     for (int guarded = 0; guarded < 2; guarded++) {
         begin(guarded);
         for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-            ck_assert(witness_holds(&witness, &peeker));
+            ck_assert(read_set_unchanged(&reads, &peeker));
             memory[places[i]] = 1;
-            ck_assert(!witness_holds(&witness, &peeker));
+            ck_assert(!read_set_unchanged(&reads, &peeker));
             memory[places[i]] = 0;
         }
     }
     munmap(memory, SIZE);
-    ck_assert(!witness_holds(&witness, &peeker));
-    witness_free(&witness);
+    ck_assert(!read_set_unchanged(&reads, &peeker));
+    read_set_free(&reads);
 }
 END_TEST
 
-START_TEST(known_stacks_stay_within_their_budget) {
-    static struct known_stacks known;
+START_TEST(cached_stacks_stay_within_their_budget) {
+    static struct stack_cache cache;
     static uint8_t code[1000], copy[sizeof code];
     struct frame_position position = {(uintptr_t)code, 0};
-    struct known_key key = {.native = 1, .count = 1, .positions = &position};
+    struct cache_key key = {.native = 1, .count = 1, .positions = &position};
     begin(false);
     for (uint32_t id = 1; id < 20000; id++) {
         position.instruction = id;
-        ck_assert_uint_eq(known_find(&known, &key, &peeker), 0);
-        struct witness witness = {0};
-        witness_peek(&witness, &peeker, position.code, copy, sizeof copy);
-        known_add(&known, &key, &witness, id);
-        ck_assert_uint_eq(known_find(&known, &key, &peeker), id);
-        ck_assert_uint_lt(known.size_bytes, KNOWN_MAX_BYTES + 4096);
+        ck_assert_uint_eq(cache_find(&cache, &key, &peeker), 0);
+        struct read_set reads = {0};
+        peek_tracked(&reads, &peeker, position.code, copy, sizeof copy);
+        cache_add(&cache, &key, &reads, id);
+        ck_assert_uint_eq(cache_find(&cache, &key, &peeker), id);
+        ck_assert_uint_lt(cache.size_bytes, CACHE_MAX_BYTES + 4096);
     }
     code[0] = 1;
-    ck_assert_uint_eq(known_find(&known, &key, &peeker), 0);
-    known_clear(&known);
-    ck_assert_uint_eq(known.size_bytes, 0);
+    ck_assert_uint_eq(cache_find(&cache, &key, &peeker), 0);
+    cache_clear(&cache);
+    ck_assert_uint_eq(cache.size_bytes, 0);
 }
 END_TEST
 
@@ -145,12 +144,12 @@ START_TEST(origins) {
                                "/opt/env/lib/python3.13/threading.py", "<frozen runpy>",
                                "<pyopencl invoker for 'tick'>"};
     for (size_t i = 0; i < sizeof users / sizeof *users; i++)
-        ck_assert_int_eq(origin_of("f", users[i]), ORIGIN_USER);
+        ck_assert_int_eq(frames_origin("f", users[i]), ORIGIN_USER);
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
-        ck_assert_int_eq(origin_of("f", libraries[i]), ORIGIN_LIBRARY);
+        ck_assert_int_eq(frames_origin("f", libraries[i]), ORIGIN_LIBRARY);
 }
 END_TEST
 
 SUITE_MAIN("python", lines_of_3_10, lines_of_later_versions,
            a_guarded_walk_survives_frames_that_are_gone, guarded_reads_are_never_stale,
-           a_witness_notices_any_change, known_stacks_stay_within_their_budget, origins)
+           a_read_set_notices_any_change, cached_stacks_stay_within_their_budget, origins)

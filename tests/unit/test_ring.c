@@ -1,4 +1,4 @@
-#include "preload/ring.h"
+#include "preload/output/ring.h"
 #include "tests/support/suite.h"
 
 #include <pthread.h>
@@ -9,17 +9,17 @@ enum { EVENTS = 300000 };
 static struct ring ring;
 static uint64_t next_expected, wrong;
 
-static void consume(const struct event *event) {
+static void consume(const struct ring_slot *slot) {
     wrong +=
-        event->command.enter_ns != next_expected || event->command.stamps.end_ns != ~next_expected;
+        slot->command.enqueued.number != next_expected || slot->command.stamps.end_ns != ~next_expected;
     next_expected++;
 }
 
 static bool push(uint64_t number) {
-    struct event *event = ring_reserve(&ring);
-    if (!event) return false;
-    event->command.enter_ns = number;
-    event->command.stamps.end_ns = ~number;
+    struct ring_slot *slot = ring_reserve(&ring);
+    if (!slot) return false;
+    slot->command.enqueued.number = number;
+    slot->command.stamps.end_ns = ~number;
     ring_commit(&ring);
     return true;
 }

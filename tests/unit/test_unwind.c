@@ -1,7 +1,8 @@
 /* The shortcut in unwinding gives libunwind's answer. */
 #define UNW_LOCAL_ONLY
+#include "preload/core/process.h"
+#include "preload/core/thread.h"
 #include "preload/stack/modules.h"
-#include "preload/stack/walk.h"
 #include "tests/support/suite.h"
 #include "tests/unit/frames_plugin.h"
 
@@ -51,13 +52,13 @@ __attribute__((noinline)) static void probe(void) {
     size_t count = reference(&caller, expected);
     uint32_t id = id_of(expected, count);
     MUST(count >= 3 && id);
-    MUST(stack_capture(thread_self(), &caller) == id);
+    MUST(stack_capture(&thread_self()->stack, &caller) == id);
 
     /* That may have been libunwind's own answer, so the walk is tried by itself as well. */
-    if (walk_epoch != modules_epoch()) walk_forget(&walk);
+    if (walk_epoch != modules_epoch()) walk_clear_caches(&walk);
     walk_epoch = modules_epoch();
-    seen.remembered += memo_holds(walk_memo(&walk, &caller), &caller);
-    size_t walked = walk_run(&walk, &caller, found, LIMIT);
+    seen.remembered += memo_matches(walk_memo(&walk, &caller), &caller);
+    size_t walked = walk_stack(&walk, &caller, found, LIMIT);
     MUST(!walked || (walked == count && memcmp(found, expected, count * sizeof *found) == 0));
     seen.walked += walked != 0;
     seen.declined += walked == 0;
@@ -76,7 +77,7 @@ static void *load(int pad, follower **follow) {
 static void start(void) {
     setenv("CLPROF_STACK_DEPTH", "1024", 1);
     unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE);
-    thread_self();
+    process_prepare();
     walk_start(&walk);
     memset(&seen, 0, sizeof seen);
 }

@@ -1,0 +1,55 @@
+/* The interface between the tracer and its back ends. A back end's wrappers call the core directly.
+ * Whenever the core needs something of the back ends, it goes through this table.
+ *
+ * The linker builds the table from the rows, so it is complete before any code has run. That
+ * matters because another library's constructor can make a traced call before ours has been called.
+ */
+#ifndef CLPROF_PRELOAD_BASE_BACKEND_H
+#define CLPROF_PRELOAD_BASE_BACKEND_H
+
+#include "format/records.h"
+
+struct dl_phdr_info;
+
+/* Any hook may be NULL, and none may depend on the order of the rows. */
+struct backend {
+    /* From the library's constructor, in every process that inherits it. Must be cheap. */
+    void (*load)(void);
+    /* Once, at the first traced call of any API. The settings have been read. */
+    void (*prepare)(void);
+    /* A stack has led into a library that the tracer had not seen, or has forgotten. */
+    void (*module_found)(const struct dl_phdr_info *info);
+
+    /* On the collector's thread, every 50 ms: record the commands that have finished. The process
+     * is ending if `last` is true, and nothing may be released then. */
+    void (*poll)(bool last);
+    /* On the collector's thread, for a checkpoint. The times of pending commands are in ticks. */
+    void (*list_pending)(void (*emit)(const struct pending_record *row));
+    void (*write_totals)(void (*emit)(const struct record *record));
+
+    /* Recording has been paused or resumed for the whole process. */
+    void (*pause)(bool paused);
+    void (*before_exec)(void);
+    /* In a forked child. See core/process.c for the state that it can find. */
+    void (*after_fork)(void);
+};
+
+/* Adds a row, for example BACKEND(.poll = poll_streams). */
+#define BACKEND(...)                                                                               \
+    __attribute__((used, section("clprof_backends"))) static const struct backend *const row =     \
+        &(const struct backend) {                                                                  \
+        __VA_ARGS__                                                                                \
+    }
+
+#define FROM_LINKER(name) __asm__(name) __attribute__((visibility("hidden")))
+extern const struct backend *const backends_begin[] FROM_LINKER("__start_clprof_backends");
+extern const struct backend *const backends_end[] FROM_LINKER("__stop_clprof_backends");
+
+/* Calls a hook of every back end that has it. */
+#define BACKENDS_CALL(hook, ...)                                                                   \
+    do {                                                                                           \
+        for (const struct backend *const *row = backends_begin; row < backends_end; row++)         \
+            if ((*row)->hook) (*row)->hook(__VA_ARGS__);                                           \
+    } while (0)
+
+#endif

@@ -1,0 +1,23 @@
+/* The thread that polls the back ends, drains the rings and writes checkpoints. Except for the
+ * first and the last, these functions are async-signal-safe, keep errno, wait a bounded time, and
+ * do nothing in a process that has no collector, as after vfork(). */
+#ifndef CLPROF_PRELOAD_CORE_COLLECTOR_H
+#define CLPROF_PRELOAD_CORE_COLLECTOR_H
+
+#include "format/records.h"
+
+/* Starts the writer too. Returns 0 or a negative errno value. */
+int collector_start(void);
+
+/* Polls one last time, releasing nothing. After that the collector calls no driver again. */
+void collector_stop_polling(void);
+
+/* Gets everything into the file. Unless `end` is END_NOT_YET, nothing more is written after it. */
+void collector_flush(enum process_end end);
+
+/* The process has not ended after all. */
+void collector_resume(void);
+
+void collector_after_fork(void);
+
+#endif

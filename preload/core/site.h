@@ -1,0 +1,42 @@
+/* A site is one id for all that repeats from one call to the next. Any thread may call. */
+#ifndef CLPROF_PRELOAD_CORE_SITE_H
+#define CLPROF_PRELOAD_CORE_SITE_H
+
+#include "format/records.h"
+#include "preload/base/intern.h"
+
+/* A site is known by these first bytes of its record, in which the id is 0. */
+enum { SITE_KEY_SIZE = offsetof(struct site_record, local_bytes) };
+
+/* This takes two steps, because GCC would use a string instruction that needs 10 ns to start. */
+static inline void site_clear(struct site_record *key) {
+    memset(key, 0, offsetof(struct site_record, global));
+    __asm__("" ::: "memory");
+    memset(key->global, 0, SITE_KEY_SIZE - offsetof(struct site_record, global));
+}
+
+/* A moving average. Threads may lose each other's updates, which only makes it lag. */
+struct mean {
+    _Atomic double value;
+    _Atomic uint32_t count;
+};
+
+/* It is never freed. */
+struct site {
+    struct interned entry;
+    struct mean duration_ns, timed_ticks, untimed_ticks; /* of its commands; see sampling.c */
+    uint32_t id;
+    struct site_record key; /* only SITE_KEY_SIZE bytes of it are there */
+};
+
+/* NULL when there is none yet. */
+struct site *site_find(const struct site_record *key);
+
+/* Finds or makes the site. `describe`, unless NULL, fills in a new one's kernel figures. Returns
+ * NULL when memory ran out, which is counted as a loss. */
+struct site *site_get(const struct site_record *key,
+                      void (*describe)(struct site_record *record, void *context), void *context);
+
+void sites_after_fork(void);
+
+#endif

@@ -1,0 +1,67 @@
+#include "preload/core/window.h"
+
+#include "preload/base/backend.h"
+#include "preload/core/thread.h"
+
+enum window_phase { BEFORE, WITHIN, AFTER };
+
+atomic_bool window_may_be_closed;
+static _Atomic uint64_t commands;
+static _Atomic enum window_phase phase;
+static atomic_bool paused_by_call, recorded_as_closed;
+
+/* Changes go through one ring, so that they keep their order whichever threads make them. */
+static struct lock ring_lock;
+static struct thread *ring_owner;
+
+void window_reset(void) {
+    bool has_window = tracer.settings.window.unit != WINDOW_NONE;
+    commands = 0;
+    phase = has_window ? BEFORE : WITHIN;
+    recorded_as_closed = false;
+    ring_owner = NULL;
+    lock_release(&ring_lock);
+    window_may_be_closed = has_window || paused_by_call;
+}
+
+static bool has_changed(void) {
+    return tracer.started && recorded_as_closed != (phase != WITHIN || paused_by_call);
+}
+
+/* A thread that finds the lock taken does not wait: the holder looks again when it is done. */
+static void record_changes(void) {
+    while (has_changed() && lock_try(&ring_lock)) {
+        if (has_changed()) {
+            bool closed = recorded_as_closed = !recorded_as_closed;
+            BACKENDS_CALL(pause, closed);
+            if (!ring_owner) ring_owner = threads_take_state();
+            struct timeline_record change = {clock_ticks(), closed ? TIMELINE_PAUSED : TIMELINE_ON};
+            thread_emit(ring_owner, &(struct ring_slot){RECORD_TIMELINE, .timeline = change});
+        }
+        lock_release(&ring_lock);
+    }
+}
+
+static enum window_phase phase_at(uint64_t position) {
+    if (position < tracer.settings.window.from) return BEFORE;
+    return position < tracer.settings.window.to ? WITHIN : AFTER;
+}
+
+bool window_check(bool for_command) {
+    enum window_phase now = phase;
+    if (now != AFTER && tracer.settings.window.unit == WINDOW_NS)
+        now = phase_at(clock_read_ns(CLOCK_MONOTONIC) - tracer.start_ns);
+    /* Other calls go with the latest command, so a window includes the wait for its last one. */
+    if (now != AFTER && tracer.settings.window.unit == WINDOW_COMMANDS)
+        now = for_command ? phase_at(commands++) : now == BEFORE ? phase_at(0) : now;
+    for (enum window_phase seen = phase; seen < now;)
+        if (atomic_compare_exchange_weak(&phase, &seen, now)) break;
+    record_changes();
+    return now == WITHIN && !paused_by_call;
+}
+
+void window_pause(bool paused) {
+    paused_by_call = paused;
+    window_may_be_closed = true;
+    window_check(false);
+}

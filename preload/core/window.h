@@ -1,0 +1,22 @@
+/* Whether calls are recorded just now: CLPROF_WINDOW, and pauses that the program asks for. */
+#ifndef CLPROF_PRELOAD_CORE_WINDOW_H
+#define CLPROF_PRELOAD_CORE_WINDOW_H
+
+#include "preload/base/tracer.h"
+
+INTERNAL atomic_bool window_may_be_closed;
+
+/* For when the settings have been read, and for a forked child. */
+void window_reset(void);
+
+/* Pauses or resumes for the whole process. Does not nest. */
+void window_pause(bool paused);
+
+bool window_check(bool for_command);
+
+/* Ask once for each call. A command counts towards a window that is given in commands. */
+static inline bool window_is_open(bool for_command) {
+    return !RELAXED_LOAD(window_may_be_closed) || window_check(for_command);
+}
+
+#endif
