@@ -26,7 +26,7 @@ static bool skip(const char **text, char expected) {
     return true;
 }
 
-/* Not strtod(): the traced program may have chosen a locale with a decimal comma. */
+/* strtod() will not do, since the traced program may have chosen a locale with a decimal comma. */
 static bool take_number(const char **text, double *number) {
     const char *at = *text;
     double digits = 0, scale = 1;

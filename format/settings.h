@@ -30,8 +30,7 @@ struct settings {
 };
 
 /* Reads the environment. A value that makes no sense leaves its default, and `complain` gets a
- * message that names the setting and quotes the value as it is. Returns the number of such values.
- */
+ * message that names the setting and quotes the value. Returns the number of such values. */
 int settings_read(struct settings *settings, void (*complain)(const char *message));
 
 bool settings_select_rank(const struct settings *settings, uint32_t rank);

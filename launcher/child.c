@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -19,14 +18,14 @@ __attribute__((noreturn)) static void cannot_run(const char *name, int error) {
          strerror(error), hint);
 }
 
-void child_become(char **command) {
+void child_exec(char **command) {
     execvp(command[0], command);
     cannot_run(command[0], errno);
 }
 
 /* The terminal signals the whole foreground group, so the program has those already. Only a
  * hang-up goes to the session's leader alone. */
-static bool must_pass_on(const siginfo_t *signal, pid_t child) {
+static bool must_forward(const siginfo_t *signal, pid_t child) {
     if (signal->si_code != SI_KERNEL) return signal->si_pid != child;
     if (signal->si_signo == SIGHUP) return getsid(0) == getpid();
     return signal->si_signo != SIGINT && signal->si_signo != SIGQUIT &&
@@ -39,7 +38,7 @@ static int wait_for(pid_t child, const sigset_t *watched) {
         int status;
         if (sigwaitinfo(watched, &signal) < 0) continue;
         if (signal.si_signo == SIGCHLD && waitpid(child, &status, WNOHANG) == child) return status;
-        if (signal.si_signo != SIGCHLD && must_pass_on(&signal, child))
+        if (signal.si_signo != SIGCHLD && must_forward(&signal, child))
             kill(child, signal.si_signo);
     }
 }
@@ -52,7 +51,7 @@ int child_run(char **command, int output) {
     for (size_t i = 0; i < sizeof unwatched / sizeof *unwatched; i++)
         sigdelset(&watched, unwatched[i]);
     sigprocmask(SIG_BLOCK, &watched, &inherited_mask);
-    sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL); /* ignored, it leaves no status */
+    sighandler_t inherited_action = signal(SIGCHLD, SIG_DFL); /* SIG_IGN would lose the status */
 
     int errors[2], error;
     pid_t launcher = getpid(), child = pipe2(errors, O_CLOEXEC) == 0 ? fork() : -1;
@@ -77,7 +76,7 @@ int child_run(char **command, int output) {
     return status;
 }
 
-void child_end_like(int status) {
+void child_exit_like(int status) {
     if (WIFEXITED(status)) exit(WEXITSTATUS(status));
     sigset_t fatal;
     sigemptyset(&fatal);

@@ -2,14 +2,14 @@
 #ifndef CLPROF_LAUNCHER_CHILD_H
 #define CLPROF_LAUNCHER_CHILD_H
 
-/* Becomes the program, or ends as a shell would when it cannot be run. */
-__attribute__((noreturn)) void child_become(char **command);
+/* Replaces the launcher by the program, or ends as a shell would when it cannot be run. */
+__attribute__((noreturn)) void child_exec(char **command);
 
 /* Runs the program with `output` as its stdout, passes signals on, and returns its wait status.
  * Ends the launcher when the program cannot be run. */
 int child_run(char **command, int output);
 
-/* Ends the launcher in the way that a wait status tells. */
-__attribute__((noreturn)) void child_end_like(int status);
+/* Ends the launcher with the same exit status or signal as a wait status has. */
+__attribute__((noreturn)) void child_exit_like(int status);
 
 #endif

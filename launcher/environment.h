@@ -2,8 +2,7 @@
 #ifndef CLPROF_LAUNCHER_ENVIRONMENT_H
 #define CLPROF_LAUNCHER_ENVIRONMENT_H
 
-#include "launcher/loader.h"
-#include "launcher/text.h"
+#include "launcher/program.h"
 
 /* A file of the tree that the launcher is in, such as "lib/libclprof.so". */
 const char *tree_path(const char *relative);
@@ -13,7 +12,8 @@ void environment_add_tracer(const struct loader *loader);
 /* Sets a fresh CLPROF_RUN_ID, and returns it. */
 const char *environment_new_run(void);
 
-/* The names of the variables that a program on another host needs in order to be traced. */
-struct words environment_names(void);
+/* The command, with the options that take these variables to other hosts if it is an mpirun that
+ * needs them. */
+char **environment_forward(char **command, const struct program *program);
 
 #endif

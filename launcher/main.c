@@ -1,33 +1,101 @@
 /* clprof: runs a program under the tracer, then reports on it. */
+#include "format/identity.h"
 #include "launcher/child.h"
 #include "launcher/environment.h"
-#include "launcher/mpi.h"
-#include "launcher/nothing.h"
+#include "launcher/options.h"
 #include "launcher/traces.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+struct run {
+    struct options options;
+    struct program program;
+    struct loader loader;
+    const char *pattern; /* of the traces */
+    int status;          /* from waitpid() */
+};
 
 /* As it was before the tracer was added, for the report. */
 static char **own_environment;
 
+/* ---- Why a run left no trace. ---- */
+
+/* A cause that is certain, with its remedy, or NULL. */
+static const char *known_cause(const struct run *run) {
+    const char *name = run->options.command[0];
+    const char *folder = dirname(text_of("%s", run->pattern));
+    if (!strchr(folder, '%') && access(folder, W_OK) != 0)
+        return text_of("%s: %s. Choose another place with -o.", folder, strerror(errno));
+    if (run->program.is_privileged)
+        return text_of(
+            "%s is setuid or setgid, so LD_PRELOAD is ignored. Try a copy without that bit.", name);
+    if (run->program.kind == PROGRAM_STATIC)
+        return text_of("%s is statically linked, so nothing can be preloaded. Link it dynamically.",
+                       name);
+    if (run->program.kind == PROGRAM_FOREIGN)
+        return text_of("%s is for another processor or word size. Build clprof for that one.",
+                       name);
+    return NULL;
+}
+
+static void list_possible_causes(const struct run *run) {
+    say("A trace starts at the first OpenCL context, region or MPI call. Possible causes:");
+    if (WIFSIGNALED(run->status))
+        say("- It ended by a signal (%s), perhaps before it got that far.",
+            strsignal(WTERMSIG(run->status)));
+    else if (WEXITSTATUS(run->status))
+        say("- It ended with status %d, perhaps before it got that far.", WEXITSTATUS(run->status));
+    if (run->options.settings.rank_ranges)
+        say("- CLPROF_RANKS may name none of its ranks. Try without it.");
+    if (!run->loader.path)
+        say("- No libOpenCL.so.1 was found. Install an OpenCL driver, or set LD_LIBRARY_PATH.");
+    else if (!run->loader.has_layers)
+        say("- %s has no layer support. Opened by its full path, it hides the calls: try "
+            "ocl-icd's.",
+            run->loader.path);
+    say("- It may have found no device (try clinfo -l), or need an option to use OpenCL.");
+    say("- sudo, env -i, ssh and containers drop the tracer. Put clprof after them.");
+    say("- A process on another host or in the background may write its trace elsewhere, or "
+        "later.");
+}
+
+static void explain_missing_trace(const struct run *run) {
+    struct stat output;
+    if (stat(run->pattern, &output) == 0 && !S_ISREG(output.st_mode)) {
+        say("no report: %s is not a regular file", run->pattern);
+        return;
+    }
+    say("nothing was recorded.");
+    const char *cause = known_cause(run);
+    if (cause)
+        say("%s", cause);
+    else
+        list_possible_causes(run);
+}
+
+/* ---- Running. ---- */
+
 /* Runs the program once, and returns its traces. */
-static struct words record(struct attempt *attempt, const char *pattern) {
+static struct strings record(struct run *run, const char *pattern) {
     const char *run_id = environment_new_run();
     setenv("CLPROF_OUTPUT", pattern, true);
-    attempt->pattern = pattern;
-    attempt->status =
-        child_run(mpi_command(attempt->options->command, &attempt->program), STDOUT_FILENO);
-    struct words traces = traces_find(pattern, run_id);
-    if (!traces.count) nothing_explain(attempt);
+    run->pattern = pattern;
+    run->status =
+        child_run(environment_forward(run->options.command, &run->program), STDOUT_FILENO);
+    struct strings traces = traces_find(pattern, run_id);
+    if (!traces.count) explain_missing_trace(run);
     return traces;
 }
 
-static void report(const struct words *traces) {
-    static struct words command;
-    words_add(&command, tree_path("bin/clprof-report"));
-    for (size_t i = 0; i < traces->count; i++) words_add(&command, traces->items[i]);
+static void report(const struct strings *traces) {
+    static struct strings command;
+    strings_add(&command, tree_path("bin/clprof-report"));
+    for (size_t i = 0; i < traces->count; i++) strings_add(&command, traces->items[i]);
     environ = own_environment;
     if (access(command.items[0], X_OK) != 0)
         say("there is no report without %s", command.items[0]);
@@ -35,11 +103,11 @@ static void report(const struct words *traces) {
         child_run(command.items, STDERR_FILENO);
 }
 
-static void run_once(struct attempt *attempt) {
-    struct words traces = record(attempt, traces_pattern(attempt->options->settings.output));
+static void run_once(struct run *run) {
+    struct strings traces = record(run, traces_pattern(run->options.settings.output));
     if (!traces.count) return;
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not replace the program's status */
-    if (!attempt->options->no_report) report(&traces);
+    if (!run->options.no_report) report(&traces);
     if (traces.count == 1)
         say("wrote %s", traces.items[0]);
     else
@@ -48,22 +116,30 @@ static void run_once(struct attempt *attempt) {
     free(traces.items);
 }
 
-static void run_repeatedly(struct attempt *attempt) {
-    const char *folder = attempt->options->settings.output;
-    unsigned runs = attempt->options->runs;
+static void run_repeatedly(struct run *run) {
+    const char *folder = run->options.settings.output;
+    unsigned runs = run->options.runs;
     traces_prepare_runs(folder);
-    for (unsigned run = 1; run <= runs; run++) {
-        say("run %u of %u", run, runs);
-        struct words traces = record(attempt, traces_pattern_of_run(folder, run));
+    for (unsigned number = 1; number <= runs; number++) {
+        say("run %u of %u", number, runs);
+        struct strings traces = record(run, traces_pattern_of_run(folder, number));
         free(traces.items);
-        if (traces.count && !attempt->status) continue;
+        if (traces.count && !run->status) continue;
         /* An empty run makes `compare` refuse the set, which would pass for a shorter one. */
-        traces_pattern_of_run(folder, run + 1);
-        say("stopped at run %u, which %s", run, attempt->status ? "failed" : "recorded nothing");
+        traces_pattern_of_run(folder, number + 1);
+        say("stopped at run %u, which %s", number, run->status ? "failed" : "recorded nothing");
         return;
     }
     say("wrote %u run%s to %s; next: clprof-report compare BASE %s", runs, runs == 1 ? "" : "s",
         folder, folder);
+}
+
+/* The rank that mpirun or srun has started this launcher as, or -1. */
+static int own_rank(void) {
+    /* Slurm numbers an interactive shell as task 0 too. An mpirun started there still counts. */
+    bool is_shell =
+        FIRST_SET("SLURM_PTY_PORT") && !FIRST_SET("OMPI_COMM_WORLD_RANK", "MPI_LOCALRANKID");
+    return is_shell ? -1 : rank_from_environment();
 }
 
 /* The ranks find their common run id themselves, and none knows when the others have finished. */
@@ -72,25 +148,25 @@ __attribute__((noreturn)) static void run_as_rank(const struct options *options,
     setenv("CLPROF_OUTPUT", traces_pattern(options->settings.output), true);
     if (rank == 0 && !options->no_report)
         say("each rank writes a trace; afterwards run clprof-report on their folder");
-    child_become(options->command);
+    child_exec(options->command);
 }
 
 int main(int argc, char **argv) {
-    static struct options options;
-    static struct words inherited;
-    for (char **entry = environ; *entry; entry++) words_add(&inherited, *entry);
+    static struct run run;
+    static struct strings inherited;
+    for (char **entry = environ; *entry; entry++) strings_add(&inherited, *entry);
     own_environment = inherited.items;
-    options_read(argc, argv, &options);
+    options_read(argc, argv, &run.options);
 
-    struct attempt attempt = {.options = &options, .program = program_find(options.command[0])};
-    attempt.loader = loader_find(&attempt.program);
-    environment_add_tracer(&attempt.loader);
+    run.program = program_find(run.options.command[0]);
+    run.loader = program_loader(run.program);
+    environment_add_tracer(&run.loader);
 
-    int rank = mpi_own_rank();
-    if (rank >= 0) run_as_rank(&options, rank);
-    if (options.runs)
-        run_repeatedly(&attempt);
+    int rank = own_rank();
+    if (rank >= 0) run_as_rank(&run.options, rank);
+    if (run.options.runs)
+        run_repeatedly(&run);
     else
-        run_once(&attempt);
-    child_end_like(attempt.status);
+        run_once(&run);
+    child_exit_like(run.status);
 }

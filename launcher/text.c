@@ -3,9 +3,9 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-static struct words kept; /* every string made, so that a leak checker sees that they are meant */
+/* Every string stays reachable from here, or a leak checker would report it. */
+static struct strings kept;
 
 __attribute__((noreturn)) static void out_of_memory(void) {
     fputs("clprof: out of memory\n", stderr);
@@ -15,30 +15,18 @@ __attribute__((noreturn)) static void out_of_memory(void) {
 static char *text_from(const char *format, va_list arguments) {
     char *text;
     if (vasprintf(&text, format, arguments) < 0) out_of_memory();
-    words_add(&kept, text);
+    strings_add(&kept, text);
     return text;
-}
-
-static void say_from(const char *format, va_list arguments) {
-    char *line = text_from(format, arguments);
-    for (char *at = line; *at; at++)
-        if (iscntrl((unsigned char)*at)) *at = '?';
-    fprintf(stderr, "clprof: %s\n", line);
 }
 
 void say(const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    say_from(format, arguments);
+    char *line = text_from(format, arguments);
     va_end(arguments);
-}
-
-void fail(int status, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    say_from(format, arguments);
-    va_end(arguments);
-    exit(status);
+    for (char *at = line; *at; at++)
+        if (iscntrl((unsigned char)*at)) *at = '?';
+    fprintf(stderr, "clprof: %s\n", line);
 }
 
 char *text_of(const char *format, ...) {
@@ -49,9 +37,9 @@ char *text_of(const char *format, ...) {
     return text;
 }
 
-void words_add(struct words *words, const char *word) {
-    words->items = reallocarray(words->items, words->count + 2, sizeof *words->items);
-    if (!words->items) out_of_memory();
-    words->items[words->count++] = (char *)word;
-    words->items[words->count] = NULL;
+void strings_add(struct strings *list, const char *string) {
+    list->items = reallocarray(list->items, list->count + 2, sizeof *list->items);
+    if (!list->items) out_of_memory();
+    list->items[list->count++] = (char *)string;
+    list->items[list->count] = NULL;
 }

@@ -8,7 +8,6 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -80,8 +79,8 @@ static bool is_trace_of(const char *path, const char *run_id) {
     return size > 0 && trace_is_of_run(start, (size_t)size, run_id);
 }
 
-struct words traces_find(const char *pattern, const char *run_id) {
-    struct words traces = {0};
+struct strings traces_find(const char *pattern, const char *run_id) {
+    struct strings traces = {0};
     glob_t found;
     if (glob(glob_of(pattern), 0, NULL, &found) != 0) return traces;
     const char *here = current_folder();
@@ -89,7 +88,7 @@ struct words traces_find(const char *pattern, const char *run_id) {
         const char *path = found.gl_pathv[i];
         if (!is_trace_of(path, run_id)) continue;
         bool is_below = strncmp(path, here, strlen(here)) == 0 && !strchr("-/", path[strlen(here)]);
-        words_add(&traces, text_of("%s", path + (is_below ? strlen(here) : 0)));
+        strings_add(&traces, text_of("%s", path + (is_below ? strlen(here) : 0)));
     }
     globfree(&found);
     return traces;
@@ -108,7 +107,7 @@ static void remove_trace(const char *path) {
 }
 
 /* Of the run before the last only traces are removed: any other file there makes this fail. */
-static void set_aside(const char *run) {
+static void back_up(const char *run) {
     const char *old = text_of("%s.old", run);
     for_each(old, "trace*.bin", remove_trace);
     if (rename(run, old) != 0)
@@ -119,7 +118,7 @@ static void set_aside(const char *run) {
 void traces_prepare_runs(const char *folder) {
     if (strchr(folder, '%')) fail(STATUS_USAGE, "with --runs, -o names a folder, without %%");
     make_folders(folder);
-    for_each(folder, "run-[0-9][0-9][0-9]", set_aside);
+    for_each(folder, "run-[0-9][0-9][0-9]", back_up);
 }
 
 const char *traces_pattern_of_run(const char *folder, unsigned run) {

@@ -9,9 +9,9 @@
 const char *traces_pattern(const char *output);
 
 /* The files of the run with this id; relative to the current folder if they are below it. */
-struct words traces_find(const char *pattern, const char *run_id);
+struct strings traces_find(const char *pattern, const char *run_id);
 
-/* Makes the folder for --runs, and sets earlier runs in it aside as NAME.old. */
+/* Makes the folder for --runs, and renames earlier runs in it to NAME.old. */
 void traces_prepare_runs(const char *folder);
 
 /* Makes one run's folder, and returns the pattern of its traces. */
