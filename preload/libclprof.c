@@ -27,16 +27,16 @@ static struct {
 #define X(name, parameters, arguments) int(*name) parameters; /* NOLINT(bugprone-macro-*) */
     EXEC_FUNCTIONS(X)
 #undef X
-} next;
+} wrapped;
 
 /* The constructor does this, since dlsym() is not safe in a signal handler or after vfork(). */
-static void find_next(void) {
-    if (next.exit) return;
-#define X(name, parameters, arguments) *(void **)&next.name = dlsym(RTLD_NEXT, #name);
+static void find_wrapped(void) {
+    if (wrapped.exit) return;
+#define X(name, parameters, arguments) *(void **)&wrapped.name = dlsym(RTLD_NEXT, #name);
     EXEC_FUNCTIONS(X)
 #undef X
-    *(void **)&next.daemon = dlsym(RTLD_NEXT, "daemon");
-    *(void **)&next.exit = dlsym(RTLD_NEXT, "_exit");
+    *(void **)&wrapped.daemon = dlsym(RTLD_NEXT, "daemon");
+    *(void **)&wrapped.exit = dlsym(RTLD_NEXT, "_exit");
     dlerror();
 }
 
@@ -44,7 +44,7 @@ static void find_next(void) {
 __attribute__((constructor)) static void load(void) {
     PRESERVE_ERRNO;
     process_load();
-    find_next();
+    find_wrapped();
     BACKENDS_CALL(load);
 }
 
@@ -64,9 +64,9 @@ __attribute__((destructor)) static void unload(void) {
 }
 
 EXPORT void _exit(int status) {
-    find_next();
+    find_wrapped();
     collector_flush(END_EXIT);
-    next.exit(status);
+    wrapped.exit(status);
     __builtin_unreachable();
 }
 
@@ -74,20 +74,20 @@ EXPORT void _Exit(int status) __attribute__((alias("_exit")));
 
 /* The parent ends in there, by a call of _exit() that stays inside the C library. */
 EXPORT int daemon(int nochdir, int noclose) {
-    find_next();
+    find_wrapped();
     collector_flush(END_EXIT);
-    int result = next.daemon(nochdir, noclose);
+    int result = wrapped.daemon(nochdir, noclose);
     collector_resume();
     return result;
 }
 
 #define X(name, parameters, arguments)                                                             \
     EXPORT int name parameters {                                                                   \
-        find_next();                                                                               \
+        find_wrapped();                                                                            \
         BACKENDS_CALL(before_exec);                                                                \
         collector_flush(END_EXEC);                                                                 \
         errno = ENOSYS;                                                                            \
-        int result = next.name ? next.name arguments : -1;                                         \
+        int result = wrapped.name ? wrapped.name arguments : -1;                                   \
         collector_resume();                                                                        \
         return result;                                                                             \
     }

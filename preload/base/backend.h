@@ -17,7 +17,7 @@ struct backend {
     void (*load)(void);
     /* Once, at the first traced call of any API. The settings have been read. */
     void (*prepare)(void);
-    /* A stack has led into a library that the tracer had not seen, or has forgotten. */
+    /* A stack has led into a library that the tracer does not have in its cache. */
     void (*module_found)(const struct dl_phdr_info *info);
 
     /* On the collector's thread, every 50 ms: record the commands that have finished. The process
@@ -30,7 +30,7 @@ struct backend {
     /* Recording has been paused or resumed for the whole process. */
     void (*pause)(bool paused);
     void (*before_exec)(void);
-    /* In a forked child. See core/process.c for the state that it can find. */
+    /* In a forked child, if there has been a traced call. core/process.c says what is safe. */
     void (*after_fork)(void);
 };
 

@@ -1,6 +1,5 @@
 #include "preload/output/stream.h"
 
-#include "format/inline.h"
 #include "preload/base/definitions.h"
 #include "preload/base/tracer.h"
 #include "preload/output/totals.h"
@@ -104,7 +103,7 @@ static inline bool can_send(void) {
     return !stream.writes_blocked && stream.phase != STREAM_CLOSED;
 }
 
-ALWAYS_INLINE void add_or_sum(const struct record *record, uint64_t time_ns, uint32_t odds) {
+static inline void add_or_sum(const struct record *record, uint64_t time_ns, uint32_t odds) {
     size_t filled = stream.events ? stream.events->chunk.size : 0;
     if (stream.sent_bytes + filled >= tracer.settings.max_size_bytes) stream.over_budget = true;
     if (!stream.over_budget && can_send()) {
@@ -124,24 +123,27 @@ static inline uint64_t convert_span(uint64_t *start, uint64_t *duration) {
     return *start = start_ns;
 }
 
-/* The state tells which of the error and the stamps is valid, and the other is ignored. */
-ALWAYS_INLINE void consume_command(const struct ring_command *slot) {
-    const struct enqueued *command = &slot->enqueued;
-    uint64_t start = command->enter_ticks, duration = command->return_ticks - start;
-    convert_span(&start, &duration);
+/* The fields are set one by one, because GCC would first clear the record with a slow string
+ * instruction. The state tells whether the error or the stamps are valid. */
+static inline void consume_command(const struct ring_command *slot) {
+    const struct enqueued *from = &slot->enqueued;
     struct record record;
+    struct command_record *command = &record.command;
     record.kind = RECORD_COMMAND;
-    record.command = (struct command_record){.site = command->site,
-                                             .thread = command->thread,
-                                             .queue = command->queue,
-                                             .state = command->state,
-                                             .error = slot->error,
-                                             .number = command->number,
-                                             .enter_ns = start,
-                                             .return_ns = start + duration,
-                                             .bytes = command->bytes,
-                                             .stamps = slot->stamps};
-    add_or_sum(&record, start, command->state == COMMAND_SAMPLED ? command->odds : 0);
+    command->site = from->site;
+    command->thread = from->thread;
+    command->queue = from->queue;
+    command->state = from->state;
+    command->error = slot->error;
+    command->number = from->number;
+    command->enter_ns = from->enter_ticks;
+    command->bytes = from->bytes;
+    command->stamps = slot->stamps;
+    command->attachment = (struct list){0};
+    uint64_t duration = from->return_ticks - from->enter_ticks;
+    uint64_t time_ns = convert_span(&command->enter_ns, &duration);
+    command->return_ns = time_ns + duration;
+    add_or_sum(&record, time_ns, from->state == COMMAND_SAMPLED ? from->odds : 0);
 }
 
 static void consume_other(const struct ring_slot *slot) {

@@ -104,7 +104,7 @@ static uint32_t define_counted(const struct frame_list *list, bool cut) {
 static uint32_t define_merged(struct python_thread *state, const struct stack *native,
                               const struct cache_key *key, struct read_set *reads) {
     size_t below = count_below(native);
-    if (below == native->count && native->cut) return key->native; /* no room is left */
+    if (below == native->count && native->cut) return key->native; /* no depth is left */
     struct frame_list list = {calloc(native->count + key->count + 1, sizeof *list.frames), 0};
     if (!list.frames) return 0;
     uint32_t id = 0;

@@ -164,7 +164,7 @@ static char *mapped_path(uintptr_t address) {
     FILE *maps = fopen("/proc/thread-self/maps", "rce");
     if (!maps) return NULL;
     char *line = NULL, *path = NULL;
-    for (size_t room = 0; getline(&line, &room, maps) > 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
         char *rest;
         uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
         if (address < start || address >= end) continue;
