@@ -63,13 +63,24 @@ def test_the_ring_under_thread_sanitizer(tsan):
     assert "Failures: 0, Errors: 0" in done.stdout and "ThreadSanitizer" not in done.stderr
 
 
-@pytest.mark.parametrize("settings", [{}, {"CLPROF_MAX_SIZE": "100K"}, {"CLPROF_OVERHEAD": 5}])
-def test_the_whole_tracer_under_thread_sanitizer(tsan, tmp_path, settings):
-    program = build(ROOT / "tests/bench/launch_storm.c", "-fsanitize=thread")
+def run_sanitized(tsan, folder, source, *arguments, **settings):
+    program = build(source, "-fsanitize=thread")
     runtime = subprocess.check_output(["cc", "-print-file-name=libtsan.so"], text=True).strip()
     preload = f"LD_PRELOAD={Path(runtime).resolve()}:{tsan}/lib/libclprof.so"
-    run = harness.run(tmp_path, *without_randomisation("env", preload, program, 20000, 700, 4),
+    run = harness.run(folder, *without_randomisation("env", preload, program, *arguments),
                       via="bare", OCL_ICD_VENDORS=tsan / "tests/libsim.so", SIM_MODE="virtual",
                       **settings)
     assert run.stderr == ""
-    assert total(run.report()["kernels"], name="tick") == 80000
+    return run.report()
+
+
+@pytest.mark.parametrize("settings", [{}, {"CLPROF_MAX_SIZE": "100K"}, {"CLPROF_OVERHEAD": 5}])
+def test_the_whole_tracer_under_thread_sanitizer(tsan, tmp_path, settings):
+    report = run_sanitized(tsan, tmp_path, ROOT / "tests/bench/launch_storm.c", 20000, 700, 4,
+                           **settings)
+    assert total(report["kernels"], name="tick") == 80000
+
+
+def test_threads_on_one_queue_under_thread_sanitizer(tsan, tmp_path):
+    report = run_sanitized(tsan, tmp_path, "numbers.c", "threads_on_one_queue")
+    assert total(report["transfers"], kind="read") == 16000
