@@ -21,5 +21,5 @@ def test_callbacks_may_poll_and_launch(trace, driver):
 
 def test_a_warning_does_not_break_the_file_size_limit(trace):
     script = 'ulimit -f 0; exec "$0" worker 2>log'
-    run = trace("sh", "-c", script, build("families.c"), SIM_STATS=None)
+    run = trace("sh", "-c", script, build("process_trees.c"), SIM_STATS=None)
     assert [path.name for path in run.folder.iterdir()] == ["log"]

@@ -44,12 +44,12 @@ def test_no_floating_point_trap_is_raised(scenario, overhead):
 
 @pytest.mark.parametrize("starter", [[], ["ld.so"], ["valgrind", "-q"]])
 def test_files_are_found_however_the_program_was_started(tmp_path, starter):
-    library = build("wanderer.c", "-DLIBRARY", shared=True)
-    program = build("wanderer.c", f"-L{library.parent}", "-lwanderer")
+    library = build("changes_folder.c", "-DLIBRARY", shared=True)
+    program = build("changes_folder.c", f"-L{library.parent}", "-lchanges_folder")
     for binary in (library, program):
         shutil.copy(binary, tmp_path)
-    command = [*map(need_command, starter[:1]), *starter[1:], "./wanderer"]
+    command = [*map(need_command, starter[:1]), *starter[1:], "./changes_folder"]
     harness.execute(command, tmp_path, harness.environment(LD_LIBRARY_PATH="."))
     frames = harness.report(tmp_path / "trace.bin")["call_paths"][0]["frames"]
     assert [frame["line"] for frame in frames[-2:]] == [
-        line_of("wanderer.c", "program"), line_of("wanderer.c", "library")]
+        line_of("changes_folder.c", "program"), line_of("changes_folder.c", "library")]

@@ -30,7 +30,7 @@ def test_short_launches_are_sampled_and_all_else_is_exact(trace, pattern, size):
 
 @pytest.mark.parametrize("size", [None, 0], ids=["timeline", "totals"])
 def test_a_change_of_pace_does_not_bend_the_estimate(trace, size):
-    run = trace("two_paces.c", CLPROF_OVERHEAD=5, CLPROF_MAX_SIZE=size,
+    run = trace("two_rates.c", CLPROF_OVERHEAD=5, CLPROF_MAX_SIZE=size,
                 **{**GPU, "SIM_MODE": "real"})
     (tick,), true_ns = run.report()["kernels"], 3000 * 100000 + 30000 * 5000
     assert tick["untimed"] > 0

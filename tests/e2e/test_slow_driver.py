@@ -19,7 +19,7 @@ def test_a_stuck_collector_is_waited_for_once_and_that_is_in_the_cost(trace):
 
 
 def test_long_reads_are_in_the_cost(trace):
-    run = trace("slow_driver.c", "reading_is_dear", SIM_MODE="lazy")
+    run = trace("slow_driver.c", "reading_is_slow", SIM_MODE="lazy")
     assert run.report()["processes"][0]["overhead_ns"] > int(run.stdout) / 2 > 0
 
 

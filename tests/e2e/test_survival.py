@@ -164,11 +164,11 @@ def test_an_unwritable_path(tmp_path, path, cause):
         harness.run(tmp_path, "ticks.c", 200000, 100, CLPROF_OUTPUT=path), cause)
 
 
-@pytest.mark.parametrize("room", [0, 300000])
-def test_a_full_disk(trace, room):
-    run = trace("ticks.c", 200000, 100, **on_bad_disk(DISK_BYTES=room))
+@pytest.mark.parametrize("free_bytes", [0, 300000])
+def test_a_full_disk(trace, free_bytes):
+    run = trace("ticks.c", 200000, 100, **on_bad_disk(DISK_BYTES=free_bytes))
     check_one_line_and_same_result(run, "No space left")
-    if room:
+    if free_bytes:
         report = run.report()
         assert 0 < figures(report)[0] < 200000 and not is_complete(report)
 
@@ -179,17 +179,17 @@ def test_a_file_size_limit(trace):
     assert 0 < figures(run.report())[0] < 200000
 
 
-@pytest.mark.parametrize("room", [0, 100000])
-def test_a_file_system_that_stalls_for_good_does_not_stall_the_program(trace, room):
+@pytest.mark.parametrize("free_bytes", [0, 100000])
+def test_a_file_system_that_hangs_for_good_does_not_hold_up_the_program(trace, free_bytes):
     run = trace("ticks.c", 1000000, 100, SIM_MODE="virtual",
-                **on_bad_disk(DISK_BYTES=room, DISK_STALL_MS=120000))
+                **on_bad_disk(DISK_BYTES=free_bytes, DISK_HANG_MS=120000))
     assert run.stdout == "result 0\n"
-    assert [path.name for path in run.folder.glob("stall-*")] == ["stall-begun"]
+    assert [path.name for path in run.folder.glob("hang-*")] == ["hang-begun"]
 
 
-def test_totals_are_exact_after_a_stall(trace):
-    run = trace("ticks.c", 1500000, 100, **on_bad_disk(DISK_BYTES=100000, DISK_STALL_MS=1200))
-    assert (run.folder / "stall-over").exists()
+def test_totals_are_exact_after_a_write_has_hung(trace):
+    run = trace("ticks.c", 1500000, 100, **on_bad_disk(DISK_BYTES=100000, DISK_HANG_MS=1200))
+    assert (run.folder / "hang-over").exists()
     assert figures(run.report()) == (1500000, 1500000 * 1000)
 
 

@@ -1,5 +1,5 @@
-/* A preload that makes the file system bad after DISK_BYTES bytes: full, or with DISK_STALL_MS
- * stalled once for that long. A stall leaves the files `stall-begun` and `stall-over`. */
+/* A preload that makes the file system bad after DISK_BYTES bytes: full, or with DISK_HANG_MS
+ * hung once for that long. That leaves the files `hang-begun` and `hang-over`. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,18 +14,18 @@ static int is_on_disk(int file) {
 /* How many of the bytes may be written. */
 static size_t admit(int file, size_t size) {
     static size_t written;
-    static int has_stalled;
-    const char *limit = getenv("DISK_BYTES"), *stall = getenv("DISK_STALL_MS");
-    if (!limit || has_stalled || !is_on_disk(file)) return size;
-    size_t room = (size_t)atol(limit) - written;
-    if (size > room && stall) {
-        has_stalled = 1;
-        mknod("stall-begun", S_IFREG | 0600, 0);
-        usleep(atoi(stall) * 1000);
-        mknod("stall-over", S_IFREG | 0600, 0);
+    static int has_hung;
+    const char *limit = getenv("DISK_BYTES"), *hang_ms = getenv("DISK_HANG_MS");
+    if (!limit || has_hung || !is_on_disk(file)) return size;
+    size_t free_bytes = (size_t)atol(limit) - written;
+    if (size > free_bytes && hang_ms) {
+        has_hung = 1;
+        mknod("hang-begun", S_IFREG | 0600, 0);
+        usleep(atoi(hang_ms) * 1000);
+        mknod("hang-over", S_IFREG | 0600, 0);
         return size;
     }
-    if (size > room) size = room;
+    if (size > free_bytes) size = free_bytes;
     written += size;
     return size;
 }

@@ -1,4 +1,4 @@
-/* Ways to have children. The parent launches ticks, and children launch tocks. */
+/* Starts child processes. The parent launches ticks, and children launch tocks. */
 #include "scenario.h"
 
 #include <pthread.h>

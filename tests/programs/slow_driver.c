@@ -64,7 +64,7 @@ static void collector_is_stuck(void) {
 }
 
 /* The loop's length is that of the tracer's stride in sampling its own cost. */
-static void reading_is_dear(void) {
+static void reading_is_slow(void) {
     for (int i = 0; i < 30; i++) {
         slows_main = i >= 20;
         run_ticks(126);
@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
     launch = driver->clEnqueueNDRangeKernel;
     driver->clEnqueueNDRangeKernel = slow_launch;
     SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
-                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_dear),
+                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_slow),
                  SCENARIO(one_launch_is_preempted), SCENARIO(an_early_launch_is_preempted),
                  SCENARIO(all_early_launches_are_preempted));
     return 0;

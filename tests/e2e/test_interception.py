@@ -136,9 +136,9 @@ def test_without_layers_dlsym_is_unseen_by_a_plain_preload(trace, old_loader):
     assert not trace(by_dlsym(), LD_LIBRARY_PATH=old_loader).traces
 
 
-@pytest.mark.parametrize("way",
+@pytest.mark.parametrize("kind",
                          ["linked", "plugin", "dlsym", "dlsym of .so", "constructor", "script"])
-def test_without_layers_through_the_launcher(trace, old_loader, way):
+def test_without_layers_through_the_launcher(trace, old_loader, kind):
     command = {
         "linked": lambda: ["ticks.c"],
         "plugin": lambda: [host(), build("plugin.c", shared=True)],
@@ -146,7 +146,7 @@ def test_without_layers_through_the_launcher(trace, old_loader, way):
         "dlsym of .so": lambda: [by_dlsym(), "libOpenCL.so"],
         "constructor": lambda: [calling_at_load()],
         "script": lambda: ["sh", "-c", by_dlsym()],
-    }[way]()
+    }[kind]()
     run = trace(*command, via="launcher", LD_LIBRARY_PATH=old_loader)
     check_ticks(run)
     assert "version information" not in run.stderr

@@ -140,7 +140,7 @@ def test_stacks_stay_right_when_one_library_replaces_another(trace, via, unwind)
 
 @pytest.mark.parametrize("arguments", [[], ["lists-devices"]], ids=["idle", "like-mpirun"])
 def test_a_process_without_traced_calls_gets_no_file_thread_or_output(trace, arguments):
-    run = trace("bystander.c", *arguments)
+    run = trace("no_traced_call.c", *arguments)
     assert (run.stdout, run.stderr, list(run.folder.iterdir())) == ("1\n", "", [])
 
 
