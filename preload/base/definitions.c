@@ -83,7 +83,8 @@ uint32_t define(const struct record *record) {
 
 uint32_t define_function(struct function *function) {
     struct record record = {.kind = RECORD_FUNCTION, .function.name = string_of(function->name)};
-    return function->id = define(&record);
+    function->id = define(&record);
+    return function->id;
 }
 
 void definitions_add(const struct record *record) {

@@ -32,7 +32,8 @@ static bool has_changed(void) {
 static void record_changes(void) {
     while (has_changed() && lock_try(&ring_lock)) {
         if (has_changed()) {
-            bool closed = recorded_as_closed = !recorded_as_closed;
+            bool closed = !recorded_as_closed;
+            recorded_as_closed = closed;
             BACKENDS_CALL(pause, closed);
             if (!ring_owner) ring_owner = threads_take_state();
             struct timeline_record change = {clock_ticks(), closed ? TIMELINE_PAUSED : TIMELINE_ON};

@@ -87,7 +87,8 @@ static void unreference_and_unlock(struct buffer *buffer) {
             tdelete(buffer, &allocations, by_address);
         else if (handles_find(HANDLE_MEMORY, buffer->handle) == buffer)
             handles_set(HANDLE_MEMORY, buffer->handle, NULL);
-        uint64_t live = live_bytes -= own_bytes(buffer);
+        live_bytes -= own_bytes(buffer);
+        uint64_t live = live_bytes;
         lock_release(&lock);
         if (buffer->generation == generation)
             emit((struct memory_record){.buffer = buffer->id,
@@ -134,7 +135,8 @@ static void add(struct opencl_call *c, struct buffer made, cl_mem parent) {
     else
         handles_set(HANDLE_MEMORY, made.handle, buffer);
     if ((buffer->parent = handles_find(HANDLE_MEMORY, parent))) buffer->parent->references++;
-    uint64_t live = live_bytes += own_bytes(buffer);
+    live_bytes += own_bytes(buffer);
+    uint64_t live = live_bytes;
     if (live > tracer.peak_bytes) tracer.peak_bytes = live;
     lock_release(&lock);
     emit_allocation(made.id, 1, made.bytes, live);

@@ -97,7 +97,10 @@ const struct dispatch *loader_search(void) {
     PRESERVE_ERRNO;
     const struct dispatch *next = resolve();
     dlerror();
-    if (next) return loader_found = next;
+    if (next) {
+        loader_found = next;
+        return next;
+    }
     loader_fill_gaps(&failing);
     return &failing;
 }

@@ -62,5 +62,6 @@ uint32_t queue_define(struct queue *queue) {
         .kind = RECORD_QUEUE,
         .queue = {definitions_new_id(RECORD_QUEUE), queue->device.id, queue->out_of_order}};
     if (record.id) definitions_add(&record);
-    return queue->id = record.id;
+    queue->id = record.id;
+    return record.id;
 }

@@ -62,8 +62,9 @@
 #define WITH_ANY_NAME(n, type) (type, a##n)
 
 /* EACH(f, a, b) is "f(2, a), f(1, b)". */
-#define EACH(f, ...) __VA_OPT__(EACH_PICK(__VA_ARGS__, EACH_14, EACH_13, EACH_12, EACH_11, EACH_10, \
-    EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, _)(f, __VA_ARGS__))
+#define EACH(f, ...) __VA_OPT__(EACH_PICK(__VA_ARGS__, EACH_14, EACH_13, EACH_12, EACH_11, \
+    EACH_10, EACH_9, EACH_8, EACH_7, EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, _) \
+    (f, __VA_ARGS__))
 #define EACH_PICK(_1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, it, ...) it
 #define EACH_1(f, x) f(1, x)
 #define EACH_2(f, x, ...) f(2, x), EACH_1(f, __VA_ARGS__)

@@ -22,6 +22,7 @@ typedef void native_kernel(void *);
 #define DEVICES (cl_uint, device_count), (const cl_device_id *, devices)
 #define PROPERTIES (const cl_ulong *, properties)
 #define CALLBACK(type) (type *, callback), (void *, data)
+#define EVENT_LIST (cl_uint, count), (const cl_event *, events)
 #define SIZES(name) (const size_t *, name)
 
 #define GET_EXTENSION(function, ...) \
@@ -93,10 +94,9 @@ typedef void native_kernel(void *);
     COUNTED(cl_int, clSetDefaultDeviceCommandQueue, cl_context, cl_device_id, cl_command_queue) \
     QUEUE_CALL(clFlush, OP_FLUSH) \
     QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL) \
-    QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, (cl_uint, count), (const cl_event *, events)) \
+    QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, EVENT_LIST) \
     CALL(clFinish, OP_WAIT, c->queue = queues_find(queue), waited_for_queue(c, c->queue), QUEUE) \
-    CALL(clWaitForEvents, OP_WAIT, , waited_for_events(c, status, count, events), (cl_uint, count), \
-         (const cl_event *, events)) \
+    CALL(clWaitForEvents, OP_WAIT, , waited_for_events(c, status, count, events), EVENT_LIST) \
     CALL(clGetEventInfo, OP_COUNTED, , \
          if (!status && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value) \
              polled_event(c, &function, event, value), \
@@ -189,13 +189,14 @@ typedef void native_kernel(void *);
 
 /* A retain counts even in a call that is not traced, or the tracer's object could go too early. */
 #define RETAIN_AND_RELEASE(object, type, kind) \
-    ROW(cl_int, clRetain##object, OP_COUNTED, handles_retain(kind, handle), REAL(handle), result, , \
-        (type, handle)) \
+    ROW(cl_int, clRetain##object, OP_COUNTED, handles_retain(kind, handle), REAL(handle), \
+        result, , (type, handle)) \
     CALL(clRelease##object, OP_COUNTED, handles_release(kind, handle), , (type, handle))
 
 #define PROGRAM_FUNCTIONS \
-    CREATE_PROGRAM(clCreateProgramWithSource, program_from_source(c, result, count, pieces, sizes), \
-                   (cl_uint, count), (const char **, pieces), SIZES(sizes)) \
+    CREATE_PROGRAM(clCreateProgramWithSource, \
+                   program_from_source(c, result, count, pieces, sizes), (cl_uint, count), \
+                   (const char **, pieces), SIZES(sizes)) \
     CREATE_PROGRAM(clCreateProgramWithBinary, \
                    program_from_bytes(c, result, PROGRAM_BINARY, binaries[0], sizes[0]), DEVICES, \
                    SIZES(sizes), (const unsigned char **, binaries), (cl_int *, statuses)) \
@@ -243,6 +244,7 @@ typedef void native_kernel(void *);
 
 #define BLOCKING (cl_bool, blocking)
 #define MAY_BLOCK c->call.site.blocking = blocking != CL_FALSE
+#define AT (void *, at)
 #define OFFSET (size_t, offset)
 #define PATTERN (const void *, pattern), (size_t, pattern_size)
 #define REGION SIZES(origin), SIZES(region)
@@ -287,16 +289,17 @@ typedef void native_kernel(void *);
     COMMAND(clEnqueueWriteBufferRect, OP_WRITE, MAY_BLOCK, \
             transfer(c, buffer, NULL, rect_bytes(region)), (cl_mem, buffer), BLOCKING, RECTANGLE, \
             (const void *, from)) \
-    COMMAND(clEnqueueCopyBufferRect, OP_COPY, , transfer(c, to, from, rect_bytes(region)), FROM_TO, \
-            RECTANGLE) \
+    COMMAND(clEnqueueCopyBufferRect, OP_COPY, , transfer(c, to, from, rect_bytes(region)), \
+            FROM_TO, RECTANGLE) \
     COMMAND(clEnqueueReadImage, OP_READ, MAY_BLOCK, \
             transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
             REGION, PITCHES, (void *, to)) \
     COMMAND(clEnqueueWriteImage, OP_WRITE, MAY_BLOCK, \
             transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
             REGION, PITCHES, (const void *, from)) \
-    COMMAND(clEnqueueFillImage, OP_FILL, , transfer(c, image, NULL, image_bytes(c, image, region)), \
-            (cl_mem, image), (const void *, colour), REGION) \
+    COMMAND(clEnqueueFillImage, OP_FILL, , \
+            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), \
+            (const void *, colour), REGION) \
     COMMAND(clEnqueueCopyImage, OP_COPY, , transfer(c, to, from, image_bytes(c, from, region)), \
             FROM_TO, SIZES(from_origin), REGION) \
     COMMAND(clEnqueueCopyImageToBuffer, OP_COPY, , \
@@ -307,15 +310,15 @@ typedef void native_kernel(void *);
     MAP(clEnqueueMapImage, image_bytes(c, object, region), REGION, (size_t *, row_pitch), \
         (size_t *, slice_pitch)) \
     COMMAND(clEnqueueUnmapMemObject, OP_UNMAP, , \
-            transfer(c, object, NULL, buffers_take_map(object, at)), (cl_mem, object), (void *, at)) \
+            transfer(c, object, NULL, buffers_take_map(object, at)), (cl_mem, object), AT) \
     COMMAND(clEnqueueMigrateMemObjects, OP_MIGRATE, , migrated(c, count, objects), \
             (cl_uint, count), (const cl_mem *, objects), (cl_mem_migration_flags, flags)) \
     SVM_COPY(clEnqueueSVMMemcpy) \
     SVM_FILL(clEnqueueSVMMemFill, PATTERN) \
     COMMAND(clEnqueueSVMMap, OP_MAP, MAY_BLOCK, svm_mapped(c, at, size), BLOCKING, \
-            (cl_map_flags, flags), (void *, at), SIZE) \
-    COMMAND(clEnqueueSVMUnmap, OP_UNMAP, , svm_transfer(c, at, NULL, buffers_take_map(NULL, at)), \
-            (void *, at)) \
+            (cl_map_flags, flags), AT, SIZE) \
+    COMMAND(clEnqueueSVMUnmap, OP_UNMAP, , \
+            svm_transfer(c, at, NULL, buffers_take_map(NULL, at)), AT) \
     COMMAND(clEnqueueSVMMigrateMem, OP_MIGRATE, , svm_migrated(c, count, addresses, sizes), \
             (cl_uint, count), (const void **, addresses), SIZES(sizes), \
             (cl_mem_migration_flags, flags)) \
@@ -331,7 +334,8 @@ typedef void native_kernel(void *);
     COMMAND(clEnqueueBarrierWithWaitList, OP_MARKER, , ) \
     /* Without an event it must fail, as it would have (OpenCL API 5.12). */ \
     ENQUEUE(cl_int, clEnqueueMarker, OP_MARKER, queue, \
-            if (!event) c->command.record.state = COMMAND_UNTIMED, result, , QUEUE, (cl_event *, event))
+            if (!event) c->command.record.state = COMMAND_UNTIMED, result, , QUEUE, \
+            (cl_event *, event))
 
 /* What the ICD loader exports and dispatches. */
 #define CORE_FUNCTIONS \
@@ -340,7 +344,7 @@ typedef void native_kernel(void *);
 #define USM_ALLOCATE(name, ...) \
     CREATOR(void *, name, OP_ALLOCATE, buffer_created(c, result, BUFFER_USM, size), __VA_ARGS__, \
             PROPERTIES, SIZE, (cl_uint, alignment))
-#define USM_FREE(name) CALL(name, OP_FREE, buffer_releasing(c, at), , CONTEXT, (void *, at))
+#define USM_FREE(name) CALL(name, OP_FREE, buffer_releasing(c, at), , CONTEXT, AT)
 
 /* What a program gets from clGetExtensionFunctionAddress*(). The functions that record into a
  * command buffer are left out, since their signatures differ between revisions of the extension. */
@@ -354,9 +358,9 @@ typedef void native_kernel(void *);
     COUNTED(cl_int, clReleaseCommandBufferKHR, void *) \
     /* A command buffer goes to the queue that it was made for, unless this names another. */ \
     ENQUEUE(cl_int, clEnqueueCommandBufferKHR, OP_KERNEL, \
-            count && targets ? targets[0] : handles_find(HANDLE_COMMAND_BUFFER, buffer), , result, \
-            c->call.site.kernel = kernel_define(NULL, "(command buffer)"), (cl_uint, count), \
-            (cl_command_queue *, targets), (void *, buffer), EVENTS) \
+            count && targets ? targets[0] : handles_find(HANDLE_COMMAND_BUFFER, buffer), , \
+            result, c->call.site.kernel = kernel_define(NULL, "(command buffer)"), \
+            (cl_uint, count), (cl_command_queue *, targets), (void *, buffer), EVENTS) \
     USM_ALLOCATE(clHostMemAllocINTEL, CONTEXT) \
     USM_ALLOCATE(clDeviceMemAllocINTEL, CONTEXT, DEVICE) \
     USM_ALLOCATE(clSharedMemAllocINTEL, CONTEXT, DEVICE) \

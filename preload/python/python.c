@@ -34,9 +34,8 @@ static struct python_thread *state_of(struct stack_state *thread) {
     if (state && state->peeker.tid != thread->tid) {
         state->peeker.tid = thread->tid;
         state->finalizes = python.is_program && thread->tid == getpid();
-        thread->interpreter = state;
     }
-    return state;
+    return thread->interpreter = state;
 }
 
 /* ---- A stack that has not been seen before. ---- */

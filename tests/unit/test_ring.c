@@ -10,8 +10,8 @@ static struct ring ring;
 static uint64_t next_expected, wrong;
 
 static void consume(const struct ring_slot *slot) {
-    wrong +=
-        slot->command.enqueued.number != next_expected || slot->command.stamps.end_ns != ~next_expected;
+    wrong += slot->command.enqueued.number != next_expected ||
+             slot->command.stamps.end_ns != ~next_expected;
     next_expected++;
 }
 
