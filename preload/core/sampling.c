@@ -10,8 +10,7 @@ enum {
     /* On an accelerator, part of an event's cost is hidden from the host's calls. This is what one
      * costs in all with NVIDIA's driver. */
     ACCELERATOR_EVENT_NS = 8300,
-    /* What seems more expensive is something else, such as a CPU's kernels taking the thread's
-       core. */
+    /* A higher cost has another cause, such as a CPU's kernels taking the thread's core. */
     MAX_EVENT_NS = 50000,
     UNTIMED_COMMAND_NS = 350, /* all else that the tracer does for a launch, rounded up */
 };

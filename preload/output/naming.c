@@ -175,7 +175,7 @@ static void back_up_siblings(const struct trace_name *name) {
     closedir(folder);
 }
 
-/* One rank renames old traces for all, since thousands reading the folder would swamp NFS. */
+/* One rank renames old traces for all, since thousands reading a folder would swamp a server. */
 static bool is_in_charge_of_folder(const struct trace_name *name) {
     uint32_t first = tracer.settings.rank_ranges ? tracer.settings.ranks[0].first : 0;
     return !name->has_pid && name->rank_at >= name->folder_size &&

@@ -1,4 +1,4 @@
-/* Puts Python's frames into the stacks of a process that has_begun CPython. */
+/* Puts Python's frames into the stacks of a process that runs CPython. */
 #include "preload/base/backend.h"
 #include "preload/base/definitions.h"
 #include "preload/python/cache.h"

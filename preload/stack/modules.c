@@ -24,8 +24,7 @@ static uint32_t cached_count, cached_epoch;
 static uintptr_t hidden[MAX_HIDDEN]; /* an address in each */
 static uint32_t hidden_count;
 
-/* The wait is bounded, because the other side may itself wait for a lock that this thread contains.
- */
+/* The wait is bounded, because the other side may wait for a lock that this thread holds. */
 static void wait_for_zero(_Atomic uint32_t *count) {
     for (int i = 0; i < 1000 && *count; i++) sleep_ns(100000);
 }

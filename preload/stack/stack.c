@@ -231,7 +231,7 @@ uint32_t stack_capture(struct stack_state *state, const struct caller *caller) {
         tracer_count_loss();
         return 0;
     }
-    /* Sees what the hook's owner set up for it. Pairs with the store that installs the hook. */
+    /* Sees what the hook's owner set up for it. Pairs with its store of the hook. */
     stack_hook *hook = atomic_load_explicit(&stack_interpreter_hook, memory_order_acquire);
     return hook ? hook(state, stack) : RELAXED_LOAD(stack->id);
 }
