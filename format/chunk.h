@@ -1,6 +1,5 @@
 /* The framing of a trace: a file header, then chunks that each can be checked and decoded alone. */
-#ifndef CLPROF_FORMAT_CHUNK_H
-#define CLPROF_FORMAT_CHUNK_H
+#pragma once
 
 #include "format/codec.h"
 
@@ -55,5 +54,3 @@ int chunk_open(const uint8_t *data, size_t size, struct chunk_view *view);
 
 /* The same without the checksum, for bytes that have passed it before. */
 int chunk_reopen(const uint8_t *data, size_t size, struct chunk_view *view);
-
-#endif

@@ -1,6 +1,5 @@
 /* Turns records into bytes and back. Keeps no state of its own, and allocates nothing. */
-#ifndef CLPROF_FORMAT_CODEC_H
-#define CLPROF_FORMAT_CODEC_H
+#pragma once
 
 #include "format/records.h"
 #include "format/varint.h"
@@ -28,5 +27,3 @@ uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct rec
 /* Reads the next record, skipping unknown kinds. Returns 1, 0 at the end, or -EBADMSG. Strings and
  * lists point into the input. Lengths are checked; ids and enums are the caller's to check. */
 int record_decode(struct cursor *in, struct codec_state *state, struct record *record);
-
-#endif

@@ -1,6 +1,5 @@
 /* The hash behind chunk checksums, content hashes and the tracer's tables. Part of the format. */
-#ifndef CLPROF_FORMAT_HASH_H
-#define CLPROF_FORMAT_HASH_H
+#pragma once
 
 #include <endian.h>
 #include <stddef.h>
@@ -25,5 +24,3 @@ static inline uint64_t hash_bytes(uint64_t seed, const void *data, size_t size) 
     memcpy(&word, at, size);
     return hash_word(hash, le64toh(word));
 }
-
-#endif

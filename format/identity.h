@@ -1,7 +1,6 @@
 /* Which run a trace belongs to and which rank a process is, as the tracer and the launcher must
  * agree on them. */
-#ifndef CLPROF_FORMAT_IDENTITY_H
-#define CLPROF_FORMAT_IDENTITY_H
+#pragma once
 
 #include "format/chunk.h"
 
@@ -16,5 +15,3 @@ int rank_from_environment(void);
 /* The value of the first of these variables that is not empty, or NULL. */
 #define FIRST_SET(...) environment_first((const char *const[]){__VA_ARGS__, NULL})
 const char *environment_first(const char *const *names);
-
-#endif

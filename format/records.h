@@ -5,8 +5,7 @@
  *
  * Each kind of definition numbers its ids from 1 upwards; 0 means none. Host times are nanoseconds
  * on the process's monotonic clock. */
-#ifndef CLPROF_FORMAT_RECORDS_H
-#define CLPROF_FORMAT_RECORDS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -50,7 +49,7 @@ enum op {
     OP_OTHER_COMMAND = 10,
     /* Host calls. */
     OP_WAIT = 16, /* clFinish, clWaitForEvents */
-    OP_POLL = 17, /* a run of status queries for one event; its calls are in FUNCTION_TOTAL */
+    OP_POLL = 17, /* a loop of status queries for one event; its calls are in FUNCTION_TOTAL */
     OP_FLUSH = 18,
     OP_BUILD = 19,   /* build, compile, link */
     OP_CREATE = 20,  /* of a context, queue or program */
@@ -327,7 +326,7 @@ struct site_total_record {
 enum timeline_state {
     TIMELINE_ON = 0,
     TIMELINE_OVER_BUDGET = 1, /* totals only, from here on */
-    TIMELINE_STALLED = 2,     /* totals only, until writes go through again */
+    TIMELINE_BLOCKED = 2,     /* totals only, until writes go through again */
     TIMELINE_PAUSED = 3,      /* nothing but memory: outside CLPROF_WINDOW, or paused by a call */
 };
 
@@ -418,5 +417,3 @@ struct record {
 #undef X
     };
 };
-
-#endif

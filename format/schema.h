@@ -1,6 +1,5 @@
 /* The fields of each kind of record, in the order of their bytes. */
-#ifndef CLPROF_FORMAT_SCHEMA_H
-#define CLPROF_FORMAT_SCHEMA_H
+#pragma once
 
 #include <stdint.h>
 
@@ -22,5 +21,3 @@ struct field {
 
 /* Ends with FIELD_END. NULL for an unknown kind, and for commands. */
 const struct field *schema_fields(unsigned kind);
-
-#endif

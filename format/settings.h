@@ -1,7 +1,6 @@
 /* The CLPROF_* settings, read the same way by the tracer and the launcher. Letter case, and blanks
  * and line ends around a value, do not matter. An empty value is no value. */
-#ifndef CLPROF_FORMAT_SETTINGS_H
-#define CLPROF_FORMAT_SETTINGS_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -34,5 +33,3 @@ struct settings {
 int settings_read(struct settings *settings, void (*complain)(const char *message));
 
 bool settings_select_rank(const struct settings *settings, uint32_t rank);
-
-#endif

@@ -1,7 +1,6 @@
 /* Which of a driver's stamps can be believed. The tracer's totals and the analyzer share this rule,
  * so that a command counts the same in either. */
-#ifndef CLPROF_FORMAT_STAMPS_H
-#define CLPROF_FORMAT_STAMPS_H
+#pragma once
 
 #include "format/records.h"
 
@@ -14,5 +13,3 @@ static inline bool stamps_valid(const struct stamps *stamps) {
            stamps->submit_ns <= stamps->start_ns && stamps->start_ns <= stamps->end_ns &&
            stamps->end_ns - stamps->queued_ns < STAMPS_MAX_SPAN_NS;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* A summary of durations that merges exactly, in any order: count, sum, extremes, and a histogram
  * whose buckets are at most 1/128 of their value wide. Not thread-safe. */
-#ifndef CLPROF_FORMAT_TOTAL_H
-#define CLPROF_FORMAT_TOTAL_H
+#pragma once
 
 #include "format/records.h"
 
@@ -71,5 +70,3 @@ int total_pack(const struct total *total, struct site_total_record *record,
 
 /* Adds the record's durations. Returns 0, -ENOMEM, or -EBADMSG with nothing added. */
 int total_unpack(struct total *into, const struct site_total_record *record);
-
-#endif

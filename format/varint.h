@@ -1,6 +1,5 @@
 /* Unsigned LEB128 numbers, and the zigzag mapping that keeps small differences short. */
-#ifndef CLPROF_FORMAT_VARINT_H
-#define CLPROF_FORMAT_VARINT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,5 +46,3 @@ static inline uint64_t zigzag(uint64_t difference) {
 static inline uint64_t unzigzag(uint64_t value) {
     return (value >> 1) ^ (0 - (value & 1));
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs a program so that whoever started the launcher can hardly tell that it stands between. */
-#ifndef CLPROF_LAUNCHER_CHILD_H
-#define CLPROF_LAUNCHER_CHILD_H
+#pragma once
 
 /* Replaces the launcher by the program, or ends as a shell would when it cannot be run. */
 __attribute__((noreturn)) void child_exec(char **command);
@@ -11,5 +10,3 @@ int child_run(char **command, int output);
 
 /* Ends the launcher with the same exit status or signal as a wait status has. */
 __attribute__((noreturn)) void child_exit_like(int status);
-
-#endif

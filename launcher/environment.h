@@ -1,6 +1,5 @@
 /* Puts the tracer into the environment that the program will inherit. */
-#ifndef CLPROF_LAUNCHER_ENVIRONMENT_H
-#define CLPROF_LAUNCHER_ENVIRONMENT_H
+#pragma once
 
 #include "launcher/program.h"
 
@@ -15,5 +14,3 @@ const char *environment_new_run(void);
 /* The command, with the options that take these variables to other hosts if it is an mpirun that
  * needs them. */
 char **environment_forward(char **command, const struct program *program);
-
-#endif

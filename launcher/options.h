@@ -1,6 +1,5 @@
 /* The command line. */
-#ifndef CLPROF_LAUNCHER_OPTIONS_H
-#define CLPROF_LAUNCHER_OPTIONS_H
+#pragma once
 
 #include "format/settings.h"
 
@@ -14,5 +13,3 @@ struct options {
 /* Options that stand for a setting are put into the environment. Ends the process after --help,
  * --version, wrong usage, or a setting that makes no sense. */
 void options_read(int argc, char **argv, struct options *options);
-
-#endif

@@ -1,6 +1,5 @@
 /* What can be told about a program before it runs. */
-#ifndef CLPROF_LAUNCHER_PROGRAM_H
-#define CLPROF_LAUNCHER_PROGRAM_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -28,5 +27,3 @@ struct loader {
 
 /* Executes no code of the program or of the loader. */
 struct loader program_loader(struct program program);
-
-#endif

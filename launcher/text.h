@@ -1,6 +1,5 @@
 /* Messages and strings. The launcher is short-lived, and most of its strings last until it ends. */
-#ifndef CLPROF_LAUNCHER_TEXT_H
-#define CLPROF_LAUNCHER_TEXT_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -20,5 +19,3 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *string);
-
-#endif

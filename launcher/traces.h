@@ -1,7 +1,6 @@
 /* Where a run's traces go, and which files they turned out to be. A pattern is a value of
  * CLPROF_OUTPUT. */
-#ifndef CLPROF_LAUNCHER_TRACES_H
-#define CLPROF_LAUNCHER_TRACES_H
+#pragma once
 
 #include "launcher/text.h"
 
@@ -16,5 +15,3 @@ void traces_prepare_runs(const char *folder);
 
 /* Makes one run's folder, and returns the pattern of its traces. */
 const char *traces_pattern_of_run(const char *folder, unsigned run);
-
-#endif

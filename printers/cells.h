@@ -1,6 +1,5 @@
 /* What the printers share: users' names and numbers as text that other tools can parse. */
-#ifndef CLPROF_PRINTERS_CELLS_H
-#define CLPROF_PRINTERS_CELLS_H
+#pragma once
 
 #include <stdint.h>
 #include <stdio.h>
@@ -34,5 +33,3 @@ static inline double cell_seconds(uint64_t ns) {
 static inline int cell_wider(int a, int b) {
     return a > b ? a : b;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* GPTL's call tree and statistics, as CIME's get_timing and PACE read them. What clprof knows
  * beyond their columns follows the empty line that ends a table, where neither parser looks.
  * Functions return 0 or a negative errno value; the caller checks the file for write errors. */
-#ifndef CLPROF_PRINTERS_GPTL_H
-#define CLPROF_PRINTERS_GPTL_H
+#pragma once
 
 #include "printers/gptl_stats.h"
 
@@ -11,5 +10,3 @@ void gptl_write_process_banner(FILE *file, int rank, int world_rank);
 
 /* One process's tree for each thread. A name has a row under each of its parents. */
 int gptl_write_tree(FILE *file, struct timer_table *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* GPTL's statistics: timers added up by name over threads and processes. See gptl.h. */
-#ifndef CLPROF_PRINTERS_GPTL_STATS_H
-#define CLPROF_PRINTERS_GPTL_STATS_H
+#pragma once
 
 #include "printers/rows.h"
 
@@ -43,5 +42,3 @@ void gptl_stats_clear(struct gptl_stats *stats);
 
 void gptl_write_stats_banner(FILE *file, int ranks);
 void gptl_write_stats(FILE *file, const struct gptl_stats *stats);
-
-#endif

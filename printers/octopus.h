@@ -1,8 +1,7 @@
 /* Octopus's time table, tree and YAML file. Threads are added up. Labels are never cut and numbers
  * never turn into asterisks: a column widens instead. Functions return 0 or -ENOMEM; the caller
  * checks the file for write errors. */
-#ifndef CLPROF_PRINTERS_OCTOPUS_H
-#define CLPROF_PRINTERS_OCTOPUS_H
+#pragma once
 
 #include "printers/rows.h"
 
@@ -16,5 +15,3 @@
 int octopus_write_time(FILE *file, struct timer_table *table);
 int octopus_write_tree(FILE *file, struct timer_table *table);
 int octopus_write_yaml(FILE *file, struct timer_table *table);
-
-#endif

@@ -1,7 +1,6 @@
 /* Timers as the printers take them: a tree of rows for each thread. The engine fills a table
  * inside the program, the analyzer from a trace. A table belongs to one thread at a time. */
-#ifndef CLPROF_PRINTERS_ROWS_H
-#define CLPROF_PRINTERS_ROWS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -74,5 +73,3 @@ typedef int timer_order(const struct timer_row *, const struct timer_row *);
 /* The top rows in the given order, equal ones as they were added, and then NULL. The caller frees
  * the array. Returns NULL when out of memory. */
 struct timer_row **timer_table_sorted(const struct timer_table *table, timer_order *order);
-
-#endif

@@ -1,7 +1,6 @@
 /* The host clock of the timers and the tracer: the cycle counter where the kernel itself keeps time
  * with it, else CLOCK_MONOTONIC. Any thread may call. */
-#ifndef CLPROF_TIMERS_CLOCK_H
-#define CLPROF_TIMERS_CLOCK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -66,5 +65,3 @@ static inline uint64_t clock_map_ns(const struct clock_map *map, uint64_t ticks)
     while (ticks < piece->ticks && piece > map->pieces) piece--;
     return piece->ns + (int64_t)((double)(int64_t)(ticks - piece->ticks) * piece->ns_per_tick);
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* Finds the timers of this process. libclprof.so and libclprof-timers.so each contain a copy of
  * the engine, and both use the copy that was loaded first, so that a process has one set of timers
  * whichever library a call reaches. */
-#ifndef CLPROF_TIMERS_ENGINE_H
-#define CLPROF_TIMERS_ENGINE_H
+#pragma once
 
 #include "timers/engine_abi.h"
 
@@ -11,5 +10,3 @@ extern __attribute__((visibility("hidden"))) const struct engine *engine;
 
 /* The same for other libraries of this project. Not for programs. */
 __attribute__((visibility("default"))) const struct engine *clprof_engine_v1(void);
-
-#endif

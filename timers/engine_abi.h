@@ -4,8 +4,7 @@
  * file's structures, or of a REGION_TOTAL in struct record, takes a new number in clprof_engine_v1.
  *
  * Any thread may call. Names are bytes with a length, of any size, and are copied. */
-#ifndef CLPROF_TIMERS_ENGINE_ABI_H
-#define CLPROF_TIMERS_ENGINE_ABI_H
+#pragma once
 
 #include "format/records.h"
 #include "timers/clprof.h"
@@ -157,5 +156,3 @@ struct engine {
     void (*collect)(void (*emit)(const struct record *)); /* REGION_TOTALs since the last time */
     void (*forget_trace)(void);                           /* in a forked child */
 };
-
-#endif

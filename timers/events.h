@@ -3,8 +3,7 @@
  * The events are polled, by later charges and by every query. Completion callbacks cannot replace
  * that: one may run after clFinish has returned, so a query right then would miss finished events,
  * and PoCL calls none for a command that fails. */
-#ifndef CLPROF_TIMERS_EVENTS_H
-#define CLPROF_TIMERS_EVENTS_H
+#pragma once
 
 #include "timers/clprof.h"
 
@@ -15,5 +14,3 @@ int engine_report_events(FILE *stream);
 void engine_reset_events(void);
 
 void engine_events_after_fork(void); /* in the child */
-
-#endif

@@ -1,8 +1,7 @@
 /* The usual begin and end: a region that has come at this point before, with no setting that needs
  * attention. They are inlined into the entry points and call nothing, so that those need no stack
  * frame. regions.c handles every other case. */
-#ifndef CLPROF_TIMERS_FAST_PATH_H
-#define CLPROF_TIMERS_FAST_PATH_H
+#pragma once
 
 #include "timers/visits.h"
 
@@ -106,5 +105,3 @@ ALWAYS_INLINE bool fast_path_end(const char *name, const size_t *size) {
     fast_path_stop(timers, timers->current);
     return true;
 }
-
-#endif

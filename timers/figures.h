@@ -1,6 +1,5 @@
 /* Reads the figures of any thread's node while that thread runs on. Call under the lock. */
-#ifndef CLPROF_TIMERS_FIGURES_H
-#define CLPROF_TIMERS_FIGURES_H
+#pragma once
 
 #include "timers/tree.h"
 
@@ -22,5 +21,3 @@ struct range engine_traced_extremes(const struct node *node, double ns_per_tick)
 /* Extremes cannot be subtracted, so a thread calls this when it notices a reset or a pause. It adds
  * the recent extremes to those that they belong to, and starts them afresh. */
 void engine_flush_recent(struct timers *timers);
-
-#endif

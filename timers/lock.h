@@ -3,8 +3,7 @@
  * It is not held across fork(), where it could deadlock with the program's own fork handlers. A
  * child can therefore find a table in the middle of a change, so each table either publishes a new
  * entry with a single store, after engine_fork_fence(), or is emptied in the child. */
-#ifndef CLPROF_TIMERS_LOCK_H
-#define CLPROF_TIMERS_LOCK_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -23,5 +22,3 @@ void engine_check_fork(void);
 static inline void engine_fork_fence(void) {
     atomic_signal_fence(memory_order_release);
 }
-
-#endif

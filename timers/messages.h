@@ -1,6 +1,5 @@
 /* The engine's warnings, and names as they and its reports show them. Not under the lock. */
-#ifndef CLPROF_TIMERS_MESSAGES_H
-#define CLPROF_TIMERS_MESSAGES_H
+#pragma once
 
 #include "timers/names.h"
 
@@ -21,5 +20,3 @@ static inline void engine_warn_once(const char *message) {
 
 /* Says so, once, and returns -ENOMEM. */
 int engine_out_of_memory(void);
-
-#endif

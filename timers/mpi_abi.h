@@ -3,8 +3,7 @@
  *
  * Call mpi_abi_running() first: everything else may be used only while that is true, and only from
  * a thread that may call MPI. Functions that return int give 0 or a negative errno value. */
-#ifndef CLPROF_TIMERS_MPI_ABI_H
-#define CLPROF_TIMERS_MPI_ABI_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -68,5 +67,3 @@ int mpi_abi_create_key(mpi_abi_copy *copy, mpi_abi_delete *delete, int *key);
 int mpi_abi_set_attribute(mpi_handle comm, int key, void *value);
 /* NULL when there is none. */
 void *mpi_abi_attribute(mpi_handle comm, int key);
-
-#endif

@@ -1,6 +1,5 @@
 /* One copy of each name, prefix and site that the program has passed. Any thread may call. */
-#ifndef CLPROF_TIMERS_NAMES_H
-#define CLPROF_TIMERS_NAMES_H
+#pragma once
 
 #include "format/hash.h"
 #include "timers/engine_abi.h"
@@ -54,5 +53,3 @@ static inline struct string engine_name_text(const struct clprof_name *name) {
 static inline bool engine_name_is(const struct clprof_name *name, struct string text) {
     return name->size == text.size && memcmp(name->text, text.data, text.size) == 0;
 }
-
-#endif

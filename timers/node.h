@@ -1,7 +1,6 @@
 /* A node of a thread's call tree: one region under one parent, and its figures. A visit is one
  * begin with its end. */
-#ifndef CLPROF_TIMERS_NODE_H
-#define CLPROF_TIMERS_NODE_H
+#pragma once
 
 #include "timers/names.h"
 
@@ -122,5 +121,3 @@ static inline void node_clear_recent(struct node *node) {
     node->cold->added.latest = node->cold->added.min = NO_VISIT;
     node->measured.max = node->cold->added.max = 0;
 }
-
-#endif

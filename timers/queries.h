@@ -1,6 +1,5 @@
 /* Gives the program its figures since the latest reset. All are as in struct engine. */
-#ifndef CLPROF_TIMERS_QUERIES_H
-#define CLPROF_TIMERS_QUERIES_H
+#pragma once
 
 #include "timers/engine_abi.h"
 
@@ -10,5 +9,3 @@ int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *su
 size_t engine_thread_names(int thread, size_t index, const char **name);
 int engine_last_thread(void);
 void engine_reset(void);
-
-#endif

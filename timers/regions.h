@@ -1,6 +1,5 @@
 /* Begins, ends and added time, by name. All are as in struct engine. */
-#ifndef CLPROF_TIMERS_REGIONS_H
-#define CLPROF_TIMERS_REGIONS_H
+#pragma once
 
 #include "timers/engine_abi.h"
 
@@ -16,5 +15,3 @@ int engine_end_handle(clprof_handle handle);
 int engine_add_time(const char *name, size_t size, double seconds, uint64_t calls);
 int engine_add_interval(const char *name, size_t size, double start);
 void engine_count(uint64_t operations, uint64_t bytes);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the program has chosen for the whole process. Each thread works from a copy of its own, so
  * that a begin or an end takes no lock. */
-#ifndef CLPROF_TIMERS_SETTINGS_H
-#define CLPROF_TIMERS_SETTINGS_H
+#pragma once
 
 #include "timers/names.h"
 
@@ -32,5 +31,3 @@ static inline bool engine_is_paused(const struct settings *settings) {
 void engine_set(enum engine_setting setting, int value);
 int engine_adjust(enum engine_setting setting, int change);
 void engine_set_prefix(const char *prefix, size_t size);
-
-#endif

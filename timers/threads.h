@@ -1,6 +1,5 @@
 /* The life of a thread's timers: its first call, its copy of the settings, its exit, and fork. */
-#ifndef CLPROF_TIMERS_THREADS_H
-#define CLPROF_TIMERS_THREADS_H
+#pragma once
 
 #include "timers/tree.h"
 
@@ -21,5 +20,3 @@ void engine_set_thread_prefix(const char *prefix, size_t size);
 void engine_end_all(void);
 
 void engine_threads_after_fork(void); /* in the child */
-
-#endif

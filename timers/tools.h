@@ -1,7 +1,6 @@
 /* The optional libraries that follow each visit: PAPI's counters, LIKWID's markers and NVTX's
  * ranges. Each is loaded when it is first asked for, and timing goes on without it. */
-#ifndef CLPROF_TIMERS_TOOLS_H
-#define CLPROF_TIMERS_TOOLS_H
+#pragma once
 
 #include "timers/tree.h"
 
@@ -19,5 +18,3 @@ void engine_tools_end(struct timers *timers, struct node *node);
 void engine_tools_thread_exit(struct timers *timers);
 
 void engine_tools_after_fork(void); /* in the child */
-
-#endif

@@ -1,6 +1,5 @@
 /* What the timers tell a tracer: region ids, spans, and totals since the previous collection. */
-#ifndef CLPROF_TIMERS_TRACED_H
-#define CLPROF_TIMERS_TRACED_H
+#pragma once
 
 #include "timers/tree.h"
 
@@ -20,5 +19,3 @@ uint32_t engine_current_region(void);
 void engine_trace_paused(bool paused);
 void engine_collect(void (*emit)(const struct record *));
 void engine_forget_trace(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* The timers of each thread: its call tree, and its place in that tree. Only the thread itself
  * changes them, except for the members that are under the lock. Functions that allocate give NULL
  * when out of memory. */
-#ifndef CLPROF_TIMERS_TREE_H
-#define CLPROF_TIMERS_TREE_H
+#pragma once
 
 #include "timers/node.h"
 #include "timers/settings.h"
@@ -96,5 +95,3 @@ void engine_clear_predictions(struct timers *timers);
 
 struct expected_ends *engine_expected_ends(struct timers *timers, struct string name, bool create);
 void engine_clear_expected_ends(struct timers *timers);
-
-#endif

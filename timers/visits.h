@@ -1,7 +1,6 @@
 /* Starts and stops a visit of a node on the calling thread, while other threads may be reading its
  * figures. regions.c decides which node a name means. */
-#ifndef CLPROF_TIMERS_VISITS_H
-#define CLPROF_TIMERS_VISITS_H
+#pragma once
 
 #include "format/inline.h"
 #include "timers/clock.h"
@@ -106,5 +105,3 @@ ALWAYS_INLINE uint64_t visit_stop(struct timers *timers) {
     if (engine_wants_span(timers, node)) engine_span(node, node->begin_ticks, now);
     return now;
 }
-
-#endif

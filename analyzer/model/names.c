@@ -98,7 +98,7 @@ const char *command_state_text(uint32_t state, bool timed) {
 const char *timeline_gap_text(uint32_t state) {
     switch (state) {
     case TIMELINE_OVER_BUDGET: return "past CLPROF_MAX_SIZE";
-    case TIMELINE_STALLED: return "writing was blocked";
+    case TIMELINE_BLOCKED: return "writing was blocked";
     case TIMELINE_PAUSED: return "recording paused";
     default: return NULL;
     }

@@ -142,7 +142,7 @@ static void take_timeline(struct reducer *reducer, struct timeline_record next) 
     struct process *process = reducer->process;
     uint64_t span_ns = elapsed_ns(reducer->timeline.time_ns, next.time_ns);
     if (reducer->timeline.state == TIMELINE_OVER_BUDGET) process->over_budget_ns += span_ns;
-    if (reducer->timeline.state == TIMELINE_STALLED) process->stalled_ns += span_ns;
+    if (reducer->timeline.state == TIMELINE_BLOCKED) process->stalled_ns += span_ns;
     if (reducer->timeline.state == TIMELINE_PAUSED) process->paused_ns += span_ns;
     reducer->timeline = next;
 }

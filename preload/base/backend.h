@@ -4,8 +4,7 @@
  * The linker builds the table from the rows, so it is complete before any code has run. That
  * matters because another library's constructor can make a traced call before ours has been called.
  */
-#ifndef CLPROF_PRELOAD_BASE_BACKEND_H
-#define CLPROF_PRELOAD_BASE_BACKEND_H
+#pragma once
 
 #include "format/records.h"
 
@@ -51,5 +50,3 @@ extern const struct backend *const backends_end[] FROM_LINKER("__stop_clprof_bac
         for (const struct backend *const *row = backends_begin; row < backends_end; row++)         \
             if ((*row)->hook) (*row)->hook(__VA_ARGS__);                                           \
     } while (0)
-
-#endif

@@ -1,8 +1,7 @@
 /* Gives definitions their ids and queues them for the trace. Any thread may call. All of it takes a
  * lock or allocates, so callers keep the ids that they need often. An id of 0 means that memory or
  * ids ran out, which is counted as a loss. Ids stay valid in a forked child. */
-#ifndef CLPROF_PRELOAD_BASE_DEFINITIONS_H
-#define CLPROF_PRELOAD_BASE_DEFINITIONS_H
+#pragma once
 
 #include "format/codec.h"
 
@@ -41,5 +40,3 @@ void definitions_take(void (*emit)(const struct record *record), bool exiting);
 
 /* Queues again all that define() was given, for a forked child's own trace. */
 void definitions_after_fork(void);
-
-#endif

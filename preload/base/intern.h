@@ -1,6 +1,5 @@
 /* A hash table of byte strings that only grows, so that look-ups need no lock. */
-#ifndef CLPROF_PRELOAD_BASE_INTERN_H
-#define CLPROF_PRELOAD_BASE_INTERN_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -54,5 +53,3 @@ void intern_publish(struct intern_table *table, struct interned *entry);
 
 /* Empties the table in a forked child. The entries are left behind. */
 void intern_clear(struct intern_table *table);
-
-#endif

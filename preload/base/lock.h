@@ -1,7 +1,6 @@
 /* Locks and wake-ups on raw futexes. Unlike those of pthreads they are no cancellation points, a
  * wait can have a timeout, and a forked child can reset them by storing zero. */
-#ifndef CLPROF_PRELOAD_BASE_LOCK_H
-#define CLPROF_PRELOAD_BASE_LOCK_H
+#pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -47,5 +46,3 @@ void futex_wait(struct futex *futex, uint32_t sequence_seen, uint64_t timeout_ns
 static inline void sleep_ns(uint64_t duration_ns) {
     futex_wait(&(struct futex){0}, 0, duration_ns);
 }
-
-#endif

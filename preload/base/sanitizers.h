@@ -1,7 +1,6 @@
 /* Keeps a program that was built with AddressSanitizer or LeakSanitizer from failing because of the
  * tracer. In other programs these do nothing. */
-#ifndef CLPROF_PRELOAD_BASE_SANITIZERS_H
-#define CLPROF_PRELOAD_BASE_SANITIZERS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -13,5 +12,3 @@ void sanitizers_ignore_leak(const void *block);
 
 /* The same for all that the tracer's variables point to, before a forked child resets them. */
 void sanitizers_ignore_inherited(void);
-
-#endif

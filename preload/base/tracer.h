@@ -1,6 +1,5 @@
 /* What every layer shares: the state of the tracer in this process, and its manners as a guest. */
-#ifndef CLPROF_PRELOAD_BASE_TRACER_H
-#define CLPROF_PRELOAD_BASE_TRACER_H
+#pragma once
 
 #include "format/records.h"
 #include "format/settings.h"
@@ -70,5 +69,3 @@ static inline void restore_cancellation(const int *saved) {
 #define DISABLE_CANCELLATION                                                                       \
     AT_END_OF_BLOCK(restore_cancellation) int cancel_state = PTHREAD_CANCEL_ENABLE;                \
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state)
-
-#endif

@@ -12,8 +12,7 @@
  *
  * A call that needs no record of its own leaves out call_locate(), and has call_count() in place of
  * call_record(). Calls may nest between the forward and the return, as they do in callbacks. */
-#ifndef CLPROF_PRELOAD_CORE_CALL_H
-#define CLPROF_PRELOAD_CORE_CALL_H
+#pragma once
 
 #include "format/inline.h"
 #include "preload/base/definitions.h"
@@ -136,5 +135,3 @@ ALWAYS_INLINE void call_end(struct call *call) {
     *call->thread->errno_at = call->saved_errno;
     set_in_tracer(false);
 }
-
-#endif

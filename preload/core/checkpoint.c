@@ -152,7 +152,7 @@ void checkpoint_if_due(void) {
     enum timeline_state timeline = stream_state();
     uint64_t now_ns = stream_ns(clock_ticks());
     if (!state.last_change_ns) state.last_change_ns = now_ns;
-    if (timeline == TIMELINE_STALLED) return;
+    if (timeline == TIMELINE_BLOCKED) return;
     if (timeline == TIMELINE_ON) {
         gather_rows();
         totals_take(stream_add); /* from a time when writes were blocked */

@@ -1,7 +1,6 @@
 /* Closes a period of the collector: totals, what is pending or blocked, and the CHECKPOINT record.
  * For the collector's thread, with the stream locked and the rings drained. */
-#ifndef CLPROF_PRELOAD_CORE_CHECKPOINT_H
-#define CLPROF_PRELOAD_CORE_CHECKPOINT_H
+#pragma once
 
 #include "format/records.h"
 
@@ -12,5 +11,3 @@ void checkpoint_write(enum process_end end);
 void checkpoint_if_due(void);
 
 void checkpoint_after_fork(void);
-
-#endif

@@ -1,8 +1,7 @@
 /* The thread that polls the back ends, drains the rings and writes checkpoints. Except for the
  * first and the last, these functions are async-signal-safe, keep errno, wait a bounded time, and
  * do nothing in a process that has no collector, as after vfork(). */
-#ifndef CLPROF_PRELOAD_CORE_COLLECTOR_H
-#define CLPROF_PRELOAD_CORE_COLLECTOR_H
+#pragma once
 
 #include "format/records.h"
 
@@ -19,5 +18,3 @@ void collector_flush(enum process_end end);
 void collector_resume(void);
 
 void collector_after_fork(void);
-
-#endif

@@ -3,8 +3,7 @@
  *
  * They are here, below the back ends, because wrappers set them off: a process that makes no traced
  * call must get no file and no thread. */
-#ifndef CLPROF_PRELOAD_CORE_PROCESS_H
-#define CLPROF_PRELOAD_CORE_PROCESS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,5 +18,3 @@ void process_start_recording(void);
 
 /* Also records rank and size, renames the trace, and applies CLPROF_RANKS. */
 void process_set_rank(uint32_t rank, uint32_t size, const char *library);
-
-#endif

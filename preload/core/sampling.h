@@ -1,8 +1,7 @@
 /* CLPROF_OVERHEAD: which launches go untimed, where timing them would cost more than the budget.
  * The choice is random and its odds are recorded, so neither a pattern in the program nor a change
  * of its rate can bias the estimate. Any thread may call. */
-#ifndef CLPROF_PRELOAD_CORE_SAMPLING_H
-#define CLPROF_PRELOAD_CORE_SAMPLING_H
+#pragma once
 
 #include "preload/core/call.h"
 
@@ -25,5 +24,3 @@ enum command_state sampling_choose(struct thread *thread, const struct site *sit
 void sampling_note_enqueue(const struct call *call, struct site *site, enum command_state state);
 void sampling_note_duration(struct site *site, const struct stamps *stamps);
 void sampling_note_read(struct timing_cost *cost, uint64_t ticks);
-
-#endif

@@ -1,6 +1,5 @@
 /* A site is one id for all that repeats from one call to the next. Any thread may call. */
-#ifndef CLPROF_PRELOAD_CORE_SITE_H
-#define CLPROF_PRELOAD_CORE_SITE_H
+#pragma once
 
 #include "format/records.h"
 #include "preload/base/intern.h"
@@ -38,5 +37,3 @@ struct site *site_get(const struct site_record *key,
                       void (*describe)(struct site_record *record, void *context), void *context);
 
 void sites_after_fork(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* What the tracer keeps for each thread. A finished thread's state passes to the next new one, and
  * is never freed. */
-#ifndef CLPROF_PRELOAD_CORE_THREAD_H
-#define CLPROF_PRELOAD_CORE_THREAD_H
+#pragma once
 
 #include "preload/output/ring.h"
 #include "preload/stack/stack.h"
@@ -135,5 +134,3 @@ void thread_emit(struct thread *thread, const struct ring_slot *slot);
 
 void threads_prepare(void);
 void threads_after_fork(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether calls are recorded just now: CLPROF_WINDOW, and pauses that the program asks for. */
-#ifndef CLPROF_PRELOAD_CORE_WINDOW_H
-#define CLPROF_PRELOAD_CORE_WINDOW_H
+#pragma once
 
 #include "preload/base/tracer.h"
 
@@ -18,5 +17,3 @@ bool window_check(bool for_command);
 static inline bool window_is_open(bool for_command) {
     return !RELAXED_LOAD(window_may_be_closed) || window_check(for_command);
 }
-
-#endif

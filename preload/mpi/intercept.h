@@ -1,6 +1,5 @@
 /* What every MPI wrapper does. */
-#ifndef CLPROF_PRELOAD_MPI_INTERCEPT_H
-#define CLPROF_PRELOAD_MPI_INTERCEPT_H
+#pragma once
 
 #include "preload/base/definitions.h"
 #include "preload/mpi/table.h"
@@ -31,5 +30,3 @@ struct mpi_symbol {
 
 /* Calls the next definition of the symbol, and returns its result. Any thread may call. */
 word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS], struct caller caller);
-
-#endif

@@ -2,8 +2,7 @@
  *
  * X(C name, Fortran name in lower case and in upper case, arguments in C, arguments in Fortran,
  *   role, F08 or F08TS), where F08TS marks a function that takes a buffer. */
-#ifndef CLPROF_PRELOAD_MPI_TABLE_H
-#define CLPROF_PRELOAD_MPI_TABLE_H
+#pragma once
 
 enum mpi_role {
     ROLE_TIMED,
@@ -55,5 +54,3 @@ enum mpi_role {
     X(Cart_create, cart_create, CART_CREATE, 6, 7, ROLE_DERIVE, F08)                               \
     X(Cart_sub, cart_sub, CART_SUB, 3, 4, ROLE_DERIVE, F08)
 /* clang-format on */
-
-#endif

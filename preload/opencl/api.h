@@ -1,6 +1,5 @@
 /* One call of an OpenCL function, as its wrapper and the hooks in table.h see it. */
-#ifndef CLPROF_PRELOAD_OPENCL_API_H
-#define CLPROF_PRELOAD_OPENCL_API_H
+#pragma once
 
 #include "preload/opencl/queues.h"
 
@@ -27,5 +26,3 @@ static inline void *real_function(const struct opencl_call *c) {
     set_token(c->token);
     return c->real;
 }
-
-#endif

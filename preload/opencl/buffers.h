@@ -1,7 +1,6 @@
 /* The memory that the program holds: buffers, images, pipes, and SVM and USM allocations. An
  * object is held until the program's last release of it and of its views. Any thread may call. */
-#ifndef CLPROF_PRELOAD_OPENCL_BUFFERS_H
-#define CLPROF_PRELOAD_OPENCL_BUFFERS_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -41,5 +40,3 @@ uint64_t buffers_take_map(const void *memory, const void *address);
 
 /* A forked child does not count its parent's memory. */
 void buffers_after_fork(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Devices, as the trace describes them. Any thread may call. */
-#ifndef CLPROF_PRELOAD_OPENCL_DEVICES_H
-#define CLPROF_PRELOAD_OPENCL_DEVICES_H
+#pragma once
 
 #include "preload/opencl/dispatch.h"
 
@@ -12,5 +11,3 @@ struct device {
 
 /* For a valid device. Slow: it asks the driver. */
 struct device device_define(const struct dispatch *next, cl_device_id device);
-
-#endif

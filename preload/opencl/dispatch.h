@@ -1,6 +1,5 @@
 /* How the tracer calls the next OpenCL implementation in line. */
-#ifndef CLPROF_PRELOAD_OPENCL_DISPATCH_H
-#define CLPROF_PRELOAD_OPENCL_DISPATCH_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
@@ -72,5 +71,3 @@ cl_int answer_query(const void *answer, size_t size, size_t capacity, void *valu
         type answer = 0;                                                                           \
         NEXT(next, name)(__VA_ARGS__, sizeof(type), &answer, NULL) == CL_SUCCESS ? answer : 0;     \
     })
-
-#endif

@@ -1,6 +1,5 @@
 /* The steps of a clEnqueue* call, in their order. Only a kernel's launch has the launch_ steps. */
-#ifndef CLPROF_PRELOAD_OPENCL_ENQUEUE_H
-#define CLPROF_PRELOAD_OPENCL_ENQUEUE_H
+#pragma once
 
 #include "preload/opencl/kernels.h"
 #include "preload/opencl/pending.h"
@@ -61,5 +60,3 @@ ALWAYS_INLINE void launch_accepted(struct opencl_call *c, cl_kernel kernel, stru
 }
 
 void enqueue_end(struct opencl_call *c, cl_int status);
-
-#endif

@@ -1,7 +1,6 @@
 /* From the driver's handles to what the tracer knows of them. A driver reuses a handle once its
  * object has gone, so each creation replaces the entry. Look-ups take no lock. */
-#ifndef CLPROF_PRELOAD_OPENCL_HANDLES_H
-#define CLPROF_PRELOAD_OPENCL_HANDLES_H
+#pragma once
 
 #include "preload/base/tracer.h"
 
@@ -52,5 +51,3 @@ void handles_retain(enum handle_kind kind, const void *handle);
 /* This must come before the driver's release, after which another thread may get the same handle.
  */
 void handles_release(enum handle_kind kind, const void *handle);
-
-#endif

@@ -1,7 +1,6 @@
 /* Kernel objects. The tracer holds no reference to one, because a live kernel keeps its program
  * from being built again. Any thread may call. */
-#ifndef CLPROF_PRELOAD_OPENCL_KERNELS_H
-#define CLPROF_PRELOAD_OPENCL_KERNELS_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -38,5 +37,3 @@ static inline void kernel_set_argument(cl_kernel handle, cl_uint index, const vo
 /* Fills in a site's kernel figures. */
 void kernel_describe(const struct dispatch *next, cl_kernel handle, cl_device_id device,
                      struct site_record *site);
-
-#endif

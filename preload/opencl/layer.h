@@ -1,9 +1,6 @@
 /* The tracer as an OpenCL layer, for programs that look up libOpenCL's functions themselves. */
-#ifndef CLPROF_PRELOAD_OPENCL_LAYER_H
-#define CLPROF_PRELOAD_OPENCL_LAYER_H
+#pragma once
 
 /* Adds this library to OPENCL_LAYERS. Every process must, because ocl-icd splits the variable in
  * place, so a child inherits only its first entry. */
 void layer_add_to_environment(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds the ICD loader that the program would have called. */
-#ifndef CLPROF_PRELOAD_OPENCL_LOADER_H
-#define CLPROF_PRELOAD_OPENCL_LOADER_H
+#pragma once
 
 #include "preload/opencl/dispatch.h"
 
@@ -19,5 +18,3 @@ void loader_fill_gaps(struct dispatch *next);
 
 /* The function of this name, or NULL. */
 void *loader_function(const struct dispatch *next, const char *name);
-
-#endif

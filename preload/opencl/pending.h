@@ -1,7 +1,6 @@
 /* A queue's commands whose events have yet to be read. They belong to the queue and not to a
  * thread, since any thread may wait for them. The tracer owns one reference to each event. */
-#ifndef CLPROF_PRELOAD_OPENCL_PENDING_H
-#define CLPROF_PRELOAD_OPENCL_PENDING_H
+#pragma once
 
 #include "preload/opencl/queues.h"
 
@@ -38,5 +37,3 @@ void pending_read_context(cl_context context);
 void pending_poll(bool last);
 void pending_list(void (*emit)(const struct pending_record *row));
 void pending_after_fork(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* Turns on CL_QUEUE_PROFILING_ENABLE for every host queue, and hides that from the program. The
  * hiding must go on in calls that are not traced. */
-#ifndef CLPROF_PRELOAD_OPENCL_PROFILING_H
-#define CLPROF_PRELOAD_OPENCL_PROFILING_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -35,5 +34,3 @@ cl_int profiling_set_queue_property(const struct dispatch *next, cl_command_queu
 
 /* Whether the program would have got no stamps for this event without the tracer. */
 bool profiling_hides_stamps(const struct dispatch *next, cl_event event);
-
-#endif

@@ -1,6 +1,5 @@
 /* Programs: what they were made from, and how they were built. Any thread may call. */
-#ifndef CLPROF_PRELOAD_OPENCL_PROGRAMS_H
-#define CLPROF_PRELOAD_OPENCL_PROGRAMS_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -19,5 +18,3 @@ void program_linked(struct opencl_call *c, cl_program handle, cl_uint count,
 uint32_t program_build_begin(struct opencl_call *c, cl_program handle, const char *options);
 void program_build_end(struct opencl_call *c, cl_program handle, uint32_t earlier_id,
                        cl_int status);
-
-#endif

@@ -1,6 +1,5 @@
 /* The host queues of the process. Any thread may call. */
-#ifndef CLPROF_PRELOAD_OPENCL_QUEUES_H
-#define CLPROF_PRELOAD_OPENCL_QUEUES_H
+#pragma once
 
 #include "preload/core/sampling.h"
 #include "preload/opencl/devices.h"
@@ -80,5 +79,3 @@ static inline uint32_t queue_id(struct queue *queue) {
 static inline bool queue_is_idle(const struct queue *queue) {
     return !queue->pending.count && !queue->pending.reading.taken;
 }
-
-#endif

@@ -10,8 +10,7 @@
  *     forward   always makes the program's call, usually as REAL(...), and gives `result`
  *     error     gives the `status` to record, if the call is traced
  *     after     then describes the call, whether or not it has succeeded */
-#ifndef CLPROF_PRELOAD_OPENCL_ROWS_H
-#define CLPROF_PRELOAD_OPENCL_ROWS_H
+#pragma once
 
 #define OP_COUNTED ((enum op)0xff)
 
@@ -81,5 +80,3 @@
 #define EACH_13(f, x, ...) f(13, x), EACH_12(f, __VA_ARGS__)
 #define EACH_14(f, x, ...) f(14, x), EACH_13(f, __VA_ARGS__)
 /* clang-format on */
-
-#endif

@@ -1,7 +1,6 @@
 /* Every OpenCL function that the tracer knows, and what it does for each. rows.h explains the kinds
  * of row. The hooks that the rows name become calls only in wrappers.c. */
-#ifndef CLPROF_PRELOAD_OPENCL_TABLE_H
-#define CLPROF_PRELOAD_OPENCL_TABLE_H
+#pragma once
 
 #include "preload/opencl/dispatch.h"
 #include "preload/opencl/rows.h"
@@ -376,5 +375,3 @@ typedef void native_kernel(void *);
     COMMAND(clEnqueueMemAdviseINTEL, OP_OTHER_COMMAND, , , (const void *, at), SIZE, \
             (cl_uint, advice))
 /* clang-format on */
-
-#endif

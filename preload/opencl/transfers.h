@@ -1,6 +1,5 @@
 /* The hooks that tell which memory a command touches, and how many bytes. */
-#ifndef CLPROF_PRELOAD_OPENCL_TRANSFERS_H
-#define CLPROF_PRELOAD_OPENCL_TRANSFERS_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -18,5 +17,3 @@ void svm_mapped(struct opencl_call *c, const void *address, uint64_t bytes);
 void migrated(struct opencl_call *c, cl_uint count, const cl_mem *objects);
 void svm_migrated(struct opencl_call *c, cl_uint count, const void **addresses,
                   const size_t *sizes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The hooks of the calls that wait for commands. Each reads the events that have finished. */
-#ifndef CLPROF_PRELOAD_OPENCL_WAITS_H
-#define CLPROF_PRELOAD_OPENCL_WAITS_H
+#pragma once
 
 #include "preload/opencl/api.h"
 
@@ -11,5 +10,3 @@ void waited_for_events(struct opencl_call *c, cl_int status, cl_uint count, cons
 /* For a query that has given the event's execution status. That need not be aligned. */
 void polled_event(struct opencl_call *c, struct function *function, cl_event event,
                   const void *status_at);
-
-#endif

@@ -1,6 +1,5 @@
 /* The trace's file. For the writer's thread. Functions return 0 or a negative errno value. */
-#ifndef CLPROF_PRELOAD_OUTPUT_FILE_H
-#define CLPROF_PRELOAD_OUTPUT_FILE_H
+#pragma once
 
 #include "format/chunk.h"
 
@@ -18,5 +17,3 @@ void file_remove(void);
 const char *file_path(void);
 
 void file_after_fork(void); /* on the thread that forked */
-
-#endif

@@ -1,6 +1,5 @@
 /* Gives a trace its name without overwriting another. For the writer's thread. */
-#ifndef CLPROF_PRELOAD_OUTPUT_NAMING_H
-#define CLPROF_PRELOAD_OUTPUT_NAMING_H
+#pragma once
 
 #include <limits.h>
 #include <stdbool.h>
@@ -21,5 +20,3 @@ int naming_choose(struct trace_name *name);
 /* Moves the locked trace at `path` to that name, or beside it when a live process or one of this
  * run has it, and updates `path`. What an earlier run left becomes NAME.old. 0 or -errno. */
 int naming_claim(const struct trace_name *name, char path[PATH_MAX]);
-
-#endif

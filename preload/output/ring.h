@@ -1,7 +1,6 @@
 /* A lock-free queue of records, from one thread to whoever drains it. Host times in a ring are in
  * ticks of timers/clock.h, whatever their names say. They are converted as they are drained. */
-#ifndef CLPROF_PRELOAD_OUTPUT_RING_H
-#define CLPROF_PRELOAD_OUTPUT_RING_H
+#pragma once
 
 #include "format/records.h"
 
@@ -75,5 +74,3 @@ static inline void ring_drain(struct ring *ring, void (*consume)(const struct ri
     /* Gives the slots back. Pairs with the acquire in ring_reserve(). */
     atomic_store_explicit(&ring->head, head, memory_order_release);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Who this process is: its run, its rank, and the record that says so. */
-#ifndef CLPROF_PRELOAD_OUTPUT_RUN_H
-#define CLPROF_PRELOAD_OUTPUT_RUN_H
+#pragma once
 
 #include "format/records.h"
 
@@ -19,5 +18,3 @@ extern struct run run;
 
 /* Fills in `run`, queues the PROCESS record, and passes the run on to child processes. */
 void run_begin(void);
-
-#endif

@@ -78,7 +78,7 @@ void stream_add(const struct record *record) {
 }
 
 static enum timeline_state state_now(void) {
-    if (stream.writes_blocked) return TIMELINE_STALLED;
+    if (stream.writes_blocked) return TIMELINE_BLOCKED;
     return stream.over_budget ? TIMELINE_OVER_BUDGET : TIMELINE_ON;
 }
 

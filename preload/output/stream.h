@@ -1,8 +1,7 @@
 /* Turns the rings' records into chunks for the writer. They go into totals instead while the
  * timeline is over its budget or writes are blocked. All but the first function are for the holder
  * of the stream's lock. */
-#ifndef CLPROF_PRELOAD_OUTPUT_STREAM_H
-#define CLPROF_PRELOAD_OUTPUT_STREAM_H
+#pragma once
 
 #include "preload/output/ring.h"
 
@@ -35,5 +34,3 @@ enum stream_phase {
 void stream_set_phase(enum stream_phase phase);
 
 void stream_after_fork(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sums of the records that do not go into the timeline. For the holder of the stream's lock. */
-#ifndef CLPROF_PRELOAD_OUTPUT_TOTALS_H
-#define CLPROF_PRELOAD_OUTPUT_TOTALS_H
+#pragma once
 
 #include "format/records.h"
 
@@ -13,5 +12,3 @@ void totals_take(void (*emit)(const struct record *record));
 
 /* Drops them without freeing anything, as a forked child must. */
 void totals_clear(void);
-
-#endif

@@ -1,7 +1,6 @@
 /* The thread that writes chunks to the trace, so that a file system that hangs holds up nothing
  * else. After a failure it throws chunks away. */
-#ifndef CLPROF_PRELOAD_OUTPUT_WRITER_H
-#define CLPROF_PRELOAD_OUTPUT_WRITER_H
+#pragma once
 
 #include "format/chunk.h"
 
@@ -35,5 +34,3 @@ void writer_report_failure(void);
 
 uint64_t writer_cpu_ns(void);
 void writer_after_fork(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The Python stacks that one thread has seen, with the ids that they were given. */
-#ifndef CLPROF_PRELOAD_PYTHON_CACHE_H
-#define CLPROF_PRELOAD_PYTHON_CACHE_H
+#pragma once
 
 #include "preload/python/frames.h"
 
@@ -29,5 +28,3 @@ void cache_add(struct stack_cache *cache, const struct cache_key *key, struct re
                uint32_t id);
 
 void cache_clear(struct stack_cache *cache);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads a thread's Python frames, and their names and lines, straight from memory. Nothing here
  * calls the interpreter or writes to its objects. Check peeker->failed before using a result. */
-#ifndef CLPROF_PRELOAD_PYTHON_FRAMES_H
-#define CLPROF_PRELOAD_PYTHON_FRAMES_H
+#pragma once
 
 #include "preload/python/layout.h"
 #include "preload/python/peek.h"
@@ -37,5 +36,3 @@ enum origin {
 
 /* Whose code a frame is, from its names alone. */
 enum origin frames_origin(const char *function, const char *file);
-
-#endif

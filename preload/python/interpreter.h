@@ -1,6 +1,5 @@
 /* The CPython interpreter in this process, if there is one. */
-#ifndef CLPROF_PRELOAD_PYTHON_INTERPRETER_H
-#define CLPROF_PRELOAD_PYTHON_INTERPRETER_H
+#pragma once
 
 #include "preload/python/layout.h"
 
@@ -37,5 +36,3 @@ bool interpreter_owns(const struct interpreter *python, uintptr_t address);
 static inline bool range_has_call(struct address_range range, uintptr_t return_address) {
     return return_address > range.start && return_address <= range.end;
 }
-
-#endif

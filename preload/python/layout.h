@@ -1,8 +1,7 @@
 /* Where 64-bit CPython keeps what a traceback needs, as byte offsets. CPython keeps its ABI within
  * a minor version, from the first final release on. tests/programs/python_layout.c compares each
  * row with that version's own headers. */
-#ifndef CLPROF_PRELOAD_PYTHON_LAYOUT_H
-#define CLPROF_PRELOAD_PYTHON_LAYOUT_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -49,5 +48,3 @@ static inline const struct layout *layout_of(unsigned minor) {
         if (layouts[i].minor == minor) return &layouts[i];
     return NULL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds an instruction's line in a code object's co_linetable. */
-#ifndef CLPROF_PRELOAD_PYTHON_LINES_H
-#define CLPROF_PRELOAD_PYTHON_LINES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -13,5 +12,3 @@ struct line_table {
 /* Both take the index of a two-byte instruction, and return 0 if it has no line. */
 uint32_t lines_find_3_10(const struct line_table *table, int64_t index);
 uint32_t lines_find(const struct line_table *table, int64_t index); /* from 3.11 on */
-
-#endif

@@ -4,8 +4,7 @@
  * interpreter frees the frames of other threads without waiting for them. A thread to which that
  * can happen reads in guarded mode, through the kernel, where a bad address is an error and not a
  * crash. Everything here belongs to one thread. */
-#ifndef CLPROF_PRELOAD_PYTHON_PEEK_H
-#define CLPROF_PRELOAD_PYTHON_PEEK_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -77,5 +76,3 @@ void peek_tracked(struct read_set *reads, struct peeker *peeker, uintptr_t addre
 bool read_set_unchanged(const struct read_set *reads, struct peeker *peeker);
 
 void read_set_free(struct read_set *reads);
-
-#endif

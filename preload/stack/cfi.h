@@ -1,7 +1,6 @@
 /* Reads from .eh_frame how to step from one x86-64 frame to its caller's, for the few kinds of
  * frame that compilers make. Any thread may call. */
-#ifndef CLPROF_PRELOAD_STACK_CFI_H
-#define CLPROF_PRELOAD_STACK_CFI_H
+#pragma once
 
 #include <stdint.h>
 
@@ -21,5 +20,3 @@ struct frame_rule {
 };
 
 struct frame_rule cfi_rule(uintptr_t return_address);
-
-#endif

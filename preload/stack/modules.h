@@ -1,6 +1,5 @@
 /* The program and libraries that are loaded, and noticing when one goes. Any thread may call. */
-#ifndef CLPROF_PRELOAD_STACK_MODULES_H
-#define CLPROF_PRELOAD_STACK_MODULES_H
+#pragma once
 
 #include "preload/base/tracer.h"
 
@@ -39,5 +38,3 @@ void modules_prepare(void);
 void modules_before_fork(void);
 void modules_after_fork_in_parent(void);
 void modules_after_fork_in_child(void);
-
-#endif

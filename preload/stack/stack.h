@@ -1,6 +1,5 @@
 /* Call stacks: capturing the current one, and giving each distinct one a number. */
-#ifndef CLPROF_PRELOAD_STACK_STACK_H
-#define CLPROF_PRELOAD_STACK_STACK_H
+#pragma once
 
 #include "preload/base/intern.h"
 #include "preload/base/tracer.h"
@@ -45,5 +44,3 @@ bool stack_frame_at(uintptr_t address, struct frame *frame);
 
 /* The id of a stack with these frames, innermost first; cut to CLPROF_STACK_DEPTH. Slow. */
 uint32_t stack_define(const struct frame *frames, size_t count, bool cut);
-
-#endif

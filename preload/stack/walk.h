@@ -1,8 +1,7 @@
 /* The fast unwinder, for x86-64. It steps through frames by cached rules, and memoizes which
  * words of the stack each answer came from. The answer depends on nothing else, so it still holds
  * when those words are the same. A walk belongs to one thread. */
-#ifndef CLPROF_PRELOAD_STACK_WALK_H
-#define CLPROF_PRELOAD_STACK_WALK_H
+#pragma once
 
 #include "preload/stack/cfi.h"
 
@@ -65,5 +64,3 @@ memo_matches(const struct memo *memo, const struct caller *caller) {
  * libunwind. Rewrites the caller's memo, whose `stack` is then to be set. */
 size_t walk_stack(struct walk *walk, const struct caller *caller, uintptr_t *addresses,
                   size_t limit);
-
-#endif

@@ -30,6 +30,10 @@ def one_to(last):
     return list(range(1, last + 1))
 
 
+def test_a_stored_trace_keeps_its_numbers():
+    assert numbers(commands(ROOT / "tests/data/version2.bin")) == [0] + one_to(23)
+
+
 @TIMED_OR_NOT
 def test_each_queue_counts_for_itself_and_a_refusal_takes_no_number(trace, device):
     run = trace("numbers.c", "two_queues_and_refusals", CLPROF_DEVICE=device)

@@ -1,4 +1,4 @@
-"""The command line of clprof-report, on a trace and a profile that version 1 stored."""
+"""The command line of clprof-report, on the traces and the profile that each format stored."""
 
 import csv
 import json
@@ -22,7 +22,8 @@ def contains(now, stored):
     return now == stored
 
 
-@pytest.mark.parametrize("arguments", [[TRACE], [PROFILE], ["--hide", "nothing", PROFILE]])
+@pytest.mark.parametrize("arguments", [
+    [TRACE], [ROOT / "tests/data/version2.bin"], [PROFILE], ["--hide", "nothing", PROFILE]])
 def test_stored_files_give_what_they_always_gave(arguments):
     now, stored = report(*arguments), json.loads(PROFILE.read_text())
     assert total(now["kernels"], "total_ns", label="KF [OP_ADD]") == 8025

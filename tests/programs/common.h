@@ -1,6 +1,5 @@
 /* The OpenCL set-up that test programs share. Any failure ends the program with status 1. */
-#ifndef CLPROF_TESTS_PROGRAMS_COMMON_H
-#define CLPROF_TESTS_PROGRAMS_COMMON_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
@@ -99,5 +98,3 @@ static inline void setup_close(const struct setup *cl) {
     CHECK(clReleaseCommandQueue(cl->queue));
     CHECK(clReleaseContext(cl->context));
 }
-
-#endif

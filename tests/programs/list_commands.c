@@ -9,7 +9,7 @@ int main(int argc, char **argv) {
     FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
     size_t size = file ? fread(trace, 1, sizeof trace, file) : 0;
     if (file) fclose(file);
-    if (trace_header_read(trace, size) != TRACE_VERSION) return 1;
+    if (trace_header_read(trace, size) < 2) return 1;
 
     struct chunk_view chunk;
     for (size_t at = TRACE_HEADER_SIZE; at < size; at += chunk.size) {

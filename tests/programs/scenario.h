@@ -1,6 +1,5 @@
 /* For a program that holds several scenarios, of which its first argument names one. */
-#ifndef CLPROF_TESTS_PROGRAMS_SCENARIO_H
-#define CLPROF_TESTS_PROGRAMS_SCENARIO_H
+#pragma once
 
 #include "common.h"
 
@@ -81,5 +80,3 @@ static inline long own_status(const char *key) {
     fclose(file);
     return value;
 }
-
-#endif

@@ -3,8 +3,7 @@
  * No kernel runs. A command's stamps are worked out when it is submitted, and it counts as complete
  * once the clock has passed its end. All times are on one device clock; a device's own offset is
  * added when a stamp is read. */
-#ifndef CLPROF_TESTS_SIM_SIM_H
-#define CLPROF_TESTS_SIM_SIM_H
+#pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_0_APIS
@@ -325,5 +324,3 @@ void transfer_install(void);
 void svm_install(void);
 void program_install(void);
 void kernel_install(void);
-
-#endif

@@ -117,15 +117,19 @@ uint32_t builder_kernel_site(struct builder *builder, const char *name, uint32_t
     return builder_site(builder, "clEnqueueNDRangeKernel", site);
 }
 
+uint64_t builder_number(struct builder *builder) {
+    return ++builder->numbers[builder->queue % BUILDER_QUEUES];
+}
+
 void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
                      uint64_t duration_ns) {
     uint64_t queued_ns = builder->now_ns + builder->device_offset_ns;
     struct stamps stamps = {queued_ns, queued_ns, queued_ns + delay_ns,
                             queued_ns + delay_ns + duration_ns};
     BUILDER_ADD(builder, COMMAND, command, .site = site, .thread = builder->thread,
-                .queue = builder->queue, .enter_ns = builder->now_ns,
-                .return_ns = builder->now_ns + ENQUEUE_NS, .bytes = builder->bytes,
-                .stamps = stamps);
+                .queue = builder->queue, .number = builder_number(builder),
+                .enter_ns = builder->now_ns, .return_ns = builder->now_ns + ENQUEUE_NS,
+                .bytes = builder->bytes, .stamps = stamps);
     builder->now_ns += ENQUEUE_NS;
 }
 

@@ -7,14 +7,15 @@
  *     builder_close(b, END_EXIT);
  *
  * A new trace has a process, thread 1 ("app", the main one), device 1 (a GPU) and queue 1. */
-#ifndef CLPROF_TESTS_SUPPORT_BUILDER_H
-#define CLPROF_TESTS_SUPPORT_BUILDER_H
+#pragma once
 
 #include "format/chunk.h"
 
 #include <stdio.h>
 
 #define BUILDER_START_NS UINT64_C(1000000000)
+
+enum { BUILDER_QUEUES = 64 }; /* further ones share their numbers, and so have gaps */
 
 struct builder {
     uint64_t now_ns;                     /* the host's clock: advance it to leave a gap */
@@ -25,6 +26,7 @@ struct builder {
 
     FILE *file;
     uint32_t sequence, last_id[RECORD_FIRST_EVENT];
+    uint64_t numbers[BUILDER_QUEUES];
     struct chunk definitions, events;
 };
 
@@ -55,6 +57,9 @@ uint32_t builder_site(struct builder *builder, const char *function, struct site
 /* Of a kernel with no program, and 1024 work items. */
 uint32_t builder_kernel_site(struct builder *builder, const char *name, uint32_t stack);
 
+/* For the next command of the current queue. */
+uint64_t builder_number(struct builder *builder);
+
 /* A command that is enqueued now, in 100 ns, starts `delay_ns` after the call's entry and runs for
  * `duration_ns`. The clock advances by the 100 ns. */
 void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
@@ -65,5 +70,3 @@ void builder_run(struct builder *builder, uint32_t site, uint64_t duration_ns);
 
 /* A host call that starts now. The clock advances to its return. */
 void builder_call(struct builder *builder, uint32_t site, uint64_t duration_ns, uint64_t value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes the traces of a synthetic MPI job. */
-#ifndef CLPROF_TESTS_SUPPORT_JOB_H
-#define CLPROF_TESTS_SUPPORT_JOB_H
+#pragma once
 
 #include "tests/support/builder.h"
 
@@ -16,5 +15,3 @@ struct ranks {
 /* The site of a barrier at `frames`, as for builder_stack(). */
 uint32_t rank_barrier_site(struct builder *builder, const char *frames, struct ranks members,
                            uint32_t ordinal);
-
-#endif

@@ -1,6 +1,5 @@
 /* Scratch files, and profiles and reports of them, for Check suites. A failure fails the test. */
-#ifndef CLPROF_TESTS_SUPPORT_REPORTS_H
-#define CLPROF_TESTS_SUPPORT_REPORTS_H
+#pragma once
 
 #include "analyzer/profile/profile.h"
 
@@ -21,5 +20,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scoped_profile, profile_free)
 
 /* Compares with each run of spaces and line ends as one space. */
 void assert_says(const char *text, const char *part);
-
-#endif

@@ -1,6 +1,5 @@
 /* The main function that every Check program shares. */
-#ifndef CLPROF_TESTS_SUPPORT_SUITE_H
-#define CLPROF_TESTS_SUPPORT_SUITE_H
+#pragma once
 
 #include <check.h>
 
@@ -11,5 +10,3 @@ int suite_run(const char *name, const TTest *const *tests);
     int main(void) {                                                                               \
         return suite_run(name, (const TTest *const[]){__VA_ARGS__, NULL});                         \
     }
-
-#endif

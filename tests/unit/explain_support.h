@@ -1,6 +1,5 @@
 /* Builds a trace between begin() and explain(), which leaves its explanation in `found`. */
-#ifndef CLPROF_TESTS_UNIT_EXPLAIN_SUPPORT_H
-#define CLPROF_TESTS_UNIT_EXPLAIN_SUPPORT_H
+#pragma once
 
 #include "analyzer/explain/explain.h"
 #include "analyzer/read/reduce.h"
@@ -48,5 +47,3 @@ static inline uint32_t kernel(const char *name) {
 static inline uint32_t call(const char *function, enum op op) {
     return builder_site(b, function, (struct site_record){.op = op});
 }
-
-#endif

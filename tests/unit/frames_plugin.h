@@ -1,6 +1,5 @@
 /* What test_unwind.c asks of its plugin: to call `probe` below a chain of frames. */
-#ifndef CLPROF_TESTS_UNIT_FRAMES_PLUGIN_H
-#define CLPROF_TESTS_UNIT_FRAMES_PLUGIN_H
+#pragma once
 
 enum { SHAPE_PLAIN = 0, SHAPE_TWIN = 1, SHAPE_GROWING = 4, SHAPE_SIGNAL = 8, SHAPE_COUNT = 9 };
 enum { PATH_MAX_LENGTH = 200 };
@@ -14,5 +13,3 @@ struct path {
 
 typedef void step(const struct path *path, int at);
 typedef void follower(const struct path *path);
-
-#endif

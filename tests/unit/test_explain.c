@@ -172,7 +172,7 @@ START_TEST(what_was_not_timed_is_not_called_idle) {
     b->now_ns += 5 * MS;
     builder_run(b, tick, 1 * MS);
     builder_run(b, tick, 1 * MS);
-    BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_STALLED);
+    BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_BLOCKED);
     b->now_ns += 9 * MS;
     BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_ON);
     builder_run(b, tick, 1 * MS);

@@ -100,7 +100,7 @@ START_TEST(the_tables_hold_the_samples_figures) {
 
 START_TEST(paused_and_blocked_time_is_stated) {
     struct builder *b = builder_open(scratch_path("t"), NULL);
-    const uint32_t states[] = {TIMELINE_PAUSED, TIMELINE_ON, TIMELINE_STALLED, TIMELINE_PAUSED};
+    const uint32_t states[] = {TIMELINE_PAUSED, TIMELINE_ON, TIMELINE_BLOCKED, TIMELINE_PAUSED};
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++, b->now_ns += 1000000)
         BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, states[i]);
     const char *text = text_of(b, NULL);

@@ -1,7 +1,6 @@
 /* What the suites of the timers share. Check runs each test in a process of its own, so each starts
  * with no regions. */
-#ifndef CLPROF_TESTS_UNIT_TIMERS_SUPPORT_H
-#define CLPROF_TESTS_UNIT_TIMERS_SUPPORT_H
+#pragma once
 
 #include "tests/support/suite.h"
 #include "timers/engine.h"
@@ -89,5 +88,3 @@ static inline void on_a_thread(void *(*work)(void *), void *argument) {
     ck_assert_int_eq(pthread_create(&thread, NULL, work, argument), 0);
     pthread_join(thread, NULL);
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The C side of the Fortran modules, which bind to these names. They are exported only so that the
  * installed sources of the modules can be built with another compiler. Strings are terminated. An
  * absent optional argument is NULL. */
-#ifndef CLPROF_TIMERS_FORTRAN_GLUE_H
-#define CLPROF_TIMERS_FORTRAN_GLUE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -70,5 +69,3 @@ size_t clprof_f_v3fit_rows(struct v3fit_row *rows, size_t capacity);
 void clprof_f_v3fit_write(FILE *file);
 
 #pragma GCC visibility pop
-
-#endif

@@ -1,7 +1,6 @@
 /* Reads perf_mod's two namelist groups. The compiler's own reader would do, but for a bad value
  * in the file's last assignment gfortran 12 reports the end of the file, as for an absent group. */
-#ifndef CLPROF_TIMERS_FORTRAN_NAMELIST_H
-#define CLPROF_TIMERS_FORTRAN_NAMELIST_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -36,5 +35,3 @@ struct perf_settings {
 /* Changes what the file's namelists set; a missing file or group changes nothing. Returns false
  * after a line on stderr that gives the place and the cause. */
 bool namelist_read(const char *path, struct perf_settings *settings);
-
-#endif

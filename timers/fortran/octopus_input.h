@@ -1,6 +1,5 @@
 /* Reads the profiling variables of an Octopus input file, and skips everything else in it. */
-#ifndef CLPROF_TIMERS_FORTRAN_OCTOPUS_INPUT_H
-#define CLPROF_TIMERS_FORTRAN_OCTOPUS_INPUT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,5 +19,3 @@ struct octopus_settings {
 /* Changes what the file sets, and then what OCT_ variables set if OCT_PARSE_ENV is set. Returns
  * false after a line on stderr that gives the place and the cause. */
 bool octopus_input_read(const char *path, struct octopus_settings *settings);
-
-#endif

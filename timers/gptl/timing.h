@@ -1,6 +1,5 @@
 /* What timing.c shares with GPTL's other entry points and with perf_mod. */
-#ifndef CLPROF_TIMERS_GPTL_TIMING_H
-#define CLPROF_TIMERS_GPTL_TIMING_H
+#pragma once
 
 #include "timers/output/files.h"
 
@@ -31,5 +30,3 @@ int timing_require_initialized(const char *function);
 
 /* How many counters the program has switched on with GPTLsetoption, and so has room for. */
 int timing_counter_count(void);
-
-#endif

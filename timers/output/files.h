@@ -1,7 +1,6 @@
 /* Files and warnings of GPTL and the Fortran modules. Like all of this folder it keeps no state,
  * because it is part of both libclprof-timers.so and libclprof-fortran.so. */
-#ifndef CLPROF_TIMERS_OUTPUT_FILES_H
-#define CLPROF_TIMERS_OUTPUT_FILES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -12,5 +11,3 @@ __attribute__((format(printf, 1, 2))) void output_warn(const char *format, ...);
  * and the result of writing to it, and returns 0 or a negative errno value. */
 FILE *output_open(const char *path, const char *mode);
 int output_close(FILE *file, const char *path, int error);
-
-#endif

@@ -1,6 +1,5 @@
 /* The ranks that write together: this process alone when MPI is not running. */
-#ifndef CLPROF_TIMERS_OUTPUT_GROUP_H
-#define CLPROF_TIMERS_OUTPUT_GROUP_H
+#pragma once
 
 #include "timers/mpi_abi.h"
 
@@ -18,5 +17,3 @@ struct group group_of_fortran(const int *comm); /* NULL: the world */
 int group_gather(const struct group *group, const void *data, size_t size,
                  struct mpi_gathered *all);
 void group_free_gathered(struct mpi_gathered *all);
-
-#endif

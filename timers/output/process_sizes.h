@@ -1,6 +1,5 @@
 /* The memory of this process as the kernel counts it. */
-#ifndef CLPROF_TIMERS_OUTPUT_PROCESS_SIZES_H
-#define CLPROF_TIMERS_OUTPUT_PROCESS_SIZES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -10,5 +9,3 @@ struct process_sizes {
 
 /* Returns 0, or a negative errno value with the sizes all zero. */
 int output_process_sizes(struct process_sizes *sizes);
-
-#endif

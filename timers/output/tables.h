@@ -1,6 +1,5 @@
 /* From the running timers to the printers. Functions return 0 or a negative errno value. */
-#ifndef CLPROF_TIMERS_OUTPUT_TABLES_H
-#define CLPROF_TIMERS_OUTPUT_TABLES_H
+#pragma once
 
 #include "printers/rows.h"
 #include "timers/output/group.h"
@@ -21,5 +20,3 @@ int output_stats(FILE *file, const struct group *group, struct timer_table *tabl
 
 /* GPTL's call tree, and the time measured inside the timer calls unless that is negative. */
 int output_tree(FILE *file, struct timer_table *table, double measured_seconds);
-
-#endif
