@@ -13,7 +13,7 @@ G_GNUC_PRINTF(1, 2) static struct figure_text figure(const char *format, ...) {
 }
 
 /* Each unit is 1000 times the one before; the first is shown in whole numbers. */
-static struct figure_text scaled(double value, const char *const *units) {
+static struct figure_text with_unit(double value, const char *const *units) {
     bool whole = true;
     for (; value >= 999.5 && units[1]; units++) {
         value /= 1000;
@@ -24,17 +24,17 @@ static struct figure_text scaled(double value, const char *const *units) {
 }
 
 struct figure_text duration_text(uint64_t ns) {
-    return scaled((double)ns, (const char *[]){"ns", "us", "ms", "s", NULL});
+    return with_unit((double)ns, (const char *[]){"ns", "us", "ms", "s", NULL});
 }
 
 struct figure_text bytes_text(uint64_t bytes) {
-    return scaled((double)bytes, (const char *[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
+    return with_unit((double)bytes, (const char *[]){"B", "kB", "MB", "GB", "TB", "PB", NULL});
 }
 
 struct figure_text rate_text(uint64_t bytes, double ns) {
     if (!ns || !bytes) return figure("-");
-    return scaled((double)bytes * 1e9 / ns,
-                  (const char *[]){"B/s", "kB/s", "MB/s", "GB/s", "TB/s", "PB/s", NULL});
+    return with_unit((double)bytes * 1e9 / ns,
+                     (const char *[]){"B/s", "kB/s", "MB/s", "GB/s", "TB/s", "PB/s", NULL});
 }
 
 struct figure_text count_text(uint64_t count) {

@@ -14,64 +14,64 @@ static int text_compare(const char *a, const char *b) {
 }
 
 /* clang-format off */
-#define TEXT(member) text_compare(a->member, b->member)
-#define NUMBER(member) COMPARE(a->member, b->member)
-#define ENTITY(type, member) type##_compare(a->member, b->member)
+#define BY_TEXT(member) text_compare(a->member, b->member)
+#define BY_NUMBER(member) COMPARE(a->member, b->member)
+#define BY_ENTITY(type, member) type##_compare(a->member, b->member)
 
 int frame_compare(const struct frame *a, const struct frame *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(function) ?: TEXT(file) ?: NUMBER(line) ?: TEXT(module) ?: NUMBER(offset)
-        ?: NUMBER(is_script) ?: NUMBER(in_library);
+    return BY_TEXT(function) ?: BY_TEXT(file) ?: BY_NUMBER(line) ?: BY_TEXT(module) ?: BY_NUMBER(offset)
+        ?: BY_NUMBER(is_script) ?: BY_NUMBER(in_library);
 }
 
 int stack_compare(const struct stack *a, const struct stack *b) {
     COMPARE_TRIVIAL(a, b);
     for (uint32_t i = 0; i < a->depth && i < b->depth; i++)
-        if (a->frames[i] != b->frames[i]) return ENTITY(frame, frames[i]);
-    return NUMBER(depth) ?: NUMBER(cut);
+        if (a->frames[i] != b->frames[i]) return BY_ENTITY(frame, frames[i]);
+    return BY_NUMBER(depth) ?: BY_NUMBER(cut);
 }
 
 int thread_compare(const struct thread *a, const struct thread *b) {
     COMPARE_TRIVIAL(a, b);
-    return -NUMBER(is_main) ?: TEXT(name);
+    return -BY_NUMBER(is_main) ?: BY_TEXT(name);
 }
 
 int device_compare(const struct device *a, const struct device *b) {
     COMPARE_TRIVIAL(a, b);
-    return NUMBER(ordinal) ?: TEXT(name) ?: TEXT(vendor) ?: TEXT(driver) ?: TEXT(version)
-        ?: TEXT(platform) ?: NUMBER(type) ?: NUMBER(resolution_ns) ?: NUMBER(compute_units);
+    return BY_NUMBER(ordinal) ?: BY_TEXT(name) ?: BY_TEXT(vendor) ?: BY_TEXT(driver) ?: BY_TEXT(version)
+        ?: BY_TEXT(platform) ?: BY_NUMBER(type) ?: BY_NUMBER(resolution_ns) ?: BY_NUMBER(compute_units);
 }
 
 int program_compare(const struct program *a, const struct program *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(options) ?: NUMBER(content_hash) ?: NUMBER(origin) ?: TEXT(source);
+    return BY_TEXT(options) ?: BY_NUMBER(content_hash) ?: BY_NUMBER(origin) ?: BY_TEXT(source);
 }
 
 int kernel_compare(const struct kernel *a, const struct kernel *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(name) ?: ENTITY(program, program);
+    return BY_TEXT(name) ?: BY_ENTITY(program, program);
 }
 
 int buffer_compare(const struct buffer *a, const struct buffer *b) {
     COMPARE_TRIVIAL(a, b);
-    return TEXT(name) ?: ENTITY(stack, stack) ?: TEXT(function) ?: NUMBER(kind);
+    return BY_TEXT(name) ?: BY_ENTITY(stack, stack) ?: BY_TEXT(function) ?: BY_NUMBER(kind);
 }
 
 int region_compare(const struct region *a, const struct region *b) {
     COMPARE_TRIVIAL(a, b);
     if (a->depth > b->depth) return region_compare(a->parent, b) ?: 1;
     if (a->depth < b->depth) return region_compare(a, b->parent) ?: -1;
-    return ENTITY(region, parent) ?: TEXT(name);
+    return BY_ENTITY(region, parent) ?: BY_TEXT(name);
 }
 
 int site_compare(const struct site *a, const struct site *b) {
     COMPARE_TRIVIAL(a, b);
-    return NUMBER(op) ?: ENTITY(kernel, kernel) ?: TEXT(function) ?: ENTITY(device, device)
-        ?: NUMBER(dimensions) ?: NUMBER(global[0]) ?: NUMBER(global[1]) ?: NUMBER(global[2])
-        ?: NUMBER(local[0]) ?: NUMBER(local[1]) ?: NUMBER(local[2]) ?: ENTITY(stack, stack)
-        ?: ENTITY(region, region) ?: ENTITY(buffer, buffer) ?: ENTITY(buffer, source_buffer)
-        ?: ENTITY(program, program) ?: NUMBER(blocking) ?: NUMBER(local_bytes)
-        ?: NUMBER(private_bytes) ?: NUMBER(preferred_multiple) ?: NUMBER(argument_bytes);
+    return BY_NUMBER(op) ?: BY_ENTITY(kernel, kernel) ?: BY_TEXT(function) ?: BY_ENTITY(device, device)
+        ?: BY_NUMBER(dimensions) ?: BY_NUMBER(global[0]) ?: BY_NUMBER(global[1]) ?: BY_NUMBER(global[2])
+        ?: BY_NUMBER(local[0]) ?: BY_NUMBER(local[1]) ?: BY_NUMBER(local[2]) ?: BY_ENTITY(stack, stack)
+        ?: BY_ENTITY(region, region) ?: BY_ENTITY(buffer, buffer) ?: BY_ENTITY(buffer, source_buffer)
+        ?: BY_ENTITY(program, program) ?: BY_NUMBER(blocking) ?: BY_NUMBER(local_bytes)
+        ?: BY_NUMBER(private_bytes) ?: BY_NUMBER(preferred_multiple) ?: BY_NUMBER(argument_bytes);
 }
 /* clang-format on */
 
