@@ -230,7 +230,7 @@ static const struct stack *read_stack(const struct catalog *catalog, const json_
 static const void *read_entity(const struct catalog *catalog, enum member_type type,
                                const json_t *object) {
     if (type == ENTITY_STACK) return read_stack(catalog, object);
-    g_autofree void *entity = g_malloc0(layouts[type].size);
+    void *entity = g_alloca0(layouts[type].size);
     if (!members_read(object, layouts[type].members, entity, catalog)) return NULL;
     if (type == ENTITY_REGION) {
         struct region *region = entity;

@@ -1,6 +1,6 @@
 /* --format gptl and gptl-stats. */
-#include "analyzer/layouts/timers.h"
 #include "printers/gptl.h"
+#include "analyzer/layouts/timers.h"
 
 static bool write_tree(struct process_table *process, void *data, GError **error) {
     (void)error;

@@ -1,8 +1,8 @@
 /* --format octopus: one time table for the run or, into a folder, each rank's three files. */
+#include "printers/octopus.h"
 #include "analyzer/base/error.h"
 #include "analyzer/base/target.h"
 #include "analyzer/layouts/timers.h"
-#include "printers/octopus.h"
 
 #include <errno.h>
 

@@ -40,7 +40,7 @@ const char *intern_printf(const char *format, ...) {
 
 const struct stack *intern_stack(const struct frame *const *frames, uint32_t depth, bool cut) {
     size_t size = sizeof(struct stack) + depth * sizeof(void *);
-    g_autofree struct stack *stack = g_malloc(size);
+    struct stack *stack = g_alloca(size);
     stack->depth = depth;
     stack->cut = cut;
     for (uint32_t i = 0; i < depth; i++) stack->frames[i] = frames[i];

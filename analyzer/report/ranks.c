@@ -1,6 +1,6 @@
 /* The tables of an MPI job's ranks and barriers. */
-#include "analyzer/model/names.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/model/names.h"
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
 

@@ -1,8 +1,8 @@
 /* The tree of the program's regions. */
+#include "analyzer/regions/regions.h"
 #include "analyzer/base/each.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
-#include "analyzer/regions/regions.h"
 #include "analyzer/regions/rows.h"
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"

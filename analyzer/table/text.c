@@ -1,6 +1,6 @@
 /* A table for a terminal. */
-#include "analyzer/base/each.h"
 #include "analyzer/base/text.h"
+#include "analyzer/base/each.h"
 #include "analyzer/table/table.h"
 
 enum {
@@ -107,7 +107,7 @@ static void print_line(const struct grid *grid, guint first, FILE *out) {
 
 static void print_grid(const struct table *table, FILE *out) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-    g_autofree unsigned *widths = g_new0(unsigned, table->column_count);
+    unsigned *widths = g_newa0(unsigned, table->column_count);
     struct grid grid = {table, cells, widths};
     bool titled = table->layout == LAYOUT_GRID;
     for (guint k = 0; k < table->column_count; k++)

@@ -16,7 +16,7 @@ from harness import ROOT, clprof_report, execute, line_of, need, total
 from mpi_harness import make_job
 
 FLAMEGRAPH = Path("/usr/share/perl5/Devel/NYTProf/flamegraph.pl")
-DOCUMENT = (ROOT / "docs/scripting.md").read_text()
+DOCUMENT = (ROOT / "docs/scripting.md").read_text().split("## SQLite")[1]
 QUERIES = re.findall("```sql(.*?)```", DOCUMENT, re.S)
 
 
