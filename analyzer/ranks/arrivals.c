@@ -93,7 +93,7 @@ static int by_reference(const void *a, const void *b) {
 void arrivals_read(const struct trace *trace, const struct job_data *known,
                    struct job_data *found) {
     struct barrier_calls *log = barrier_calls_new(trace);
-    timeline_close(timeline_open(trace, BY_ENQUEUE, barrier_calls_survey, log));
+    timeline_survey(trace, barrier_calls_survey, log);
     barrier_calls_match(log, known);
     GArray *array = log->calls;
     g_array_sort(array, by_reference); /* stable, so each reference's calls stay in order of time */

@@ -105,7 +105,8 @@ static void add_command(struct scan *scan, const struct event *event) {
     add_to_epochs(scan, event, slot, part);
 }
 
-static void add_event(struct scan *scan, const struct event *event) {
+static void add_event(void *state, const struct event *event) {
+    struct scan *scan = state;
     struct slot_sum part = {.ns = event->end_ns - event->start_ns};
     if (event->record.kind == RECORD_COMMAND) add_command(scan, event);
     if (event->record.kind == RECORD_CALL)
@@ -159,7 +160,7 @@ static void add_votes(const struct trace *trace, const GArray *calls, struct tal
 
 void causes_read(const struct trace *trace, const struct job_data *known, struct job_data *found) {
     struct barrier_calls *log = barrier_calls_new(trace);
-    struct timeline *timeline = timeline_open(trace, BY_ENQUEUE, barrier_calls_survey, log);
+    timeline_survey(trace, barrier_calls_survey, log);
     barrier_calls_match(log, known);
     add_votes(trace, log->calls, found->tallies);
 
@@ -172,8 +173,7 @@ void causes_read(const struct trace *trace, const struct job_data *known, struct
     assign_slots(&scan);
     scan.samples = g_new0(struct samples, scan.activities->len);
     epochs_find(&scan.epochs, log);
-    for (const struct event *event; (event = timeline_next(timeline));) add_event(&scan, event);
-    timeline_close(timeline);
+    timeline_survey(trace, add_event, &scan);
 
     for (unsigned i = 0; i < scan.epochs.group_count; i++) end_group(&scan, &scan.epochs.groups[i]);
     for (size_t i = 0; i < site_sums_count; i++) add_tallies(&scan, scan.sites[i], found->tallies);

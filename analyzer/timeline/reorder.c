@@ -1,6 +1,6 @@
-/* Slots are numbered from 1, so that 0 can end a list. */
 #include "analyzer/timeline/reorder.h"
 
+/* Slots are numbered from 1, so that 0 can end a list. */
 struct slot {
     uint32_t next;
     uint8_t lane;

@@ -1,4 +1,3 @@
-/* A fit takes 25 KB. Commands of further devices are placed by their own enqueue call alone. */
 #include "analyzer/timeline/timeline.h"
 
 #include "analyzer/base/each.h"
@@ -6,6 +5,7 @@
 #include "analyzer/timeline/reorder.h"
 #include "analyzer/timeline/watermark.h"
 
+/* A fit takes 25 KB. Commands of further devices are placed by their own enqueue call alone. */
 enum { MAX_FITS = 256 };
 
 /* Queues share half of the lanes, and threads the rest. */
@@ -86,6 +86,12 @@ static void first_pass(struct timeline *timeline, survey_function *survey, void 
     stream_close(stream);
     for (uint32_t id = 0; id < timeline->fit_count; id++) clock_fit_finish(timeline->fits[id]);
     watermarks_finish(&timeline->watermarks);
+}
+
+void timeline_survey(const struct trace *trace, survey_function *survey, void *data) {
+    struct stream *stream = stream_open(trace);
+    for (const struct event *event; (event = stream_next(stream));) survey(data, event);
+    stream_close(stream);
 }
 
 /* ---- The second pass ---- */

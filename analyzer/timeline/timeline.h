@@ -16,6 +16,9 @@ enum timeline_order {
 /* Sees the first pass: every event, also those with no time, in the order of the file. */
 typedef void survey_function(void *data, const struct event *event);
 
+/* The first pass alone, for sums that need neither the order nor a device's clock. */
+void timeline_survey(const struct trace *trace, survey_function *survey, void *data);
+
 /* `survey` may be NULL. The trace must outlive the timeline. */
 struct timeline *timeline_open(const struct trace *trace, enum timeline_order order,
                                survey_function *survey, void *data);
