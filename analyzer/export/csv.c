@@ -52,7 +52,12 @@ static void print_totals(const struct report *report, const struct table *table,
 }
 
 static bool write_csv(const struct report *report, GError **error) {
-    if (report->options->table) return report_print(report, table_print_csv, error);
+    /* CSV cannot say that it leaves rows out, so it does that only when asked to. */
+    struct options whole = *report->options;
+    whole.all = !whole.top;
+    if (whole.table)
+        return report_print(&(struct report){report->profile, &whole, report->out}, table_print_csv,
+                            error);
     struct table *table = table_new(
         "", "",
         SITE_COLUMNS

@@ -40,18 +40,19 @@ static void add_top_kernel(struct table *table, const struct report *report,
     g_autoptr(GPtrArray) sizes = sizes_of(report, kernel, TOP_SIZES, &summed);
     const struct site *site = kernel->site;
     const struct figures *whole = &kernel->figures;
-    for (guint i = 0; i < sizes->len; i++) {
+    bool one_size = sizes->len == 1;
+    ROW(table, label_cell(report->profile, site), NUMBER_IF(with_device, site->device->ordinal),
+        TEXT(kernel_position(site->kernel)), total_cell(whole), margin_cell(whole),
+        QUOTIENT(figures_total_ns(whole), all_ns), NUMBER(whole->count),
+        timed_cell(whole, figures_mean_ns(whole)), one_size ? size_cell(sizes, 0, 0) : EMPTY,
+        NONZERO(whole->stall_ns), {CELL_EXACT, .kernel = site});
+    for (guint i = 0; !one_size && i < sizes->len; i++) {
         const struct figures *figures = &((const struct row *)sizes->pdata[i])->figures;
-        struct cell count = NUMBER(figures->count),
-                    mean = timed_cell(figures, figures_mean_ns(figures));
-        if (i == 0)
-            ROW(table, label_cell(report->profile, site),
-                NUMBER_IF(with_device, site->device->ordinal), TEXT(kernel_position(site->kernel)),
-                total_cell(whole), margin_cell(whole), QUOTIENT(figures_total_ns(whole), all_ns),
-                count, mean, size_cell(sizes, i, summed), NONZERO(whole->stall_ns),
-                {CELL_EXACT, .kernel = site});
-        else if (figures->count)
-            table_add(table, 1, CELLS([6] = count, mean, size_cell(sizes, i, summed)));
+        if (figures->count)
+            table_add(table, 1,
+                      CELLS([6] = NUMBER(figures->count),
+                            timed_cell(figures, figures_mean_ns(figures)),
+                            size_cell(sizes, i, summed)));
     }
 }
 

@@ -94,7 +94,8 @@ static void note_barriers(struct table *table, const struct report *report,
     if (unmatched && !partial)
         table_note(table, "Who came last is known only for the barriers in the timelines.");
     unsigned causes = options_row_limit(report->options, USUAL_CAUSES);
-    uint64_t trifle_ns = report->options->all ? 0 : profile_wall_ns(report->profile) / 100;
+    uint64_t trifle_ns =
+        report->options->all || report->options->top ? 0 : profile_wall_ns(report->profile) / 100;
     for (const struct barrier_site *site = sites; site < sites + count && causes; site++) {
         if (site->wait.max_ns < trifle_ns || !(site->excess_count || may_wait_for_absent(site)))
             continue;

@@ -61,7 +61,20 @@ static void append_marks(GString *line, const struct table *table, guint row) {
     append_text(line, g_strchug(marks->str));
 }
 
+/* For a table that has only words. */
+static void print_words(const struct table *table, FILE *out) {
+    g_autoptr(GString) line = g_string_new("text\n");
+    g_autofree char *heading = g_strconcat(table->title, table->detail, NULL);
+    if (*heading) append_text(line, heading);
+    csv_print_line(line, out);
+    FOR_EACH (const char, note, table->notes) {
+        append_text(line, note);
+        csv_print_line(line, out);
+    }
+}
+
 void table_print_csv(const struct table *table, FILE *out) {
+    if (!table->column_count) return print_words(table, out);
     bool has_depths = false, has_marks = false;
     FOR_EACH_IN (const unsigned, depth, table->depths) has_depths |= *depth > 0;
     FOR_EACH_IN (const struct cell, cell, table->cells) has_marks |= is_marked(cell);

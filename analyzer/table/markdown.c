@@ -7,10 +7,10 @@ enum { CELL_WIDTH = 120, PARAGRAPH_WIDTH = 480 };
 
 /* In a code span nothing is markup, and no @name or #1 becomes a mention. A table cuts at pipes
  * even there, unless they are escaped. */
-static void print_code(const char *text, bool in_table, FILE *out) {
+static void print_code(const char *text, unsigned width, bool in_table, FILE *out) {
     if (!*text) return;
     g_autofree char *safe = text_safe(text);
-    g_autofree char *shown = text_shorten(safe, in_table ? CELL_WIDTH : PARAGRAPH_WIDTH);
+    g_autofree char *shown = text_shorten(safe, width);
     size_t longest = 0;
     for (const char *at = shown; *at; at++) longest = MAX(longest, strspn(at, "`"));
     g_autofree char *fence = g_strnfill(longest + 1, '`');
@@ -25,7 +25,7 @@ static void print_code(const char *text, bool in_table, FILE *out) {
 }
 
 void markdown_print_code(const char *text, FILE *out) {
-    print_code(text, false, out);
+    print_code(text, PARAGRAPH_WIDTH, false, out);
 }
 
 static void print_cell(const struct table *table, guint row, guint k, FILE *out) {
@@ -35,7 +35,7 @@ static void print_cell(const struct table *table, guint row, guint k, FILE *out)
     for (unsigned depth = k || !*text ? 0 : table_depth(table, row); depth; depth--)
         fputs("&emsp;", out);
     if (column->type == COLUMN_NAME || column->type == COLUMN_PATH)
-        print_code(text, true, out);
+        print_code(text, table->layout == LAYOUT_LIST ? PARAGRAPH_WIDTH : CELL_WIDTH, true, out);
     else
         fprintf(out, cell->strong ? "**%s**" : "%s", text);
 }

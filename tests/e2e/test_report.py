@@ -57,6 +57,18 @@ def test_one_table_can_be_asked_for_by_its_name():
     assert (done.stdout, "no table of barriers" in done.stderr) == ("", True)
 
 
+def test_every_table_is_whole_in_every_format(trace):
+    run = trace("gate.c", GATE_KERNELS=20)
+    names = clprof_report("--table", "?", TRACE, status=2).stderr.split("one of ")[1].split(",")
+    for name in names:
+        rows = list(csv.reader(run.text("--table", name, "--format", "csv").splitlines()))
+        assert len({len(row) for row in rows}) <= 1, name
+    assert "commands" in run.text("--table", "header", "--format", "csv")
+    rows = csv.DictReader(run.text("--table", "kernels", "--format", "csv").splitlines())
+    assert {row["kernel"]: int(row["launches"]) for row in rows if row["kernel"]} == {
+        kernel["label"]: kernel["count"] for kernel in run.report()["kernels"]}
+
+
 def test_the_csv_formats_add_up_to_the_json():
     kernels = report(TRACE)["kernels"]
     rows = csv.DictReader(clprof_report("--format", "csv", TRACE).stdout.splitlines())

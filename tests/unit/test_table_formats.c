@@ -39,6 +39,18 @@ START_TEST(markdown_keeps_names_out_of_the_markup) {
                                                   "\n`Ask @me.`\n");
 }
 
+START_TEST(markdown_cuts_no_sentence_of_a_list) {
+    g_autofree char *sentence = g_strnfill(300, 'x'), *text = NULL;
+    struct table *table = table_new("", "", "advice:name");
+    table->layout = LAYOUT_LIST;
+    ROW(table, TEXT(sentence));
+    FILE *out = open_memstream(&text, &(size_t){0});
+    table_print_markdown(table, out);
+    fclose(out);
+    table_free(table);
+    ck_assert_ptr_nonnull(strstr(text, sentence));
+}
+
 START_TEST(csv_has_plain_numbers_and_says_which_are_estimates) {
     ck_assert_str_eq(drawn(table_print_csv), "part,unused,total,share,rate,rank,depth,marks\n"
                                              "'=a|b,,1500000,0.75,2e+09,-1,0,~total\n"
@@ -46,4 +58,4 @@ START_TEST(csv_has_plain_numbers_and_says_which_are_estimates) {
 }
 
 SUITE_MAIN("table", text_has_units_marks_and_indentation, markdown_keeps_names_out_of_the_markup,
-           csv_has_plain_numbers_and_says_which_are_estimates)
+           markdown_cuts_no_sentence_of_a_list, csv_has_plain_numbers_and_says_which_are_estimates)
