@@ -100,26 +100,12 @@ static cl_int get_stamp(cl_event event, cl_profiling_info name, QUERY) {
     if (!is(event, KIND_EVENT)) return CL_INVALID_EVENT;
     if (!event->profiled || event_status(event) != CL_COMPLETE)
         return CL_PROFILING_INFO_NOT_AVAILABLE;
-    cl_ulong ns;
-    switch (name) {
-    case CL_PROFILING_COMMAND_QUEUED: ns = event->queued_ns; break;
-    case CL_PROFILING_COMMAND_SUBMIT: ns = event->submit_ns; break;
-    case CL_PROFILING_COMMAND_START: ns = event->start_ns; break;
-    case CL_PROFILING_COMMAND_END:
-    case CL_PROFILING_COMMAND_COMPLETE: ns = event->end_ns; break;
-    default: return CL_INVALID_VALUE;
-    }
-    if (value && capacity < sizeof ns) return CL_INVALID_VALUE;
-    ns += event->queue->device->offset_ns;
-    bool is_end = name >= CL_PROFILING_COMMAND_END;
-    switch (event->command.fault) {
-    case FAULT_BACKWARDS: ns -= is_end ? 2 * event->command.duration_ns + 1 : 0; break;
-    case FAULT_ZERO: ns = 0; break;
-    case FAULT_HUGE: ns += is_end ? 1ULL << 62 : 0; break;
-    case FAULT_MISSING: return CL_PROFILING_INFO_NOT_AVAILABLE;
-    case FAULT_UNFILLED: return CL_SUCCESS;
-    default: break;
-    }
+    if (name < CL_PROFILING_COMMAND_QUEUED || name > CL_PROFILING_COMMAND_COMPLETE ||
+        (value && capacity < sizeof(cl_ulong)))
+        return CL_INVALID_VALUE;
+    if (event->command.fault == FAULT_MISSING) return CL_PROFILING_INFO_NOT_AVAILABLE;
+    if (event->command.fault == FAULT_UNFILLED) return CL_SUCCESS;
+    cl_ulong ns = stamp_of(event, name);
     if (value) memcpy(value, &ns, sizeof ns);
     if (size_out) *size_out = sizeof ns;
     return CL_SUCCESS;

@@ -31,7 +31,7 @@ static int choice(const char *text, const char *const *words) {
 
 enum fault fault_named(const char *text) {
     return CHOICE(text, "none", "backwards", "zero", "missing", "unfilled", "huge", "fail",
-                  "refuse", "hang");
+                  "refuse", "hang", "late");
 }
 
 const char *setting_for(const char *setting, const char *name) {
@@ -82,7 +82,16 @@ void settings_read(void) {
         .needs_flush = whole("SIM_NEEDS_FLUSH", 0),
         .callbacks_in_wait = CHOICE(getenv("SIM_CALLBACKS"), "thread", "wait"),
         .stats_path = getenv("SIM_STATS"),
+        .stamps = CHOICE(getenv("SIM_STAMPS"), "true", "dummy", "markers", "buffers", "float"),
+        .execution_offset_ns = (uint64_t)(int64_t)number("SIM_EXECUTION_OFFSET_NS", 0),
+        .execution_drift = number("SIM_EXECUTION_DRIFT_PPM", 0) / 1e6,
+        .suspend_ns = whole("SIM_SUSPEND_NS", 0),
+        .wrap_ns = whole("SIM_WRAP_NS", 0),
+        .tick_ns = number("SIM_TICK_NS", 0),
     };
+    settings.first_ns = clock_device_ns();
+    settings.odd_stamps = settings.stamps || settings.execution_offset_ns || settings.wrap_ns ||
+                          settings.execution_drift != 0 || settings.tick_ns != 0;
     if (settings.platforms > MAX_PLATFORMS) settings.platforms = MAX_PLATFORMS;
     if (settings.devices > MAX_DEVICES) settings.devices = MAX_DEVICES;
 }

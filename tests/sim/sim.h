@@ -36,7 +36,10 @@ enum fault {
     FAULT_FAIL,
     FAULT_REFUSE,
     FAULT_HANG,
+    FAULT_LATE,
 };
+
+enum stamps { STAMPS_TRUE, STAMPS_DUMMY, STAMPS_BARE_MARKERS, STAMPS_LATE_BUFFERS, STAMPS_FLOAT };
 
 extern struct settings {
     enum mode mode;
@@ -47,6 +50,12 @@ extern struct settings {
     cl_device_type device_type;
     bool needs_flush, callbacks_in_wait;
     const char *stats_path;
+
+    /* For stamps.c. */
+    bool odd_stamps; /* any of the rest is set */
+    enum stamps stamps;
+    uint64_t first_ns, execution_offset_ns, suspend_ns, wrap_ns;
+    double execution_drift, tick_ns;
 } settings;
 
 void settings_read(void);
@@ -278,6 +287,10 @@ struct _cl_kernel {
 extern struct definition *all_definitions;
 struct definition *definitions_parse(const char *source, const char *options);
 void definition_launch(cl_kernel kernel, size_t items, struct command *command);
+
+/* ---- stamps.c ---- */
+
+uint64_t stamp_of(cl_event event, cl_profiling_info name);
 
 /* ---- schedule.c ---- */
 
