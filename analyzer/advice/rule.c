@@ -29,7 +29,9 @@ void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < groups->len; i++) {
         struct subject subject = subject_of(advisor, groups->pdata[i], seen);
-        if (subject.site && subject.figures->count) check(advisor, &subject);
+        const struct figures *figures = subject.figures;
+        if (subject.site && figures->count && !figures->invalid && !figures->inferred)
+            check(advisor, &subject);
     }
 }
 

@@ -57,7 +57,8 @@ struct advisor {
 RULES(X)
 #undef X
 
-/* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and user's line. */
+/* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and user's line.
+ * Nothing is advised on times that the driver got wrong. */
 void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
                       void (*check)(struct advisor *advisor, const struct subject *subject));
 

@@ -4,6 +4,7 @@
 #include "analyzer/compare/values.h"
 #include "analyzer/json/values.h"
 
+#include <math.h>
 #include <string.h>
 
 bool baseline_is(const json_t *document) {
@@ -40,6 +41,8 @@ static void write_kernel(const struct run_set *set, const struct kernel_figures 
                          FILE *out) {
     json_auto_t *head = json_pack("{ss ss ss sb}", "name", kernel->name, "label", kernel->label,
                                   "options", kernel->options, "ambiguous", kernel->ambiguous);
+    if (kernel->invalid) json_object_set_new(head, "invalid", json_true());
+    if (kernel->inferred) json_object_set_new(head, "inferred", json_true());
     fputs("\n  {", out);
     json_dumpf(head, out, JSON_EMBED | JSON_ENSURE_ASCII);
     fputs(", \"groups\": [", out);
@@ -52,9 +55,9 @@ void baseline_print(const struct run_set *set, FILE *out) {
     fprintf(out, "{\n \"schema\": %d,\n \"runs\": [", JSON_SCHEMA);
     for (size_t i = 0; i < set->run_count; i++) {
         const struct run_facts *run = &set->runs[i];
-        write_line(
-            json_pack("{ss si}", "devices", run->devices, "missing_ranks", run->missing_ranks), i,
-            "  ", out);
+        write_line(json_pack("{ss si si}", "devices", run->devices, "missing_ranks",
+                             run->missing_ranks, "trace_format", run->trace_format),
+                   i, "  ", out);
     }
     fputs("\n ],\n \"kernel_series\": [", out);
     for (guint i = 0; i < set->kernels->len; i++) {
@@ -117,6 +120,8 @@ static bool read_kernel(struct run_set *set, const json_t *row, size_t index G_G
                         GError **error) {
     struct kernel_figures *kernel = run_set_add_kernel(set);
     kernel->ambiguous = json_is_true(json_object_get(row, "ambiguous"));
+    kernel->invalid = json_is_true(json_object_get(row, "invalid"));
+    kernel->inferred = json_is_true(json_object_get(row, "inferred"));
     const json_t *groups = NULL;
     bool ok = read_text(row, "name", &kernel->name, error) &&
               read_text(row, "label", &kernel->label, error) &&
@@ -143,8 +148,8 @@ static bool read_series(struct run_set *set, const json_t *row, size_t index G_G
 
 static bool read_run(struct run_set *set, const json_t *row, size_t index, GError **error) {
     struct run_facts *run = &set->runs[index];
-    double missing = json_number_value(json_object_get(row, "missing_ranks"));
-    run->missing_ranks = (int)CLAMP(missing, 0, G_MAXINT);
+    run->missing_ranks = (int)fmin(number_at(row, "missing_ranks"), G_MAXINT);
+    run->trace_format = (int)fmin(number_at(row, "trace_format"), G_MAXINT);
     return read_text(row, "devices", &run->devices, error);
 }
 

@@ -99,6 +99,8 @@ static void add_time(struct collector *collector, struct launch_group *group, co
 static void collect_kernel(struct collector *collector, const json_t *row) {
     g_autoptr(GArray) callers = callers_of(row);
     struct kernel_figures *kernel = kernel_of(collector, row, callers);
+    kernel->invalid |= number_at(row, "invalid_times") > 0;
+    kernel->inferred |= number_at(row, "inferred") > 0;
     FOR_EACH_IN (const struct caller, caller, callers) {
         struct launch_group *group = group_of(collector, kernel, caller);
         group->count[collector->run] += number_at(caller->row, "count");
@@ -227,6 +229,9 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
     collector->set->runs[collector->run++] = (struct run_facts){
         .devices = devices_of(profile),
         .missing_ranks = (int)fmin(number_at(profile, "missing_ranks"), G_MAXINT),
+        .trace_format = (int)fmin(
+            number_at(json_array_get(json_object_get(profile, "processes"), 0), "trace_format"),
+            G_MAXINT),
     };
     g_hash_table_remove_all(collector->labels);
     g_hash_table_remove_all(collector->timed);

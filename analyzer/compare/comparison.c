@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
+#include "analyzer/compare/wording.h"
 
 #include <math.h>
 #include <string.h>
@@ -151,6 +152,39 @@ static bool wanted(struct task *task, struct comparison_row *like, const struct 
     return !rule.ignore;
 }
 
+/* Whether a figure that is affected by a correction on one side lacks that on the other. */
+static bool differs_in_meaning(const struct task *task, const bool affected[SIDES],
+                               int since_format) {
+    for (enum side side = BASE; side < SIDES; side++)
+        if (affected[side] && task->sides[side]->runs[0].trace_format >= since_format &&
+            task->sides[!side]->runs[0].trace_format < since_format)
+            return true;
+    return false;
+}
+
+static void doubt(struct task *task, struct comparison_row *row, const char *reason) {
+    row->doubt = reason;
+    warn(task, g_strdup_printf("%s, %s: %s", row->label, wording_metric(row), reason));
+}
+
+static void doubt_times(struct task *task, const struct match *match, struct comparison_row *time) {
+    bool invalid = false, affected[SIDES] = {false, false};
+    for (enum side side = BASE; side < SIDES; side++) {
+        FOR_EACH (const struct kernel_figures, kernel, match->items[side]) {
+            invalid |= kernel->invalid;
+            affected[side] |= kernel->invalid || kernel->inferred;
+            time->evidence.estimated[side] |= kernel->inferred;
+        }
+    }
+    time->incomparable = differs_in_meaning(task, affected, 1);
+    if (time->incomparable)
+        doubt(task, time,
+              "One side is from a clprof that took this driver's false times as they were. Record "
+              "it again.");
+    else if (invalid)
+        doubt(task, time, "Some launches have invalid times, in which a slowdown could hide.");
+}
+
 static void compare_kernel(struct task *task, const struct match *match) {
     const struct kernel_figures *kernel = match_item(match);
     struct comparison_row like = {
@@ -174,6 +208,7 @@ static void compare_kernel(struct task *task, const struct match *match) {
     if (match_has_both(match)) {
         comparison_row_add(task->result->rows, &like);
         warn_of_match(task, match);
+        doubt_times(task, match, time);
     }
     for (enum side side = BASE; side < SIDES; side++) g_ptr_array_unref(groups[side]);
 }

@@ -20,7 +20,9 @@ static json_t *row_json(const struct comparison_row *row) {
     set_text(object, "caller", row->caller);
     set_text(object, "size", row->size);
     json_object_set_new(object, "part", json_boolean(row->is_part));
-    json_object_set_new(object, "estimated", json_boolean(evidence->error > 0));
+    json_object_set_new(object, "estimated",
+                        json_boolean(evidence->estimated[BASE] || evidence->estimated[NEW]));
+    set_text(object, "reason", row->doubt);
     return object;
 }
 

@@ -37,6 +37,10 @@ static void judge(struct comparison_row *row, struct standard standard, GPtrArra
          (row->verdict == VERDICT_IMPROVED && row->total_change >= -row->threshold)))
         row->verdict = VERDICT_SAME;
 
+    if (row->doubt && is_judged(row) && (row->incomparable || row->verdict != VERDICT_REGRESSED))
+        row->verdict = VERDICT_UNSURE;
+    if (row->incomparable) g_clear_pointer(&parts, g_ptr_array_unref);
+
     if (parts) standard.tests *= parts->len;
     for (guint i = 0; parts && row->verdict != VERDICT_REGRESSED && i < parts->len; i++) {
         struct comparison_row *part = parts->pdata[i];

@@ -13,6 +13,8 @@ struct comparison_row {
     struct evidence evidence;
     double threshold;
     enum verdict verdict;
+    const char *doubt; /* a sentence on why the figure cannot pass as it is; or NULL */
+    bool incomparable; /* nor can it fail */
 
     /* Only while the comparison is being made. */
     GPtrArray *parts;    /* of struct comparison_row, for a kernel with several launch groups */

@@ -14,6 +14,7 @@ enum { MAX_RUNS = 1000 };
 struct run_facts {
     char *devices; /* names and drivers */
     int missing_ranks;
+    int trace_format; /* as in struct identity */
 };
 
 /* The launches of one kernel with one work size from one stack. */
@@ -29,8 +30,9 @@ struct launch_group {
 
 struct kernel_figures {
     char *name, *label, *options;
-    bool ambiguous;    /* holds namesakes that neither options nor callers tell apart */
-    GPtrArray *groups; /* of struct launch_group */
+    bool ambiguous;         /* holds namesakes that neither options nor callers tell apart */
+    bool invalid, inferred; /* some of its times are, in some run */
+    GPtrArray *groups;      /* of struct launch_group */
 };
 
 enum metric {

@@ -95,7 +95,9 @@ static void list_tracks(struct listing *listing) {
     const struct run_set *set = listing->set;
     FOR_EACH (const struct kernel_figures, kernel, set->kernels) {
         struct launches launches = run_set_launches(set, kernel->groups);
-        add_track(listing, (struct track){.metric = METRIC_TIME, .estimated = launches.error > 0},
+        add_track(listing,
+                  (struct track){.metric = METRIC_TIME,
+                                 .estimated = launches.error > 0 || kernel->inferred},
                   kernel->label, launches.each_ns);
         add_track(listing, (struct track){.metric = METRIC_LAUNCHES}, kernel->label,
                   launches.count);

@@ -97,14 +97,19 @@ char *wording_method(const struct comparison *comparison) {
 
 char *wording_footnote(const struct comparison *comparison, bool all) {
     size_t same = comparison->verdicts[VERDICT_SAME];
-    bool estimated = false;
-    FOR_EACH (const struct comparison_row, row, comparison->rows)
-        estimated |= row->evidence.error > 0 && (all || row->verdict != VERDICT_SAME);
+    bool estimated = false, noisy = false;
+    FOR_EACH (const struct comparison_row, row, comparison->rows) {
+        estimated |= (row->evidence.estimated[BASE] || row->evidence.estimated[NEW]) &&
+                     (all || row->verdict != VERDICT_SAME);
+        noisy |= row->verdict == VERDICT_UNSURE && !row->doubt;
+    }
     GString *text = g_string_new("");
-    if (comparison->verdicts[VERDICT_UNSURE] > 0)
+    if (noisy)
         g_string_append(text, "Unsure: these runs cannot tell the change from noise; it does not "
                               "fail the build. ");
-    if (estimated) g_string_append(text, "~ marks an estimate: some launches were not timed. ");
+    if (estimated)
+        g_string_append(
+            text, "~ marks an estimate: some launches were not timed, or their times inferred. ");
     if (same > 0 && !all)
         g_string_append_printf(text, "%zu figure%s the same; --all shows them. ", same,
                                same == 1 ? " is" : "s are");

@@ -27,6 +27,7 @@
     X(MEMORY, "memory_ns")                                                                         \
     X(STALL, "stall_ns")                                                                           \
     X(LAUNCH, "launch_ns") /* launching and waiting, with no device at work */                     \
+    X(UNFINISHED, "unfinished_ns")                                                                 \
     X(REST, "rest_ns")
 
 #define X(name, key) CAUSE_##name,

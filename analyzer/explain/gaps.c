@@ -2,10 +2,7 @@
 
 #include "analyzer/explain/stalls.h"
 
-enum {
-    CLOCK_JUMP_NS = 100000000, /* a device and the host that disagree by more have a fault */
-    LOOP_OVERHEAD_NS = 50000,  /* host time after a wait that is a loop's own, and not work */
-};
+enum { LOOP_OVERHEAD_NS = 50000 }; /* host time after a wait that is a loop's own, and not work */
 
 /* The thread's previous call has ended by now, and counts for each device that was idle in it. */
 void gaps_call(struct sweep *sweep, const struct event *event, enum cause cause) {
@@ -28,24 +25,10 @@ void gaps_call(struct sweep *sweep, const struct event *event, enum cause cause)
     thread->cause = cause;
 }
 
-/* Moves the end of the device's work onto the clock that this command was stamped by, if the two
- * disagree by more than drift and a slow enqueue explain. */
-static void follow_clock(struct sweep *sweep, const struct event *event,
-                         struct sweep_device *device) {
-    uint64_t host_gap_ns = event->start_ns - device->free_ns;
-    uint64_t jump_ns = event->record.command.stamps.start_ns - device->device_free_ns - host_gap_ns;
-    uint64_t allowed_ns = CLOCK_JUMP_NS + ((int64_t)host_gap_ns > 0 ? host_gap_ns / 64 : 0);
-    if (jump_ns + allowed_ns <= 2 * allowed_ns) return;
-    device->device_free_ns += jump_ns;
-    sweep->explanation->run.clock_jumps++;
-}
-
 struct gap gaps_measure(struct sweep *sweep, const struct event *event) {
     const struct stamps *stamps = &event->record.command.stamps;
     struct sweep_device *device = sweep->sites[event->site_id].device;
-    if (device->commands) {
-        follow_clock(sweep, event, device);
-    } else {
+    if (!device->commands) {
         device->device_free_ns = stamps->submit_ns;
         if (device->id < MAX_FOLLOWED_DEVICES) sweep->followed[sweep->followed_count++] = device;
     }

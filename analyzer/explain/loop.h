@@ -3,7 +3,8 @@
 #pragma once
 
 #include "analyzer/explain/breakdown.h"
-#include "analyzer/timeline/stream.h"
+#include "analyzer/timeline/event.h"
+#include "analyzer/trace/trace.h"
 
 /* With fewer, there is no second period after the first to compare with. */
 enum { LEAST_ITERATIONS = 4 };

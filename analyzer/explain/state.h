@@ -87,6 +87,8 @@ struct sweep {
     uint64_t now_ns;
     uint64_t work_end_ns;   /* of the last MPI call or untimed command */
     uint64_t interruptions; /* times that the timeline went off */
+    uint64_t waits_seen;
+    uint64_t blocked_ns; /* the entry of a call that never returned, until that has come */
 
     /* The latest transfer, if it passes the filters, and PART_TRANSFERS before it. */
     struct site_figures *transfer;

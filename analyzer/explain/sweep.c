@@ -1,5 +1,6 @@
 #include "analyzer/explain/sweep.h"
 
+#include "analyzer/base/each.h"
 #include "analyzer/explain/gaps.h"
 #include "analyzer/explain/stalls.h"
 #include "analyzer/explain/transfers.h"
@@ -60,8 +61,14 @@ void sweep_survey(void *state, const struct event *event) {
         loop_survey(&sweep->loop, event, event->record.call.duration_ns);
 }
 
-void sweep_surveyed(void *state) {
+void sweep_surveyed(void *state, const struct profile *profile) {
     struct sweep *sweep = state;
+    const struct process *process = profile->processes->pdata[0];
+    sweep->blocked_ns = UINT64_MAX;
+    FOR_EACH_IN (const struct unfinished, row, process->unfinished)
+        if (!row->count && !process->complete)
+            sweep->blocked_ns =
+                MIN(sweep->blocked_ns, process->identity.start_ns + process->wall_ns - row->age_ns);
     loop_choose_head(&sweep->loop, sweep->trace);
 }
 
@@ -130,6 +137,7 @@ static void take_call(struct sweep *sweep, const struct event *event) {
     if (op_is_wait(op) || op_is_command(op)) {
         cause = CAUSE_WAIT;
         part = PART_LAUNCH;
+        sweep->waits_seen++;
         waits_open(sweep, event);
     } else if (op == OP_BUILD) {
         cause = CAUSE_BUILD;
@@ -155,10 +163,19 @@ static void take_state(struct sweep *sweep, enum timeline_state state) {
     sweep->interruptions += state != TIMELINE_ON;
 }
 
+static void advance_breakdown(struct sweep *sweep, uint64_t time_ns) {
+    if (time_ns > sweep->blocked_ns) {
+        breakdown_advance(&sweep->breakdown, sweep->blocked_ns);
+        breakdown_claim(&sweep->breakdown, PART_UNFINISHED, UINT64_MAX);
+        sweep->blocked_ns = UINT64_MAX;
+    }
+    breakdown_advance(&sweep->breakdown, time_ns);
+}
+
 static void advance(struct sweep *sweep, uint64_t time_ns) {
     sweep->explanation->run.late += time_ns < sweep->now_ns;
     sweep->now_ns = MAX(sweep->now_ns, time_ns);
-    breakdown_advance(&sweep->breakdown, time_ns);
+    advance_breakdown(sweep, time_ns);
     waits_close_until(sweep, time_ns);
 }
 
@@ -211,13 +228,19 @@ void *sweep_end(void *state, struct profile *profile) {
 
     struct breakdown *breakdown = &sweep->breakdown;
     breakdown->end_ns = MAX(breakdown->now_ns, trace->identity.start_ns + process->wall_ns);
-    breakdown_advance(breakdown, breakdown->end_ns);
+    advance_breakdown(sweep, breakdown->end_ns);
     transfers_settle(sweep);
     report_sites(sweep, profile);
     uint64_t work_end_ns =
         MAX(breakdown->until_ns[PART_KERNELS], breakdown->until_ns[PART_TRANSFERS]);
     explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,
                                       MAX(work_end_ns, sweep->work_end_ns), breakdown->end_ns);
+    /* Without device times, only waits tie the enqueues to the work. */
+    if (explanation->run.untimed && !explanation->devices->len &&
+        sweep->waits_seen < explanation->phases.iterations / 2)
+        explanation->phases = (struct phases){0};
+    for (uint32_t id = 0; trace->corrections && id < trace->device_count; id++)
+        explanation->run.clock_jumps += trace->corrections[id].jumps;
     explanation->run.processes = 1;
     memcpy(explanation->run.part_ns, breakdown->part_ns, sizeof breakdown->part_ns);
     memcpy(explanation->run.steady_part_ns, explanation->phases.part_ns, sizeof breakdown->part_ns);

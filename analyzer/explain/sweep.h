@@ -6,7 +6,7 @@
 
 void *sweep_begin(const struct trace *trace);
 void sweep_survey(void *state, const struct event *event);
-void sweep_surveyed(void *state);
+void sweep_surveyed(void *state, const struct profile *profile);
 void sweep_take(void *state, const struct event *event);
 /* Also adds the stalls to the profile's rows. */
 void *sweep_end(void *state, struct profile *profile);

@@ -4,6 +4,7 @@
 #include "analyzer/profile/labels.h"
 #include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
+#include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
 static int64_t origin_ns(const struct profile *profile) {
@@ -21,6 +22,7 @@ bool axis_each(const struct report *report, axis_visitor *visit, void *data, GEr
     FOR_EACH (const struct process, process, profile->processes) {
         struct trace *trace = trace_open(process->identity.path, report->options, error);
         if (!trace) return false;
+        if (process->corrected) trace_correct(trace);
         struct axis axis = {profile,
                             process,
                             trace,

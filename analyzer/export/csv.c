@@ -42,11 +42,12 @@ static void print_totals(const struct report *report, const struct table *table,
         csv_append(line, table->columns + SITE_COLUMN_COUNT,
                    CELLS(NUMBER(figures->count), NUMBER(figures->untimed), NUMBER(figures->errors),
                          NUMBER(figures->bytes), NUMBER(figures_total_ns(figures)),
-                         NUMBER(figures->estimated_ns), NUMBER(figures_margin_ns(figures)),
-                         NUMBER(figures->host_ns), timed_cell(figures, figures_mean_ns(figures)),
+                         NUMBER(figures_estimated_part_ns(figures)),
+                         NUMBER(figures_margin_ns(figures)), NUMBER(figures->host_ns),
+                         timed_cell(figures, figures_mean_ns(figures)),
                          timed_cell(figures, figures->time.min_ns),
                          timed_cell(figures, total_median_ns(&figures->time)),
-                         timed_cell(figures, figures->time.max_ns)));
+                         timed_cell(figures, figures->time.max_ns), NUMBER(figures->invalid)));
         csv_print_line(line, report->out);
     }
 }
@@ -62,7 +63,8 @@ static bool write_csv(const struct report *report, GError **error) {
         "", "",
         SITE_COLUMNS
         "count:count|untimed:count|errors:count|bytes:bytes|total_ns:time|estimated_ns:time|"
-        "total_error_ns:margin|host_ns:time|mean_ns:time|min_ns:time|median_ns:time|max_ns:time");
+        "total_error_ns:margin|host_ns:time|mean_ns:time|min_ns:time|median_ns:time|max_ns:time|"
+        "invalid:count");
     table_print_csv(table, report->out);
     print_totals(report, table, ROWS_COMMANDS);
     print_totals(report, table, ROWS_CALLS);

@@ -35,9 +35,9 @@ static void add_children(GTree *lines, GString *line, const struct node *parent)
         if (*node->name || !node->site) append_frame(line, node->name);
         add_children(lines, line, node);
         if (node->site) {
-            add_line(lines, line, node->figures.time.sum_ns);
+            add_line(lines, line, node->figures.time.sum_ns - node->figures.inferred_ns);
             append_frame(line, "(estimated)");
-            add_line(lines, line, node->figures.estimated_ns);
+            add_line(lines, line, figures_estimated_part_ns(&node->figures));
         }
         g_string_truncate(line, length);
     }

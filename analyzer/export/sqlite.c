@@ -139,9 +139,10 @@ static void add_totals(struct writer *writer) {
         INSERT(writer->database, totals, site_id(writer, row->site), TEXT(row->thread->name),
                NUMBER(figures->count), NUMBER(figures->errors), NUMBER(figures->untimed),
                NUMBER(figures->bytes), NUMBER(figures->host_ns), NUMBER(figures_total_ns(figures)),
-               NUMBER(figures->estimated_ns), NUMBER_IF(timed, figures->time.min_ns),
+               NUMBER(figures_estimated_part_ns(figures)), NUMBER_IF(timed, figures->time.min_ns),
                NUMBER_IF(timed, total_median_ns(&figures->time)),
-               NUMBER_IF(timed, figures->time.max_ns), NUMBER(figures_margin_ns(figures)));
+               NUMBER_IF(timed, figures->time.max_ns), NUMBER(figures_margin_ns(figures)),
+               NUMBER(figures->invalid));
     }
 }
 

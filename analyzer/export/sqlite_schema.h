@@ -32,7 +32,7 @@
     X(totals, "site_id INTEGER REFERENCES sites, thread TEXT, count INTEGER, errors INTEGER, "     \
               "untimed INTEGER, bytes INTEGER, host_ns INTEGER, total_ns INTEGER, "                \
               "estimated_ns INTEGER, min_ns INTEGER, median_ns INTEGER, max_ns INTEGER, "          \
-              "total_error_ns INTEGER")                                                            \
+              "total_error_ns INTEGER, invalid INTEGER")                                           \
     X(functions, "name TEXT, count INTEGER, errors INTEGER, total_ns INTEGER")                     \
     X(regions, "path TEXT, count INTEGER, wall_ns INTEGER, self_ns INTEGER, device_ns INTEGER, "   \
                "device_estimated_ns INTEGER, device_incomplete INTEGER")                           \

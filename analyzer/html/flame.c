@@ -34,7 +34,7 @@ static json_t *box_json(struct page *page, const struct box *box) {
                      page_name(page, box->parent ? node->name : "all"),
                      page_name(page, node->several_lines ? NULL : frame_position(node->frame)),
                      (json_int_t)figures_total_ns(&node->figures),
-                     (json_int_t)node->figures.estimated_ns,
+                     (json_int_t)figures_estimated_part_ns(&node->figures),
                      is_command ? page_kernel(page, node->site) : HOST_FUNCTION);
 }
 

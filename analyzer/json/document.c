@@ -11,9 +11,11 @@ static void set_total(json_t *object, const struct figures *figures) {
     set_number(object, "count", figures->count);
     set_number(object, "untimed", figures->untimed);
     set_number(object, "total_ns", figures_total_ns(figures));
-    if (!figures->estimated) return;
+    if (figures->invalid) set_number(object, "invalid_times", figures->invalid);
+    if (figures->inferred) set_number(object, "inferred", figures->inferred);
+    if (!figures_are_estimate(figures)) return;
     json_object_set_new(object, "estimated", json_true());
-    set_number(object, "estimated_ns", figures->estimated_ns);
+    set_number(object, "estimated_ns", figures_estimated_part_ns(figures));
     set_number(object, "total_error_ns", figures_margin_ns(figures));
 }
 

@@ -17,7 +17,7 @@ const struct member process_members[] = {
     TEXT_OF(host), TEXT_OF(command), TEXT_OF(run_id), TEXT_OF(tracer_version), TEXT_OF(window),
     TEXT_OF(mpi_library), NUMBER_OF(size), NUMBER_OF(parent_pid), NUMBER_OF(start_ns),
     NUMBER_OF(start_unix_ns), NUMBER_OF(stack_depth), NUMBER_OF(host_only),
-    NUMBER_OF(overhead_permille), NUMBER_OF(cpu_count), PROCESS_FIGURES(X) {0}};
+    NUMBER_OF(overhead_permille), NUMBER_OF(cpu_count), NUMBER_OF(trace_format), PROCESS_FIGURES(X) {0}};
 #undef X
 
 const struct member unfinished_members[] = {

@@ -8,6 +8,7 @@
 #include "analyzer/profile/tree.h"
 #include "analyzer/regions/regions.h"
 #include "analyzer/regions/rows.h"
+#include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
 struct filling {
@@ -162,7 +163,7 @@ static void fill(struct filling filling, struct trace *trace, uint64_t wall_ns) 
     filling.numbers = number_threads(trace);
     filling.trace = trace;
     filling.reducer = reducer_new(trace);
-    timeline_close(timeline_open(trace, BY_ENQUEUE, survey, &filling));
+    timeline_survey(trace, survey, &filling);
     struct profile *profile = reducer_finish(filling.reducer, 0);
     profile_sort(profile);
     /* A trace has the time of a visit that never ended, so the visit counts. */
@@ -184,6 +185,7 @@ bool timers_each(const struct report *report, const char *root, table_visitor *v
     FOR_EACH (const struct process, process, run->processes) {
         struct trace *trace = trace_open(process->identity.path, report->options, error);
         if (!trace) return false;
+        if (process->corrected) trace_correct(trace);
         int64_t rank = process->identity.rank; /* processes come in its order */
         if (rank == NO_RANK || rank == previous) rank = spare++;
         previous = process->identity.rank;
@@ -198,7 +200,8 @@ bool timers_each(const struct report *report, const char *root, table_visitor *v
 }
 
 bool timers_estimated(const struct profile *profile) {
-    return rows_sum(profile->rows, ROWS_WORK).estimated > 0;
+    struct figures sum = rows_sum(profile->rows, ROWS_WORK);
+    return figures_are_estimate(&sum);
 }
 
 void timers_explain(FILE *out, const struct profile *profile, const char *lead) {

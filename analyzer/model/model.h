@@ -90,6 +90,7 @@ struct identity {
     int64_t rank; /* or NO_RANK */
     uint32_t size, pid, parent_pid;
     uint32_t stack_depth, host_only, overhead_permille, cpu_count;
+    uint32_t trace_format; /* 0 in a profile that was stored before stamps were checked */
 };
 
 /* All may be called from any thread. The copy is followed by a zero byte. */

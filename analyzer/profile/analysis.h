@@ -17,7 +17,7 @@ struct analysis {
     void *(*begin)(const struct trace *trace);
     /* The timeline's first pass, in the order of the file; then `surveyed`. */
     survey_function *survey;
-    void (*surveyed)(void *scan);
+    void (*surveyed)(void *scan, const struct profile *profile);
     /* The timeline, BY_START. Both passes have every event, whether it passes the filters or not.
      */
     void (*take)(void *scan, const struct event *event);

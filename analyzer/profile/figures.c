@@ -35,7 +35,10 @@ uint64_t figures_mean_ns(const struct figures *figures) {
 
 struct figure_text figures_total_text(const struct figures *figures) {
     if (!figures->time.count && !figures->estimated) return (struct figure_text){"-"};
-    return estimate_text(figures_total_ns(figures), figures->estimated);
+    struct figure_text text =
+        estimate_text(figures_total_ns(figures), figures_are_estimate(figures) || figures->invalid);
+    if (figures->invalid) text.text[0] = '>';
+    return text;
 }
 
 static uint64_t rounded(double value) {

@@ -15,13 +15,15 @@
     X(count)        /* commands enqueued successfully; for a host call, the calls */               \
     X(untimed)      /* of count: enqueued with no event */                                         \
     X(failed)       /* of count: ended with an error status */                                     \
-    X(invalid)      /* of count: stamps that make no sense */                                      \
+    X(invalid)      /* of count: stamps that cannot be true */                                     \
     X(unfinished)   /* of count: pending when the trace ends */                                    \
     X(bytes)        /* moved, allocated or released */                                             \
     X(delay_ns)     /* START less QUEUED of the timed commands, stalls included */                 \
     X(stall_ns)     /* the driver's stalls before launches, filled in by an analysis */            \
     X(first_count)  /* first timed commands: one for each site, thread and process */              \
     X(first_ns)     /* their durations, which `time` includes */                                   \
+    X(inferred)     /* of the timed: those worked out from the host's clock */                     \
+    X(inferred_ns)  /* their durations, which `time` includes */                                   \
     X(estimated)    /* of untimed: those whose site has timed commands to estimate from */         \
     X(estimated_ns) /* their estimated time */
 
@@ -39,9 +41,17 @@ void figures_merge(struct figures *into, const struct figures *from);
 /* The same without the histogram. */
 void figures_add(struct figures *into, const struct figures *from);
 
-/* Measured plus estimated time. Mark it as an estimate wherever `estimated` is not 0. */
+static inline bool figures_are_estimate(const struct figures *figures) {
+    return figures->estimated || figures->inferred;
+}
+
+/* Measured plus estimated time. Mark it if it is an estimate, or lacks `invalid` times. */
 static inline uint64_t figures_total_ns(const struct figures *figures) {
     return figures->time.sum_ns + figures->estimated_ns;
+}
+
+static inline uint64_t figures_estimated_part_ns(const struct figures *figures) {
+    return figures->estimated_ns + figures->inferred_ns;
 }
 
 uint64_t figures_mean_ns(const struct figures *figures);
@@ -51,7 +61,8 @@ static inline uint64_t figures_queue_delay_ns(const struct figures *figures) {
     return figures->delay_ns - MIN(figures->delay_ns, figures->stall_ns);
 }
 
-/* The total as text, with ~ before an estimate, and "-" when nothing was timed. */
+/* The total as text, with ~ before an estimate, > before one that lacks invalid times, and "-" when
+ * nothing was timed. */
 struct figure_text figures_total_text(const struct figures *figures);
 #define TOTAL(figures) (figures_total_text(figures).text)
 

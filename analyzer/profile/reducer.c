@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/profile/estimate.h"
+#include "analyzer/profile/stamp_warnings.h"
 #include "analyzer/trace/filter.h"
 #include "format/chunk.h"
 
@@ -74,6 +75,8 @@ static void take_command(struct reducer *reducer, const struct event *event) {
     uint64_t duration_ns = event_device_ns(event);
     figures->delay_ns += command->stamps.start_ns - command->stamps.queued_ns;
     note_first(figures, duration_ns);
+    figures->inferred += event->inferred;
+    figures->inferred_ns += event->inferred ? duration_ns : 0;
     add_time(&figures->time, duration_ns);
     if (command->bytes) figures_note_rate(figures, command->bytes, duration_ns);
     if (command->state == COMMAND_SAMPLED)
@@ -250,6 +253,8 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     process->wall_ns = elapsed_ns(trace->identity.start_ns ?: reducer->begin_ns, reducer->end_ns);
     process->lost_records += reducer->tracer_lost + skipped;
     process->damaged_chunks = trace->damaged_chunks;
+    process->corrected = trace->corrections != NULL;
+    process->outruns_host = trace->outruns_host;
     process->complete &= !trace->cut; /* calls after exit() began are recorded too */
     take_timeline(reducer, (struct timeline_record){.time_ns = reducer->end_ns});
     FOR_EACH_IN (const struct event, event, reducer->held)
@@ -257,6 +262,7 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     settle_leaks(reducer);
     estimate_untimed(reducer->profile, reducer->samples);
     warn_of_damage(trace, reducer->profile, skipped);
+    warn_of_stamps(trace, reducer->profile);
 }
 
 struct reducer *reducer_new(const struct trace *trace) {

@@ -23,6 +23,7 @@ struct site_sums {
 /* A slot's timed commands, anywhere in the trace: those picked at random, and the others. */
 struct samples {
     struct sample picked, others;
+    bool inexact; /* some times are inferred or invalid */
 };
 
 struct scan {
@@ -98,6 +99,7 @@ static void add_command(struct scan *scan, const struct event *event) {
     struct slot_sum part = {.ns = event->timed ? event_device_ns(event) : 0,
                             .untimed = state == COMMAND_UNTIMED};
     struct samples *samples = &scan->samples[slot];
+    samples->inexact |= event->inferred || (!event->timed && state <= COMMAND_SAMPLED);
     if (event->timed && state == COMMAND_SAMPLED)
         sample_add(&samples->picked, part.ns, event->odds);
     else if (event->timed && !samples->picked.count)
@@ -132,7 +134,8 @@ static struct sum with_untimed(const struct slot_sum *sums, const struct samples
     if (sums->untimed)
         sample_estimate(samples->picked.count ? &samples->picked : &samples->others, &figures,
                         sums->untimed);
-    return (struct sum){sums->count, sums->ns + figures.estimated_ns, figures.estimated > 0};
+    return (struct sum){sums->count, sums->ns + figures.estimated_ns,
+                        figures.estimated || samples->inexact};
 }
 
 static void add_tallies(const struct scan *scan, struct site_sums *site, struct tallies *tallies) {

@@ -42,7 +42,8 @@ struct rank_trace {
     const char *path, *host;
     uint64_t calendar_ns; /* the calendar's clock less the rank's own */
     uint64_t trace_bytes, device_ns, mpi_ns, barrier_ns;
-    bool estimated; /* device_ns holds untimed commands */
+    bool estimated; /* device_ns is not exact */
+    bool corrected; /* its stamps need trace_correct() */
     uint64_t calls; /* barriers in its timeline */
 };
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/error.h"
 #include "analyzer/ranks/steps.h"
+#include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
 struct task {
@@ -20,6 +21,7 @@ static void *read_one(const void *data, unsigned item, GError **error) {
     if (!trace) return NULL;
     struct job_data *found = NULL;
     if (trace->identity.rank == own->rank) {
+        if (own->corrected && task->pass != PASS_ARRIVALS) trace_correct(trace);
         found = job_data_new();
         (task->pass == PASS_ARRIVALS ? arrivals_read : causes_read)(trace, task->known, found);
         job_data_close(found, own->rank);

@@ -51,7 +51,8 @@ static void add_rows(const struct profile *profile, struct tallies *tallies,
         const struct figures *figures = &row->figures;
         struct activity work = site_activity(site);
         if (op_is_command(site->op) && work.name) {
-            struct sum sum = {figures->count, figures_total_ns(figures), figures->estimated > 0};
+            struct sum sum = {figures->count, figures_total_ns(figures),
+                              figures_are_estimate(figures) || figures->invalid};
             add_statistic(tallies, work, sum);
             one->device_ns += sum.ns;
             one->estimated |= sum.estimated;
@@ -114,6 +115,7 @@ void *totals_end(void *state, struct profile *profile) {
                              .host = identity->host,
                              .calendar_ns = identity->start_unix_ns - identity->start_ns,
                              .trace_bytes = scan->trace->size_bytes,
+                             .corrected = scan->trace->corrections != NULL,
                              .calls = add_barriers(scan, data)};
     add_rows(profile, data->tallies, &own);
     add_sums(scan, data->tallies);

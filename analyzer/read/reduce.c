@@ -11,6 +11,7 @@
 #include "analyzer/read/progress.h"
 #include "analyzer/read/select.h"
 #include "analyzer/regions/regions.h"
+#include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
 const struct analysis *const analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
@@ -26,26 +27,34 @@ static void tell(void *listeners, const struct event *event) {
     for (const struct listener *at = listeners; at->take; at++) at->take(at->data, event);
 }
 
-static struct profile *reduce_trace(const struct trace *trace) {
+/* Unless the trace has its corrections, this checks the stamps too, and gives NULL if it needs any.
+ */
+static struct profile *reduce_trace(struct trace *trace, bool corrected) {
     struct reducer *reducer = reducer_new(trace);
-    struct listener first[MAX_ANALYSES + 2] = {{reducer_take, reducer}},
+    struct stamp_check *check = corrected ? NULL : stamp_check_new(trace);
+    struct listener first[MAX_ANALYSES + 3] = {{reducer_take, reducer}},
                                          second[MAX_ANALYSES + 1] = {0};
     void *scans[MAX_ANALYSES] = {0};
-    for (size_t i = 0, firsts = 1, seconds = 0; analyses[i]; i++) {
+    size_t firsts = 1, seconds = 0;
+    if (check) first[firsts++] = (struct listener){stamp_check_take, check};
+    for (size_t i = 0; analyses[i]; i++) {
         const struct analysis *analysis = analyses[i];
         if (!analysis->begin || !(scans[i] = analysis->begin(trace))) continue;
         if (analysis->survey) first[firsts++] = (struct listener){analysis->survey, scans[i]};
         if (analysis->take) second[seconds++] = (struct listener){analysis->take, scans[i]};
     }
     struct timeline *timeline = timeline_open(trace, BY_START, tell, first);
+    bool in_vain = check && stamp_check_finish(check);
     struct profile *profile = reducer_finish(reducer, timeline_skipped(timeline));
     for (size_t i = 0; analyses[i]; i++)
-        if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i]);
-    for (const struct event *event; (event = timeline_next(timeline));) tell(second, event);
+        if (scans[i] && analyses[i]->surveyed) analyses[i]->surveyed(scans[i], profile);
+    for (const struct event *event; !in_vain && (event = timeline_next(timeline));)
+        tell(second, event);
     timeline_close(timeline);
     for (size_t i = 0; analyses[i]; i++)
         if (scans[i])
             profile->results[i] = (struct result){analyses[i], analyses[i]->end(scans[i], profile)};
+    if (in_vain) g_clear_pointer(&profile, profile_free);
     return profile;
 }
 
@@ -77,7 +86,11 @@ static void *reduce_file(const void *data, unsigned item, GError **error) {
     }
     struct trace *trace = trace_open(path, files->options, error);
     if (!trace) return NULL;
-    struct profile *profile = reduce_trace(trace);
+    struct profile *profile = reduce_trace(trace, false);
+    if (!profile) {
+        trace_correct(trace);
+        profile = reduce_trace(trace, true);
+    }
     trace_close(trace);
     return profile;
 }

@@ -85,7 +85,8 @@ static GHashTable *sum_sites(const struct profile *profile) {
         if (!(op_row_set(site->op) & ROWS_WORK)) continue;
         sum->commands += row->figures.count;
         sum->device_ns += figures_total_ns(&row->figures);
-        sum->device_estimated_ns += row->figures.estimated_ns;
+        sum->device_estimated_ns += figures_estimated_part_ns(&row->figures);
+        sum->device_incomplete |= row->figures.invalid > 0;
     }
     return sums;
 }
@@ -118,6 +119,7 @@ static bool conclude(void *result, struct profile *profile, const struct options
         row->bytes = sum->bytes;
         row->wait_ns = sum->wait_ns;
         row->device_estimated_ns = sum->device_estimated_ns;
+        row->device_incomplete |= sum->device_incomplete;
         /* What an interval found by time includes anything that was charged to the same name. */
         if (row->device_ns > sum->device_ns) row->device_self_ns += row->device_ns - sum->device_ns;
         row->device_ns = MAX(row->device_ns, sum->device_ns);

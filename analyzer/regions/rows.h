@@ -29,7 +29,7 @@ struct region_row {
     uint64_t min_ns, max_ns; /* of the visits that have ended */
     uint64_t device_self_ns;
     bool interval;          /* its commands were found by time, */
-    bool device_incomplete; /* and the timeline lacks some of them or of its visits */
+    bool device_incomplete; /* device_ns lacks some commands, or visits of an interval */
     const char *busiest;    /* the kernel or transfer with most of device_self_ns, or NULL */
 };
 

@@ -31,6 +31,7 @@ static const char *label_of(enum part part, const struct profile *profile,
         [PART_MEMORY] = "Creating and releasing buffers",
         [PART_STALL] = "Driver preparing first launches",
         [PART_LAUNCH] = "Launching and waking, device idle",
+        [PART_UNFINISHED] = "In a call that has not returned",
         [PART_REST] = "Outside OpenCL, and the rest",
     };
     if (part == PART_TRANSFERS) return transfers_label(profile, run->processes);
@@ -70,10 +71,16 @@ static const char *note_of(enum part part, const struct profile *profile,
     const struct run_figures *run = &explanation->run;
     uint64_t time_ns = run->part_ns[part], steady_ns = run->steady_part_ns[part];
     uint64_t iterations = explanation->phases.iterations;
-    uint64_t untimed_ns =
-        part == PART_KERNELS ? rows_sum(profile->rows, ROWS_KERNELS).estimated_ns : 0;
+    struct figures work =
+        rows_sum(profile->rows, part == PART_KERNELS ? ROWS_KERNELS : ROWS_TRANSFERS);
+    if (part <= PART_TRANSFERS && work.invalid)
+        return intern_printf("and %s with invalid times", COUNT(work.invalid));
+    if (part <= PART_TRANSFERS && work.inferred) return "an estimate";
+    uint64_t untimed_ns = part == PART_KERNELS ? work.estimated_ns : 0;
     if (untimed_ns) return intern_printf("and ~%s untimed", DURATION(untimed_ns / run->processes));
-    if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED) return "";
+    if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED ||
+        part == PART_UNFINISHED)
+        return "";
     const char *call = part == PART_REST ? costly_call_note(profile, run) : NULL;
     if (call) return call;
     if (iterations > 1) steady_ns += steady_ns / (iterations - 1); /* for the last one */
@@ -85,6 +92,8 @@ static const char *note_of(enum part part, const struct profile *profile,
 
 static const char *phases_text(const struct explanation *explanation) {
     const struct phases *phases = &explanation->phases;
+    if (phases->iterations < 2 && explanation->run.untimed && !explanation->devices->len)
+        return intern_text("unknown without device times");
     if (phases->iterations < 2) return intern_text("none, the run has no repeating phase");
     uint64_t periods = MAX(phases->iterations * MAX(phases->threads, 1), 2) - 1,
              commands = (phases->commands + periods / 2) / periods;

@@ -86,7 +86,8 @@ static struct cell path_cell(const struct chain *chain, bool bottom_up) {
 static void add_chain(struct table *table, const struct chain *chain, bool bottom_up) {
     const struct figures *figures = &chain->last->figures;
     uint64_t self_ns = chain->last->self_ns;
-    struct cell self = self_ns ? ESTIMATE_IF(figures->estimated, self_ns) : KNOWN_IF(false, 0);
+    struct cell self = self_ns ? total_cell(figures) : KNOWN_IF(false, 0);
+    self.value = self_ns;
     table_add(table, chain->depth,
               CELLS(path_cell(chain, bottom_up), NUMBER(figures->count), total_cell(figures),
                     bottom_up ? EMPTY : self, timed_cell(figures, figures->time.max_ns),

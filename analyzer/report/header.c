@@ -50,6 +50,7 @@ static void note_title(struct table *table, const struct report *report, const s
     add_count(text, commands->unfinished, "unfinished", "unfinished");
     add_count(text, commands->failed, "failed", "failed");
     add_count(text, commands->invalid, "with invalid times", "with invalid times");
+    add_count(text, commands->inferred, "with an inferred time", "with inferred times");
     add_count(text, sum->lost_records, "record lost", "records lost");
     add_count(text, sum->damaged_chunks, "chunk damaged", "chunks damaged");
     table_note(table, "clprof: %s%s", text->str,
@@ -106,6 +107,9 @@ static void note_timeline(struct table *table, const struct report *report,
         table_note(table, "Recording was paused for %s%s%s: only memory covers that time.",
                    DURATION(sum->paused_ns / count), *identity->window ? " by CLPROF_WINDOW=" : "",
                    identity->window);
+    if (sum->outruns_host)
+        table_note(table, "The device's clock outruns the host's, as a simulator's does. Its times "
+                          "cannot be checked.");
     if (identity->host_only)
         table_note(table, "Recorded with CLPROF_DEVICE=0, so there are no device times.");
 }

@@ -40,20 +40,37 @@ static void note_symbols(struct table *table, const struct report *report) {
                           "CLPROF_STACK_DEPTH sets how many are kept.");
 }
 
+/* By their sources, AMD's driver stamps every command of a profiling queue, with or without an
+ * event, and Rusticl's waits for the GPU after each. */
+static bool flag_is_the_cost(const struct device *device) {
+    return strstr(device->platform, "AMD Accelerated") || strstr(device->platform, "rusticl");
+}
+
 static void note_density(struct table *table, const struct report *report, uint64_t wall_ns) {
     const struct profile *profile = report->profile;
-    uint64_t events = 0;
-    FOR_EACH (const struct row, row, profile->rows)
-        if (row->site->kernel && !device_is_cpu(row->site->device))
-            events += row->figures.time.count;
-    const struct process *first = profile->processes->pdata[0];
-    if (first->identity.overhead_permille || !events ||
-        (double)events * GPU_EVENT_NS * 100 < (double)wall_ns * DENSE_PERCENT)
-        return;
-    table_note(table,
-               "Launches are dense, one every %s, and a GPU's driver can take microseconds to time "
-               "each. CLPROF_OVERHEAD=5 times only a sample of the short ones.",
-               DURATION(wall_ns / events));
+    const struct identity *identity =
+        &((const struct process *)profile->processes->pdata[0])->identity;
+    const struct device *costly = NULL;
+    uint64_t launches = 0;
+    FOR_EACH (const struct row, row, profile->rows) {
+        if (!row->site->kernel || device_is_cpu(row->site->device) || identity->host_only) continue;
+        launches += row->figures.count;
+        if (flag_is_the_cost(row->site->device)) costly = row->site->device;
+    }
+    bool dense =
+        launches && (double)launches * GPU_EVENT_NS * 100 >= (double)wall_ns * DENSE_PERCENT;
+    if (costly && (dense || identity->overhead_permille))
+        table_note(
+            table,
+            "With %s, profiling a queue slows every launch, timed or not, so CLPROF_OVERHEAD "
+            "cannot bound the cost. CLPROF_DEVICE=0 avoids it, and gives no device times.",
+            costly->platform);
+    else if (dense && !identity->overhead_permille)
+        table_note(
+            table,
+            "Launches are dense, one every %s, and a GPU's driver can take microseconds to time "
+            "each. CLPROF_OVERHEAD=5 times only a sample of the short ones.",
+            DURATION(wall_ns / launches));
 }
 
 struct table *notes_table(const struct report *report) {

@@ -75,8 +75,8 @@ static void add_notes(struct table *table, const struct report *report, const GP
     if (all.open)
         table_note(table, "(open): not ended when the trace ends; its time so far is counted.");
     if (all.device_incomplete)
-        table_note(table, ">: at least. An interval's commands are found on the timeline, "
-                          "which does not hold all of its visits or their times.");
+        table_note(table, ">: at least. Some of its commands have no valid time or, in an "
+                          "interval, are not on the timeline.");
 }
 
 struct table *regions_table(const struct report *report) {

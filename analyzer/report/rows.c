@@ -38,8 +38,9 @@ struct cell labels_cell(const struct profile *profile, const GPtrArray *rows) {
 }
 
 struct cell total_cell(const struct figures *figures) {
-    if (!figures->estimated) return timed_cell(figures, figures_total_ns(figures));
-    return ESTIMATE_IF(true, figures_total_ns(figures));
+    if (!figures->time.count && !figures->estimated) return KNOWN_IF(false, 0);
+    if (figures->invalid) return (struct cell){CELL_AT_LEAST, .value = figures_total_ns(figures)};
+    return ESTIMATE_IF(figures_are_estimate(figures), figures_total_ns(figures));
 }
 
 struct cell margin_cell(const struct figures *figures) {

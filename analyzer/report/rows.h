@@ -16,7 +16,7 @@ struct cell label_cell(const struct profile *profile, const struct site *site);
 /* The first few of the rows' labels, each once: "advect, diffuse, +3". */
 struct cell labels_cell(const struct profile *profile, const GPtrArray *rows);
 
-/* The total, marked if it is an estimate, and unknown when nothing was timed. */
+/* The total, marked if it is an estimate or lacks times, and unknown when nothing was timed. */
 struct cell total_cell(const struct figures *figures);
 
 /* The 95% interval of an estimated total; else empty. */

@@ -11,7 +11,7 @@ static struct cell rate_cell(const struct figures *figures) {
     uint64_t with_time = MIN(figures->count, figures->time.count + figures->estimated);
     uint64_t bytes = (unsigned __int128)figures->bytes * with_time / MAX(figures->count, 1);
     struct cell rate = QUOTIENT(bytes, figures_total_ns(figures));
-    if (figures->estimated) rate.state = CELL_ESTIMATE;
+    if (figures_are_estimate(figures)) rate.state = CELL_ESTIMATE;
     if (!bytes || !rate.of) rate.state = CELL_UNKNOWN;
     return rate;
 }

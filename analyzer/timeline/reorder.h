@@ -4,7 +4,7 @@
  * sorted lists, and only the lists' heads are in a heap. */
 #pragma once
 
-#include "analyzer/timeline/stream.h"
+#include "analyzer/timeline/event.h"
 
 enum {
     REORDER_LANES = 128,

@@ -1,7 +1,7 @@
 #include "analyzer/timeline/stream.h"
 
+#include "analyzer/timeline/correct.h"
 #include "analyzer/trace/chunks.h"
-#include "format/stamps.h"
 
 #include <stdatomic.h>
 
@@ -13,6 +13,7 @@ struct stream {
     bool filtered;
     uint64_t first_ns, last_ns; /* the time window, on the process's clock */
     uint64_t checkpoint_ns;
+    struct corrector *corrector;
     struct event event;
     struct chunks chunks;
 };
@@ -28,6 +29,7 @@ struct stream *stream_open(const struct trace *trace) {
     memset(stream, 0, offsetof(struct stream, chunks));
     const struct filters *filters = &trace->options->filters;
     stream->trace = trace;
+    stream->corrector = corrector_new(trace);
     stream->filtered = options_filtered(trace->options);
     stream->checkpoint_ns = trace->identity.start_ns;
     stream->first_ns = filters->from_ns ? trace->identity.start_ns + filters->from_ns : 0;
@@ -38,6 +40,7 @@ struct stream *stream_open(const struct trace *trace) {
 }
 
 void stream_close(struct stream *stream) {
+    g_free(stream->corrector);
     g_free(stream);
 }
 
@@ -77,14 +80,17 @@ static bool resolve(struct stream *stream) {
     struct record *record = &event->record;
     event->site = NULL;
     event->site_id = event->thread = event->queue = 0;
-    event->timed = false;
+    event->timed = event->inferred = false;
+    event->ordinal = stream->count;
     switch (record->kind) {
     case RECORD_COMMAND: {
         const struct command_record *command = &record->command;
-        event->timed = command->state <= COMMAND_SAMPLED && stamps_valid(&command->stamps);
         set_time(event, command->enter_ns, command->return_ns - command->enter_ns);
-        return set_site(trace, event, command->site, command->thread, command->queue) &&
-               op_is_command(event->site->op);
+        if (!set_site(trace, event, command->site, command->thread, command->queue) ||
+            !op_is_command(event->site->op))
+            return false;
+        correct_command(stream->corrector, event);
+        return true;
     }
     case RECORD_CALL:
         set_time(event, record->call.enter_ns, record->call.duration_ns);
@@ -92,8 +98,10 @@ static bool resolve(struct stream *stream) {
                !op_is_command(event->site->op);
     case RECORD_SITE_TOTAL:
         set_time(event, stream->checkpoint_ns, 0);
-        return set_site(trace, event, record->site_total.site, record->site_total.thread, 0) &&
-               record->site_total.errors <= record->site_total.calls;
+        if (!set_site(trace, event, record->site_total.site, record->site_total.thread, 0))
+            return false;
+        correct_total(stream->corrector, event);
+        return record->site_total.errors <= record->site_total.calls;
     case RECORD_PENDING:
         set_time(event, record->pending.oldest_enter_ns, 0);
         return set_site(trace, event, record->pending.site, record->pending.thread,
@@ -169,6 +177,6 @@ const struct event *stream_next(struct stream *stream) {
         if (status <= 0 && !next_chunk(stream)) return NULL;
     }
     stream->event.selected = !stream->filtered || passes_filters(stream, &stream->event);
-    stream->event.ordinal = stream->count++;
+    stream->count++;
     return &stream->event;
 }

@@ -1,48 +1,9 @@
-/* A trace's events in the order of the file, with their ids checked and the filters applied. */
+/* A trace's events in the order of the file, with their ids checked, their stamps corrected and the
+ * filters applied. */
 #pragma once
 
+#include "analyzer/timeline/event.h"
 #include "analyzer/trace/trace.h"
-
-struct event {
-    /* On the host's clock. Of a command, these are the entry and return of its enqueue call, unless
-     * `on_device` is set. A total has the time of the last checkpoint. */
-    uint64_t start_ns, end_ns;
-    uint64_t ordinal; /* its place in the file */
-    /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
-     * has a command's op, and a call's has not. */
-    const struct site *site;
-    uint32_t site_id, thread, queue; /* below the trace's counts; 0 for none */
-    uint32_t odds;                   /* of a COMMAND_SAMPLED */
-    bool selected;                   /* passes the filters, or they do not concern it */
-    bool timed;                      /* a command whose stamps are valid */
-    bool on_device;                  /* start_ns and end_ns are the command's START and END */
-    struct record record;
-};
-
-/* Whether the event happened at a time. The others are totals and the tracer's own notes. */
-static inline bool event_has_time(const struct event *event) {
-    enum record_kind kind = event->record.kind;
-    return kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_REGION_SPAN ||
-           kind == RECORD_MEMORY || kind == RECORD_TIMELINE;
-}
-
-/* Of a timed command, as the device measured it. */
-static inline uint64_t event_device_ns(const struct event *event) {
-    return event->record.command.stamps.end_ns - event->record.command.stamps.start_ns;
-}
-
-/* Copies an event that has a time, with a command's attachment, which event_clear() frees. */
-static inline void event_copy(struct event *to, const struct event *from) {
-    *to = *from;
-    struct list *attachment = &to->record.command.attachment;
-    if (to->record.kind == RECORD_COMMAND && attachment->size)
-        attachment->data = g_memdup2(attachment->data, attachment->size);
-}
-
-static inline void event_clear(struct event *event) {
-    struct list *attachment = &event->record.command.attachment;
-    if (event->record.kind == RECORD_COMMAND && attachment->size) g_free((void *)attachment->data);
-}
 
 struct stream *stream_open(const struct trace *trace);
 void stream_close(struct stream *stream);

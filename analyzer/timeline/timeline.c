@@ -3,6 +3,7 @@
 #include "analyzer/base/each.h"
 #include "analyzer/timeline/clock_fit.h"
 #include "analyzer/timeline/reorder.h"
+#include "analyzer/timeline/stream.h"
 #include "analyzer/timeline/watermark.h"
 
 /* A fit takes 25 KB. Commands of further devices are placed by their own enqueue call alone. */
@@ -47,7 +48,7 @@ struct stamps timeline_stamps(struct timeline *timeline, const struct event *eve
 
 static void fit_clocks(struct timeline *timeline, const struct event *event) {
     const struct record *record = &event->record;
-    if (event->timed)
+    if (event->timed && event->has_queued)
         clock_fit_add_command(command_fit(timeline, event), &record->command,
                               event->site->blocking);
     if (record->kind != RECORD_CALL || !op_is_wait(event->site->op)) return;

@@ -5,7 +5,8 @@
  * records are out of order. Reading it is a second pass. */
 #pragma once
 
-#include "analyzer/timeline/stream.h"
+#include "analyzer/timeline/event.h"
+#include "analyzer/trace/trace.h"
 
 /* Where a timed command stands. Any other comes at the entry of its enqueue call. */
 enum timeline_order {

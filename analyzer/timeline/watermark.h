@@ -6,7 +6,7 @@
  * whole, as stragglers, and the watermarks do not cover them. */
 #pragma once
 
-#include "analyzer/timeline/stream.h"
+#include "analyzer/timeline/event.h"
 
 struct straggler {
     uint64_t start_ns, lag_ns;

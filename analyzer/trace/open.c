@@ -26,6 +26,7 @@ static bool check_file(struct trace *trace, const char *path, GError **error) {
         return fail(error, "%s: compressed with gzip; unpack it first", path);
     if (version == -EINVAL) return fail(error, "%s: not a clprof trace or JSON profile", path);
     if (version == -EBADMSG) return fail(error, "%s: the trace's header is damaged", path);
+    trace->identity.trace_format = (uint32_t)version;
     if (version > TRACE_VERSION)
         return fail(error,
                     "%s: trace format version %d is newer than version %d, which clprof %s reads",
@@ -125,6 +126,7 @@ bool trace_identify(const char *path, struct identity *identity, GError **error)
 }
 
 void trace_close(struct trace *trace) {
+    corrections_free(trace->corrections, trace->device_count);
     if (!trace) return;
     if (trace->fd >= 0) close(trace->fd);
     void *arrays[] = {trace->threads,       trace->queues,    trace->sites,   trace->functions,

@@ -5,6 +5,7 @@
 
 #include "analyzer/base/options.h"
 #include "analyzer/model/model.h"
+#include "analyzer/trace/corrections.h"
 
 enum { TRACE_MAX_REGION_DEPTH = 1024 };
 
@@ -50,6 +51,10 @@ struct trace {
     struct build_log *build_logs;              /* in no order, and with no entry for id 0 */
     uint32_t thread_count, queue_count, site_count, function_count, stack_count, device_count;
     uint32_t buffer_count, region_count, communicator_count, build_log_count;
+
+    struct device_correction
+        *corrections;  /* by device id; NULL while the stamps stand as they are */
+    bool outruns_host; /* a device keeps a time of its own, as a simulator does */
 
     uint64_t size_bytes;
     uint64_t damaged_chunks, bad_definitions;

@@ -37,8 +37,7 @@ static void mean_add(struct mean *mean, double value) {
 }
 
 void sampling_note_duration(struct site *site, const struct stamps *stamps) {
-    if (stamps_valid(stamps))
-        mean_add(&site->duration_ns, (double)(stamps->end_ns - stamps->start_ns));
+    if (stamps_valid(stamps)) mean_add(&site->duration_ns, (double)stamps_duration_ns(stamps));
 }
 
 /* A thread that was preempted must not make events seem expensive from then on. So a cost starts as

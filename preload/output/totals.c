@@ -4,10 +4,13 @@
 #include "format/stamps.h"
 #include "format/total.h"
 #include "preload/base/tracer.h"
+#include "timers/clock.h"
 
 #include <stdlib.h>
 
 enum { BUCKETS = 4096, MAX_ROWS = 8192, MAX_HISTOGRAM_BUCKETS = 65536 };
+
+#define LATE_END_NS MILLISECONDS(10000)
 
 struct row {
     struct row *next;
@@ -66,9 +69,11 @@ static bool add_command(const struct command_record *command, uint32_t odds) {
     total->untimed += command->state == COMMAND_UNTIMED;
     total->failed += command->state == COMMAND_FAILED;
     if (command->state > COMMAND_SAMPLED) return true;
-    if (stamps_valid(stamps)) {
-        total->delay_ns += stamps->start_ns - stamps->queued_ns;
-        add_duration(row, stamps->end_ns - stamps->start_ns);
+    /* The command is over by now. The analyzer's closer bounds need a timeline. */
+    uint64_t life_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE) - command->enter_ns + LATE_END_NS;
+    if (stamps_valid(stamps) && stamps_duration_ns(stamps) < life_ns) {
+        if (stamps_have_queued(stamps)) total->delay_ns += stamps->start_ns - stamps->queued_ns;
+        add_duration(row, stamps_duration_ns(stamps));
     } else {
         total->invalid++;
     }

@@ -108,7 +108,10 @@ uint32_t builder_stack(struct builder *builder, const char *frames) {
 uint32_t builder_site(struct builder *builder, const char *function, struct site_record site) {
     site.function = builder_function(builder, function);
     if (!site.device) site.device = 1;
-    return builder_add(builder, (struct record){.kind = RECORD_SITE, .site = site});
+    uint32_t id = builder_add(builder, (struct record){.kind = RECORD_SITE, .site = site});
+    if (site.blocking && site.op == OP_READ && id < 64)
+        builder->blocking_reads |= UINT64_C(1) << id;
+    return id;
 }
 
 uint32_t builder_kernel_site(struct builder *builder, const char *name, uint32_t stack) {
@@ -126,9 +129,11 @@ void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
     uint64_t queued_ns = builder->now_ns + builder->device_offset_ns;
     struct stamps stamps = {queued_ns, queued_ns, queued_ns + delay_ns,
                             queued_ns + delay_ns + duration_ns};
+    bool blocks = site < 64 && builder->blocking_reads >> site & 1;
     BUILDER_ADD(builder, COMMAND, command, .site = site, .thread = builder->thread,
                 .queue = builder->queue, .number = builder_number(builder),
-                .enter_ns = builder->now_ns, .return_ns = builder->now_ns + ENQUEUE_NS,
+                .enter_ns = builder->now_ns,
+                .return_ns = builder->now_ns + (blocks ? delay_ns + duration_ns : ENQUEUE_NS),
                 .bytes = builder->bytes, .stamps = stamps);
     builder->now_ns += ENQUEUE_NS;
 }

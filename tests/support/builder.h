@@ -27,6 +27,7 @@ struct builder {
     FILE *file;
     uint32_t sequence, last_id[RECORD_FIRST_EVENT];
     uint64_t numbers[BUILDER_QUEUES];
+    uint64_t blocking_reads; /* a bit for each such site, whose calls last until their END */
     struct chunk definitions, events;
 };
 

@@ -215,8 +215,8 @@ START_TEST(a_pick_weighs_as_much_as_its_odds) {
         if (i < 2) {
             BUILDER_ADD(b, ODDS, odds, i ? 7 : 1);
             command.state = COMMAND_SAMPLED;
-            command.stamps =
-                (struct stamps){b->now_ns, b->now_ns, b->now_ns, b->now_ns + (i ? 1 : 9) * MS};
+            command.stamps = (struct stamps){b->now_ns, b->now_ns, b->now_ns + i * 9 * MS,
+                                             b->now_ns + (i ? 10 : 9) * MS};
         }
         builder_add(b, (struct record){.kind = RECORD_COMMAND, .command = command});
     }

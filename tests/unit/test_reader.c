@@ -2,7 +2,6 @@
 #include "analyzer/profile/group.h"
 #include "analyzer/table/table.h"
 #include "analyzer/trace/open.h"
-#include "format/stamps.h"
 #include "tests/support/builder.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
@@ -153,21 +152,6 @@ START_TEST(the_shortest_records_are_all_read_and_filtered) {
     ck_assert_uint_eq(rows_sum(profile->rows, ROWS_ALL).untimed, COMMANDS / 4);
 }
 
-START_TEST(stamps_are_believed_when_in_order_and_within_a_month) {
-    const uint64_t span = STAMPS_MAX_SPAN_NS, quarter = UINT64_C(1) << 62;
-    const uint64_t edges[] = {0,       1,           2,           span,           span + 1,
-                              quarter, 2 * quarter, 3 * quarter, UINT64_MAX - 1, UINT64_MAX};
-    const size_t n = G_N_ELEMENTS(edges);
-    for (size_t i = 0; i < n * n * n * n; i++) {
-        struct stamps s = {edges[i % n], edges[i / n % n], edges[i / n / n % n],
-                           edges[i / n / n / n]};
-        bool in_order =
-            s.queued_ns <= s.submit_ns && s.submit_ns <= s.start_ns && s.start_ns <= s.end_ns;
-        if (stamps_valid(&s) != (in_order && s.queued_ns && s.end_ns - s.queued_ns < span))
-            ck_abort_msg("edges %zu", i);
-    }
-}
-
 /* Checking each of these would take 13 GB of checksums, and run into the suite's time limit. */
 START_TEST(a_file_of_false_sync_marks_is_given_up) {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
@@ -185,6 +169,4 @@ SUITE_MAIN("reader", a_trace_cut_at_any_byte_reports_its_whole_chunks,
            a_trace_appended_to_another_is_not_counted_twice,
            unusable_files_are_refused_by_name_and_cause,
            records_past_a_limit_are_counted_and_left_out, ids_depths_and_sizes_are_bounded,
-           the_shortest_records_are_all_read_and_filtered,
-           stamps_are_believed_when_in_order_and_within_a_month,
-           a_file_of_false_sync_marks_is_given_up)
+           the_shortest_records_are_all_read_and_filtered, a_file_of_false_sync_marks_is_given_up)

@@ -149,9 +149,24 @@ START_TEST(dense_launches_on_a_gpu_name_the_setting) {
     }
 }
 
-SUITE_MAIN("text", units_suit_the_size, symbols_are_made_readable,
-           any_name_stays_text_and_fits_the_line, a_killed_run_shows_what_was_pending_and_blocked,
-           ranks_that_are_stuck_alike_share_a_row, the_tables_hold_the_samples_figures,
-           paused_and_blocked_time_is_stated, a_launch_helper_gives_way_to_its_callers,
+START_TEST(where_the_profiling_flag_is_the_cost_no_budget_is_offered) {
+    struct builder *b = builder_open(scratch_path("t"), NULL);
+    uint32_t device = BUILDER_ADD(b, DEVICE, device, .platform = string_of("rusticl"));
+    uint32_t kernel = BUILDER_ADD(b, KERNEL, kernel, .name = string_of("tick"));
+    builder_run(
+        b,
+        builder_site(b, "launch",
+                     (struct site_record){.op = OP_KERNEL, .device = device, .kernel = kernel}),
+        10000);
+    const char *text = text_of(b, NULL);
+    assert_says(text, "CLPROF_OVERHEAD cannot bound the cost. CLPROF_DEVICE=0 avoids it");
+    ck_assert_ptr_null(strstr(text, "CLPROF_OVERHEAD=5"));
+}
+
+SUITE_MAIN("text", where_the_profiling_flag_is_the_cost_no_budget_is_offered, units_suit_the_size,
+           symbols_are_made_readable, any_name_stays_text_and_fits_the_line,
+           a_killed_run_shows_what_was_pending_and_blocked, ranks_that_are_stuck_alike_share_a_row,
+           the_tables_hold_the_samples_figures, paused_and_blocked_time_is_stated,
+           a_launch_helper_gives_way_to_its_callers,
            buffers_from_one_helper_are_told_apart_by_its_callers,
            dense_launches_on_a_gpu_name_the_setting)
