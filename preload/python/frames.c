@@ -12,7 +12,8 @@ size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t
     if (frame && layout->has_cframe) frame = peek_word(peeker, frame + layout->cframe_frame);
     size_t count = 0;
     for (size_t steps = 0; frame && count < capacity && steps <= 2 * capacity; steps++) {
-        struct frame_position position = {.code = peek_word(peeker, frame + layout->frame_code)};
+        uintptr_t code = peek_word(peeker, frame + layout->frame_code);
+        struct frame_position position = {.code = code & ~(uintptr_t)LAYOUT_TAG_BITS};
         uint8_t owner = 0;
         if (layout->frame_owner) {
             peek(peeker, frame + layout->frame_owner, &owner, sizeof owner);
@@ -22,7 +23,7 @@ size_t frames_walk(const struct layout *layout, struct peeker *peeker, uintptr_t
             peek(peeker, frame + layout->frame_instruction, &index, sizeof index);
             position.instruction = (uintptr_t)(intptr_t)index;
         }
-        if (owner != LAYOUT_OWNED_BY_C_STACK) positions[count++] = position;
+        if (owner < LAYOUT_FIRST_MARKER) positions[count++] = position;
         frame = peek_word(peeker, frame + layout->frame_previous);
     }
     return count;

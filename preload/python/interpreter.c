@@ -24,10 +24,12 @@ static void *renamed_symbol(const char *name, const char *name_before_3_13) {
     return address ? address : symbol(name_before_3_13);
 }
 
-/* Builds whose objects differ, each known by a function that only it has. */
-static const char *unusual_build(void) {
+/* Builds whose objects differ, each known by a function that only it has. What a function says
+ * of a build changes between versions, so this holds only for those that have a layout. */
+static const char *unusual_build(unsigned minor) {
     if (symbol("_Py_MergeZeroLocalRefcount")) return " (free-threaded build)";
-    if (symbol("_Py_NegativeRefcount") || symbol("_Py_ForgetReference")) return " (debug build)";
+    if (symbol("_Py_NegativeRefcount")) return " (debug build)";
+    if (minor < 13 && symbol("_Py_ForgetReference")) return " (built with trace-refs)";
     if (sizeof(void *) != 8) return " (32-bit build)";
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__) return " (big-endian build)";
     return "";
@@ -35,12 +37,13 @@ static const char *unusual_build(void) {
 
 /* `text` is sys.version, such as "3.12.1 (main, ..." or "3.13.0a5+ (heads/...". */
 static void identify(struct interpreter *python, const char *text) {
-    const char *build = unusual_build();
     int length = (int)strcspn(text, " ");
+    bool released = (int)strspn(text, "0123456789.+") == length && strncmp(text, "3.", 2) == 0;
+    const struct layout *layout =
+        released ? layout_of((unsigned)strtoul(text + 2, NULL, 10)) : NULL;
+    const char *build = layout ? unusual_build(layout->minor) : "";
     (void)snprintf(python->version, sizeof python->version, "%.*s%s", length, text, build);
-    bool released = (int)strspn(text, "0123456789.+") == length;
-    if (released && !*build && strncmp(text, "3.", 2) == 0)
-        python->layout = layout_of((unsigned)strtoul(text + 2, NULL, 10));
+    if (!*build) python->layout = layout;
 }
 
 static bool program_is_python(void) {

@@ -16,7 +16,8 @@ enum {
     LAYOUT_STR_KIND_MASK = 7, /* bytes per character */
     LAYOUT_STR_COMPACT = 1 << 5,
     LAYOUT_STR_ASCII = 1 << 6,
-    LAYOUT_OWNED_BY_C_STACK = 3, /* a frame that only marks an entry into the interpreter */
+    LAYOUT_FIRST_MARKER = 3, /* this owner or a later one: the frame only marks an entry from C */
+    LAYOUT_TAG_BITS = 3,     /* of a frame's pointer to its code, from 3.14 on; else always 0 */
     LAYOUT_INSTRUCTION_SIZE = 2,
 };
 
@@ -42,6 +43,7 @@ static inline const struct layout *layout_of(unsigned minor) {
         {11,  56, 1, 8,   48, 32, 56, 69,   128, 112, 136, 72, 168, 184,    48, 72},
         {12,  56, 1, 0,    8,  0, 56, 70,   128, 112, 136, 68, 176, 192,    40, 56},
         {13,  72, 0, 0,    8,  0, 56, 70,   128, 112, 136, 68, 184, 200,    40, 56},
+        {14,  72, 0, 0,    8,  0, 56, 74,   128, 112, 136, 68, 192, 208,    40, 56},
     };
     /* clang-format on */
     for (size_t i = 0; i < sizeof layouts / sizeof *layouts; i++)

@@ -71,8 +71,9 @@ static bool add_scripts(struct frame_list *list, struct python_thread *state,
     return true;
 }
 
-/* How many native frames lie below the innermost Python frame. A compiler may move rare paths out
- * of the evaluator's range; the interpreter's innermost frame then marks the place. */
+/* How many native frames lie below the innermost Python frame. A tail-calling evaluator keeps its
+ * own frame above its handler's. A compiler may move rare paths out of the evaluator's range, and
+ * unwinding ends at a JIT's code; the interpreter's innermost frame then marks the place. */
 static size_t count_below(const struct stack *native) {
     size_t i;
     for (i = 0; i < native->count; i++)

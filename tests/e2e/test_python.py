@@ -13,7 +13,7 @@ from harness import (BUILD, PROGRAMS, PYTHON, ROOT, TRACER, build, execute, line
                      need_command, need_module, total)
 
 MODULE_FOLDER = BUILD / "lib/clprof/python"
-VERSIONS = ["debian", "3.10", "3.11", "3.12", "3.13"]
+VERSIONS = ["debian", "3.10", "3.11", "3.12", "3.13", "3.14"]
 
 
 @functools.cache
@@ -118,6 +118,23 @@ def test_stacks_equal_the_interpreters_own(trace, python):
     assert "clprof" not in run.stderr
 
 
+def test_code_that_the_jit_compiled_has_the_same_stack(trace):
+    script = ("import sys; from python_setup import *\n"
+              "def hot(compiled=0):\n"
+              "    for _ in range(20000):\n"
+              "        compiled += sys._jit.is_active()\n"
+              "        cl.enqueue_nd_range_kernel(queue, tick, (1,), None)\n"
+              "    return compiled\n"
+              "print(hot()); queue.finish()")
+    run = trace(interpreter("3.14"), "-c", script, PYTHONPATH=PROGRAMS, PYTHON_JIT=1,
+                SIM_MODE="fast")
+    assert 1000 < int(run.stdout) < 19000
+    row, = run.report()["call_paths"]
+    assert row["count"] == 20000
+    assert [(frame["function"], frame["line"]) for frame in row["frames"][:2]] == [
+        ("<module>", 7), ("hot", 5)]
+
+
 def test_a_deep_stack_keeps_its_innermost_frames(trace, debian):
     script = ("from python_setup import *\n"
               "def down(n):\n"
@@ -207,7 +224,7 @@ def test_embedded_statically(trace, debian):
 
 
 @pytest.mark.parametrize("version, said", [
-    ("3.9", "Python 3.9."), ("3.14", "Python 3.14."), ("3.13t", "(free-threaded build)")])
+    ("3.9", "Python 3.9."), ("3.13t", "(free-threaded build)")])
 def test_an_unknown_version_gets_native_stacks_and_one_line(trace, version, said):
     run = trace(interpreter(version), PROGRAMS / "python_ctypes.py")
     line, = run.stderr.splitlines()
@@ -216,8 +233,23 @@ def test_an_unknown_version_gets_native_stacks_and_one_line(trace, version, said
     assert leak["frames"] and not any(map(is_script, leak["frames"]))
 
 
+@pytest.mark.parametrize("version, exported, said", [
+    ("3.99.0", "_Py_ForgetReference", "3.99.0"),
+    ("3.99.0", "_Py_NegativeRefcount", "3.99.0"),
+    ("3.99.0", "_Py_MergeZeroLocalRefcount", "3.99.0"),
+    ("3.14.0rc1", "_Py_ForgetReference", "3.14.0rc1"),
+    ("3.14.0", "_Py_NegativeRefcount", "3.14.0 (debug build)"),
+    ("3.12.0", "_Py_ForgetReference", "3.12.0 (built with trace-refs)")])
+def test_a_build_is_named_only_by_what_is_known_of_its_version(trace, version, exported, said):
+    run = trace(build("python_stand_in.c", "-rdynamic", f'-DVERSION="{version}"',
+                      f"-DEXPORTED={exported}"))
+    assert run.stderr == (
+        f"clprof: cannot read the frames of Python {said}; recording native stacks only\n")
+
+
 @pytest.mark.parametrize("version, via", [
-    ("debian", "launcher"), ("debian", "layer"), ("3.10", "preload"), ("3.13", "preload")])
+    ("debian", "launcher"), ("debian", "layer"), ("3.10", "preload"), ("3.13", "preload"),
+    ("3.14", "preload")])
 def test_regions_and_buffer_names(trace, version, via):
     run = trace(interpreter(version), PROGRAMS / "python_regions.py", via=via,
                 PYTHONPATH=None if via == "launcher" else MODULE_FOLDER)

@@ -2,7 +2,9 @@
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <frameobject.h>
-#if PY_MINOR_VERSION >= 11
+#if PY_MINOR_VERSION >= 14
+#include <internal/pycore_interpframe.h>
+#elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
 
@@ -35,13 +37,16 @@ static void check_frames(const struct layout *layout) {
     SAME(layout->cframe_frame, offsetof(_PyCFrame, current_frame));
     SAME(layout->frame_code, offsetof(_PyInterpreterFrame, f_code));
     SAME(layout->frame_instruction, offsetof(_PyInterpreterFrame, prev_instr));
-#elif PY_MINOR_VERSION == 13
+#elif PY_MINOR_VERSION >= 13
     SAME(layout->thread_frame, offsetof(PyThreadState, current_frame));
     SAME(layout->frame_code, offsetof(_PyInterpreterFrame, f_executable));
     SAME(layout->frame_instruction, offsetof(_PyInterpreterFrame, instr_ptr));
 #endif
-#if PY_MINOR_VERSION >= 12
-    SAME(LAYOUT_OWNED_BY_C_STACK, FRAME_OWNED_BY_CSTACK);
+#if PY_MINOR_VERSION >= 14
+    SAME(LAYOUT_FIRST_MARKER, FRAME_OWNED_BY_INTERPRETER);
+    SAME(LAYOUT_TAG_BITS, Py_TAG_BITS);
+#elif PY_MINOR_VERSION >= 12
+    SAME(LAYOUT_FIRST_MARKER, FRAME_OWNED_BY_CSTACK);
 #endif
 }
 

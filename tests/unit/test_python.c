@@ -58,7 +58,7 @@ START_TEST(a_guarded_walk_survives_frames_that_are_gone) {
 
     /* Reused memory may hold anything, such as a loop of frames that do not count. */
     memcpy(frame + layout->frame_previous, &frame, sizeof frame);
-    frame[layout->frame_owner] = LAYOUT_OWNED_BY_C_STACK;
+    frame[layout->frame_owner] = LAYOUT_FIRST_MARKER;
     begin(true);
     ck_assert_uint_eq(frames_walk(layout, &peeker, (uintptr_t)state, positions, 4), 0);
 
