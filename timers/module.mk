@@ -1,7 +1,7 @@
 TIMERS_LIB := $(BUILD)/lib/libclprof-timers.so
 TIMERS_HEADER := $(BUILD)/include/clprof.h
 TIMERS_PC := $(BUILD)/lib/pkgconfig/clprof.pc
-TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c timers/output/*.c))
+TIMERS_OBJECTS := $(call objects,$(wildcard timers/*.c timers/gptl/*.c timers/input/*.c timers/output/*.c))
 ALL += $(TIMERS_LIB) $(TIMERS_HEADER) $(TIMERS_PC)
 INSTALLS += install-timers
 

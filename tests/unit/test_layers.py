@@ -23,7 +23,7 @@ MAY_USE = {
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
     "preload": "base output stack core python mpi opencl .".split(),
-    "timers": [".", "output", "gptl", "fortran"],
+    "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions ranks explain
         advice read table report compare export layouts html cli report_mpi""".split(),
 }

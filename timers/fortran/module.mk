@@ -10,7 +10,7 @@ FORTRAN_INCLUDE := $(BUILD)/include/clprof/fortran
 FORTRAN_SOURCES := $(wildcard timers/fortran/*.[fF]90)
 fortran_objects = $(patsubst %,$(BUILD)/obj/timers/fortran/%.mod.o,$(1))
 FORTRAN_OBJECTS := $(call fortran_objects,$(basename $(notdir $(FORTRAN_SOURCES))))
-FORTRAN_GLUE := $(call objects,$(wildcard timers/fortran/*.c timers/output/*.c) \
+FORTRAN_GLUE := $(call objects,$(wildcard timers/fortran/*.c timers/input/*.c timers/output/*.c) \
     timers/clock.c timers/mpi_abi.c timers/symbols.c)
 
 ifneq ($(shell command -v $(firstword $(FC) no-fortran-compiler)),)

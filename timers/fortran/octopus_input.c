@@ -1,6 +1,6 @@
 #include "timers/fortran/octopus_input.h"
 
-#include "timers/fortran/text_file.h"
+#include "timers/input/text_file.h"
 #include "timers/output/files.h"
 
 #include <errno.h>

@@ -4,7 +4,7 @@
 #include "printers/gptl.h"
 #include "timers/engine.h"
 #include "timers/fortran/glue.h"
-#include "timers/fortran/namelist.h"
+#include "timers/fortran/perf_settings.h"
 #include "timers/gptl/gptl.h"
 #include "timers/gptl/timing.h"
 #include "timers/output/files.h"
@@ -38,7 +38,7 @@ static void log_value(FILE *log, const char *name, enum setting_kind kind, int v
 static bool read_settings(const char *path, bool log_values, FILE *log) {
     fprintf(log, " (t_initf) Read in prof_inparm namelist from: %s%s\n", path,
             access(path, F_OK) ? " (no such file: the defaults apply)" : "");
-    if (!namelist_read(path, &settings)) return false;
+    if (!perf_settings_read(path, &settings)) return false;
     if (settings.timer < GPTLgettimeofday || settings.timer > GPTLpapitime) {
         fprintf(log, " (t_initf) There is no profile_timer %d; it is ignored\n", settings.timer);
         settings.timer = defaults.timer;
@@ -53,7 +53,7 @@ static bool read_settings(const char *path, bool log_values, FILE *log) {
 static void start_counters(void) {
     bool any = false;
     for (int i = 0; i < PERF_COUNTERS; i++) {
-        if (!*settings.counters[i]) continue;
+        if (!*settings.counters[i] || !strcasecmp(settings.counters[i], "PAPI_NO_CTR")) continue;
         clprof_add_counter(settings.counters[i]);
         any = true;
     }

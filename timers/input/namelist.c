@@ -1,39 +1,15 @@
-#include "timers/fortran/namelist.h"
+#include "timers/input/namelist.h"
 
-#include "timers/fortran/text_file.h"
 #include "timers/output/files.h"
 
 #include <ctype.h>
 #include <limits.h>
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BLANKS " \t\n\f\v"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define NO_COUNTER "PAPI_NO_CTR"
-
-struct variable {
-    const char *name;
-    enum setting_kind kind;
-    size_t offset;
-};
-
-static const struct variable prof_inparm[] = {
-#define X(name, kind, initial)                                                                     \
-    {"profile_" #name, SETTING_##kind, offsetof(struct perf_settings, name)},
-    PERF_SETTINGS(X)
-#undef X
-        {0},
-};
-
-static const struct variable papi_inparm[] = {
-    {"papi_ctr1_str", SETTING_TEXT, offsetof(struct perf_settings, counters[0])},
-    {"papi_ctr2_str", SETTING_TEXT, offsetof(struct perf_settings, counters[1])},
-    {"papi_ctr3_str", SETTING_TEXT, offsetof(struct perf_settings, counters[2])},
-    {"papi_ctr4_str", SETTING_TEXT, offsetof(struct perf_settings, counters[3])},
-    {0},
-};
 
 struct reader {
     const char *path, *text, *at;
@@ -81,7 +57,8 @@ static const char *find_group(const char *at, const char *group) {
 }
 
 static bool is_name_with_value(const char *at) {
-    return isalpha((unsigned char)*at) && *skip(at + strspn(at, NAME_CHARACTERS), BLANKS) == '=';
+    char next = *skip(at + strspn(at, NAME_CHARACTERS), BLANKS);
+    return isalpha((unsigned char)*at) && (next == '=' || next == '(');
 }
 
 /* Fortran goes by the first letter alone, and would take "file" for false. */
@@ -103,13 +80,13 @@ static bool parse_integer(const char *at, size_t size, int *value) {
 static bool parse_text(const char *at, size_t size, char *value) {
     while (size && *at == ' ') at++, size--;
     while (size && at[size - 1] == ' ') size--;
-    if (size >= PERF_COUNTER_SIZE) return false;
-    snprintf(value, PERF_COUNTER_SIZE, "%.*s", (int)size, at);
-    if (!strcasecmp(value, NO_COUNTER)) *value = '\0';
+    if (size >= NAMELIST_TEXT_SIZE) return false;
+    snprintf(value, NAMELIST_TEXT_SIZE, "%.*s", (int)size, at);
     return true;
 }
 
-static bool read_value(struct reader *reader, const struct variable *variable, void *value) {
+static bool read_value(struct reader *reader, const struct namelist_variable *variable,
+                       void *value) {
     const char *at = reader->at;
     /* With no value the variable stays as it is. */
     if (strchr(",;/&$", *at) || is_name_with_value(at)) return true;
@@ -129,43 +106,55 @@ static bool read_value(struct reader *reader, const struct variable *variable, v
     return true;
 }
 
-static bool read_variables(struct reader *reader, const struct variable *variables,
-                           struct perf_settings *settings) {
+/* From the variable's name. An array takes `(N)`, and further texts for the next elements. */
+static bool read_assignment(struct reader *reader, const struct namelist_variable *variable,
+                            char *value) {
+    const char *at = skip(reader->at + strlen(variable->name), BLANKS);
+    size_t element = 0;
+    if (variable->count && *at == '(') {
+        char *end = NULL;
+        element = strtoul(at + 1, &end, 10) - 1;
+        at = skip(end, BLANKS);
+        if (*at != ')') return syntax_error(reader, variable->name, "takes a single subscript");
+        at = skip(at + 1, BLANKS);
+    }
+    if (*at != '=') return syntax_error(reader, variable->name, "needs an =");
+    if (!variable->count) {
+        reader->at = skip(at + 1, BLANKS);
+        return read_value(reader, variable, value);
+    }
+    for (at = skip(at + 1, BLANKS);; element++) {
+        if (element >= variable->count)
+            return syntax_error(reader, variable->name, "has no such element");
+        reader->at = at;
+        if (!read_value(reader, variable, value + element * NAMELIST_TEXT_SIZE)) return false;
+        at = skip(reader->at, BLANKS ",;");
+        if (*at != '\'' && *at != '"') return true;
+    }
+}
+
+static bool read_variables(struct reader *reader, const struct namelist_variable *variables,
+                           char *values) {
     for (;;) {
         const char *at = reader->at = skip(reader->at, BLANKS ",;");
         if (*at == '/') return true;
         if (is_group_mark(at) && (is_word(at + 1, "end") || is_word(at + 1, ""))) return true;
         if (!*at || is_group_mark(at))
             return syntax_error(reader, reader->group, "has no closing /");
-        const struct variable *variable = variables;
+        const struct namelist_variable *variable = variables;
         while (variable->name && !is_word(at, variable->name)) variable++;
         if (!variable->name) return syntax_error(reader, reader->group, "has no such variable");
-        if (!is_name_with_value(at)) return syntax_error(reader, variable->name, "needs an =");
-        reader->at = skip(skip(at + strlen(variable->name), BLANKS) + 1, BLANKS);
-        if (!read_value(reader, variable, (char *)settings + variable->offset)) return false;
+        if (!read_assignment(reader, variable, values + variable->offset)) return false;
     }
 }
 
 /* As in Fortran, the first group of a name is the one that counts. */
-static bool read_group(struct reader *reader, const char *group, const struct variable *variables,
-                       struct perf_settings *settings) {
-    reader->group = group;
-    reader->at = find_group(reader->text, group + 1);
-    if (!reader->at) return true;
-    if (!read_variables(reader, variables, settings)) return false;
-    if (find_group(reader->at + 1, group + 1))
-        output_warn("%s has %s twice; only the first is read", reader->path, group);
-    return true;
-}
-
-bool namelist_read(const char *path, struct perf_settings *settings) {
-    char *text = NULL;
-    if (!text_file_load(path, &text)) return false;
-    if (!text) return true;
-    struct reader reader = {.path = path, .text = text};
-    bool good = read_group(&reader, "&prof_inparm", prof_inparm, settings);
-    if (good && settings->papi_enable)
-        good = read_group(&reader, "&papi_inparm", papi_inparm, settings);
-    free(text);
-    return good;
+enum namelist_result namelist_read(const char *path, const char *text, const char *group,
+                                   const struct namelist_variable *variables, void *values) {
+    struct reader reader = {path, text, text ? find_group(text, group + 1) : NULL, group};
+    if (!reader.at) return NAMELIST_ABSENT;
+    if (!read_variables(&reader, variables, values)) return NAMELIST_MALFORMED;
+    if (find_group(reader.at + 1, group + 1))
+        output_warn("%s has %s twice; only the first is read", path, group);
+    return NAMELIST_READ;
 }

@@ -1,4 +1,4 @@
-#include "timers/fortran/text_file.h"
+#include "timers/input/text_file.h"
 
 #include "timers/output/files.h"
 

@@ -1,10 +1,11 @@
-/* Reads perf_mod's two namelist groups. The compiler's own reader would do, but for a bad value
- * in the file's last assignment gfortran 12 reports the end of the file, as for an absent group. */
+/* perf_mod's two namelist groups. */
 #pragma once
+
+#include "timers/input/namelist.h"
 
 #include <stdbool.h>
 
-enum { PERF_COUNTERS = 4, PERF_COUNTER_SIZE = 128 };
+enum { PERF_COUNTERS = 4 };
 
 /* The variables of &prof_inparm, each less its "profile_": X(name, kind, default). Unlike in CIME,
  * one rank writes its call tree unless told otherwise. */
@@ -22,16 +23,14 @@ enum { PERF_COUNTERS = 4, PERF_COUNTER_SIZE = 128 };
     X(add_detail, LOGICAL, false)                                                                  \
     X(papi_enable, LOGICAL, false)
 
-enum setting_kind { SETTING_LOGICAL, SETTING_INTEGER, SETTING_TEXT };
-
 /* Holds no pointer, so it can be broadcast. */
 struct perf_settings {
 #define X(name, kind, initial) int name;
     PERF_SETTINGS(X)
 #undef X
-    char counters[PERF_COUNTERS][PERF_COUNTER_SIZE]; /* empty for none */
+    char counters[PERF_COUNTERS][NAMELIST_TEXT_SIZE]; /* empty or PAPI_NO_CTR for none */
 };
 
 /* Changes what the file's namelists set; a missing file or group changes nothing. Returns false
  * after a line on stderr that gives the place and the cause. */
-bool namelist_read(const char *path, struct perf_settings *settings);
+bool perf_settings_read(const char *path, struct perf_settings *settings);
