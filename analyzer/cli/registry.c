@@ -15,6 +15,7 @@
     X(octopus)                                                                                     \
     X(benchmark_action)                                                                            \
     X(bencher)                                                                                     \
+    X(bencher_v1)                                                                                  \
     X(gobench)                                                                                     \
     X(perfetto)                                                                                    \
     X(folded)                                                                                      \

@@ -157,8 +157,8 @@ const struct output output_benchmark_action = {
 
 /* ---- Bencher Metric Format ---- */
 
-static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
-                          FILE *out) {
+/* Version 0: each benchmark's measures. */
+static json_t *bencher_benchmarks(const GPtrArray *tracks) {
     json_t *benchmarks = json_object();
     bool estimated = false;
     FOR_EACH (const struct track, track, tracks) {
@@ -171,10 +171,15 @@ static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArr
                                       "upper_value", range.max));
         estimated |= track->estimated;
     }
-    values_print(benchmarks, out);
     if (estimated)
         warning_print("Some times are estimated from a sample of launches, and this format cannot "
                       "mark them.");
+    return benchmarks;
+}
+
+static void print_bencher(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
+                          FILE *out) {
+    values_print(bencher_benchmarks(tracks), out);
 }
 
 static int write_bencher(const struct options *options, FILE *out, GError **error) {
@@ -183,8 +188,28 @@ static int write_bencher(const struct options *options, FILE *out, GError **erro
 
 const struct output output_bencher = {
     .name = "bencher",
-    .summary = "Bencher Metric Format",
+    .summary = "Bencher Metric Format, version 0",
     .write_runs = write_bencher,
+};
+
+/* Version 1 has a list of a benchmark's variants. Ours have one, without parameters. */
+static void print_bencher_v1(const struct run_set *set G_GNUC_UNUSED, const GPtrArray *tracks,
+                             FILE *out) {
+    json_t *benchmarks = bencher_benchmarks(tracks), *measures;
+    const char *name;
+    json_object_foreach(benchmarks, name, measures)
+        json_object_set_new(benchmarks, name, json_pack("[{sO}]", "measures", measures));
+    values_print(benchmarks, out);
+}
+
+static int write_bencher_v1(const struct options *options, FILE *out, GError **error) {
+    return write_tracks(&(struct tracker){.print = print_bencher_v1}, options, out, error);
+}
+
+const struct output output_bencher_v1 = {
+    .name = "bencher-v1",
+    .summary = "Bencher Metric Format, version 1",
+    .write_runs = write_bencher_v1,
 };
 
 /* ---- Go benchmark data ---- */

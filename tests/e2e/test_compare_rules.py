@@ -355,7 +355,14 @@ def test_bencher_gets_benchmarks_of_measures_with_bounds(tracked):
         assert all(re.fullmatch("[a-z-]{1,64}", slug) for slug in measures)
 
 
-@pytest.mark.parametrize("form", ["benchmark-action", "bencher", "gobench"])
+def test_bencher_v1_has_the_same_measures_in_a_list_of_variants(tracked):
+    first, second = (json.loads(clprof_report("--format", form, tracked).stdout)
+                     for form in ("bencher", "bencher-v1"))
+    assert second == {name: [{"measures": measures}] for name, measures in first.items()}
+    assert second["kernel/blur"][0]["measures"]["latency"]["value"] == 11
+
+
+@pytest.mark.parametrize("form", ["benchmark-action", "bencher", "bencher-v1", "gobench"])
 @pytest.mark.parametrize("error", [0, 0.1])
 def test_other_tools_are_told_of_an_estimate(baseline, form, error):
     done = clprof_report("--format", form, baseline(kernel("a", group([10], error=[error]))))
