@@ -4,6 +4,7 @@
 #include "timers/allocations.h"
 #include "timers/events.h"
 #include "timers/lock.h"
+#include "timers/messages.h"
 #include "timers/queries.h"
 #include "timers/regions.h"
 #include "timers/symbols.h"
@@ -57,10 +58,24 @@ static const struct engine own = {
     .forget_trace = engine_forget_trace,
 };
 
+static const struct engine_v2 own_v2 = {
+    .latest = engine_latest,
+    .zero = engine_zero,
+    .failed_ends = engine_failed_ends,
+    .ends_out_of_order = engine_ends_out_of_order,
+    .warn_on_rank0_only = engine_warn_on_rank0_only,
+    .may_warn = engine_may_warn,
+};
+
 const struct engine *engine = &own;
+const struct engine_v2 *engine_v2 = &own_v2;
 
 const struct engine *clprof_engine_v1(void) {
     return engine;
+}
+
+const struct engine_v2 *clprof_engine_v2(void) {
+    return engine_v2;
 }
 
 /* Lets the child go on timing, without the threads, counters and drivers of its parent. */
@@ -96,7 +111,9 @@ __attribute__((constructor(101))) static void choose_engine(void) {
         void *library = dlopen(search.paths[i], RTLD_LAZY | RTLD_NOLOAD);
         if (!library) continue;
         const struct engine *(*table)(void) = dlsym(library, "clprof_engine_v1");
+        const struct engine_v2 *(*table_v2)(void) = dlsym(library, "clprof_engine_v2");
         if (table) engine = table();
+        if (table) engine_v2 = table_v2 ? table_v2() : NULL;
         dlclose(library);
     }
     if (engine == &own) engine_at_fork(after_fork);

@@ -1,7 +1,7 @@
 /* The table through which clprof.h, GPTL, the Fortran modules and the tracer reach the timers.
  *
- * The libraries that share it may come from different releases. So any change to the layout of this
- * file's structures, or of a REGION_TOTAL in struct record, takes a new number in clprof_engine_v1.
+ * The libraries that share it may come from different releases. So the layout of this file's
+ * structures, and of a REGION_TOTAL in struct record, is fixed. New operations take a new table.
  *
  * Any thread may call. Names are bytes with a length, of any size, and are copied. */
 #pragma once
@@ -155,4 +155,23 @@ struct engine {
     void (*trace_paused)(bool paused);
     void (*collect)(void (*emit)(const struct record *)); /* REGION_TOTALs since the last time */
     void (*forget_trace)(void);                           /* in a forked child */
+};
+
+/* Further operations, which the first release's engine lacks. */
+struct engine_v2 {
+    /* The latest visit that has ended, or 0 without one; the rest is as in thread_sum(). A name
+     * that is open gives its previous visit under the same parent, if it has had one. */
+    int (*latest)(int thread, const char *name, uint64_t *ns);
+
+    /* As reset(), for one name on all threads, or for all with NULL. thread_sum() and latest()
+     * still find what had figures, until reset(). */
+    void (*zero)(const char *name);
+
+    /* In the whole process so far. */
+    uint64_t (*failed_ends)(void);
+    uint64_t (*ends_out_of_order)(void);
+
+    /* While that is set, may_warn() is false and the engine is silent on MPI's other ranks. */
+    void (*warn_on_rank0_only)(bool only);
+    bool (*may_warn)(void);
 };

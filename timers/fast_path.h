@@ -81,7 +81,7 @@ static inline void fast_path_start_unpredicted(struct timers *timers, struct nod
 
 static inline void fast_path_stop(struct timers *timers, struct node *node) {
     uint64_t now = visit_stop_clocks(timers, node, clock_fast_ticks);
-    if (engine_wants_span(timers, node)) engine_span(node, node->begin_ticks, now);
+    if (engine_wants_span(timers, node)) engine_span(node, GET(node->begin_ticks), now);
 }
 
 /* These two do the whole begin or end, or do nothing and return false. */

@@ -49,10 +49,21 @@ static struct extremes with_recent_visits(struct extremes extremes, const struct
 
 /* A thread renews its copy of the settings before it ends any visit after a reset or a pause. So
  * that copy tells whether its recent visits count. */
+static bool recent_visits_count(const struct node *node) {
+    return node->cold->timers->settings.resets >= node->cold->reset_number;
+}
+
 static struct extremes extremes_since_reset(const struct node *node) {
+    struct extremes earlier = node->cold->since_reset;
+    return recent_visits_count(node) ? with_recent_visits(earlier, node) : earlier;
+}
+
+struct latest_visit engine_latest_visit(const struct node *node) {
     const struct node_cold *cold = node->cold;
-    bool counts = cold->timers->settings.resets == engine_settings.resets;
-    return counts ? with_recent_visits(cold->since_reset, node) : cold->since_reset;
+    bool added = GET(node->count) == GET(cold->count_at_add);
+    uint64_t duration = added ? GET(cold->added.latest) : GET(node->measured.latest);
+    if (duration == NO_VISIT || !recent_visits_count(node)) return cold->latest;
+    return (struct latest_visit){true, added ? 0 : duration, added ? duration : 0};
 }
 
 static struct extremes extremes_in_trace(const struct node *node) {
@@ -64,6 +75,7 @@ static struct extremes extremes_in_trace(const struct node *node) {
 void engine_flush_recent(struct timers *timers) {
     for (struct node *node = timers->root.next; node; node = node->next) {
         node->cold->since_reset = extremes_since_reset(node);
+        node->cold->latest = engine_latest_visit(node);
         node->cold->traced.extremes = extremes_in_trace(node);
         node_clear_recent(node);
     }

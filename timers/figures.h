@@ -15,6 +15,9 @@ struct reading engine_read(const struct node *node);
 /* Its figures since the latest reset. */
 struct engine_row engine_read_row(const struct node *node, double ns_per_tick);
 
+/* The latest of its visits that have ended since then. */
+struct latest_visit engine_latest_visit(const struct node *node);
+
 /* Its shortest and longest visit outside the trace's pauses, in nanoseconds; 0 without any. */
 struct range engine_traced_extremes(const struct node *node, double ns_per_tick);
 

@@ -1,6 +1,7 @@
 #include "timers/messages.h"
 
 #include "timers/lock.h"
+#include "timers/mpi_abi.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -29,10 +30,25 @@ int engine_flush(FILE *stream) {
     return fflush(stream) != 0 ? -errno : ferror(stream) ? -EIO : 0;
 }
 
+static atomic_bool rank0_only;
+
+/* The rank is remembered, because MPI no longer tells it after MPI_Finalize. */
+bool engine_may_warn(void) {
+    static _Atomic int rank = -1;
+    if (!rank0_only) return true;
+    if (rank < 0 && mpi_abi_running()) rank = mpi_abi_rank(mpi_abi_world());
+    return rank <= 0;
+}
+
+void engine_warn_on_rank0_only(bool only) {
+    rank0_only = only;
+}
+
 /* Returns how many warnings there have been with this one, or 0 if it is not to be shown. */
 static int count_warning(struct string subject) {
     static _Atomic int warnings;
-    if (warnings >= MAX_WARNINGS) return 0; /* first, so that no further names are stored */
+    /* First, so that no further names are stored. */
+    if (warnings >= MAX_WARNINGS || !engine_may_warn()) return 0;
     struct clprof_name *name = engine_intern(subject);
     if (!name) return 0;
     engine_lock();

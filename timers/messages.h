@@ -20,3 +20,7 @@ static inline void engine_warn_once(const char *message) {
 
 /* Says so, once, and returns -ENOMEM. */
 int engine_out_of_memory(void);
+
+/* As in struct engine_v2. */
+void engine_warn_on_rank0_only(bool only);
+bool engine_may_warn(void);

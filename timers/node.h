@@ -57,6 +57,12 @@ struct recent {
     _Atomic uint64_t latest, min, max;
 };
 
+/* A measured visit has ticks, and an added one nanoseconds. */
+struct latest_visit {
+    bool exists;
+    uint64_t ticks, ns;
+};
+
 /* What the trace has of a node. It leaves out the pauses, and ignores resets. */
 struct traced_figures {
     uint64_t baseline[FIGURE_COUNTERS]; /* the node's figures at the latest update */
@@ -74,8 +80,8 @@ struct node_cold {
     _Atomic bool interval;
     _Atomic uint64_t recursions, operations, bytes, added_ns;
     _Atomic uint64_t counters[ENGINE_MAX_COUNTERS];
-    struct recent added;   /* in nanoseconds */
-    uint64_t count_at_add; /* the node's count after the latest added time */
+    struct recent added;                        /* in nanoseconds */
+    _Atomic uint64_t count_at_add, added_ticks; /* the count and the time at the latest addition */
 
     /* Of the open visit. */
     bool excluded; /* from its parent's total */
@@ -85,7 +91,10 @@ struct node_cold {
 
     /* Under the lock. */
     uint64_t at_reset[FIGURES];
+    uint64_t reset_number;       /* the settings' resets after the latest one of this node */
+    bool zeroed;                 /* it had figures that engine_zero() took */
     struct extremes since_reset; /* of the visits before the recent ones */
+    struct latest_visit latest;  /* the same */
     struct traced_figures traced;
 };
 
@@ -101,7 +110,7 @@ struct node {
     struct stopwatch total, self;
     _Atomic uint64_t ended_ticks; /* total.ticks at the latest end */
     _Atomic uint64_t count;
-    uint64_t begin_ticks;
+    _Atomic uint64_t begin_ticks;
     struct recent measured; /* in ticks */
     /* The name as the program last passed it, and the thread's affix at that time. */
     const struct clprof_name *base, *affix;

@@ -7,20 +7,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
-
-void engine_reset(void) {
-    engine_lock();
-    engine_settings.resets++;
-    engine_version++;
-    for (struct timers *timers = engine_threads; timers; timers = timers->next) {
-        for (struct node *node = timers->root.next; node; node = node->next) {
-            struct reading now = engine_read(node);
-            memcpy(node->cold->at_reset, now.figures, sizeof now.figures);
-            node->cold->since_reset = NO_EXTREMES;
-        }
-    }
-    engine_unlock();
-}
+#include <sys/param.h>
 
 /* A node outlives a reset, but is not shown again until it is visited. */
 static bool has_figures(const struct engine_row *row) {
@@ -90,7 +77,7 @@ struct engine_snapshot *engine_snapshot(void) {
 
 /* ---- One name, at a cost that does not grow with the number of other names ---- */
 
-static const struct node *first_node_named(struct string text) {
+static struct node *first_node_named(struct string text) {
     const struct clprof_name *name = text.data ? engine_find_name(text) : NULL;
     return name ? name->nodes : NULL;
 }
@@ -150,32 +137,69 @@ static const struct timers *timers_of(int thread) {
     return timers;
 }
 
-static bool add_paths(const struct timers *timers, struct string name,
-                      struct engine_thread_sum *sum) {
+/* With the caller's prefixes. Not under the lock. */
+static struct string name_for_caller(const char *name) {
+    struct timers *caller = engine_enter();
+    return caller ? engine_full_name(caller, engine_text(name)) : engine_text(name);
+}
+
+static bool is_known(const struct node *node, const struct engine_row *row) {
+    return has_figures(row) || node->cold->zeroed;
+}
+
+struct paths {
+    struct engine_thread_sum sum;
+    uint64_t latest_ns, latest_at_ticks;
+};
+
+static bool add_paths(const struct timers *timers, struct string name, struct paths *paths) {
+    struct engine_thread_sum *sum = &paths->sum;
     double ns_per_tick = clock_ns_per_tick();
     bool found = false;
     for (const struct node *node = first_node_named(name); node; node = node->cold->next_of_name) {
         if (node->cold->timers != timers) continue;
         struct engine_row row = engine_read_row(node, ns_per_tick);
-        found |= has_figures(&row);
+        found |= is_known(node, &row);
         sum->count += row.count;
         sum->total_ns += row.total_ns;
         sum->running |= row.running;
         for (int i = 0; i < ENGINE_MAX_COUNTERS; i++) sum->counters[i] += row.counters[i];
+
+        /* A name's visits under different parents never overlap, so their begins order them. */
+        struct latest_visit latest = engine_latest_visit(node);
+        uint64_t begin_ticks = GET(node->begin_ticks), added_ticks = GET(node->cold->added_ticks);
+        uint64_t at_ticks = MAX(begin_ticks, added_ticks);
+        if (!latest.exists || at_ticks < paths->latest_at_ticks) continue;
+        paths->latest_at_ticks = at_ticks;
+        paths->latest_ns = clock_to_ns(latest.ticks, ns_per_tick) + latest.ns;
     }
     return found;
 }
 
-int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum) {
-    struct timers *caller = engine_enter();
-    struct string base = engine_text(name), full = caller ? engine_full_name(caller, base) : base;
+static int read_paths(int thread, const char *name, struct paths *paths) {
+    struct string full = name_for_caller(name);
     engine_lock();
-    *sum = (struct engine_thread_sum){.counter_count = engine_settings.counter_count};
-    memcpy(sum->counter_names, engine_settings.counter_names, sizeof sum->counter_names);
+    *paths = (struct paths){.sum.counter_count = engine_settings.counter_count};
+    memcpy(paths->sum.counter_names, engine_settings.counter_names,
+           sizeof paths->sum.counter_names);
     const struct timers *timers = timers_of(thread);
-    bool found = add_paths(timers, full, sum) || add_paths(timers, base, sum);
+    bool found = add_paths(timers, full, paths) || add_paths(timers, engine_text(name), paths);
     engine_unlock();
     return found ? 0 : -ENOENT;
+}
+
+int engine_thread_sum(int thread, const char *name, struct engine_thread_sum *sum) {
+    struct paths paths;
+    int error = read_paths(thread, name, &paths);
+    *sum = paths.sum;
+    return error;
+}
+
+int engine_latest(int thread, const char *name, uint64_t *ns) {
+    struct paths paths;
+    int error = read_paths(thread, name, &paths);
+    *ns = paths.latest_ns;
+    return error;
 }
 
 size_t engine_thread_names(int thread, size_t index, const char **name) {
@@ -203,4 +227,40 @@ int engine_last_thread(void) {
         if (timers->number > last) last = timers->number;
     engine_unlock();
     return last;
+}
+
+/* ---- Resetting ---- */
+
+static void reset_node(struct node *node, bool stays_known) {
+    struct engine_row row = engine_read_row(node, 1);
+    struct reading now = engine_read(node);
+    memcpy(node->cold->at_reset, now.figures, sizeof now.figures);
+    node->cold->zeroed = stays_known && is_known(node, &row);
+    node->cold->reset_number = engine_settings.resets;
+    node->cold->since_reset = NO_EXTREMES;
+    node->cold->latest = (struct latest_visit){0};
+}
+
+static void reset(const char *name, bool stays_known) {
+    struct string full = name ? name_for_caller(name) : (struct string){0};
+    engine_lock();
+    engine_settings.resets++;
+    engine_version++;
+    if (name) {
+        struct node *node = first_node_named(full) ?: first_node_named(engine_text(name));
+        for (; node; node = node->cold->next_of_name) reset_node(node, stays_known);
+    } else {
+        for (struct timers *timers = engine_threads; timers; timers = timers->next)
+            for (struct node *node = timers->root.next; node; node = node->next)
+                reset_node(node, stays_known);
+    }
+    engine_unlock();
+}
+
+void engine_reset(void) {
+    reset(NULL, false);
+}
+
+void engine_zero(const char *name) {
+    reset(name, true);
 }

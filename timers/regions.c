@@ -91,11 +91,22 @@ int engine_begin_handle(clprof_handle handle) {
 
 /* ---- End ---- */
 
+static _Atomic uint64_t failed_ends, ends_out_of_order;
+
+uint64_t engine_failed_ends(void) {
+    return failed_ends;
+}
+
+uint64_t engine_ends_out_of_order(void) {
+    return ends_out_of_order;
+}
+
 /* Regions that are still open inside `outer` stop with it, so that later ones get the right parent
  * whether or not their ends ever come. */
 static void close_inner_regions(struct timers *timers, const struct node *outer) {
     struct string inner = engine_name_text(timers->current->name);
     struct string names[] = {engine_name_text(outer->name), inner, inner};
+    ends_out_of_order++;
     engine_warn(inner,
                 "region \"%\" ended while \"%\" was still open inside it; "
                 "later regions are placed outside \"%\"",
@@ -156,6 +167,7 @@ __attribute__((noinline)) static int end(struct string base) {
     if (timers->ignored_begins && end_ignored(timers, base, node)) return 0;
     if (!node) {
         if (end_late(timers, full)) return 0;
+        failed_ends++;
         engine_warn(full, "region \"%\" ended but was not open on this thread; ignored",
                     (struct string[]){full});
         return -1;
@@ -197,7 +209,7 @@ static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
     struct recent *added = &node->cold->added;
     uint64_t each_ns = calls ? ns / calls : ns, count = GET(node->count);
     uint64_t latest_ns = GET(added->latest), latest_ticks = GET(node->measured.latest);
-    if (calls == 0 && count == node->cold->count_at_add) {
+    if (calls == 0 && count == GET(node->cold->count_at_add)) {
         each_ns = latest_ns == NO_VISIT ? NO_VISIT : latest_ns + ns;
     } else {
         visit_add_to_extremes(added, latest_ns);
@@ -209,7 +221,8 @@ static void add_calls(struct node *node, uint64_t ns, uint64_t calls) {
     }
     PUT(added->latest, each_ns);
     ADD(node->cold->added_ns, ns);
-    PUT(node->count, node->cold->count_at_add = count + calls);
+    PUT(node->cold->count_at_add, count + calls);
+    PUT(node->count, count + calls);
 }
 
 static int add(struct string base, uint64_t ns, uint64_t calls, bool interval) {
@@ -220,7 +233,10 @@ static int add(struct string base, uint64_t ns, uint64_t calls, bool interval) {
     struct node *node = node_named(timers, parent, base);
     if (!node) return engine_out_of_memory();
     add_calls(node, ns, calls);
-    if (!interval) return 0;
+    if (!interval) {
+        PUT(node->cold->added_ticks, clock_ticks());
+        return 0;
+    }
     PUT(node->cold->interval, true);
     if (engine_wants_span(timers, node)) {
         uint64_t now = clock_ticks();

@@ -27,7 +27,7 @@ ALWAYS_INLINE void visit_start_clocks(struct timers *timers, struct node *node,
     PUT(node->level, 1);
     PUT(node->total.since, now);
     PUT(node->self.since, now);
-    node->begin_ticks = now;
+    PUT(node->begin_ticks, now);
     timers->current = node;
     timers->prediction = &node->after_begin;
 }
@@ -76,7 +76,7 @@ ALWAYS_INLINE void visit_start(struct timers *timers, struct node *node, bool ex
     uint64_t since = excluded ? stopwatch_halt(&parent->total) : 0;
     visit_start_clocks(timers, node, clock_ticks);
     if (!has_tools && !excluded) return;
-    if (excluded) ADD(parent->total.ticks, node->begin_ticks - since);
+    if (excluded) ADD(parent->total.ticks, GET(node->begin_ticks) - since);
     node->cold->excluded = excluded;
     timers->slow_visits++;
     timers->fast_version = 0;
@@ -102,6 +102,6 @@ ALWAYS_INLINE uint64_t visit_stop(struct timers *timers) {
         timers->slow_visits--;
         visit_update_fast_path(timers);
     }
-    if (engine_wants_span(timers, node)) engine_span(node, node->begin_ticks, now);
+    if (engine_wants_span(timers, node)) engine_span(node, GET(node->begin_ticks), now);
     return now;
 }

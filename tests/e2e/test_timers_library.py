@@ -29,7 +29,7 @@ def test_every_call_is_exported_tried_and_in_the_manual():
         assert not declared() - set(re.findall(r"clprof_\w+", (ROOT / path).read_text())), path
     assert declared() <= exports(TIMERS) & exports(TRACER)
     others = {name for name in exports(TIMERS) - declared() if "gptl" not in name.lower()}
-    assert others == {"clprof_engine_v1"}
+    assert others == {"clprof_engine_v1", "clprof_engine_v2"}
 
 
 def test_the_library_needs_only_libc():
