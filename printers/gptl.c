@@ -46,9 +46,12 @@ static void write_figures(FILE *file, const struct timer_table *table,
         fprintf(file, " %6" PRIu64 " ", figures->recursions);
     else
         fputs("    -   ", file);
-    cell_printf(file, "%12.6f %12.6f %12.6f %16.6f \n", cell_seconds(figures->total_ns),
-                cell_seconds(figures->max_ns), cell_seconds(figures->min_ns),
-                overhead_seconds(table, figures->count));
+    cell_printf(file, "%12.6f %12.6f %12.6f ", cell_seconds(figures->total_ns),
+                cell_seconds(figures->max_ns), cell_seconds(figures->min_ns));
+    if (table->style.no_overhead)
+        fprintf(file, "%16s \n", "-"); /* PACE counts the columns */
+    else
+        cell_printf(file, "%16.6f \n", overhead_seconds(table, figures->count));
 }
 
 /* `parents` gets a top row for each name of each thread, and under it one for each parent. */
@@ -94,22 +97,32 @@ static void write_thread(FILE *file, const struct timer_table *table, struct thr
         write_figures(file, table, &row->figures);
         calls += row->figures.count;
     }
-    cell_printf(file, "\nOverhead sum = %9.3g wallclock seconds\nTotal calls  = %" PRIu64 "\n",
-                overhead_seconds(table, calls), calls);
+    if (!table->style.no_overhead)
+        cell_printf(file, "\nOverhead sum = %9.3g wallclock seconds",
+                    overhead_seconds(table, calls));
+    fprintf(file, "\nTotal calls  = %" PRIu64 "\n", calls);
 }
 
-/* Names come last and unquoted here, so that a search for a quoted name finds the tree's row. */
-static void write_self_times(FILE *file, const struct timer_table *table,
-                             struct thread_rows thread) {
+static uint64_t so_far_ns(const struct timer_row *row) {
+    return row->figures.total_ns + row->figures.open_ns;
+}
+
+/* Names come last and unquoted here, so that a search for a quoted name finds the tree's row.
+ * `first` is the first timer of the first thread. */
+static void write_self_times(FILE *file, const struct timer_table *table, struct thread_rows thread,
+                             const struct timer_row *first) {
+    double percent_per_ns = so_far_ns(first) ? 100 / (double)so_far_ns(first) : 0;
     fprintf(file, "\nSelf time on thread %" PRIu32 ", open calls included:\n%16s %16s",
             (*thread.begin)->thread, "Wallclock", "Self");
+    if (table->style.percent) fprintf(file, " %12s", "%_of_first");
     for (unsigned i = 0; i < table->counter_count; i++)
         fprintf(file, " %20s", table->counter_names[i]);
     fputs("  Timer\n", file);
     EACH_ROW(row, thread) {
-        cell_printf(file, "%16.9f %16.9f",
-                    cell_seconds(row->figures.total_ns + row->figures.open_ns),
+        cell_printf(file, "%16.9f %16.9f", cell_seconds(so_far_ns(row)),
                     cell_seconds(row->figures.self_ns));
+        if (table->style.percent)
+            cell_printf(file, " %12.2f", (double)so_far_ns(row) * percent_per_ns);
         for (unsigned i = 0; i < table->counter_count; i++)
             fprintf(file, " %20" PRIu64, row->figures.counters[i]);
         fprintf(file, "  %*s", 2 * (int)row->level, "");
@@ -194,19 +207,20 @@ static void write_overheads(FILE *file, const struct timer_table *table, struct 
 
 static void write_sections(FILE *file, const struct timer_table *table, struct timer_row **tops,
                            const struct timer_table *shared) {
-    fputs("Written by clprof " CLPROF_VERSION ". Times are in seconds.\n"
-          "A timer has a row under each of its parents, with the time spent there; * marks one "
-          "that has several.\n",
-          file);
+    fputs("Written by clprof " CLPROF_VERSION ". Times are in seconds.\n", file);
+    if (!table->style.no_preamble)
+        fputs("A timer has a row under each of its parents, with the time spent there; * marks one "
+              "that has several.\n",
+              file);
     struct thread_rows thread = thread_at(tops);
     do write_thread(file, table, thread);
     while (thread = thread_at(thread.end), *thread.begin);
-    if (*thread_at(tops).end) {
+    if (*thread_at(tops).end && !table->style.no_threads_compared) {
         write_shared(file, table, shared);
-        write_overheads(file, table, tops);
+        if (!table->style.no_overhead) write_overheads(file, table, tops);
     }
     for (thread = thread_at(tops); *thread.begin; thread = thread_at(thread.end))
-        write_self_times(file, table, thread);
+        write_self_times(file, table, thread, *tops);
 }
 
 int gptl_write_tree(FILE *file, struct timer_table *table) {
@@ -219,7 +233,7 @@ int gptl_write_tree(FILE *file, struct timer_table *table) {
     if (!tops || !names) error = -ENOMEM;
     if (!error) {
         write_sections(file, table, tops, &shared);
-        write_parents(file, names);
+        if (!table->style.no_parents) write_parents(file, names);
     }
     free(tops);
     free(names);

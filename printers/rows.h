@@ -34,6 +34,11 @@ struct timer_row {
     const char *name;
 };
 
+/* What GPTL's options take out of its call tree file, or put in. */
+struct tree_style {
+    bool no_preamble, no_overhead, no_threads_compared, no_parents, percent;
+};
+
 /* All zero is an empty table. */
 struct timer_table {
     struct timer_row *first, *last; /* the top rows of all threads, in the order they were added */
@@ -43,6 +48,7 @@ struct timer_table {
     const char *counter_names[TIMER_MAX_COUNTERS];
     unsigned counter_count;
     double call_overhead_ns; /* what timing one call costs, or 0 if that is not known */
+    struct tree_style style;
 };
 
 /* Finds the row, or adds an empty one after its siblings. `parent` is NULL at the top. The name is

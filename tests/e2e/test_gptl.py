@@ -47,7 +47,7 @@ def test_each_failure_is_one_line_and_may_end_the_program(tmp_path):
 def test_queries_read_one_timer_of_one_thread(trace, via):
     run = trace(timed.build("gptl_calls.c"), "queries", via=via, OMP_WAIT_POLICY="passive")
     assert run.stdout.split()[:-1] == ["halo", "ocean", "a:halo", "work"]
-    assert [line[:16] for line in run.stderr.splitlines()] == ["clprof: GPTLget_"] * 6
+    assert [line[:16] for line in run.stderr.splitlines()] == ["clprof: GPTLget_"] * 5
 
 
 def test_memory_is_in_kib(tmp_path):

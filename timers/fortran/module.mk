@@ -23,7 +23,7 @@ endif
 define compile_fortran
 @mkdir -p $(@D) $(FORTRAN_INCLUDE)
 $(FC) -std=f2018 -fPIC -frecursive -fno-semantic-interposition -fno-plt -flto $(WARNINGS) \
-    $(SANITIZER) $(FFLAGS) $(1) -J$(FORTRAN_INCLUDE) -c $< -o $@
+    $(SANITIZER) $(FFLAGS) $(1) -Itimers/gptl -J$(FORTRAN_INCLUDE) -c $< -o $@
 endef
 
 $(call fortran_objects,%): timers/fortran/%.f90
@@ -32,6 +32,7 @@ $(call fortran_objects,%): timers/fortran/%.f90
 $(call fortran_objects,%): timers/fortran/%.F90
 	$(call compile_fortran,-DPROFILE_ON)
 
+$(call fortran_objects,gptl): timers/gptl/gptl_constants.inc
 $(call fortran_objects,clprof): $(call fortran_objects,clprof_c)
 $(call fortran_objects,clprof perf_mod): $(call fortran_objects,clprof_text)
 $(call fortran_objects,profiling_oct_m profiler): $(call fortran_objects,clprof)

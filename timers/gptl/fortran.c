@@ -2,7 +2,8 @@
  * their lengths last. A length is an int or a size_t, which arrive in the same register or, on
  * little-endian machines, at the same place on the stack. */
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/timing.h"
+#include "timers/gptl/handles.h"
+#include "timers/gptl/status.h"
 #include "timers/mpi_abi.h"
 
 #include <stdlib.h>
@@ -16,10 +17,9 @@
     __attribute__((visibility("default"), alias("entry_" #lower))) int gptl##lower parameters,     \
         gptl##lower##_ parameters, gptl##lower##__ parameters, GPTL##UPPER parameters;
 
-#define UNUSED __attribute__((unused))
-
+/* Without blanks, and without the terminator that some programs add. One test finds both. */
 static int trimmed(const char *text, int length) {
-    while (length > 0 && text[length - 1] == ' ') length--;
+    while (length > 0 && (text[length - 1] & ~' ') == 0) length--;
     return length;
 }
 
@@ -27,7 +27,7 @@ static int trimmed(const char *text, int length) {
 #define WITH_TERMINATED(text, length, call)                                                        \
     ({                                                                                             \
         char *terminated = strndup(text, trimmed(text, length));                                   \
-        int result = terminated ? (call) : timing_result(-1);                                      \
+        int result = terminated ? (call) : status_result(-1);                                      \
         free(terminated);                                                                          \
         result;                                                                                    \
     })
@@ -47,8 +47,24 @@ static int padded_region_name(int thread, int index, char *name, int length) {
     return 0;
 }
 
+static int padded_event_name(int code, char *name, int length) {
+    char found[GPTL_EVENT_NAME_SIZE];
+    if (GPTLevent_code_to_name(code, found)) return -1;
+    int size = (int)strlen(found);
+    if (size > length) return STATUS_ERROR("gptlevent_code_to_name: no room for %s", found);
+    memset(mempcpy(name, found, size), ' ', length - size);
+    return 0;
+}
+
 /* ---- Options ---- */
 
+/* A subroutine, whose caller ignores what it returns. No unit is needed. */
+ENTRY(process_namelist, PROCESS_NAMELIST,
+      (const char *path, __attribute__((unused)) const int *unit, int *outcome, int length),
+      *outcome = WITH_TERMINATED(path, length, GPTLprocess_namelist(terminated)))
+ENTRY(_papilibraryinit, _PAPILIBRARYINIT, (void), GPTL_PAPIlibraryinit())
+ENTRY(event_code_to_name, EVENT_CODE_TO_NAME, (const int *code, char *name, int length),
+      padded_event_name(*code, name, length))
 ENTRY(setoption, SETOPTION, (const int *option, const int *value), GPTLsetoption(*option, *value))
 ENTRY(setutr, SETUTR, (const int *option), GPTLsetutr(*option))
 ENTRY(event_name_to_code, EVENT_NAME_TO_CODE, (const char *name, int *code, int length),
@@ -56,6 +72,10 @@ ENTRY(event_name_to_code, EVENT_NAME_TO_CODE, (const char *name, int *code, int 
 ENTRY(initialize, INITIALIZE, (void), GPTLinitialize())
 ENTRY(finalize, FINALIZE, (void), GPTLfinalize())
 ENTRY(reset, RESET, (void), GPTLreset())
+ENTRY(reset_timer, RESET_TIMER, (const char *name, int length),
+      WITH_TERMINATED(name, length, GPTLreset_timer(terminated)))
+ENTRY(num_errors, NUM_ERRORS, (void), GPTLnum_errors())
+ENTRY(num_warn, NUM_WARN, (void), GPTLnum_warn())
 ENTRY(enable, ENABLE, (void), GPTLenable())
 ENTRY(disable, DISABLE, (void), GPTLdisable())
 
@@ -63,11 +83,12 @@ ENTRY(disable, DISABLE, (void), GPTLdisable())
 
 ENTRY(start, START, (const char *name, int length), GPTLstartf(name, trimmed(name, length)))
 ENTRY(stop, STOP, (const char *name, int length), GPTLstopf(name, trimmed(name, length)))
-ENTRY(init_handle, INIT_HANDLE, (const char *name, void *handle), GPTLinit_handle(name, handle))
-ENTRY(start_handle, START_HANDLE, (const char *name, UNUSED void *handle, int length),
-      entry_start(name, length))
-ENTRY(stop_handle, STOP_HANDLE, (const char *name, UNUSED void *handle, int length),
-      entry_stop(name, length))
+ENTRY(init_handle, INIT_HANDLE, (const char *name, void *handle, int length),
+      handles_init(name, trimmed(name, length), handle))
+ENTRY(start_handle, START_HANDLE, (const char *name, void *handle, int length),
+      handles_start(name, trimmed(name, length), handle))
+ENTRY(stop_handle, STOP_HANDLE, (const char *name, void *handle, int length),
+      handles_stop(name, trimmed(name, length), handle))
 ENTRY(startstop_val, STARTSTOP_VAL, (const char *name, const double *seconds, int length),
       GPTLstartstop_valsf(name, trimmed(name, length), *seconds, 1))
 ENTRY(startstop_vals, STARTSTOP_VALS,
@@ -94,6 +115,9 @@ ENTRY(querycounters, QUERYCOUNTERS,
 ENTRY(get_wallclock, GET_WALLCLOCK,
       (const char *name, const int *thread, double *seconds, int length),
       WITH_TERMINATED(name, length, GPTLget_wallclock(terminated, *thread, seconds)))
+ENTRY(get_wallclock_latest, GET_WALLCLOCK_LATEST,
+      (const char *name, const int *thread, double *seconds, int length),
+      WITH_TERMINATED(name, length, GPTLget_wallclock_latest(terminated, *thread, seconds)))
 ENTRY(get_count, GET_COUNT, (const char *name, const int *thread, int *count, int length),
       WITH_TERMINATED(name, length, GPTLget_count(terminated, *thread, count)))
 ENTRY(get_eventvalue, GET_EVENTVALUE,
@@ -108,6 +132,8 @@ ENTRY(get_regionname, GET_REGIONNAME, (const int *thread, const int *index, char
       padded_region_name(*thread, *index, name, length))
 ENTRY(get_memusage, GET_MEMUSAGE, (int *size, int *rss, int *share, int *text, int *datastack),
       GPTLget_memusage(size, rss, share, text, datastack))
+ENTRY(get_max_rss, GET_MAX_RSS, (float *rss), GPTLget_max_rss(rss))
+ENTRY(get_procsiz, GET_PROCSIZ, (float *size, float *rss), GPTLget_procsiz(size, rss))
 
 /* ---- Printing ---- */
 

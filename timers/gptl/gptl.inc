@@ -1,38 +1,5 @@
 ! GPTL's constants and functions, for fixed and free form. See gptl.h.
-      integer, parameter :: GPTLsync_mpi = 0
-      integer, parameter :: GPTLwall = 1
-      integer, parameter :: GPTLcpu = 2
-      integer, parameter :: GPTLabort_on_error = 3
-      integer, parameter :: GPTLoverhead = 4
-      integer, parameter :: GPTLdepthlimit = 5
-      integer, parameter :: GPTLverbose = 6
-      integer, parameter :: GPTLnarrowprint = 7
-      integer, parameter :: GPTLpercent = 9
-      integer, parameter :: GPTLpersec = 10
-      integer, parameter :: GPTLmultiplex = 11
-      integer, parameter :: GPTLdopr_preamble = 12
-      integer, parameter :: GPTLdopr_threadsort = 13
-      integer, parameter :: GPTLdopr_multparent = 14
-      integer, parameter :: GPTLdopr_collision = 15
-      integer, parameter :: GPTLprint_method = 16
-      integer, parameter :: GPTLprofile_ovhd = 27
-      integer, parameter :: GPTLdopr_quotes = 28
-      integer, parameter :: GPTLprint_mode = 50
-      integer, parameter :: GPTLtablesize = 51
-      integer, parameter :: GPTLmaxthreads = 52
-      integer, parameter :: GPTLgettimeofday = 1
-      integer, parameter :: GPTLnanotime = 2
-      integer, parameter :: GPTLread_real_time = 3
-      integer, parameter :: GPTLmpiwtime = 4
-      integer, parameter :: GPTLclockgettime = 5
-      integer, parameter :: GPTLpapitime = 6
-      integer, parameter :: GPTLplacebo = 7
-      integer, parameter :: GPTLfirst_parent = 1
-      integer, parameter :: GPTLlast_parent = 2
-      integer, parameter :: GPTLmost_frequent = 3
-      integer, parameter :: GPTLfull_tree = 4
-      integer, parameter :: GPTLprint_write = 1
-      integer, parameter :: GPTLprint_append = 2
+      include 'gptl_constants.inc'
 
       integer, external :: gptlsetoption
       integer, external :: gptlsetutr
@@ -68,10 +35,20 @@
       integer, external :: gptlget_nregions
       integer, external :: gptlget_regionname
       integer, external :: gptlprint_memusage
+      integer, external :: gptlget_wallclock_latest
+      integer, external :: gptlget_procsiz
+      integer, external :: gptlreset_timer
+      integer, external :: gptlnum_errors
+      integer, external :: gptlnum_warn
+      integer, external :: gptl_papilibraryinit
+      integer, external :: gptlevent_code_to_name
 
-! Outside CIME's fork this takes one real, which must not compile here.
-      interface
+! This takes five integers in CIME's fork, and one real elsewhere.
+      interface gptlget_memusage
         integer function gptlget_memusage(size, rss, share, text, stack)
           integer, intent(out) :: size, rss, share, text, stack
         end function gptlget_memusage
+        integer function gptlget_max_rss(rss)
+          real, intent(out) :: rss
+        end function gptlget_max_rss
       end interface

@@ -1,5 +1,6 @@
 # GPTL's headers go in a folder of their own, where they cannot replace those of a real GPTL.
-GPTL_HEADERS := $(BUILD)/include/clprof/gptl.h $(BUILD)/include/clprof/gptl.inc
+GPTL_HEADERS := $(patsubst timers/gptl/%,$(BUILD)/include/clprof/%, \
+    $(wildcard timers/gptl/gptl*.h timers/gptl/gptl*.inc))
 ALL += $(GPTL_HEADERS)
 INSTALLS += install-gptl
 

@@ -2,22 +2,20 @@
 #include "printers/cells.h"
 #include "timers/engine.h"
 #include "timers/gptl/gptl.h"
-#include "timers/gptl/timing.h"
-#include "timers/output/process_sizes.h"
+#include "timers/gptl/options.h"
+#include "timers/gptl/status.h"
 
-#include <limits.h>
 #include <string.h>
+
+static int no_such_timer(const char *function, const char *name) {
+    return STATUS_ERROR("%s: that thread has no timer \"%s\"", function, name);
+}
 
 static int sum_of(const char *function, const char *name, int thread,
                   struct engine_thread_sum *sum) {
     *sum = (struct engine_thread_sum){0};
-    if (timing_require_initialized(function)) return -1;
-    if (engine->thread_sum(thread, name, sum) == 0) return 0;
-    return TIMING_ERROR("%s: that thread has no timer \"%s\"", function, name);
-}
-
-static int as_int(uint64_t count) {
-    return count < INT_MAX ? (int)count : INT_MAX;
+    if (status_require_initialized(function)) return -1;
+    return engine->thread_sum(thread, name, sum) ? no_such_timer(function, name) : 0;
 }
 
 static void copy_counters(const struct engine_thread_sum *sum, long long *counters, int capacity) {
@@ -29,7 +27,7 @@ int GPTLquery(const char *name, int thread, int *count, int *running, double *se
               double *sys, long long *counters, int capacity) {
     struct engine_thread_sum sum;
     int result = sum_of(__func__, name, thread, &sum);
-    *count = as_int(sum.count);
+    *count = status_int(sum.count);
     *running = sum.running;
     *seconds = cell_seconds(sum.total_ns);
     *usr = *sys = 0;
@@ -40,7 +38,7 @@ int GPTLquery(const char *name, int thread, int *count, int *running, double *se
 int GPTLquerycounters(const char *name, int thread, long long *counters) {
     struct engine_thread_sum sum;
     int result = sum_of(__func__, name, thread, &sum);
-    copy_counters(&sum, counters, timing_counter_count());
+    copy_counters(&sum, counters, options_counter_count());
     return result;
 }
 
@@ -51,10 +49,19 @@ int GPTLget_wallclock(const char *name, int thread, double *seconds) {
     return result;
 }
 
+int GPTLget_wallclock_latest(const char *name, int thread, double *seconds) {
+    *seconds = 0;
+    if (status_require_initialized(__func__) || status_require_v2(__func__)) return -1;
+    uint64_t ns = 0;
+    if (engine_v2->latest(thread, name, &ns)) return no_such_timer(__func__, name);
+    *seconds = cell_seconds(ns);
+    return 0;
+}
+
 int GPTLget_count(const char *name, int thread, int *count) {
     struct engine_thread_sum sum;
     int result = sum_of(__func__, name, thread, &sum);
-    *count = as_int(sum.count);
+    *count = status_int(sum.count);
     return result;
 }
 
@@ -67,12 +74,12 @@ int GPTLget_eventvalue(const char *name, const char *event, int thread, double *
         *value = (double)sum.counters[i];
         return 0;
     }
-    return TIMING_ERROR("%s: %s is not being counted", __func__, event);
+    return STATUS_ERROR("%s: %s is not being counted", __func__, event);
 }
 
 int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
     *longest = *imbalance = 0;
-    if (timing_require_initialized(__func__)) return -1;
+    if (status_require_initialized(__func__)) return -1;
     int threads = engine->last_thread() + 1;
     uint64_t longest_ns = 0, all_ns = 0;
     bool found = false;
@@ -85,42 +92,21 @@ int GPTLget_threadwork(const char *name, double *longest, double *imbalance) {
     *longest = cell_seconds(longest_ns);
     *imbalance = *longest - cell_seconds(all_ns) / threads;
     if (found) return 0;
-    return TIMING_ERROR("%s: there is no timer \"%s\"", __func__, name);
+    return STATUS_ERROR("%s: there is no timer \"%s\"", __func__, name);
 }
 
 int GPTLget_nregions(int thread, int *count) {
     *count = 0;
-    if (timing_require_initialized(__func__)) return -1;
-    *count = as_int(engine->thread_names(thread, SIZE_MAX, NULL));
+    if (status_require_initialized(__func__)) return -1;
+    *count = status_int(engine->thread_names(thread, SIZE_MAX, NULL));
     return 0;
 }
 
 int GPTLget_regionname(int thread, int index, char *name, int capacity) {
-    if (timing_require_initialized(__func__)) return -1;
+    if (status_require_initialized(__func__)) return -1;
     const char *found = NULL;
     if (index >= 0) engine->thread_names(thread, (size_t)index, &found);
     if (capacity > 0) strncpy(name, found ? found : "", (size_t)capacity);
     if (found) return 0;
-    return TIMING_ERROR("%s: that thread has no timer number %d", __func__, index);
-}
-
-int GPTLget_memusage(int *size, int *rss, int *share, int *text, int *datastack) {
-    struct process_sizes sizes;
-    int error = output_process_sizes(&sizes);
-    *size = as_int(sizes.virtual_bytes / 1024);
-    *rss = as_int(sizes.resident_bytes / 1024);
-    *share = as_int(sizes.shared_bytes / 1024);
-    *text = as_int(sizes.text_bytes / 1024);
-    *datastack = as_int(sizes.data_bytes / 1024);
-    if (!error) return 0;
-    return TIMING_ERROR("%s: cannot read /proc/self/statm: %s", __func__, strerror(-error));
-}
-
-int GPTLprint_memusage(const char *label) {
-    int size, rss, share, text, datastack;
-    if (GPTLget_memusage(&size, &rss, &share, &text, &datastack)) return -1;
-    cell_printf(
-        stdout, "%s sysmem size=%.1f MB rss=%.1f MB share=%.1f MB text=%.1f MB datastack=%.1f MB\n",
-        label, size / 1024.0, rss / 1024.0, share / 1024.0, text / 1024.0, datastack / 1024.0);
-    return timing_result(fflush(stdout));
+    return STATUS_ERROR("%s: that thread has no timer number %d", __func__, index);
 }

@@ -1,7 +1,7 @@
 /* What timing.c shares with GPTL's other entry points and with perf_mod. */
 #pragma once
 
-#include "timers/output/files.h"
+#include "timers/engine_abi.h"
 
 #include <stdbool.h>
 
@@ -18,15 +18,10 @@ __attribute__((visibility("default"))) double clprof_gptl_overhead_v1(void);
 
 /* ---- Inside libclprof-timers.so only ---- */
 
-/* GPTL's result for a call: 0, or -1 if there was an error, whose cause must have been printed.
- * Under GPTLabort_on_error an error ends the program. */
-int timing_result(int error);
+/* Where starts and stops go: the engine itself, unless an option or GPTLinitialize's absence needs
+ * something done around them. The other table has only the begins and ends by name. */
+extern __attribute__((visibility("hidden"))) const struct engine *timing_route;
 
-/* Prints the cause of an error, and gives GPTL's result for it. */
-#define TIMING_ERROR(...) (output_warn(__VA_ARGS__), timing_result(-1))
-
-/* 0 if GPTLinitialize has been called, else an error. */
-int timing_require_initialized(const char *function);
-
-/* How many counters the program has switched on with GPTLsetoption, and so has room for. */
-int timing_counter_count(void);
+static inline size_t timing_size(int length) {
+    return length > 0 ? (size_t)length : 0;
+}

@@ -3,6 +3,7 @@
 program gptl_calls
    implicit none
 #include "gptl.inc"
+#include "gptlmpi.inc"
    character(20) :: name = 'padded', tree = 'tree', stats = 'stats'
    double precision :: wall, usr, sys
    integer :: code, unit
@@ -40,6 +41,7 @@ contains
       integer :: count, running, sizes(5)
       integer(8) :: counters(1)
       character(20) :: found
+      real :: peak
 
       call expect(gptlinit_handle(name, code), 0)
       call expect(gptlquery(name, 0, count, running, wall, usr, sys, counters, 1), 0)
@@ -56,7 +58,8 @@ contains
       call expect(gptlget_regionname(0, 1, found), 0)
       if (found /= name) error stop 'name'
       call expect(gptlget_memusage(sizes(1), sizes(2), sizes(3), sizes(4), sizes(5)), 0)
-      if (any(sizes <= 0)) error stop 'memory'
+      call expect(gptlget_memusage(peak), 0)
+      if (any(sizes <= 0) .or. peak < 1) error stop 'memory'
       call expect(gptlprint_memusage(name), 0)
    end subroutine queries
 

@@ -1,27 +1,9 @@
-/* GPTL's C entry points. A call that gives the wrong result ends the program with its line. */
-#include <gptl.h>
-#ifdef WITH_MPI
-#include <mpi.h>
-#else
-#define MPI_Init(argc, argv) ((void)0)
-#define MPI_Finalize() ((void)0)
-#define MPI_COMM_WORLD 0
-#endif
+/* GPTL's C entry points. */
+#include "gptl_expect.h"
 
 #include <locale.h>
 #include <omp.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-static void expect(int result, int expected, int line) {
-    if (result == expected) return;
-    fprintf(stderr, "line %d gave %d\n", line, result);
-    exit(9);
-}
-
-#define OK(call) expect(call, 0, __LINE__)
-#define FAILS(call) expect(call, -1, __LINE__)
 
 static void timers(void) {
     int upstream_handle = 0;
@@ -82,8 +64,6 @@ static void errors(void) {
     puts("went on");
 }
 
-#define TRUE(condition) expect(!!(condition), 1, __LINE__)
-
 static void time_on_threads(void) {
 #pragma omp parallel num_threads(3)
     {
@@ -140,7 +120,8 @@ static void queries(void) {
     list_names();
     FAILS(GPTLget_count("halo", 1, &count));
     FAILS(GPTLget_wallclock("halo", 99, &seconds));
-    FAILS(GPTLget_wallclock("reset", 0, &seconds));
+    OK(GPTLget_wallclock("reset", 0, &seconds));
+    TRUE(seconds == 0);
     FAILS(GPTLget_eventvalue("halo", "X1", 0, &seconds));
     FAILS(GPTLget_threadwork("unknown", &seconds, &usr));
 }

@@ -1,0 +1,1 @@
+! GPTL's file for its MPI calls. gptl.inc declares them.
