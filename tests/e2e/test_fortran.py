@@ -101,7 +101,7 @@ def test_a_moved_tree_builds_programs_that_need_neither_mpi_nor_opencl(tmp_path,
 def test_the_installed_sources_build_against_the_timers_and_the_glue(tmp_path, installed):
     sources = installed / "share/clprof/fortran"
     names = ["clprof_c.f90", "clprof_text.f90", "clprof.f90", "perf_mod.f90", "profiling_oct_m.f90",
-             "profiler.F90"]
+             "profiler.F90", "gptl.f90"]
     assert sorted(names) == sorted(path.name for path in sources.iterdir())
     libraries = [flag for flag in timed.flags("clprof-fortran", installed) if flag[1] != "I"]
     harness.execute(["gfortran", "-DPROFILE_ON", *(sources / name for name in names),

@@ -47,9 +47,11 @@ $(FORTRAN_INCLUDE)/clprof.inc: timers/fortran/clprof.inc
 $(FORTRAN_PC): timers/fortran/clprof-fortran.pc.in VERSION
 	$(fill_in_version)
 
-# Module files suit one compiler, so the sources go along for the others.
+# Module files suit one compiler, so the sources go along for the others. They need no -I.
 install-fortran:
 	install -D -m 755 -t "$(DEST)/lib" $(FORTRAN_LIB)
 	install -D -m 644 -t "$(DEST)/lib/pkgconfig" $(FORTRAN_PC)
 	install -D -m 644 -t "$(DEST)/include/clprof/fortran" $(FORTRAN_INCLUDE)/*
 	install -D -m 644 -t "$(DEST)/share/clprof/fortran" $(FORTRAN_SOURCES)
+	sed -i -e '/^ *include /{r timers/gptl/gptl_constants.inc' -e 'd}' \
+	    "$(DEST)/share/clprof/fortran/gptl.f90"
