@@ -72,19 +72,17 @@ static void free_findings(void *findings) {
     g_array_unref(findings);
 }
 
-static const struct member members[] = {MEMBER_AS("frames", finding, stack, 0),
-                                        MEMBER_WITH(OR_EMPTY, finding, rule),
-                                        MEMBER(finding, saving_ns),
-                                        MEMBER(finding, per_iteration_ns),
-                                        MEMBER_WITH(OR_EMPTY, finding, text),
-                                        MEMBER_WITH(OR_EMPTY, finding, evidence),
-                                        {0}};
+static const struct member members[] = {
+    MEMBER_AS("frames", finding, stack, 0),   MEMBER_WITH(OR_EMPTY, finding, rule),
+    MEMBER_WITH(IF_SET, finding, paths),      MEMBER(finding, saving_ns),
+    MEMBER(finding, per_iteration_ns),        MEMBER_WITH(OR_EMPTY, finding, text),
+    MEMBER_WITH(OR_EMPTY, finding, evidence), {0}};
 
-static void advice_json(const void *findings, G_GNUC_UNUSED const struct profile *profile,
-                        json_t *document) {
+static void advice_json(const void *findings, const struct profile *profile, json_t *document) {
     json_t *rows = add_list(document, "advice");
     FOR_EACH_IN (const struct finding, finding, (const GArray *)findings)
-        members_write(add_row(rows), members, finding, NULL);
+        set_text(members_write(add_row(rows), members, finding, NULL), "caller",
+                 finding_place(profile, finding).text);
 }
 
 /* A JSON profile lacks what the rules need, so its findings are taken as they are. */

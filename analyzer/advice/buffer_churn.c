@@ -34,13 +34,13 @@ static void check(struct advisor *advisor, const struct subject *subject) {
         subject->blame.figures.steady_count < made->count / 3)
         return;
     uint64_t freed = 0, calls_ns = made->host_ns;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* it has a row for each thread */
     for (guint i = 0; i < subject->rows->len; i++) {
         const struct buffer *buffer = ((const struct row *)subject->rows->pdata[i])->site->buffer;
         struct releases *releases = g_hash_table_lookup(advisor->state, buffer);
-        if (!releases) continue;
+        if (!releases || !g_hash_table_add(seen, releases)) continue;
         freed += releases->count;
         calls_ns += releases->host_ns;
-        g_hash_table_remove(advisor->state, buffer); /* it has a row for each thread */
     }
     if (freed < made->count / 2) return;
 

@@ -31,7 +31,8 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     advise(advisor, subject, saving_ns, text,
            intern_printf("data was fetched%s%s, worked on by the host for %s in all, and sent back "
                          "(%s x %s)",
-                         in_one_call ? "" : " at ", in_one_call ? "" : stack_text(download),
+                         in_one_call ? "" : " at ",
+                         in_one_call ? "" : caller_text(advisor->profile, download),
                          DURATION(blame->round_trip_own_ns), COUNT(blame->round_trips),
                          BYTES(subject->figures->bytes / subject->figures->count)));
 }

@@ -2,37 +2,16 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
-#include "analyzer/profile/group.h"
 
-static struct subject subject_of(const struct advisor *advisor, const struct row *group,
-                                 GHashTable *seen) {
-    struct subject subject = {.figures = &group->figures, .rows = group->members};
-    uint64_t most_ns = 0;
-    FOR_EACH (const struct row, row, group->members) {
-        if (!subject.site || figures_total_ns(&row->figures) > most_ns) {
-            subject.site = row->site;
-            most_ns = figures_total_ns(&row->figures);
-        }
-        /* A site has a row for each thread, and one blame. */
-        const struct site_blame *blame =
-            index_find(advisor->explanation->site_index, &row->site, sizeof row->site);
-        if (blame && g_hash_table_add(seen, (void *)row->site))
-            site_blame_add(&subject.blame, blame);
-    }
-    return subject;
-}
-
-void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
-                      void (*check)(struct advisor *advisor, const struct subject *subject)) {
-    g_autoptr(GPtrArray) groups =
-        rows_group(advisor->profile->rows, set, keys | BY_OP | BY_DEVICE | BY_USER_LINE);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < groups->len; i++) {
-        struct subject subject = subject_of(advisor, groups->pdata[i], seen);
-        const struct figures *figures = subject.figures;
-        if (subject.site && figures->count && !figures->invalid && !figures->inferred)
-            check(advisor, &subject);
-    }
+struct place finding_place(const struct profile *profile, const struct finding *finding) {
+    if (!finding->paths) return place_of_line(profile, finding->stack, NULL);
+    struct place place = place_of_path(profile, finding->stack, NULL);
+    const char *others = finding->paths > 1
+                             ? intern_printf(" and %s more call path%s", COUNT(finding->paths - 1),
+                                             PLURAL(finding->paths - 1))
+                             : "";
+    return (struct place){place.frame, intern_printf("%s%s", place.text, others),
+                          intern_printf("%s%s", place.brief, others)};
 }
 
 struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,

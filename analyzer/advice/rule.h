@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analyzer/explain/explanation.h"
-#include "analyzer/profile/profile.h"
+#include "analyzer/profile/places.h"
 
 /* X(function, name in JSON) */
 #define RULES(X)                                                                                   \
@@ -29,8 +29,9 @@ enum {
 /* What to change, and what it would gain. Strings are interned, and not yet safe for a terminal. */
 struct finding {
     const char *rule;
-    const struct stack *stack; /* of the line to change */
-    const char *text;          /* what to do, in one sentence */
+    const struct stack *stack; /* of the costliest call path to change */
+    uint64_t paths;   /* how many it covers, if those are not all that reach its line; else 0 */
+    const char *text; /* what to do, in one sentence */
     const char *evidence;
     uint64_t saving_ns;        /* of wall time in the whole run: an estimate */
     uint64_t per_iteration_ns; /* 0 for a saving that is made once */
@@ -45,6 +46,9 @@ struct subject {
     const GPtrArray *rows;
 };
 
+/* The line, with the callers where the finding is not about all of them. */
+struct place finding_place(const struct profile *profile, const struct finding *finding);
+
 struct advisor {
     const struct profile *profile;
     const struct explanation *explanation;
@@ -57,8 +61,9 @@ struct advisor {
 RULES(X)
 #undef X
 
-/* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and user's line.
- * Nothing is advised on times that the driver got wrong. */
+/* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and line. It judges
+ * each call path on its own, and then together with those that are like it, so it must change
+ * nothing but the findings. Nothing is advised on times that the driver got wrong. */
 void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
                       void (*check)(struct advisor *advisor, const struct subject *subject));
 

@@ -25,7 +25,7 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     saving_ns -= MIN(saving_ns, blame->after_lone_wait_ns);
     advise(advisor, subject, saving_ns,
            intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
-                         site_label(advisor->profile, subject->site)),
+                         site_title(advisor->profile, subject->site)),
            intern_printf("%s launches ran for %s each, and took %s each to launch",
                          COUNT(figures->count), estimate_text(mean_ns, figures->estimated).text,
                          DURATION(cost_ns)));

@@ -22,7 +22,7 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     if (device_is_cpu(site->device)) saving_ns /= 2;
     advise(advisor, subject, saving_ns,
            intern_printf("Make the work-group size of %s a multiple of %s.",
-                         site_label(advisor->profile, site), COUNT(multiple)),
+                         site_title(advisor->profile, site), COUNT(multiple)),
            intern_printf("groups of %s fill %s of the lanes that they take up, in %s of launches",
                          COUNT(size), SHARE(size, lanes), TOTAL(subject->figures)));
 }

@@ -39,6 +39,8 @@ struct options {
     enum sort_order sort;
     unsigned top;        /* see options_row_limit() */
     gboolean all;        /* cut no table */
+    gboolean brief;      /* the first screen alone */
+    char *iteration;     /* --iteration */
     gboolean bottom_up;  /* callers under each kernel */
     char *show_kernel;   /* --show-kernel */
     char *table;         /* --table */

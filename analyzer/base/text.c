@@ -37,8 +37,7 @@ unsigned text_width(const char *text) {
     return width;
 }
 
-/* The end of the longest start that fits. */
-static const char *fit(const char *text, unsigned width) {
+const char *text_fit(const char *text, unsigned width) {
     for (; *text && width_at(text) <= width; text = g_utf8_next_char(text)) width -= width_at(text);
     return text;
 }
@@ -46,36 +45,7 @@ static const char *fit(const char *text, unsigned width) {
 char *text_shorten(const char *text, unsigned width) {
     unsigned whole = text_width(text), kept = MAX(width, 3) - 3;
     if (whole <= width) return g_strdup(text);
-    const char *head_end = fit(text, kept / 2), *tail = text;
+    const char *head_end = text_fit(text, kept / 2), *tail = text;
     for (; whole > kept - kept / 2; tail = g_utf8_next_char(tail)) whole -= width_at(tail);
     return g_strdup_printf("%.*s...%s", (int)(head_end - text), text, tail);
-}
-
-static void wrap(FILE *out, const char *format, va_list arguments) {
-    g_autofree char *raw = g_strdup_vprintf(format, arguments), *safe = text_safe(raw);
-    int hanging = MIN((int)strspn(safe, " ") + 2, TEXT_COLUMNS / 2), indent = 0;
-    const char *text = safe;
-    do {
-        const char *end = fit(text, TEXT_COLUMNS - indent), *space = end;
-        while (*end && space > text + hanging && *space != ' ') space--;
-        if (*space == ' ' && space > text + hanging) end = space;
-        fprintf(out, "%*s%.*s\n", indent, "", (int)(end - text), text);
-        text = end + strspn(end, " ");
-        indent = hanging;
-    } while (*text);
-}
-
-void text_line(FILE *out, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    wrap(out, format, arguments);
-    va_end(arguments);
-}
-
-void text_heading(FILE *out, const char *format, ...) {
-    fputc('\n', out);
-    va_list arguments;
-    va_start(arguments, format);
-    wrap(out, format, arguments);
-    va_end(arguments);
 }

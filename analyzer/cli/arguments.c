@@ -23,6 +23,7 @@ void options_clear(struct options *options) {
     g_free(options->sysroot);
     g_free(options->show_kernel);
     g_free(options->table);
+    g_free(options->iteration);
     *options = (struct options){0};
 }
 
@@ -120,6 +121,9 @@ bool options_parse(struct options *options, char **argv, GError **error) {
                     "Only this table, as text, markdown or csv"),
         NUMBER_OPTION("top", 0, &words.top, "Rows in each table"),
         FLAG_OPTION("all", &options->all, "Cut no table, and show the frames inside libraries"),
+        FLAG_OPTION("brief", &options->brief, "Only the first screen"),
+        TEXT_OPTION("iteration", 0, &options->iteration, "PATTERN",
+                    "The FILE:LINE, function, kernel or region that marks one"),
         FLAG_OPTION("bottom-up", &options->bottom_up, "Show the callers of each kernel"),
         TEXT_OPTION("show-kernel", 0, &options->show_kernel, "NAME",
                     "Print its source and build log"),

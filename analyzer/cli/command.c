@@ -80,7 +80,7 @@ static bool write_report(struct options *options, GError **error) {
     struct profile *profile = run_read(options->inputs, options, error);
     if (!profile) return false;
     bool written = write_profile(output, &(struct report){profile, options, NULL}, error);
-    print_warnings(profile, options);
+    if (!options->brief || strcmp(output->name, "text") != 0) print_warnings(profile, options);
     profile_free(profile);
     return written;
 }

@@ -1,35 +1,39 @@
-#include "analyzer/base/text.h"
 #include "analyzer/compare/wording.h"
 #include "analyzer/table/print.h"
 
 /* Call sites are too wide to share a line with the figures. */
-static void print_call_sites(const struct comparison *comparison, size_t shown, FILE *out) {
+static void print_call_sites(const struct comparison *comparison, size_t shown,
+                             const struct terminal *terminal) {
     bool any = false;
     for (size_t i = 0; i < shown; i++) {
         const struct comparison_row *row = comparison->rows->pdata[i];
         g_autofree char *call_site = wording_call_site(row);
         if (!*call_site) continue;
-        if (!any) text_heading(out, "CALL SITE BEHIND MOST OF EACH CHANGE");
+        if (!any) terminal_heading(terminal, "CALL SITE BEHIND MOST OF EACH CHANGE");
         any = true;
-        text_line(out, "  %s, %s: %s", row->label, wording_metric(row), call_site);
+        terminal_line(terminal, STYLE_PLAIN, "  %s, %s: %s", row->label, wording_metric(row),
+                      call_site);
     }
 }
 
 void comparison_print_text(const struct comparison *comparison, bool all, FILE *out) {
+    struct terminal *terminal = (struct terminal[]){terminal_of(out)};
+    terminal->whole = all;
     g_autofree char *title = wording_headline(comparison);
     g_autofree char *how = wording_method(comparison);
     g_autofree char *note = wording_footnote(comparison, all);
-    text_line(out, "%s", title);
-    text_line(out, "%s", how);
+    terminal_line(terminal, STYLE_BOLD, "%s", title);
+    terminal_line(terminal, STYLE_PLAIN, "%s", how);
     for (guint i = 0; i < comparison->warnings->len; i++)
-        text_line(out, "Warning: %s", (const char *)comparison->warnings->pdata[i]);
+        terminal_line(terminal, STYLE_PLAIN, "Warning: %s",
+                      (const char *)comparison->warnings->pdata[i]);
 
     size_t shown = wording_row_count(comparison, all);
     struct table *table = wording_table(comparison, shown, false);
     if (shown > 0) fputc('\n', out);
-    table_print_text(table, out);
+    table_print_text(table, terminal);
     table_free(table);
-    print_call_sites(comparison, shown, out);
+    print_call_sites(comparison, shown, terminal);
     if (*note) fputc('\n', out);
-    if (*note) text_line(out, "%s", note);
+    if (*note) terminal_line(terminal, STYLE_PLAIN, "%s", note);
 }

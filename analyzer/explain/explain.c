@@ -1,6 +1,7 @@
 /* A sample cannot show rare long launches that it has missed, but the program's waits can. */
 #include "analyzer/explain/explain.h"
 
+#include "analyzer/base/error.h"
 #include "analyzer/explain/json.h"
 #include "analyzer/explain/sweep.h"
 #include "analyzer/profile/group.h"
@@ -16,7 +17,12 @@ static void check_estimates(const struct explanation *explanation, struct profil
 }
 
 static bool conclude(void *result, struct profile *profile, const struct options *options,
-                     G_GNUC_UNUSED GError **error) {
+                     GError **error) {
+    if (options->iteration && ((struct explanation *)result)->phases.iterations < 2)
+        return fail(
+            error,
+            "--iteration: no FILE:LINE, function, kernel or region \"%s\" repeats in the timeline",
+            options->iteration);
     if (!options_filtered(options)) check_estimates(result, profile);
     explanation_sort(result);
     return true;

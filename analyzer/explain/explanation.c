@@ -74,7 +74,7 @@ struct wait_blame *explanation_wait(struct explanation *into, const struct site 
 /* A tie is broken by content, so that the order of merging does not show. */
 static int phases_compare(const struct phases *a, const struct phases *b) {
     return COMPARE(a->part_ns[PART_KERNELS], b->part_ns[PART_KERNELS])
-               ?: COMPARE(a->steady_ns, b->steady_ns) ?: memcmp(a, b, sizeof *a);
+               ?: COMPARE(a->steady_ns, b->steady_ns) ?: COMPARE(a->nonce, b->nonce);
 }
 
 void explanation_merge(void *into_result, void *from_result) {
@@ -114,13 +114,8 @@ void explanation_sort(struct explanation *explanation) {
     g_ptr_array_sort(explanation->devices, by_device);
 }
 
-/* A group goes by the first stack that it is given. */
-static const struct site *place_of(const struct site *site, const char *function, stack_key *key,
-                                   GHashTable *firsts) {
-    const struct stack *group = key ? key(site->stack) : site->stack;
-    if (!g_hash_table_contains(firsts, group))
-        g_hash_table_insert(firsts, (void *)group, (void *)site->stack);
-    return INTERN(struct site, .function = function, .stack = g_hash_table_lookup(firsts, group));
+static const struct site *place_of(const struct site *site, const char *function) {
+    return INTERN(struct site, .function = function, .stack = site->stack);
 }
 
 static const struct site *name_of(const struct site *site) {
@@ -138,25 +133,23 @@ static GPtrArray *take_sorted(struct explanation *groups, GPtrArray *table) {
     return table;
 }
 
-GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key) {
+GPtrArray *idle_by_stack(const struct explanation *explanation) {
     struct explanation *groups = explanation_new();
-    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     const char *no_function = intern_text("");
     for (guint i = 0; i < explanation->sites->len; i++) {
         struct site_blame blame = *(struct site_blame *)explanation->sites->pdata[i];
         if (!figures_idle_ns(&blame.figures)) continue;
-        blame.site = place_of(blame.site, no_function, key, firsts);
+        blame.site = place_of(blame.site, no_function);
         explanation_add_site(groups, &blame);
     }
     return take_sorted(groups, groups->sites);
 }
 
-GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key) {
+GPtrArray *waits_by_stack(const struct explanation *explanation) {
     struct explanation *groups = explanation_new();
-    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct wait_blame, blame, explanation->waits) {
         if (!blame->total_ns) continue;
-        const struct site *wait = place_of(blame->wait, blame->wait->function, key, firsts);
+        const struct site *wait = place_of(blame->wait, blame->wait->function);
         explanation_wait(groups, wait, name_of(blame->command))->total_ns += blame->total_ns;
     }
     return take_sorted(groups, groups->waits);

@@ -95,6 +95,8 @@ struct run_figures {
     uint64_t clock_jumps;     /* times that a device's clock jumped against the host's */
 };
 
+enum { MAX_ITERATION_STARTS = 256 };
+
 /* Of one process: the one with the most kernel time in its repeating phase. All 0 when none has
  * one. */
 struct phases {
@@ -103,6 +105,11 @@ struct phases {
     uint64_t startup_ns, steady_ns, teardown_ns;
     /* The last iteration has no next one to mark its end, so these cover all but that one. */
     uint64_t commands, part_ns[PART_COUNT];
+    /* What comes once in each: a command, call or, with an empty function, a region. NULL in a
+     * profile of an earlier release. */
+    const struct site *head;
+    /* For timelines: the process, and on its clock the start of every `stride`th iteration. */
+    uint64_t nonce, stride, start_count, starts_ns[MAX_ITERATION_STARTS];
 };
 
 struct explanation {
@@ -130,12 +137,10 @@ struct wait_blame *explanation_wait(struct explanation *into, const struct site 
 
 void site_blame_add(struct site_blame *into, const struct site_blame *from);
 
-/* Blame summed by what `key` makes of each site or stack, largest first, without rows of no time.
- * Free the arrays with g_ptr_array_unref(). Sites hold only a stack, and what site_label() needs.
- */
-typedef const struct stack *stack_key(const struct stack *stack);
-GPtrArray *idle_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);
-GPtrArray *waits_by_stack(const struct explanation *explanation, stack_key *key /* or NULL */);
+/* Blame summed by stack, largest first, without rows of no time. Free the arrays with
+ * g_ptr_array_unref(). Sites hold only a stack, and what site_label() needs. */
+GPtrArray *idle_by_stack(const struct explanation *explanation);
+GPtrArray *waits_by_stack(const struct explanation *explanation);
 
 uint64_t figures_idle_ns(const struct site_figures *figures);
 uint64_t device_span_ns(const struct device_figures *figures);

@@ -78,6 +78,12 @@ static struct idle blame_calls(struct sweep *sweep, const struct event *event, s
         cause_ns[cause] = take_ns(&left_ns, cause_ns[cause]);
         if (event->selected) found->figures.idle_ns[cause] += cause_ns[cause];
     }
+    /* A thread that seems to run its own code during another's build is most likely waiting for it.
+     */
+    uint64_t builds_ns = sweep->breakdown.part_ns[PART_BUILD] - device->builds_ns;
+    take_ns(&builds_ns, cause_ns[CAUSE_BUILD]);
+    builds_ns = take_ns(&left_ns, MIN(builds_ns, left_ns - MIN(left_ns, launch_ns)));
+    if (event->selected) found->figures.idle_ns[CAUSE_BUILD] += builds_ns;
     return (struct idle){.own_ns = left_ns, .wait_ns = cause_ns[CAUSE_WAIT]};
 }
 

@@ -4,7 +4,9 @@
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explanation.h"
 #include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/places.h"
 
 #define X(name, key) MEMBER_AS(key, parts, ns[PART_##name], 0),
 struct parts { uint64_t ns[PART_COUNT]; };
@@ -27,7 +29,8 @@ static const struct member device_members[] = {
     MEMBER(device_figures, stall_ns), MEMBER(device_figures, unknown_ns), {0}};
 /* clang-format on */
 
-static void add_account(json_t *document, const struct explanation *explanation) {
+static void add_account(json_t *document, const struct profile *profile,
+                        const struct explanation *explanation) {
     json_t *account = members_write(add_object(document, "account"), part_members,
                                     explanation->run.part_ns, NULL);
     members_write(add_object(account, "steady"), part_members, explanation->run.steady_part_ns,
@@ -43,19 +46,26 @@ static void add_account(json_t *document, const struct explanation *explanation)
         phases = members_write(json_object(), phase_members, &explanation->phases, NULL);
         members_write(add_object(phases, "account"), part_members, explanation->phases.part_ns,
                       NULL);
+        const struct site *head = explanation->phases.head;
+        json_object_set_new(phases, "marked_by",
+                            json_pack("{ss ss ss so}", "name", site_label(profile, head), "region",
+                                      *head->function ? "" : region_text(head->region), "caller",
+                                      caller_text(profile, head->stack), "frames",
+                                      frames_json(head->stack)));
     }
     json_object_set_new(document, "phases", phases);
 }
 
-static json_t *add_row_at(json_t *rows, const struct stack *stack) {
+static json_t *add_row_at(json_t *rows, const struct profile *profile, const struct stack *stack) {
     json_t *row = add_row(rows);
+    set_text(row, "caller", caller_text(profile, stack));
     json_object_set_new(row, "frames", frames_json(stack));
     return row;
 }
 
 void explanation_json(const void *result, const struct profile *profile, json_t *document) {
     const struct explanation *explanation = result;
-    add_account(document, explanation);
+    add_account(document, profile, explanation);
     json_t *rows = add_list(document, "busy");
     FOR_EACH (const struct device_blame, blame, explanation->devices) {
         json_t *row = add_row(rows);
@@ -64,16 +74,16 @@ void explanation_json(const void *result, const struct profile *profile, json_t 
         members_write(row, device_members, &blame->figures, NULL);
     }
     rows = add_list(document, "idle");
-    g_autoptr(GPtrArray) idle = idle_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) idle = idle_by_stack(explanation);
     FOR_EACH (const struct site_blame, blame, idle) {
-        json_t *row = add_row_at(rows, blame->site->stack);
+        json_t *row = add_row_at(rows, profile, blame->site->stack);
         set_number(row, "total_ns", figures_idle_ns(&blame->figures));
         members_write(row, idle_members, &blame->figures, NULL);
     }
     rows = add_list(document, "waits");
-    g_autoptr(GPtrArray) waits = waits_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) waits = waits_by_stack(explanation);
     FOR_EACH (const struct wait_blame, blame, waits) {
-        json_t *row = add_row_at(rows, blame->wait->stack);
+        json_t *row = add_row_at(rows, profile, blame->wait->stack);
         set_text(row, "name", blame->command ? site_name(blame->command) : NO_COMMAND);
         set_text(row, "label", blame->command ? site_label(profile, blame->command) : NO_COMMAND);
         set_text(row, "call", blame->wait->function);
@@ -100,6 +110,10 @@ void *explanation_from_document(const json_t *document,
     members_read(phases, phase_members, &explanation->phases, NULL);
     members_read(json_object_get(phases, "account"), part_members, explanation->phases.part_ns,
                  NULL);
+    const json_t *mark = json_object_get(phases, "marked_by");
+    struct site head = *site_from(mark, "name");
+    head.region = INTERN(struct region, .name = get_text_or_empty(mark, "region"));
+    if (mark) explanation->phases.head = intern(&head, sizeof head);
     const char *none = intern_text("");
     FOR_EACH_JSON (row, json_object_get(document, "busy")) {
         struct device_blame blame = {
@@ -126,6 +140,7 @@ static const struct member site_keys[] = {
     MEMBER(site_blame, site), MEMBER(site_blame, download), {0}};
 static const struct member wait_keys[] = {
     MEMBER(wait_blame, wait), MEMBER(wait_blame, command), {0}};
+static const struct member phase_keys[] = {MEMBER(phases, head), {0}};
 static const struct member device_keys[] = {MEMBER(device_blame, device), {0}};
 
 json_t *explanation_save(const void *result, struct catalog *catalog) {
@@ -135,7 +150,7 @@ json_t *explanation_save(const void *result, struct catalog *catalog) {
            *devices = add_list(saved, "devices");
     json_object_set_new(saved, "run", struct_save(&from->run, sizeof from->run, NULL, NULL));
     json_object_set_new(saved, "phases",
-                        struct_save(&from->phases, sizeof from->phases, NULL, NULL));
+                        struct_save(&from->phases, sizeof from->phases, phase_keys, catalog));
     FOR_EACH (const struct site_blame, row, from->sites)
         json_array_append_new(sites, struct_save(row, sizeof *row, site_keys, catalog));
     FOR_EACH (const struct wait_blame, row, from->waits)
@@ -148,7 +163,8 @@ json_t *explanation_save(const void *result, struct catalog *catalog) {
 void *explanation_load(const json_t *saved, const struct catalog *catalog) {
     struct explanation *into = explanation_new();
     struct_load(json_object_get(saved, "run"), &into->run, sizeof into->run, NULL, NULL);
-    struct_load(json_object_get(saved, "phases"), &into->phases, sizeof into->phases, NULL, NULL);
+    struct_load(json_object_get(saved, "phases"), &into->phases, sizeof into->phases, phase_keys,
+                catalog);
     struct site_blame site;
     struct wait_blame wait;
     struct device_blame device;

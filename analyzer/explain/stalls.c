@@ -49,8 +49,8 @@ uint64_t stalls_measure(struct sweep *sweep, const struct event *event, uint64_t
     uint64_t stall_ns = MIN(stamps->start_ns - stamps->submit_ns, gap_ns);
     if (!event->site->kernel || !is_first_launch(sweep, event->site) || stall_ns < LEAST_STALL_NS)
         return 0;
+    sweep->loop.warming_up = true;
     if (event->selected) {
-        sweep->loop.warming_up |= !found->figures.stall_ns;
         found->figures.stall_ns += stall_ns;
         found->stall_thread = event->thread;
     }

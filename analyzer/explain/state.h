@@ -36,6 +36,7 @@ struct sweep_device {
     uint32_t id;
     uint64_t commands;
     uint64_t free_ns, device_free_ns; /* the end of its work so far, by either clock */
+    uint64_t builds_ns;               /* the breakdown's PART_BUILD, at its last command */
     uint64_t interruptions;           /* the sweep's, at its last command */
     bool has_untimed;                 /* one may still run: it was enqueued at untimed_ns */
     uint64_t untimed_ns;
@@ -83,6 +84,7 @@ struct sweep {
     uint32_t followed_count; /* of the devices; they are in `followed` from their first command */
     struct sweep_device *followed[MAX_FOLLOWED_DEVICES];
     struct breakdown breakdown;
+    struct head_survey *heads;
     struct loop loop;
     uint64_t now_ns;
     uint64_t work_end_ns;   /* of the last MPI call or untimed command */

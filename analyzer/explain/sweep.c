@@ -16,7 +16,7 @@ void *sweep_begin(const struct trace *trace) {
     sweep->queues = g_new0(struct sweep_queue, trace->queue_count);
     sweep->devices = g_new0(struct sweep_device, trace->device_count);
     sweep->threads = g_new0(struct sweep_thread, trace->thread_count);
-    sweep->loop.sites = g_new0(struct loop_site, trace->site_count);
+    sweep->heads = head_survey_new(trace);
     sweep->loop.threads = g_new0(struct loop_thread, trace->thread_count);
     sweep->loop.thread_count = trace->thread_count;
     sweep->breakdown.now_ns = sweep->breakdown.end_ns = trace->identity.start_ns;
@@ -38,7 +38,7 @@ static void sweep_free(struct sweep *sweep) {
     g_free(sweep->queues);
     g_free(sweep->devices);
     g_free(sweep->threads);
-    g_free(sweep->loop.sites);
+    head_survey_free(sweep->heads);
     g_free(sweep->loop.threads);
     g_hash_table_unref(sweep->builds);
     g_hash_table_unref(sweep->launched);
@@ -55,10 +55,9 @@ void sweep_survey(void *state, const struct event *event) {
     enum record_kind kind = event->record.kind;
     if (kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_CHECKPOINT)
         sweep->breakdown.end_ns = MAX(sweep->breakdown.end_ns, event->end_ns);
-    if (kind == RECORD_COMMAND && is_work(event))
-        loop_survey(&sweep->loop, event, event->timed ? event_device_ns(event) : 0);
-    else if (kind == RECORD_CALL && op_is_mpi(event->site->op))
-        loop_survey(&sweep->loop, event, event->record.call.duration_ns);
+    if ((kind == RECORD_COMMAND && is_work(event)) || kind == RECORD_REGION_SPAN ||
+        (kind == RECORD_CALL && (op_is_mpi(event->site->op) || op_is_wait(event->site->op))))
+        head_survey(sweep->heads, event);
 }
 
 void sweep_surveyed(void *state, const struct profile *profile) {
@@ -69,12 +68,11 @@ void sweep_surveyed(void *state, const struct profile *profile) {
         if (!row->count && !process->complete)
             sweep->blocked_ns =
                 MIN(sweep->blocked_ns, process->identity.start_ns + process->wall_ns - row->age_ns);
-    loop_choose_head(&sweep->loop, sweep->trace);
+    sweep->loop.head = head_choose(sweep->heads);
 }
 
 static void count_in_loop(struct sweep *sweep, const struct event *event) {
-    if (sweep->loop.sites[event->site_id].is_head)
-        loop_start_iteration(&sweep->loop, &sweep->breakdown, event->thread);
+    loop_take(&sweep->loop, &sweep->breakdown, sweep->loop.head.roles[event->site_id], event);
     sweep->sites[event->site_id].figures.steady_count += event->selected && sweep->loop.is_running;
 }
 
@@ -110,6 +108,7 @@ static void take_execution(struct sweep *sweep, const struct event *event) {
         transfers_take(sweep, event, idle);
     }
     device->commands++;
+    device->builds_ns = sweep->breakdown.part_ns[PART_BUILD];
     device->last_op = event->site->op;
     device->last_duration_ns = event_device_ns(event);
     device->lone_wait = NULL;
@@ -190,6 +189,11 @@ void sweep_take(void *state, const struct event *event) {
     } else if (kind == RECORD_CALL && event->site->op != OP_FLUSH) {
         advance(sweep, event->start_ns);
         take_call(sweep, event);
+    } else if (kind == RECORD_REGION_SPAN && sweep->loop.head.region &&
+               sweep->trace->regions[event->record.region_span.region] == sweep->loop.head.region) {
+        advance(sweep, event->start_ns);
+        loop_take(&sweep->loop, &sweep->breakdown, ROLE_STARTS, event);
+        sweep->work_end_ns = MAX(sweep->work_end_ns, event->end_ns);
     } else if (kind == RECORD_TIMELINE) {
         advance(sweep, event->start_ns);
         take_state(sweep, event->record.timeline.state);
@@ -235,8 +239,9 @@ void *sweep_end(void *state, struct profile *profile) {
         MAX(breakdown->until_ns[PART_KERNELS], breakdown->until_ns[PART_TRANSFERS]);
     explanation->phases = loop_phases(&sweep->loop, trace->identity.start_ns,
                                       MAX(work_end_ns, sweep->work_end_ns), breakdown->end_ns);
+    explanation->phases.nonce = trace->identity.nonce;
     /* Without device times, only waits tie the enqueues to the work. */
-    if (explanation->run.untimed && !explanation->devices->len &&
+    if (!trace->options->iteration && explanation->run.untimed && !explanation->devices->len &&
         sweep->waits_seen < explanation->phases.iterations / 2)
         explanation->phases = (struct phases){0};
     for (uint32_t id = 0; trace->corrections && id < trace->device_count; id++)

@@ -2,6 +2,7 @@
  * commands, a row for each command. Scripts rely on the columns of both. */
 #include "analyzer/base/each.h"
 #include "analyzer/export/axis.h"
+#include "analyzer/model/lines.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
@@ -91,7 +92,7 @@ static bool print_commands(const struct axis *axis, void *data) {
             g_string_append(line, *cells);
         } else {
             append_site(line, writer->table, axis->profile, event->site,
-                        stack_user_frame(event->site->stack));
+                        stack_user_frame(lines_raise(axis->profile->lines, event->site->stack)));
             *cells = g_strdup(line->str);
         }
         csv_append(

@@ -4,6 +4,7 @@
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/places.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -108,7 +109,8 @@ static void put_metadata(struct writer *writer, const char *name, uint64_t tid, 
 static void put_site(struct writer *writer, const struct site *site, bool named) {
     char *members = g_hash_table_lookup(writer->args[named], site);
     if (!members) {
-        json_auto_t *args = json_pack("{ss}", "call site", stack_text(site->stack));
+        json_auto_t *args =
+            json_pack("{ss}", "call site", caller_text(writer->profile, site->stack));
         const char *label = site_label(writer->profile, site);
         if (site->kernel && (!named || strcmp(label, site_name(site)) != 0))
             set_text(args, "kernel", label);

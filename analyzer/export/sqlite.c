@@ -7,6 +7,7 @@
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/places.h"
 #include "analyzer/regions/regions.h"
 #include "analyzer/regions/rows.h"
 
@@ -37,7 +38,8 @@ static struct cell device_id(struct writer *writer, const struct device *device)
 static struct cell stack_id(struct writer *writer, const struct stack *stack) {
     struct cell id;
     if (!number(writer->stacks, stack, &id)) return id;
-    INSERT(writer->database, stacks, id, TEXT(stack_text(stack)), NUMBER(stack->cut));
+    INSERT(writer->database, stacks, id, TEXT(caller_text(writer->profile, stack)),
+           NUMBER(stack->cut));
     for (uint32_t depth = 0; depth < stack->depth; depth++) {
         const struct frame *frame = stack->frames[depth];
         INSERT(writer->database, frames, id, NUMBER(depth), TEXT(frame->function),
@@ -54,7 +56,7 @@ static struct cell site_id(struct writer *writer, const struct site *site) {
     for (unsigned i = 0; i < MIN(site->dimensions, 3); i++) items *= site->global[i];
     INSERT(writer->database, sites, id, TEXT(op_name(site->op)), TEXT(site_name(site)),
            TEXT(site_label(writer->profile, site)), TEXT(site->function),
-           TEXT(stack_text(site->stack)), stack_id(writer, site->stack),
+           TEXT(caller_text(writer->profile, site->stack)), stack_id(writer, site->stack),
            device_id(writer, site->device), TEXT(site->region ? region_text(site->region) : NULL),
            TEXT(site->buffer ? buffer_text(site->buffer) : NULL),
            TEXT(site->dimensions ? size_text(site) : NULL), NUMBER_IF(site->dimensions > 0, items),
@@ -172,11 +174,11 @@ static void add_regions(struct writer *writer) {
 
 static void add_blame(struct writer *writer, const struct explanation *explanation) {
     if (!explanation) return;
-    g_autoptr(GPtrArray) idle = idle_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) idle = idle_by_stack(explanation);
     FOR_EACH (const struct site_blame, row, idle)
         INSERT(writer->database, idle, stack_id(writer, row->site->stack),
                NUMBER(figures_idle_ns(&row->figures)));
-    g_autoptr(GPtrArray) waits = waits_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) waits = waits_by_stack(explanation);
     FOR_EACH (const struct wait_blame, row, waits)
         INSERT(writer->database, waits, stack_id(writer, row->wait->stack),
                TEXT(row->command ? site_name(row->command) : NULL), NUMBER(row->total_ns));

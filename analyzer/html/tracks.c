@@ -4,6 +4,7 @@
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/places.h"
 
 #include <inttypes.h>
 
@@ -35,10 +36,10 @@ static enum site_kind kind_of(const struct site *site, bool on_device) {
 static json_t *site_json(struct page *page, const struct site *site, bool on_device) {
     const char *label = site_label(page->report->profile, site);
     const char *detail = site->buffer ? buffer_text(site->buffer) : size_text(site);
-    return json_pack("[iIIII]", kind_of(site, on_device),
-                     page_name(page, on_device ? label : site->function),
-                     page_name(page, site->kernel && !on_device ? label : detail),
-                     page_name(page, stack_text(site->stack)), page_kernel(page, site));
+    return json_pack(
+        "[iIIII]", kind_of(site, on_device), page_name(page, on_device ? label : site->function),
+        page_name(page, site->kernel && !on_device ? label : detail),
+        page_name(page, caller_text(page->report->profile, site->stack)), page_kernel(page, site));
 }
 
 static json_t *plain_json(struct page *page, enum site_kind kind, const char *name) {

@@ -6,6 +6,7 @@
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/profile/places.h"
 
 static void set_total(json_t *object, const struct figures *figures) {
     set_number(object, "count", figures->count);
@@ -40,8 +41,8 @@ static json_t *extent_json(const uint64_t extent[3], unsigned dimensions) {
     return list;
 }
 
-static void set_stack(json_t *object, const struct stack *stack) {
-    set_text(object, "caller", stack_text(stack));
+static void set_stack(json_t *object, const struct profile *profile, const struct stack *stack) {
+    set_text(object, "caller", caller_text(profile, stack));
     json_object_set_new(object, "frames", frames_json(stack));
     if (stack->cut) json_object_set_new(object, "cut", json_true());
 }
@@ -51,8 +52,8 @@ static int by_first_use(const void *left, const void *right) {
     return COMPARE(a->figures.order, b->figures.order);
 }
 
-static void put_kernel_parts(struct sink *sink, const char *key, const struct row *kernel,
-                             unsigned keys) {
+static void put_kernel_parts(struct sink *sink, const struct profile *profile, const char *key,
+                             const struct row *kernel, unsigned keys) {
     g_autoptr(GPtrArray) rows = rows_group(kernel->members, ROWS_KERNELS, keys);
     if (keys & BY_STACK) g_ptr_array_sort(rows, by_first_use);
     sink_open(sink, key, json_array());
@@ -64,7 +65,7 @@ static void put_kernel_parts(struct sink *sink, const char *key, const struct ro
                             extent_json(site->local, site->local[0] ? site->dimensions : 0));
         set_total(object, &row->figures);
         set_spread(object, &row->figures);
-        if (site->stack) set_stack(object, site->stack);
+        if (site->stack) set_stack(object, profile, site->stack);
         sink_put(sink, NULL, object);
     }
     sink_close(sink);
@@ -91,8 +92,8 @@ static void put_kernels(struct sink *sink, const struct profile *profile, enum s
         set_number(object, "private_bytes", most.private_bytes);
         set_number(object, "preferred_multiple", most.preferred_multiple);
         sink_open(sink, NULL, object);
-        put_kernel_parts(sink, "sizes", row, BY_SIZE);
-        put_kernel_parts(sink, "sites", row, BY_SIZE | BY_STACK);
+        put_kernel_parts(sink, profile, "sizes", row, BY_SIZE);
+        put_kernel_parts(sink, profile, "sites", row, BY_SIZE | BY_STACK);
         sink_close(sink);
     }
     sink_close(sink);
@@ -143,7 +144,7 @@ static void put_call_paths(struct sink *sink, const struct profile *profile) {
         set_text(object, "label", site_label(profile, row->site));
         set_total(object, &row->figures);
         set_number(object, "bytes", row->figures.bytes);
-        set_stack(object, row->site->stack);
+        set_stack(object, profile, row->site->stack);
         sink_put(sink, NULL, object);
     }
     sink_close(sink);
@@ -160,7 +161,7 @@ static void put_builds(struct sink *sink, const struct profile *profile) {
         set_number(object, "count", row->figures.calls);
         set_number(object, "errors", row->figures.errors);
         set_number(object, "total_ns", row->figures.host_ns);
-        set_stack(object, row->site->stack);
+        set_stack(object, profile, row->site->stack);
         sink_put(sink, NULL, object);
     }
     sink_close(sink);
@@ -183,7 +184,7 @@ static void put_memory(struct sink *sink, const struct profile *profile) {
         set_number(object, "bytes", row->leaked_bytes);
         set_number(object, "count", row->leaked);
         set_text(object, "name", *row->buffer->name ? row->buffer->name : NULL);
-        set_stack(object, row->buffer->stack);
+        set_stack(object, profile, row->buffer->stack);
         sink_put(sink, NULL, object);
     }
     sink_close(sink);

@@ -29,12 +29,17 @@ const char *frame_text(const struct frame *frame) {
     return *position && position != name ? intern_printf("%s (%s)", name, position) : name;
 }
 
+const char *stack_named_caller(const struct stack *stack) {
+    const char *named = NULL;
+    for (uint32_t i = stack_runtime_depth(stack); i + 1 < stack_user_depth(stack); i++)
+        named = stack->frames[i]->function ?: named;
+    return named;
+}
+
 const char *stack_text(const struct stack *stack) {
-    const struct frame *user = stack_user_frame(stack), *named = NULL;
-    if (!user || user->function) return frame_text(user);
-    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth && stack->frames[i] != user; i++)
-        if (stack->frames[i]->function) named = stack->frames[i];
-    return named ? intern_printf("%s > %s", named->function, frame_text(user)) : frame_text(user);
+    const struct frame *user = stack_user_frame(stack);
+    const char *named = user && !user->function ? stack_named_caller(stack) : NULL;
+    return named ? intern_printf("%s > %s", named, frame_text(user)) : frame_text(user);
 }
 
 const char *allocation_text(const struct stack *stack) {
@@ -72,12 +77,6 @@ const char *region_text(const struct region *region) {
         if (region->parent) g_string_prepend_c(text, '/');
     }
     return intern_text(text->str);
-}
-
-const char *place_text(const struct stack *stack) {
-    const struct frame *entry = stack_entry_frame(stack);
-    if (!entry || !entry->function) return stack_text(stack);
-    return intern_printf("%s > %s", stack_text(stack), frame_name(entry));
 }
 
 const char *process_text(const struct identity *identity) {

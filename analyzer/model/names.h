@@ -9,8 +9,7 @@ const char *frame_position(const struct frame *frame); /* solver.c:42, module+of
 const char *frame_text(const struct frame *frame);     /* step (solver.c:42) */
 /* The user's frame; an unnamed one with its nearest named caller: main > app+0x1234. */
 const char *stack_text(const struct stack *stack);
-/* The same, and the library function that it calls: main (app.py:2) > get. */
-const char *place_text(const struct stack *stack);
+const char *stack_named_caller(const struct stack *stack); /* or NULL */
 /* The user's line with its caller, since most programs allocate in one helper function. */
 const char *allocation_text(const struct stack *stack);    /* heat.c:97 > new_vector:80 */
 const char *buffer_text(const struct buffer *buffer);      /* its name, or where it was allocated */

@@ -1,7 +1,6 @@
 #include "analyzer/profile/group.h"
 
 #include "analyzer/base/each.h"
-#include "analyzer/model/names.h"
 
 enum row_set op_row_set(uint32_t op) {
     if (op == OP_KERNEL) return ROWS_KERNELS;
@@ -14,7 +13,8 @@ static const struct buffer *buffer_named(const char *name) {
     return INTERN(struct buffer, name, intern_text(""), intern_stack(NULL, 0, false), 0);
 }
 
-static const struct site *site_key(const struct site *site, unsigned keys) {
+static const struct site *site_key(const struct row *row, unsigned keys) {
+    const struct site *site = row->site;
     struct site key = {0};
     bool named_by_function = !site->kernel && !op_is_transfer(site->op);
     if (keys & (BY_OP | BY_NAME)) key.op = site->op;
@@ -27,12 +27,13 @@ static const struct site *site_key(const struct site *site, unsigned keys) {
         memcpy(key.global, site->global, sizeof key.global);
         memcpy(key.local, site->local, sizeof key.local);
     }
-    if ((keys & BY_USER_LINE) && site->stack) key.stack = stack_user_line(site->stack);
+    if (keys & BY_USER_LINE) key.stack = stack_user_line(row->line);
+    if (keys & BY_CALLERS) key.stack = row->callers;
     if (keys & BY_STACK) key.stack = site->stack;
     if (keys & BY_REGION) key.region = site->region;
     if (keys & BY_BUFFER) key.buffer = site->buffer;
     if (site->buffer && ((keys & BY_BUFFER_TEXT) || (key.buffer && *key.buffer->name)))
-        key.buffer = buffer_named(buffer_text(site->buffer));
+        key.buffer = buffer_named(row->buffer);
     if (keys & BY_PROGRAM) key.program = site->program;
     return intern(&key, sizeof key);
 }
@@ -42,7 +43,7 @@ GPtrArray *rows_group(const GPtrArray *rows, unsigned set, unsigned keys) {
     FOR_EACH (struct row, row, rows) {
         if (!(op_row_set(row->site->op) & set)) continue;
         struct row *group =
-            profile_row(sums, site_key(row->site, keys), keys & BY_THREAD ? row->thread : NULL);
+            profile_row(sums, site_key(row, keys), keys & BY_THREAD ? row->thread : NULL);
         if (!group->members) group->members = g_ptr_array_new();
         g_ptr_array_add(group->members, row);
         figures_merge(&group->figures, &row->figures);
@@ -74,6 +75,30 @@ static int row_order(const void *left, const void *right, void *data) {
 
 void rows_sort(GPtrArray *rows, enum sort_order order) {
     g_ptr_array_sort_with_data(rows, row_order, &order);
+}
+
+void groups_drop_empty(GPtrArray *groups) {
+    while (groups->len && !((struct row *)groups->pdata[groups->len - 1])->figures.count)
+        g_ptr_array_remove_index(groups, groups->len - 1);
+}
+
+void group_merge(struct row *into, const struct row *from) {
+    figures_merge(&into->figures, &from->figures);
+    g_ptr_array_extend(into->members, from->members, NULL, NULL);
+}
+
+guint groups_sum_rest(GPtrArray *groups, guint limit) {
+    guint summed = groups->len <= limit ? 0 : groups->len - limit + 1;
+    for (; groups->len > limit; g_ptr_array_remove_index(groups, groups->len - 1))
+        group_merge(groups->pdata[limit - 1], groups->pdata[groups->len - 1]);
+    return summed;
+}
+
+const struct stack *group_stack(const struct row *group) {
+    const struct row *most = group->members->pdata[0];
+    FOR_EACH (const struct row, row, group->members)
+        if (figures_total_ns(&row->figures) > figures_total_ns(&most->figures)) most = row;
+    return most->site->stack;
 }
 
 struct figures rows_sum(const GPtrArray *rows, unsigned set) {

@@ -33,19 +33,29 @@ enum row_key {
     BY_DEVICE = 1 << 3,
     BY_SIZE = 1 << 4,
     BY_STACK = 1 << 5,
-    BY_USER_LINE = 1 << 6, /* a stack of the user's frame, then the library's entry point if any */
+    BY_USER_LINE = 1 << 6, /* a stack of the row's line, then the function that it calls if any */
     BY_REGION = 1 << 7,
     BY_BUFFER = 1 << 8, /* named buffers by name alone */
     BY_PROGRAM = 1 << 9,
     BY_THREAD = 1 << 10,
     BY_NAME = 1 << 11,        /* whatever site_label() needs */
-    BY_BUFFER_TEXT = 1 << 12, /* a buffer whose name is the buffer_text() of the rows */
+    BY_BUFFER_TEXT = 1 << 12, /* a buffer whose name is what tables call the rows' */
+    BY_CALLERS = 1 << 13,     /* among the rows of one line */
 };
 
 /* Sums the rows in `set` that agree in `keys`. Returns rows, largest total first, whose site and
  * thread hold only those keys (the rest is NULL or 0); free them with g_ptr_array_unref(). */
 GPtrArray *rows_group(const GPtrArray *rows, unsigned set, unsigned keys);
 void rows_sort(GPtrArray *rows, enum sort_order order);
+
+/* Of groups in the order of their totals: removes those in which every enqueue was refused. */
+void groups_drop_empty(GPtrArray *groups);
+void group_merge(struct row *into, const struct row *from);
+/* Past `limit`, the last group sums the rest. Returns how many it sums, or 0. */
+guint groups_sum_rest(GPtrArray *groups, guint limit);
+
+/* The whole stack of a group's costliest row. */
+const struct stack *group_stack(const struct row *group);
 
 /* The most local and private memory, and the largest preferred multiple, among a group's sites. */
 struct site group_resources(const struct row *group);

@@ -1,8 +1,14 @@
 #include "analyzer/profile/labels.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/text.h"
+#include "analyzer/model/lines.h"
 #include "analyzer/model/qualifiers.h"
 #include "analyzer/profile/group.h"
+#include "analyzer/profile/places.h"
+#include "analyzer/symbols/demangle.h"
+
+enum { TITLE_WIDTH = 44 };
 
 struct namesake {
     const struct kernel *kernel;
@@ -79,10 +85,48 @@ static void label_devices(struct profile *profile) {
     }
 }
 
-void profile_label(struct profile *profile) {
-    g_hash_table_remove_all(profile->labels);
+static const char *title_of(const struct profile *profile, const struct kernel *kernel) {
+    const char *label = kernel_label(profile, kernel);
+    return intern_printf("%s%s", kernel_readable(kernel->name), label + strlen(kernel->name));
+}
+
+/* Once for all tables, so that a kernel looks the same in each, and like no other. */
+static void shorten_titles(struct profile *profile) {
+    profile->titles = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct row, row, profile->rows) {
+        const char *title = row->site->kernel ? title_of(profile, row->site->kernel) : NULL;
+        if (!title || g_hash_table_contains(profile->titles, title)) continue;
+        g_autofree char *safe = text_safe(title), *cut = text_shorten(safe, TITLE_WIDTH);
+        void *brief = (void *)intern_text(cut);
+        guint use = GPOINTER_TO_UINT(g_hash_table_lookup(uses, brief)) + 1;
+        g_hash_table_insert(uses, brief, GUINT_TO_POINTER(use));
+        g_hash_table_insert(profile->titles, (void *)title,
+                            use > 1 ? (void *)intern_printf("%s (%u)", cut, use) : brief);
+    }
+}
+
+static void keep_label(void *kernel, void *label, void *labels) {
+    g_hash_table_insert(labels, kernel, label);
+}
+
+void profile_label(struct profile *profile, GHashTable *labelled) {
     label_kernels(profile);
+    if (labelled) g_hash_table_foreach(labelled, keep_label, profile->labels);
     label_devices(profile);
+    shorten_titles(profile);
+    g_autoptr(GPtrArray) sites = g_ptr_array_new();
+    FOR_EACH (const struct row, row, profile->rows) g_ptr_array_add(sites, (void *)row->site);
+    profile->lines = profile->whole ? profile->whole->lines : lines_new(sites);
+    FOR_EACH (struct row, row, profile->rows) row_place(profile, row);
+}
+
+const char *site_title(const struct profile *profile, const struct site *site) {
+    return site->kernel ? title_of(profile, site->kernel) : site_name(site);
+}
+
+const char *site_brief_title(const struct profile *profile, const struct site *site) {
+    return g_hash_table_lookup(profile->titles, site_title(profile, site));
 }
 
 const char *kernel_label(const struct profile *profile, const struct kernel *kernel) {

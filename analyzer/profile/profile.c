@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
+#include "analyzer/model/lines.h"
 
 static void row_free(void *data) {
     struct row *row = data;
@@ -43,6 +44,9 @@ void profile_free(struct profile *profile) {
                             profile->warning_index, profile->labels};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) g_hash_table_unref(tables[i]);
     json_decref(profile->document);
+    g_clear_pointer(&profile->titles, g_hash_table_unref);
+    if (!profile->whole) g_clear_pointer(&profile->lines, lines_free);
+    profile_free(profile->whole);
     g_free(profile);
 }
 

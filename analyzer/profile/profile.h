@@ -10,6 +10,9 @@ struct row {
     const struct thread *thread;
     struct figures figures;
     GPtrArray *members; /* of a group: the rows that it sums, which it does not own */
+    /* From row_place(), and not in a group. */
+    const struct stack *line, *callers; /* see lines_raise() and lines_callers() */
+    const char *buffer;                 /* what tables call its site's buffer; or NULL */
 };
 
 /* A function's calls that have no site. */
@@ -53,6 +56,7 @@ struct unfinished {
     X(paused_ns)      /* time in which nothing but memory was recorded */                          \
     X(corrected)      /* 1 if the host's clock did not bear out all stamps as they were */         \
     X(outruns_host)   /* 1 if a device keeps a time of its own, as a simulator does */             \
+    X(threads)        /* that made traced calls */                                                 \
     X(routes)         /* enum route */
 
 struct process {
@@ -81,8 +85,15 @@ struct profile {
     struct result results[MAX_ANALYSES]; /* in the order of the table of analyses */
     struct json_t *document;             /* the JSON profile that this was loaded from, or NULL */
     bool from_json;                      /* some of it has no trace to read again */
+    struct profile *whole;               /* under a filter, the same run without; else NULL */
+    struct lines *lines;                 /* of the whole run, from profile_label() */
+    GHashTable *titles;                  /* see site_brief_title() */
     GHashTable *row_index, *function_index, *memory_index, *warning_index, *labels;
 };
+
+static inline const struct profile *profile_whole(const struct profile *profile) {
+    return profile->whole ?: profile;
+}
 
 struct profile *profile_new(void);
 void profile_free(struct profile *profile);

@@ -253,6 +253,7 @@ static void settle(struct reducer *reducer, uint64_t skipped) {
     process->wall_ns = elapsed_ns(trace->identity.start_ns ?: reducer->begin_ns, reducer->end_ns);
     process->lost_records += reducer->tracer_lost + skipped;
     process->damaged_chunks = trace->damaged_chunks;
+    process->threads = trace->thread_count - 1;
     process->corrected = trace->corrections != NULL;
     process->outruns_host = trace->outruns_host;
     process->complete &= !trace->cut; /* calls after exit() began are recorded too */

@@ -91,11 +91,13 @@ struct node *tree_build(const struct profile *profile, const GPtrArray *rows, un
     root->children = g_ptr_array_new_with_free_func((GDestroyNotify)tree_free);
     FOR_EACH (const struct row, row, rows) {
         if (!(op_row_set(row->site->op) & set) || !row->figures.count) continue;
-        struct node leaf = {intern_text(site_label(profile, row->site)), .site = row->site};
+        struct node leaf = {
+            intern_text((shape & TREE_TITLES ? site_title : site_label)(profile, row->site)),
+            .site = row->site};
         figures_add(&root->figures, &row->figures);
         struct site site = *row->site;
-        if (shape & TREE_FOLDED) site.stack = folded(site.stack);
-        struct row shown = {&site, row->thread, row->figures, NULL};
+        if (shape & TREE_FOLDED) site.stack = folded(row->line ?: site.stack);
+        struct row shown = {&site, row->thread, row->figures, .members = NULL};
         if (shape & TREE_BOTTOM_UP)
             add_bottom_up(index, root, &shown, leaf);
         else

@@ -26,6 +26,7 @@ enum tree_shape {
     TREE_BOTTOM_UP,      /* leaves first, then their callers outwards, by line; no threads */
     TREE_FOLDED = 4,     /* added to one of those: below the user's line, only a library's entry */
     TREE_NO_THREADS = 8, /* likewise: functions stand directly under the root */
+    TREE_TITLES = 16,    /* likewise: kernels have their titles in place of their labels */
 };
 
 /* Over the rows in `set`, without the frames that only start a process or thread. The profile gives

@@ -1,6 +1,7 @@
 #include "analyzer/read/reduce.h"
 
 #include "analyzer/advice/advice.h"
+#include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/json/load.h"
 #include "analyzer/json/read.h"
@@ -121,28 +122,33 @@ static bool conclude(struct profile *profile, const struct options *options, GEr
     return true;
 }
 
-/* Among fewer namesakes, a kernel would get another label than the one that was asked for. */
-static void keep_label(void *kernel, void *label, void *profile) {
-    g_hash_table_insert(((struct profile *)profile)->labels, kernel, label);
-}
-
 struct profile *profile_read(char *const *paths, const struct options *options, GError **error) {
     g_autoptr(GPtrArray) files = inputs_expand(paths, error);
     if (!files) return NULL;
+    struct options unfiltered = *options;
+    unfiltered.filters = (struct filters){0};
+    struct profile *whole =
+        options_filtered(options) ? profile_read(paths, &unfiltered, error) : NULL;
+    if (options_filtered(options) && !whole) return NULL;
     struct profile *early = profile_new();
     select_traces(files, early);
     struct profile *profile = (options->cluster.reduce ?: reduce_files)(files, options, error);
     if (!profile) {
         profile_free(early);
+        profile_free(whole);
         return NULL;
     }
     profile_merge(profile, early);
+    profile->whole = whole;
     if (files->len > 1 || options_filtered(options) || options->hidden)
         g_clear_pointer(&profile->document, json_decref);
+    if (options->iteration && profile->from_json) {
+        fail(error, "--iteration needs traces: a JSON profile holds only totals");
+        profile_free(profile);
+        return NULL;
+    }
     profile_sort(profile);
-    profile_label(profile);
-    if (options->filters.labelled)
-        g_hash_table_foreach(options->filters.labelled, keep_label, profile);
+    profile_label(profile, options->filters.labelled);
     if (!conclude(profile, options, error)) g_clear_pointer(&profile, profile_free);
     return profile;
 }

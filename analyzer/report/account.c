@@ -1,7 +1,9 @@
 /* Where the run's wall time went, and its steady state. */
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 #include "analyzer/report/rows.h"
 
 static const char *transfers_label(const struct profile *profile, uint64_t processes) {
@@ -92,9 +94,6 @@ static const char *note_of(enum part part, const struct profile *profile,
 
 static const char *phases_text(const struct explanation *explanation) {
     const struct phases *phases = &explanation->phases;
-    if (phases->iterations < 2 && explanation->run.untimed && !explanation->devices->len)
-        return intern_text("unknown without device times");
-    if (phases->iterations < 2) return intern_text("none, the run has no repeating phase");
     uint64_t periods = MAX(phases->iterations * MAX(phases->threads, 1), 2) - 1,
              commands = (phases->commands + periods / 2) / periods;
     const char *threads =
@@ -137,12 +136,10 @@ struct table *account_table(const struct report *report) {
     uint64_t wall_ns = wall_time_ns(explanation);
     if (!wall_ns) return NULL;
     const struct run_figures *run = &explanation->run;
-    g_autoptr(GString) detail = g_string_new("");
-    if (run->processes > 1)
-        g_string_printf(detail, ", mean of %s processes", COUNT(run->processes));
-    if (options_filtered(report->options)) g_string_append(detail, " (times are not filtered)");
-    struct table *table = table_new("Where the time went", detail->str,
-                                    "part:word|time:time|share:share|:bar|when:name");
+    const char *detail =
+        run->processes > 1 ? intern_printf(", mean of %s processes", COUNT(run->processes)) : "";
+    struct table *table =
+        table_new("Where the time went", detail, "part:word|time:time|share:share|:bar|when:name?");
     table->layout = LAYOUT_UNTITLED;
 
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(enum part));
@@ -163,19 +160,27 @@ struct table *account_table(const struct report *report) {
     return table;
 }
 
+static const char *head_text(const struct profile *profile, const struct site *head, bool whole) {
+    if (!*head->function) return intern_printf("the region %s", region_text(head->region));
+    struct place place = place_of_path(profile, head->stack, NULL);
+    return intern_printf("%s at %s", whole ? site_title(profile, head) : site_brief_title(profile, head) ?: site_name(head), whole ? place.text : place.brief);
+}
+
 struct table *steady_state_table(const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
-    if (!wall_time_ns(explanation)) return NULL;
+    if (!wall_time_ns(explanation) || explanation->phases.iterations < 2) return NULL;
     const struct phases *phases = &explanation->phases;
     struct table *table =
         table_new("Steady state", intern_printf(": %s", phases_text(explanation)), "");
+    if (phases->head)
+        table_note(table, "Marked by %s (see --iteration)",
+                   head_text(report->profile, phases->head, report->options->all));
     const char *whose = explanation->run.processes < 2 ? ""
                         : phases->part_ns[PART_KERNELS]
                             ? ", in the process with the most kernel time"
                             : ", in the process whose loop took longest";
-    if (phases->iterations)
-        table_note(table, "Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
-                   DURATION(phases->steady_ns), DURATION(phases->teardown_ns), whose);
+    table_note(table, "Start-up %s, iterations %s, teardown %s%s", DURATION(phases->startup_ns),
+               DURATION(phases->steady_ns), DURATION(phases->teardown_ns), whose);
     return table;
 }
 

@@ -2,11 +2,9 @@
 #include "analyzer/advice/advice.h"
 #include "analyzer/advice/rule.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
-#include "analyzer/report/output.h"
-#include "analyzer/table/table.h"
+#include "analyzer/report/rows.h"
 
 enum { USUAL_ROWS = 5 };
 
@@ -31,25 +29,25 @@ static void note_kernel_bound(struct table *table, const struct report *report) 
     const struct row *top = kernels->pdata[0];
     table_note(table, "Kernels take %s of %s: to go faster, start with %s.",
                SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
-               iterates ? "each iteration" : "the run", site_label(report->profile, top->site));
+               iterates ? "each iteration" : "the run", site_title(report->profile, top->site));
 }
 
 struct table *advice_table(const struct report *report) {
     const GArray *findings = advice_of(report->profile);
-    if (!findings || (!findings->len && !rows_sum(report->profile->rows, ROWS_WORK).count))
-        return NULL;
+    if (!findings) return NULL;
     struct table *table =
         table_new("What to do", "", "change:name|gain and line:name|evidence:name");
     table->layout = LAYOUT_LIST;
     guint shown = table_limit(table, findings->len, report->options, USUAL_ROWS);
     for (guint i = 0; i < shown; i++) {
         const struct finding *finding = &g_array_index(findings, struct finding, i);
-        ROW(table, TEXT(finding->text),
-            TEXT(intern_printf("%sat %s", saving_text(finding), place_text(finding->stack))),
+        struct place place = finding_place(report->profile, finding);
+        place.text = intern_printf("%sat %s", saving_text(finding), place.text);
+        place.brief = intern_printf("%sat %s", saving_text(finding), place.brief);
+        ROW(table, TEXT(finding->text), place_cell(place),
             TEXT(intern_printf("%s [%s]", finding->evidence, finding->rule)));
     }
     note_kernel_bound(table, report);
-    if (!findings->len && !table->notes->len)
-        table_note(table, "No rule found anything to change.");
+    if (!findings->len && !table->notes->len) g_clear_pointer(&table, table_free);
     return table;
 }

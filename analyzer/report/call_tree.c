@@ -106,7 +106,7 @@ static int by_place(const void *left, const void *right) {
 struct table *call_tree_table(const struct report *report) {
     if (!rows_sum(report->profile->rows, ROWS_WORK).count) return NULL;
     bool bottom_up = report->options->bottom_up;
-    unsigned shape = bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE;
+    unsigned shape = TREE_TITLES | (bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE);
     if (!report->options->all) shape |= TREE_FOLDED;
     struct node *root = tree_build(report->profile, report->profile->rows, ROWS_WORK, shape);
     g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(struct chain));

@@ -1,6 +1,5 @@
 /* The tables of host calls and of builds. */
 #include "analyzer/base/each.h"
-#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/report/rows.h"
 
@@ -39,7 +38,7 @@ struct table *calls_table(const struct report *report) {
     g_autoptr(GHashTable) notable = notable_lines(lines);
     struct table *table =
         table_new("Host calls", ": time inside each function",
-                  "function:name|calls:count|errors:count|total:time|mean:time|mostly at:name");
+                  "function:name|calls:count|errors:count|total:time|mean:time|mostly at:line");
     guint shown = table_limit(table, calls->len, report->options, CALL_ROWS);
     for (guint i = 0; i < calls->len; i++) {
         const struct function_row *call = calls->pdata[i];
@@ -49,7 +48,7 @@ struct table *calls_table(const struct report *report) {
         const struct row *line = g_hash_table_lookup(notable, call->name);
         ROW(table, TEXT(call->name), NUMBER(call->count), NONZERO(call->errors),
             NUMBER(call->total_ns), NUMBER(call_figure(call, SORT_MEAN)),
-            TEXT(line ? stack_text(group_stack(line)) : NULL));
+            line ? place_cell(place_of_line(report->profile, group_stack(line), NULL)) : EMPTY);
     }
     return table;
 }
@@ -73,7 +72,7 @@ struct table *builds_table(const struct report *report) {
     if (!builds->len) return NULL;
     g_autoptr(GHashTable) kernels = kernels_by_program(report->profile);
     struct table *table = table_new(
-        "Builds", "", "program of:name|builds:count|failed:count|total:time|at:name|options:name");
+        "Builds", "", "program of:name|builds:count|failed:count|total:time|at:line|options:name");
     guint shown = table_limit(table, builds->len, report->options, BUILD_ROWS);
     for (guint i = 0; i < shown; i++) {
         const struct row *build = builds->pdata[i];
@@ -83,7 +82,8 @@ struct table *builds_table(const struct report *report) {
         g_strstrip(g_strdelimit(options, "\t\r\n", ' '));
         ROW(table, rows ? labels_cell(report->profile, rows) : TEXT("(nothing launched)"),
             NUMBER(build->figures.calls), NONZERO(build->figures.errors),
-            NUMBER(build->figures.host_ns), TEXT(stack_text(group_stack(build))), TEXT(options));
+            NUMBER(build->figures.host_ns),
+            place_cell(place_of_line(report->profile, group_stack(build), NULL)), TEXT(options));
     }
     return table;
 }

@@ -7,7 +7,7 @@
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
 
-enum { MAX_DEVICES = 8, MAX_PROGRAM_WIDTH = 40 };
+enum { MAX_DEVICES = 4, MAX_PROGRAM_WIDTH = 40 };
 
 static void add_count(GString *text, uint64_t count, const char *one, const char *many) {
     if (count) g_string_append_printf(text, ", %s %s", COUNT(count), count == 1 ? one : many);
@@ -17,14 +17,25 @@ static const struct identity *identity_at(const struct profile *profile, guint i
     return &((const struct process *)profile->processes->pdata[index])->identity;
 }
 
-/* The program's name; for an interpreter, its script's too. */
-static char *program_text(const char *command) {
-    g_auto(GStrv) words = g_strsplit(*command ? command : "(unknown)", " ", 4);
-    const char *name = base_name(words[0]), *script = "";
-    for (char **word = words + 1; *word && !*script && g_str_has_prefix(name, "python"); word++)
-        if (**word != '-' && !strchr(*word, ' ')) script = base_name(*word);
+/* What Python runs, given its arguments; or "". */
+static const char *script_among(char **word) {
+    for (; *word && **word == '-' && word[0][1]; word++) {
+        const char *letter = word[0][1] == '-' ? NULL : strpbrk(*word, "cmWX");
+        bool takes_next = letter ? !letter[1] : strcmp(*word, "--check-hash-based-pycs") == 0;
+        if (letter && *letter == 'c') return "";
+        if (letter && *letter == 'm') return letter[1] ? letter + 1 : word[1] ?: "";
+        if (takes_next && word[1]) word++;
+    }
+    return *word && **word != '-' ? base_name(*word) : "";
+}
+
+/* The program's name; for Python, its script's too. */
+static char *program_text(const char *command, bool whole) {
+    g_auto(GStrv) words = g_strsplit(*command ? command : "(unknown)", " ", -1);
+    const char *name = base_name(words[0]);
+    const char *script = g_str_has_prefix(name, "python") ? script_among(words + 1) : "";
     g_autofree char *text = g_strconcat(name, *script ? " " : "", script, NULL);
-    return text_shorten(text, MAX_PROGRAM_WIDTH);
+    return text_shorten(text, whole ? G_MAXUINT : MAX_PROGRAM_WIDTH);
 }
 
 static void note_title(struct table *table, const struct report *report, const struct process *sum,
@@ -34,7 +45,8 @@ static void note_title(struct table *table, const struct report *report, const s
     for (guint i = 0; i < count; i++) ranks += identity_at(profile, i)->rank != NO_RANK;
     /* Ranks come last, after any helper process. */
     g_autofree char *program =
-        program_text(count ? identity_at(profile, ranks ? count - ranks : 0)->command : "");
+        program_text(count ? identity_at(profile, ranks ? count - ranks : 0)->command : "",
+                     report->options->all);
     g_autoptr(GString) text = g_string_new(program);
     if (count == 1 && ranks)
         g_string_append_printf(text, ", %s", process_text(identity_at(profile, 0)));
@@ -69,9 +81,7 @@ static void note_devices(struct table *table, const struct report *report) {
             intern_printf("(%s, %u %s%s%s)", device_type_name(device), device->compute_units,
                           cpu ? "core" : "compute unit", PLURAL(device->compute_units),
                           cpu ? ", shared with the program" : "");
-        g_autofree char *label = text_shorten(device_label(report->profile, device),
-                                              TEXT_COLUMNS - strlen(title) - strlen(kind) - 3);
-        table_note(table, "%s: %s %s", title, label, kind);
+        table_note(table, "%s: %s %s", title, device_label(report->profile, device), kind);
     }
     if (shown < devices->len) table_note(table, "  %s", left_out_text(devices->len - shown));
 }

@@ -1,7 +1,9 @@
 /* The tables of the devices' idle time and of the host's waits. */
+#include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
-#include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/report/line_rows.h"
 #include "analyzer/report/rows.h"
 
 enum { DEVICE_ROWS = 16, LINE_ROWS = 5 };
@@ -25,38 +27,78 @@ struct table *devices_table(const struct report *report) {
     return table;
 }
 
+/* Blame as a row of a profile, so that it can be grouped like one. */
+struct blame_row {
+    struct row row;
+    const uint64_t *idle_ns; /* by cause */
+};
+
+static struct blame_row *add_blame(GPtrArray *rows, const struct profile *profile, struct site site,
+                                   uint64_t time_ns) {
+    struct blame_row *blame = g_new0(struct blame_row, 1);
+    blame->row = (struct row){intern(&site, sizeof site),
+                              .figures = {.count = 1, .time = {.count = 1, .sum_ns = time_ns}}};
+    row_place(profile, &blame->row);
+    g_ptr_array_add(rows, blame);
+    return blame;
+}
+
+static void add_idle(struct table *table, G_GNUC_UNUSED const struct report *report, unsigned depth,
+                     struct cell place, const struct row *group, G_GNUC_UNUSED const void *data) {
+    uint64_t idle_ns[CAUSE_COUNT] = {0};
+    FOR_EACH (const struct blame_row, blame, group->members)
+        for (int cause = 0; cause < CAUSE_COUNT; cause++) idle_ns[cause] += blame->idle_ns[cause];
+    table_add(table, depth,
+              CELLS(place, total_cell(&group->figures), NONZERO(idle_ns[CAUSE_OWN]),
+                    NONZERO(idle_ns[CAUSE_BUILD]), NONZERO(idle_ns[CAUSE_MPI]),
+                    NONZERO(idle_ns[CAUSE_CALL]), NONZERO(idle_ns[CAUSE_WAIT]),
+                    NONZERO(idle_ns[CAUSE_LAUNCH])));
+}
+
 struct table *idle_table(const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
-    g_autoptr(GPtrArray) lines = explanation ? idle_by_stack(explanation, stack_user_line) : NULL;
-    if (!lines || !lines->len) return NULL;
+    if (!explanation) return NULL;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const struct site_blame, blame, explanation->sites)
+        if (figures_idle_ns(&blame->figures))
+            add_blame(rows, report->profile, *blame->site, figures_idle_ns(&blame->figures))
+                ->idle_ns = blame->figures.idle_ns;
+    if (!rows->len) return NULL;
     struct table *table =
         table_new("Idle time", ", by the line that ended it and what its thread did meanwhile",
-                  "line:name|idle:time|own "
+                  "line:line|idle:time|own "
                   "code:time|build:time|MPI:time|OpenCL:time|waiting:time|launching:time");
-    guint shown = table_limit(table, lines->len, report->options, LINE_ROWS);
-    for (guint i = 0; i < shown; i++) {
-        const struct site_blame *blame = lines->pdata[i];
-        const uint64_t *idle_ns = blame->figures.idle_ns;
-        ROW(table, TEXT(place_text(blame->site->stack)), NUMBER(figures_idle_ns(&blame->figures)),
-            NONZERO(idle_ns[CAUSE_OWN]), NONZERO(idle_ns[CAUSE_BUILD]), NONZERO(idle_ns[CAUSE_MPI]),
-            NONZERO(idle_ns[CAUSE_CALL]), NONZERO(idle_ns[CAUSE_WAIT]),
-            NONZERO(idle_ns[CAUSE_LAUNCH]));
-    }
+    line_rows_add(table, report, rows, ROWS_ALL,
+                  &(struct line_rows){.usual = LINE_ROWS, .add = add_idle});
     return table;
+}
+
+static void add_wait(struct table *table, const struct report *report, unsigned depth,
+                     struct cell place, const struct row *group, G_GNUC_UNUSED const void *data) {
+    table_add(table, depth,
+              CELLS(place, TEXT(depth ? NULL : group->site->function), total_cell(&group->figures),
+                    labels_cell(report->profile, group->members)));
 }
 
 struct table *waits_table(const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
-    g_autoptr(GPtrArray) lines = explanation ? waits_by_stack(explanation, stack_user_line) : NULL;
-    if (!lines || !lines->len) return NULL;
-    struct table *table = table_new("Host waits", ", by the command waited for",
-                                    "line:name|call:name|waited for:name|total:time");
-    guint shown = table_limit(table, lines->len, report->options, LINE_ROWS);
-    for (guint i = 0; i < shown; i++) {
-        const struct wait_blame *blame = lines->pdata[i];
-        ROW(table, TEXT(place_text(blame->wait->stack)), TEXT(blame->wait->function),
-            blame->command ? label_cell(report->profile, blame->command) : TEXT(NO_COMMAND),
-            NUMBER(blame->total_ns));
+    if (!explanation) return NULL;
+    g_autoptr(GPtrArray) blames = waits_by_stack(explanation);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const struct wait_blame, blame, blames) {
+        /* The wait, under the name of the command. */
+        const struct site *command = blame->command;
+        struct site site = *blame->wait;
+        site.kernel = command && command->kernel
+                          ? command->kernel
+                          : INTERN(struct kernel,
+                                   .name = intern_text(command ? site_name(command) : NO_COMMAND));
+        add_blame(rows, report->profile, site, blame->total_ns);
     }
+    if (!rows->len) return NULL;
+    struct table *table = table_new("Host waits", ", by the command waited for",
+                                    "line:line|call:name?|total:time|waited for:name");
+    line_rows_add(table, report, rows, ROWS_ALL,
+                  &(struct line_rows){BY_FUNCTION, BY_NAME, LINE_ROWS, add_wait, NULL});
     return table;
 }

@@ -18,13 +18,7 @@ static bool has_several_devices(const GPtrArray *kernels) {
 static GPtrArray *sizes_of(const struct report *report, const struct row *kernel, unsigned limit,
                            guint *summed) {
     GPtrArray *sizes = rows_group(kernel->members, ROWS_KERNELS, BY_SIZE);
-    *summed = report->options->all || sizes->len <= limit ? 0 : sizes->len - limit + 1;
-    while (*summed && sizes->len > limit) {
-        struct row *rest = sizes->pdata[limit - 1], *last = sizes->pdata[sizes->len - 1];
-        figures_merge(&rest->figures, &last->figures);
-        g_ptr_array_extend(rest->members, last->members, NULL, NULL);
-        g_ptr_array_remove_index(sizes, sizes->len - 1);
-    }
+    *summed = groups_sum_rest(sizes, report->options->all ? G_MAXUINT : limit);
     return sizes;
 }
 
@@ -32,6 +26,17 @@ static struct cell size_cell(const GPtrArray *sizes, guint index, guint summed) 
     if (summed && index == sizes->len - 1)
         return TEXT(intern_printf("%s other sizes", COUNT(summed)));
     return TEXT(size_text(((const struct row *)sizes->pdata[index])->site));
+}
+
+/* Its costliest line, and how many others it has. */
+static struct cell launched_at_cell(const struct profile *profile, const struct row *kernel) {
+    g_autoptr(GPtrArray) lines = rows_group(kernel->members, ROWS_KERNELS, BY_USER_LINE);
+    struct place place = place_of_line(profile, group_stack(lines->pdata[0]), NULL);
+    if (lines->len > 1) {
+        place.text = intern_printf("%s, +%u", place.text, lines->len - 1);
+        place.brief = intern_printf("%s, +%u", place.brief, lines->len - 1);
+    }
+    return place_cell(place);
 }
 
 static void add_top_kernel(struct table *table, const struct report *report,
@@ -42,17 +47,17 @@ static void add_top_kernel(struct table *table, const struct report *report,
     const struct figures *whole = &kernel->figures;
     bool one_size = sizes->len == 1;
     ROW(table, label_cell(report->profile, site), NUMBER_IF(with_device, site->device->ordinal),
-        TEXT(kernel_position(site->kernel)), total_cell(whole), margin_cell(whole),
+        launched_at_cell(report->profile, kernel), total_cell(whole), margin_cell(whole),
         QUOTIENT(figures_total_ns(whole), all_ns), NUMBER(whole->count),
         timed_cell(whole, figures_mean_ns(whole)), one_size ? size_cell(sizes, 0, 0) : EMPTY,
-        NONZERO(whole->stall_ns), {CELL_EXACT, .kernel = site});
+        NONZERO(whole->stall_ns), TEXT(kernel_position(site->kernel)),
+        {CELL_EXACT, .kernel = site});
     for (guint i = 0; !one_size && i < sizes->len; i++) {
         const struct figures *figures = &((const struct row *)sizes->pdata[i])->figures;
         if (figures->count)
             table_add(table, 1,
-                      CELLS([6] = NUMBER(figures->count),
-                            timed_cell(figures, figures_mean_ns(figures)),
-                            size_cell(sizes, i, summed)));
+                      CELLS(size_cell(sizes, i, summed), [6] = NUMBER(figures->count),
+                            timed_cell(figures, figures_mean_ns(figures))));
     }
 }
 
@@ -62,8 +67,9 @@ struct table *kernels_table(const struct report *report) {
     struct figures all = rows_sum(report->profile->rows, ROWS_KERNELS);
     struct table *table =
         table_new("Kernels", "",
-                  "kernel:name|device:id|source:name|total:time|95%:margin|share:share|launches:"
-                  "count|mean:time|global / local:word|stall:time|durations:histogram");
+                  "kernel:name|device:id|launched at:line|total:time|95%:margin|share:share?|"
+                  "launches:count|mean:time|global / local:word?|stall:time?|source:name?|"
+                  "durations:histogram");
     guint shown = table_limit(table, kernels->len, report->options, TOP_KERNELS);
     bool with_device = has_several_devices(kernels);
     for (guint i = 0; i < shown; i++)
@@ -98,8 +104,8 @@ struct table *kernel_detail_table(const struct report *report) {
     struct table *table = table_new(
         "Kernel detail",
         ": time of one launch, mean queue delay, memory, preferred work-group multiple",
-        "kernel:name|device:id|global / "
-        "local:word|min:time|median:time|max:time|delay:time|local:bytes|private:bytes|mult:count");
+        "kernel:name|device:id|global / local:word|min:time|median:time|max:time|delay:time|"
+        "local:bytes?|private:bytes?|mult:count?");
     guint shown = table_limit(table, kernels->len, report->options, DETAIL_KERNELS);
     bool with_device = has_several_devices(kernels);
     for (guint i = 0; i < shown; i++)

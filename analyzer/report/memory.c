@@ -1,8 +1,8 @@
 /* The table of device memory. */
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
-#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
+#include "analyzer/profile/places.h"
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
 
@@ -25,7 +25,7 @@ static GPtrArray *allocation_rows(const struct profile *profile) {
     g_autoptr(GHashTable) index = index_new();
     GPtrArray *rows = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const struct memory_row, part, buffers) {
-        const char *at = allocation_text(part->buffer->stack);
+        const char *at = allocation_place(profile, part->buffer->stack);
         memory_row_add(&INDEX_ROW(index, rows, struct allocation, part->buffer->name, at)->sum,
                        part);
     }
@@ -43,13 +43,16 @@ struct table *memory_table(const struct report *report) {
     const char *leaks = all.leaked_bytes ? intern_printf("%s leaked", BYTES(all.leaked_bytes))
                         : known          ? "no leaks"
                                          : "leaks unknown";
+    const char *peak =
+        options_filtered(report->options)
+            ? ""
+            : intern_printf("peak %s%s, ", BYTES(processes.peak_bytes),
+                            report->profile->processes->len > 1 ? " in one process" : "");
     const char *detail =
-        intern_printf(": peak %s%s, largest object %s, %s", BYTES(processes.peak_bytes),
-                      report->profile->processes->len > 1 ? " in one process" : "",
-                      BYTES(all.largest_bytes), leaks);
+        intern_printf(": %slargest object %s, %s", peak, BYTES(all.largest_bytes), leaks);
     struct table *table = table_new(
         "Device memory", detail,
-        "allocated at:name|name:name|objects:count|bytes:bytes|largest:bytes|never released:bytes");
+        "allocated at:line|name:name|objects:count|bytes:bytes|largest:bytes|never released:bytes");
     guint shown = table_limit(table, rows->len, report->options, MEMORY_ROWS);
     for (guint i = 0; i < shown; i++) {
         const struct allocation *allocation = rows->pdata[i];

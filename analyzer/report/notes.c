@@ -1,4 +1,4 @@
-/* The closing notes: missing symbols, and what tracing cost. */
+/* Notes on missing symbols, and what tracing cost. */
 #include "analyzer/base/each.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/report/output.h"
@@ -10,7 +10,8 @@ enum {
     DENSE_PERCENT = 5,   /* of the run, from which those events matter */
 };
 
-static void note_symbols(struct table *table, const struct report *report) {
+struct table *symbols_table(const struct report *report) {
+    struct table *table = table_new("", "", "");
     g_autoptr(GPtrArray) paths = rows_group(report->profile->rows, ROWS_WORK, BY_STACK);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) names = g_string_new("");
@@ -38,6 +39,8 @@ static void note_symbols(struct table *table, const struct report *report) {
     if (cut)
         table_note(table, "(cut) marks stacks that lack their outer frames; "
                           "CLPROF_STACK_DEPTH sets how many are kept.");
+    if (!table->notes->len) g_clear_pointer(&table, table_free);
+    return table;
 }
 
 /* By their sources, AMD's driver stamps every command of a profiling queue, with or without an
@@ -77,7 +80,6 @@ struct table *notes_table(const struct report *report) {
     if (!report->profile->processes->len) return NULL;
     struct process sum = profile_process_sum(report->profile);
     struct table *table = table_new("Notes", "", "");
-    note_symbols(table, report);
     table_note(table,
                "Tracing cost an estimated %s on the program's threads (%s of wall time) and %s on "
                "its own, not counting region timers or the driver's work for events.",

@@ -1,8 +1,6 @@
 /* The tables of an MPI job's ranks and barriers. */
 #include "analyzer/ranks/ranks.h"
-#include "analyzer/model/names.h"
-#include "analyzer/report/output.h"
-#include "analyzer/table/table.h"
+#include "analyzer/report/rows.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -66,15 +64,16 @@ static bool may_wait_for_absent(const struct barrier_site *site) {
     return site->partial == site->wait.count && site->wait.min_ns > site->wait.max_ns / 4 * 3;
 }
 
-static void note_cause(struct table *table, const struct barrier_site *site) {
+static void note_cause(struct table *table, const struct profile *profile,
+                       const struct barrier_site *site) {
     if (may_wait_for_absent(site))
         table_note(table,
                    "At %s the traced ranks all waited about as long: the late rank may be one "
                    "with no trace.",
-                   stack_text(site->stack));
+                   caller_text(profile, site->stack));
     if (!site->excess_count) return;
     table_note(table, "Before %s, rank %" PRId64 " took longer than the others, per barrier:",
-               stack_text(site->stack), site->last_rank);
+               caller_text(profile, site->stack), site->last_rank);
     for (unsigned i = 0; i < site->excess_count; i++)
         table_note(table, "  %s", excess_text(&site->excesses[i]));
 }
@@ -99,7 +98,7 @@ static void note_barriers(struct table *table, const struct report *report,
     for (const struct barrier_site *site = sites; site < sites + count && causes; site++) {
         if (site->wait.max_ns < trifle_ns || !(site->excess_count || may_wait_for_absent(site)))
             continue;
-        note_cause(table, site);
+        note_cause(table, report->profile, site);
         causes--;
     }
 }
@@ -109,11 +108,12 @@ struct table *barriers_table(const struct report *report) {
     if (!job || !job->barriers->len) return NULL;
     const struct barrier_site *sites = (const struct barrier_site *)job->barriers->data;
     struct table *table = table_new("Barriers", ": calls and waiting for each rank",
-                                    "called at:name|ranks:name|calls:count|mean wait:time|of "
+                                    "called at:line|ranks:name|calls:count|mean wait:time|of "
                                     "run:share|max wait:time|came last:word");
     guint shown = table_limit(table, job->barriers->len, report->options, USUAL_BARRIERS);
     for (const struct barrier_site *site = sites; site < sites + shown; site++)
-        ROW(table, TEXT(stack_text(site->stack)), TEXT(*site->members ? site->members : "unknown"),
+        ROW(table, place_cell(place_of_path(report->profile, site->stack, NULL)),
+            TEXT(*site->members ? site->members : "unknown"),
             NUMBER(site->wait.count / MAX(site->wait.ranks, 1)),
             NUMBER(spread_mean_ns(&site->wait)),
             QUOTIENT(spread_mean_ns(&site->wait), profile_wall_ns(report->profile)),

@@ -1,19 +1,21 @@
 /* What several tables share: groups of rows, and cells made from them. */
 #pragma once
 
+#include "analyzer/profile/places.h"
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
 
 /* The profile's groups in the order asked for, without those in which every enqueue was refused. */
 GPtrArray *report_groups(const struct report *report, unsigned set, unsigned keys);
 
-/* The stack of a group's first row. The group's own lacks the named callers of an unnamed frame. */
-const struct stack *group_stack(const struct row *group);
-
-/* The site's label, which leads to its kernel where an output has links. */
+/* The site's title, which leads to its kernel where an output has links. */
 struct cell label_cell(const struct profile *profile, const struct site *site);
 
-/* The first few of the rows' labels, each once: "advect, diffuse, +3". */
+struct cell place_cell(struct place place);
+/* Of a group by BY_USER_LINE; with the callers, if it holds only one of the line's paths. */
+struct cell line_cell(const struct profile *profile, const struct row *group);
+
+/* The rows' labels, each once and the costliest first; in brief "advect, +3". */
 struct cell labels_cell(const struct profile *profile, const GPtrArray *rows);
 
 /* The total, marked if it is an estimate or lacks times, and unknown when nothing was timed. */

@@ -1,14 +1,18 @@
 /* --show-kernel: a kernel's source, build options and build log. */
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
+#include "analyzer/base/terminal.h"
 #include "analyzer/base/text.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/output.h"
 #include "analyzer/source/source.h"
+#include "analyzer/symbols/demangle.h"
 #include "analyzer/trace/open.h"
 
 #include <string.h>
+
+#define TERMINAL ((struct terminal[]){terminal_of(report->out)})
 
 /* Line by line, with tabs as they are, and other control characters as escapes. */
 static void print_text(FILE *out, const char *text, bool numbered) {
@@ -51,23 +55,24 @@ static void print_logs(const struct report *report, const struct program *progra
     bool any = false;
     FOR_EACH_IN (const struct build_log, log, logs) {
         if (log->program != program || !log->log[strspn(log->log, " \t\r\n")]) continue;
-        text_heading(report->out, "BUILD LOG%s%s", log->device ? " for " : "",
-                     log->device ? log->device->name : "");
+        terminal_heading(TERMINAL, "BUILD LOG%s%s", log->device ? " for " : "",
+                         log->device ? log->device->name : "");
         print_text(report->out, log->log, false);
         any = true;
     }
-    if (!any) text_heading(report->out, "BUILD LOG: empty, or not stored");
+    if (!any) terminal_heading(TERMINAL, "BUILD LOG: empty, or not stored");
 }
 
 static void print_program(const struct report *report, const struct program *program,
                           const GArray *logs) {
-    if (program->options[0]) text_line(report->out, "Build options: %s", program->options);
+    if (program->options[0])
+        terminal_line(TERMINAL, STYLE_PLAIN, "Build options: %s", program->options);
     if (program->source) {
-        text_heading(report->out, "SOURCE");
+        terminal_heading(TERMINAL, "SOURCE");
         print_text(report->out, program->source, true);
     } else {
-        text_heading(
-            report->out, "SOURCE: %s",
+        terminal_heading(
+            TERMINAL, "SOURCE: %s",
             program->origin == PROGRAM_SOURCE ? "not stored (CLPROF_SOURCES=0 leaves it out)"
             : program->origin == PROGRAM_BINARY
                 ? "none, it was loaded as a binary: turn caches off, as with PYOPENCL_NO_CACHE=1"
@@ -79,6 +84,7 @@ static void print_program(const struct report *report, const struct program *pro
 static bool is_wanted(const struct report *report, const struct site *site) {
     char *patterns[] = {report->options->show_kernel, NULL};
     return patterns_match(patterns, site->kernel->name) ||
+           patterns_match(patterns, kernel_readable(site->kernel->name)) ||
            patterns_match(patterns, kernel_label(report->profile, site->kernel));
 }
 
@@ -113,13 +119,13 @@ static bool show_kernel(const struct report *report, GError **error) {
         bool is_last = i + 1 == kernels->len;
         const struct kernel *next = kernels->pdata[is_last ? i : i + 1];
         const char *position = kernel_position(kernel);
-        text_line(report->out, "KERNEL %s%s%s", kernel_label(report->profile, kernel),
-                  position ? ", at " : "", position ?: "");
+        terminal_line(TERMINAL, STYLE_PLAIN, "KERNEL %s%s%s", kernel_label(report->profile, kernel),
+                      position ? ", at " : "", position ?: "");
         if (!is_last && next->program == kernel->program) continue;
         if (kernel->program)
             print_program(report, kernel->program, logs);
         else
-            text_heading(report->out, "SOURCE: none, the tracer did not see the program made");
+            terminal_heading(TERMINAL, "SOURCE: none, the tracer did not see the program made");
         if (!is_last) fputc('\n', report->out);
     }
     return true;

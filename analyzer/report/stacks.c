@@ -10,13 +10,13 @@ static void add_time(struct profile *times, const struct site *site, uint64_t ti
 }
 
 static void add_idle(struct profile *times, const struct explanation *explanation) {
-    g_autoptr(GPtrArray) rows = idle_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) rows = idle_by_stack(explanation);
     FOR_EACH (const struct site_blame, row, rows)
         add_time(times, row->site, figures_idle_ns(&row->figures));
 }
 
 static void add_waits(struct profile *times, const struct explanation *explanation) {
-    g_autoptr(GPtrArray) rows = waits_by_stack(explanation, NULL);
+    g_autoptr(GPtrArray) rows = waits_by_stack(explanation);
     FOR_EACH (const struct wait_blame, row, rows) {
         struct site site =
             row->command ? *row->command : (struct site){.function = intern_text(NO_COMMAND)};

@@ -6,33 +6,43 @@
 #include "analyzer/report/output.h"
 #include "analyzer/table/table.h"
 
-/* X(name) */
-#define TABLES(X)                                                                                  \
-    X(header)                                                                                      \
-    X(unfinished)                                                                                  \
-    X(account)                                                                                     \
-    X(steady_state)                                                                                \
-    X(totals)                                                                                      \
-    X(kernels)                                                                                     \
-    X(lines)                                                                                       \
-    X(advice)                                                                                      \
-    X(ranks)                                                                                       \
-    X(barriers)                                                                                    \
-    X(over_ranks)                                                                                  \
-    X(regions)                                                                                     \
-    X(region_rates)                                                                                \
-    X(devices)                                                                                     \
-    X(idle)                                                                                        \
-    X(waits)                                                                                       \
-    X(kernel_detail)                                                                               \
-    X(transfers)                                                                                   \
-    X(buffers)                                                                                     \
-    X(calls)                                                                                       \
-    X(builds)                                                                                      \
-    X(memory)                                                                                      \
-    X(call_tree)                                                                                   \
-    X(notes)
+enum table_flag {
+    FIRST_SCREEN = 1,
+    NOT_FILTERED = 2, /* it is made from the whole run */
+    /* Its times are sums, which its title says where that matters. */
+    SUMS_PROCESSES = 4,
+    SUMS_QUEUES = 8 | SUMS_PROCESSES,
+    SUMS_THREADS = 16 | SUMS_PROCESSES,
+};
 
-#define X(name) struct table *name##_table(const struct report *report);
+/* X(name, flags) */
+#define TABLES(X)                                                                                  \
+    X(header, FIRST_SCREEN)                                                                        \
+    X(unfinished, FIRST_SCREEN)                                                                    \
+    X(account, FIRST_SCREEN | NOT_FILTERED)                                                        \
+    X(steady_state, FIRST_SCREEN | NOT_FILTERED)                                                   \
+    X(totals, FIRST_SCREEN | SUMS_PROCESSES)                                                       \
+    X(kernels, FIRST_SCREEN | SUMS_QUEUES)                                                         \
+    X(advice, FIRST_SCREEN)                                                                        \
+    X(symbols, FIRST_SCREEN)                                                                       \
+    X(lines, SUMS_QUEUES)                                                                          \
+    X(ranks, 0)                                                                                    \
+    X(barriers, 0)                                                                                 \
+    X(over_ranks, 0)                                                                               \
+    X(regions, SUMS_THREADS)                                                                       \
+    X(region_rates, 0)                                                                             \
+    X(devices, NOT_FILTERED | SUMS_PROCESSES)                                                      \
+    X(idle, SUMS_PROCESSES)                                                                        \
+    X(waits, SUMS_THREADS)                                                                         \
+    X(kernel_detail, 0)                                                                            \
+    X(transfers, SUMS_QUEUES)                                                                      \
+    X(buffers, SUMS_QUEUES)                                                                        \
+    X(calls, SUMS_THREADS)                                                                         \
+    X(builds, SUMS_THREADS)                                                                        \
+    X(memory, SUMS_PROCESSES)                                                                      \
+    X(call_tree, SUMS_QUEUES)                                                                      \
+    X(notes, NOT_FILTERED | SUMS_PROCESSES)
+
+#define X(name, flags) struct table *name##_table(const struct report *report);
 TABLES(X)
 #undef X

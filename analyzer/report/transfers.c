@@ -41,8 +41,8 @@ struct table *buffers_table(const struct report *report) {
     if (!rows->len) return NULL;
     struct table *table = table_new("Transfers by buffer", "",
                                     "name, or allocated "
-                                    "at:name|kind:word|count:count|bytes:bytes|total:time|95%:"
-                                    "margin|rate:rate|slowest:rate|fastest:rate");
+                                    "at:line|kind:word|count:count|bytes:bytes|total:time|95%:"
+                                    "margin|rate:rate|slowest:rate?|fastest:rate?");
     guint shown = table_limit(table, rows->len, report->options, BUFFER_ROWS);
     for (guint i = 0; i < shown; i++) {
         const struct row *row = rows->pdata[i];

@@ -44,9 +44,9 @@ static void collect(const struct profile *profile, GPtrArray *rows) {
     g_autoptr(GHashTable) index = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct process, process, profile->processes) {
         FOR_EACH_IN (const struct unfinished, row, process->unfinished) {
-            const char *key =
-                intern_printf("%d %p %s %s", row->count != 0, (void *)row->thread,
-                              site_label(profile, row->site), stack_text(row->site->stack));
+            const char *key = intern_printf("%d %p %s %s", row->count != 0, (void *)row->thread,
+                                            site_label(profile, row->site),
+                                            caller_text(profile, row->site->stack));
             struct stuck *stuck = g_hash_table_lookup(index, key);
             if (!stuck) {
                 struct stuck fresh = {
@@ -80,7 +80,7 @@ struct table *unfinished_table(const struct report *report) {
     if (!rows->len) return NULL;
     g_ptr_array_sort(rows, by_age);
     struct table *table = table_new("Unfinished", " when the trace ends",
-                                    "in:name|thread:name|state:word|what:name|for:time|at:name");
+                                    "in:name|thread:name|state:word|what:name|for:time|at:line");
     guint shown = table_limit(table, rows->len, report->options, UNFINISHED_ROWS);
     for (guint i = 0; i < shown; i++) {
         struct stuck *stuck = rows->pdata[i];
@@ -89,7 +89,7 @@ struct table *unfinished_table(const struct report *report) {
             TEXT(row->thread->name),
             TEXT(row->count ? intern_printf("%s pending", COUNT(row->count)) : "blocked in"),
             label_cell(report->profile, row->site), NUMBER(row->age_ns),
-            TEXT(stack_text(row->site->stack)));
+            place_cell(place_of_path(report->profile, row->site->stack, NULL)));
     }
     return table;
 }

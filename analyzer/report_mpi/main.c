@@ -159,13 +159,14 @@ static struct job_data *pass_share(enum pass pass, const struct job_data *known,
     return collect(&passes, pass_run(pass, known, bounds, &own, error), error);
 }
 
-static void announce(int task, json_t *input) {
-    send_json(json_pack("{si so}", "task", task, "input", input), -1);
+/* A filtered report reads the run without its filters too. */
+static void announce(int task, json_t *input, bool filtered) {
+    send_json(json_pack("{si so sb}", "task", task, "input", input, "filtered", filtered), -1);
 }
 
 static void *lead_pass(unsigned pass, const void *known, const struct options *options,
                        GError **error) {
-    announce(pass, save_job_data(known));
+    announce(pass, save_job_data(known), options_filtered(options));
     return pass_share(pass, known, options, error);
 }
 
@@ -175,7 +176,7 @@ static struct profile *lead_reduce(const GPtrArray *paths, const struct options 
     json_t *list = json_array();
     for (unsigned i = 0; i < paths->len; i++)
         json_array_append_new(list, bytes_json(paths->pdata[i]));
-    announce(TASK_REDUCE, list);
+    announce(TASK_REDUCE, list, options_filtered(options));
     return reduce_share(paths, options, error);
 }
 
@@ -206,14 +207,16 @@ static void serve(char **argv) {
         if (!prepared &&
             !(options_parse(&options, argv, &error) && symbols_start(&options, &error)))
             give_up(error->message);
-        do_task(task, json_object_get(message, "input"), &options);
+        struct options own = options;
+        if (!json_is_true(json_object_get(message, "filtered"))) own.filters = (struct filters){0};
+        do_task(task, json_object_get(message, "input"), &own);
     }
     options_clear(&options);
 }
 
 /* An exit handler, because --help does not return. */
 static void finish(void) {
-    if (rank == 0) announce(TASK_STOP, json_null());
+    if (rank == 0) announce(TASK_STOP, json_null(), false);
     MPI_Finalize();
 }
 

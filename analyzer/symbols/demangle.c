@@ -54,3 +54,14 @@ const char *symbol_readable(const char *symbol) {
     free(demangled);
     return name ? name : shorten_templates(plain);
 }
+
+const char *kernel_readable(const char *name) {
+    static const char type_name[] = "typeinfo name for "; /* SYCL names a kernel by a type */
+    char *demangled =
+        g_str_has_prefix(name, "_Z") ? cplus_demangle(name, DMGL_GNU_V3 | DMGL_ANSI) : NULL;
+    const char *readable = intern_text(
+        !demangled ? name
+                   : demangled + (g_str_has_prefix(demangled, type_name) ? strlen(type_name) : 0));
+    free(demangled);
+    return readable;
+}

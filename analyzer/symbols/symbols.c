@@ -3,7 +3,7 @@
 
 #include "analyzer/base/error.h"
 #include "analyzer/symbols/demangle.h"
-#include "analyzer/symbols/lines.h"
+#include "analyzer/symbols/line_index.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>

@@ -1,10 +1,10 @@
 /* A table in each format that is made of lines. The page's is in html/. */
 #pragma once
 
+#include "analyzer/base/terminal.h"
 #include "analyzer/table/table.h"
 
-/* Fits TEXT_COLUMNS, by shortening the widest columns of text. */
-void table_print_text(const struct table *table, FILE *out);
+void table_print_text(const struct table *table, const struct terminal *terminal);
 
 void table_print_markdown(const struct table *table, FILE *out);
 /* Users' text in a paragraph of Markdown. */

@@ -19,6 +19,8 @@ struct table *table_new(const char *title, const char *detail, const char *colum
                           .strings = strings};
     for (guint i = 0; i < table.column_count; i++) {
         struct column *column = &table.columns[i];
+        column->optional = g_str_has_suffix(parts[i], "?");
+        parts[i][strlen(parts[i]) - column->optional] = '\0';
         const char *colon = strrchr(parts[i], ':');
         column->title = g_string_chunk_insert_len(strings, parts[i], colon - parts[i]);
         while (strcmp(column_type_names[column->type], colon + 1) != 0)
@@ -51,6 +53,19 @@ guint table_limit(struct table *table, guint count, const struct options *option
     guint shown = MIN(count, options_row_limit(options, usual));
     table->left_out = count - shown;
     return shown;
+}
+
+guint table_last_row(const struct table *table) {
+    guint row = MAX(table->depths->len, 1) - 1;
+    while (row && table_depth(table, row)) row--;
+    return row;
+}
+
+void table_drop_last_row(struct table *table) {
+    guint row = table_last_row(table);
+    g_array_set_size(table->depths, row);
+    g_array_set_size(table->cells, row * table->column_count);
+    table->left_out++;
 }
 
 void table_note(struct table *table, const char *format, ...) {

@@ -13,6 +13,7 @@
 #define COLUMN_TYPES(X)                                                                            \
     X(NAME, "name")           /* users' text */                                                    \
     X(WORD, "word")           /* our own */                                                        \
+    X(LINE, "line")           /* a place in the program, which is never cut */                     \
     X(PATH, "path")           /* a call path, which may take several lines */                      \
     X(BAR, "bar")             /* `value` of `of`, as a picture */                                  \
     X(HISTOGRAM, "histogram") /* of the durations of `kernel`, where there can be one */           \
@@ -35,6 +36,7 @@ extern const char *const column_type_names[COLUMN_TYPE_COUNT];
 struct column {
     const char *title;
     enum column_type type;
+    bool optional; /* a terminal may drop it to make room */
 };
 
 static inline bool column_is_text(const struct column *column) {
@@ -54,6 +56,8 @@ struct cell {
     double of;
     const char *text;          /* with a number, what people read in its place */
     const char *const *path;   /* interned and NULL-ended: the pieces of a call path */
+    const char *brief;         /* interned: for a terminal that has no room for `text`; or NULL */
+    const struct frame *frame; /* that the cell names, for a link; or NULL */
     const struct site *kernel; /* that the cell names, for a link; or NULL */
     bool strong;
 };
@@ -85,6 +89,7 @@ struct table {
     const char *name;           /* of its row in the report's list; else NULL */
     const char *title, *detail; /* "Host calls" and ": time inside each function"; or empty */
     enum table_layout layout;
+    bool on_first_screen;
     struct column *columns;
     guint column_count;
     GArray *cells; /* row after row */
@@ -95,7 +100,8 @@ struct table {
     GStringChunk *strings;
 };
 
-/* `columns` is like "function:name|calls:count|total:time", or empty. All text is copied. */
+/* `columns` is like "function:name|calls:count|total:time?", or empty; ? marks an optional one. All
+ * text is copied. */
 struct table *table_new(const char *title, const char *detail, const char *columns);
 void table_free(struct table *table);
 
@@ -105,6 +111,11 @@ void table_add(struct table *table, unsigned depth, const struct cell *cells, si
 
 /* How many of `count` rows to add, by --top and --all. The table says how many are left out. */
 guint table_limit(struct table *table, guint count, const struct options *options, unsigned usual);
+
+/* The last row that belongs to no other; 0 if there is only one. Dropping it counts it as left out.
+ */
+guint table_last_row(const struct table *table);
+void table_drop_last_row(struct table *table);
 
 void table_note(struct table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

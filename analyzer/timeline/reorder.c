@@ -8,7 +8,7 @@ struct slot {
     struct event event;
 };
 
-struct head {
+struct list_head {
     uint64_t start_ns;
     uint32_t slot;
 };
@@ -17,7 +17,7 @@ struct reorder {
     struct slot *slots;
     uint32_t capacity, count;
     uint32_t newest; /* the slot that was filled last */
-    struct head *heap;
+    struct list_head *heap;
     uint32_t heap_size;
     uint32_t tails[REORDER_LANES]; /* of each lane's latest list, while that is held */
 };
@@ -39,7 +39,7 @@ static uint32_t free_slot(struct reorder *reorder) {
     if (reorder->count >= reorder->capacity / 4 * 3) {
         uint32_t more = 256 + reorder->capacity / 8;
         reorder->slots = g_renew(struct slot, reorder->slots, reorder->capacity + more);
-        reorder->heap = g_renew(struct head, reorder->heap, reorder->capacity + more);
+        reorder->heap = g_renew(struct list_head, reorder->heap, reorder->capacity + more);
         memset(reorder->slots + reorder->capacity, 0, more * sizeof(struct slot));
         reorder->capacity += more;
     }
@@ -48,15 +48,15 @@ static uint32_t free_slot(struct reorder *reorder) {
     return reorder->newest;
 }
 
-static void heap_push(struct reorder *reorder, struct head head) {
+static void heap_push(struct reorder *reorder, struct list_head head) {
     uint32_t at = reorder->heap_size++;
     for (; at && reorder->heap[(at - 1) / 2].start_ns > head.start_ns; at = (at - 1) / 2)
         reorder->heap[at] = reorder->heap[(at - 1) / 2];
     reorder->heap[at] = head;
 }
 
-static void heap_replace_top(struct reorder *reorder, struct head head) {
-    struct head *heap = reorder->heap;
+static void heap_replace_top(struct reorder *reorder, struct list_head head) {
+    struct list_head *heap = reorder->heap;
     uint32_t at = 0;
     for (uint32_t child; (child = 2 * at + 1) < reorder->heap_size; at = child) {
         child += child + 1 < reorder->heap_size && heap[child + 1].start_ns < heap[child].start_ns;
@@ -81,7 +81,7 @@ struct event *reorder_hold(struct reorder *reorder, unsigned lane, const struct 
     if (tail && reorder->slots[tail].event.start_ns <= start_ns)
         reorder->slots[tail].next = number;
     else
-        heap_push(reorder, (struct head){start_ns, number});
+        heap_push(reorder, (struct list_head){start_ns, number});
     return &slot->event;
 }
 
@@ -93,8 +93,9 @@ const struct event *reorder_next(struct reorder *reorder, uint64_t until_ns) {
     if (reorder->tails[slot->lane] == reorder->heap[0].slot) reorder->tails[slot->lane] = 0;
     slot->held = false;
     reorder->count--;
-    heap_replace_top(
-        reorder, slot->next ? (struct head){reorder->slots[slot->next].event.start_ns, slot->next}
-                            : reorder->heap[--reorder->heap_size]);
+    heap_replace_top(reorder,
+                     slot->next
+                         ? (struct list_head){reorder->slots[slot->next].event.start_ns, slot->next}
+                         : reorder->heap[--reorder->heap_size]);
     return &slot->event;
 }

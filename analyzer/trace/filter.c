@@ -3,6 +3,7 @@
 
 #include "analyzer/model/names.h"
 #include "analyzer/model/qualifiers.h"
+#include "analyzer/symbols/demangle.h"
 
 bool thread_matches(const struct thread *thread, char *const *patterns) {
     return patterns_match(patterns, thread->name) ||
@@ -41,7 +42,8 @@ static bool kernel_matches(const struct site *site, const struct filters *filter
     /* "KF [OP_MUL]" also holds in a run, or a part of one, where KF has no namesake. */
     for (char *const *label = patterns; *label; label++)
         if (site_has_label(site, *label)) return true;
-    return patterns_match(patterns, site->kernel->name);
+    return patterns_match(patterns, site->kernel->name) ||
+           patterns_match(patterns, kernel_readable(site->kernel->name));
 }
 
 bool site_selected(const struct site *site, const struct filters *filters) {

@@ -65,7 +65,7 @@ def test_every_table_is_whole_in_every_format(trace):
         assert len({len(row) for row in rows}) <= 1, name
     assert "commands" in run.text("--table", "header", "--format", "csv")
     rows = csv.DictReader(run.text("--table", "kernels", "--format", "csv").splitlines())
-    assert {row["kernel"]: int(row["launches"]) for row in rows if row["kernel"]} == {
+    assert {row["kernel"]: int(row["launches"]) for row in rows if row["depth"] == "0"} == {
         kernel["label"]: kernel["count"] for kernel in run.report()["kernels"]}
 
 

@@ -1,6 +1,5 @@
 #include "analyzer/advice/advice.h"
 #include "analyzer/advice/rule.h"
-#include "analyzer/model/names.h"
 #include "tests/unit/explain_support.h"
 
 /* The rules that speak, the largest saving first. */
@@ -84,7 +83,8 @@ START_TEST(a_place_names_a_nested_python_function_as_the_tables_do) {
     builder_run(b, transfer(OP_READ, false, "main app.py:2 > make.<locals>.get /usr/lib.py:9"), MS);
     explain();
     const struct row *row = profile->rows->pdata[0];
-    ck_assert_str_eq(place_text(row->site->stack), "main (app.py:2) > make.get");
+    ck_assert_str_eq(place_of_line(profile, row->site->stack, NULL).text,
+                     "main (app.py:2) > make.get");
 }
 
 SUITE_MAIN("advice", a_place_names_a_nested_python_function_as_the_tables_do,

@@ -1,4 +1,5 @@
 /* What the text report says, and how it shows figures and names. */
+#include "analyzer/base/terminal.h"
 #include "analyzer/base/text.h"
 #include "analyzer/symbols/demangle.h"
 #include "tests/support/builder.h"
@@ -60,7 +61,7 @@ START_TEST(any_name_stays_text_and_fits_the_line) {
     for (size_t i = 0; i < G_N_ELEMENTS(outputs); i++)
         ck_assert(g_utf8_validate(outputs[i], -1, NULL) && !strpbrk(outputs[i], "\x1b\r\a"));
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) ck_assert_uint_le(text_width(*line), TEXT_COLUMNS);
+    for (char **line = lines; *line; line++) ck_assert_uint_le(text_width(*line), USUAL_COLUMNS);
 }
 
 START_TEST(a_killed_run_shows_what_was_pending_and_blocked) {

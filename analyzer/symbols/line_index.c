@@ -1,4 +1,4 @@
-#include "analyzer/symbols/lines.h"
+#include "analyzer/symbols/line_index.h"
 
 #include "analyzer/model/model.h"
 #include "analyzer/symbols/demangle.h"
