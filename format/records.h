@@ -182,6 +182,9 @@ struct build_log_record {
 struct kernel_record {
     uint32_t id, program;
     struct string name;
+    /* Of a command buffer: the kernels in it, in the order of their first launches, such as
+     * "advect x3, diffuse". Empty if it has none, or they are not known. */
+    struct string contents;
 };
 
 enum buffer_kind {

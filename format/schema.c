@@ -30,7 +30,7 @@ FIELDS(text, F(text.id), F(text.size), F(text.offset), F(text.piece));
 FIELDS(program, F(program.id), F(program.origin), F(program.content_hash), F(program.options),
        F(program.source));
 FIELDS(build_log, F(build_log.id), F(build_log.program), F(build_log.device), F(build_log.log));
-FIELDS(kernel, F(kernel.id), F(kernel.program), F(kernel.name));
+FIELDS(kernel, F(kernel.id), F(kernel.program), F(kernel.name), F(kernel.contents));
 FIELDS(buffer, F(buffer.id), F(buffer.kind), F(buffer.function), F(buffer.stack), F(buffer.name));
 FIELDS(region, F(region.id), F(region.parent), F(region.name));
 FIELDS(communicator, F(communicator.id), F(communicator.ordinal), F(communicator.members),

@@ -4,7 +4,7 @@
 #include "preload/opencl/programs.h"
 
 uint32_t kernel_define(cl_program program, const char *name) {
-    struct kernel_record kernel = {0, program_id(program), string_of(name)};
+    struct kernel_record kernel = {.program = program_id(program), .name = string_of(name)};
     return define(&(struct record){.kind = RECORD_KERNEL, .kernel = kernel});
 }
 
