@@ -47,6 +47,20 @@ def test_host_costs_add_up(launches):
     assert launch.back - launch.enter >= 5e6
 
 
+def test_a_profiling_queue_can_wait_after_each_command(launches):
+    first, second = launches(2, SIM_PROFILING_GAP_NS=1e12, SIM_MODE="virtual")
+    assert second.start - first.end == 1e12
+
+
+@pytest.mark.parametrize("setting", ["SIM_PROFILING_COST_NS", "SIM_PROFILING_GAP_NS"])
+def test_the_profiling_flag_costs_without_an_event_and_only_where_it_is_set(trace, setting):
+    def elapsed_ns(flag, cost):
+        return int(trace("flag_cost.c", flag, via="bare", **{setting: cost}).stdout)
+
+    assert elapsed_ns(1, 1e7) >= 9e7
+    assert elapsed_ns(0, 1e9) < 1e9
+
+
 def test_noise_is_seeded_and_of_the_stated_size(launches):
     one, again, other = (durations(launches(2000, SIM_LAUNCH_NOISE=10, SIM_SEED=seed))
                          for seed in (1, 1, 2))

@@ -78,9 +78,9 @@ static void parse_pattern(struct definition *kernel, const char *text) {
 /* `text` runs from the kernel's name to the next kernel. */
 static struct definition *parse_kernel(const char *text, const char *options) {
     struct definition *kernel = allocate(sizeof *kernel);
-    char *name = kernel->name;
+    char *name = kernel->name = allocate(strcspn(text, "(") + 1);
     kernel->seed = (uint64_t)(uniform(settings.seed, 0) * 0x1p63);
-    for (size_t i = 0; i < MAX_NAME - 1 && in_name(text[i]); i++) {
+    for (size_t i = 0; in_name(text[i]); i++) {
         name[i] = text[i];
         kernel->seed = kernel->seed * 31 + text[i];
     }

@@ -69,6 +69,12 @@ cl_int event_release(cl_event event) {
     return CL_SUCCESS;
 }
 
+static cl_int release(cl_event event) {
+    if (settings.release_blocks && is(event, KIND_EVENT) && event->object.references == 1)
+        queue_await_finishers(event->queue);
+    return event_release(event);
+}
+
 static cl_int retain(cl_event event) {
     return object_retain(event, KIND_EVENT, CL_INVALID_EVENT);
 }
@@ -84,10 +90,19 @@ cl_int event_status(cl_event event) {
     return event->error;
 }
 
+/* The last release of a queue has flushed it for good. */
+static cl_int query_status(cl_event event) {
+    cl_int status = event_status(event);
+    if (settings.status_flushes && status > CL_COMPLETE && event->queue &&
+        event->queue->object.references)
+        dispatch.clFlush(event->queue);
+    return status;
+}
+
 static cl_int get_info(cl_event event, cl_event_info name, QUERY) {
     if (!is(event, KIND_EVENT)) return CL_INVALID_EVENT;
     switch (name) {
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(cl_int, event_status(event));
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return ANSWER(cl_int, query_status(event));
     case CL_EVENT_COMMAND_QUEUE: return ANSWER(cl_command_queue, event->queue);
     case CL_EVENT_CONTEXT: return ANSWER(cl_context, event->context);
     case CL_EVENT_COMMAND_TYPE: return ANSWER(cl_command_type, event->command.type);
@@ -148,7 +163,7 @@ static cl_int set_user_status(cl_event event, cl_int status) {
 
 void event_install(void) {
     dispatch.clRetainEvent = retain;
-    dispatch.clReleaseEvent = event_release;
+    dispatch.clReleaseEvent = release;
     dispatch.clGetEventInfo = get_info;
     dispatch.clGetEventProfilingInfo = get_stamp;
     dispatch.clWaitForEvents = wait_for;

@@ -1,4 +1,4 @@
-/* cl_khr_command_buffer, Intel's unified shared memory and cl_khr_create_command_queue.
+/* The extensions that tests/README.md lists.
  *
  * Platforms 0 and 1 have them and the others do not. As with two vendors' drivers, the entry points
  * that a tracer wraps most differ between the two, and refuse the other platform's objects. */
@@ -37,6 +37,18 @@ static cl_int finalize_commands(cl_command_buffer_khr commands) {
     if (!is(commands, KIND_COMMAND_BUFFER)) return CL_INVALID_COMMAND_BUFFER_KHR;
     commands->is_final = true;
     return CL_SUCCESS;
+}
+
+static cl_command_buffer_khr remap_commands(cl_command_buffer_khr original, cl_bool automatic,
+                                            cl_uint count, const cl_command_queue *queues,
+                                            cl_uint handle_count, const void *handles,
+                                            void *new_handles, cl_int *status) {
+    if (!is(original, KIND_COMMAND_BUFFER)) return refuse(status, CL_INVALID_COMMAND_BUFFER_KHR);
+    cl_command_buffer_khr commands = create_commands(count, queues, NULL, status);
+    if (!commands) return NULL;
+    commands->duration_ns = original->duration_ns;
+    commands->is_final = original->is_final;
+    return commands;
 }
 
 static cl_int get_commands_info(cl_command_buffer_khr commands, cl_command_buffer_info_khr name,
@@ -114,6 +126,24 @@ static cl_int advise_unified(cl_command_queue queue, const void *pointer, size_t
     return enqueue_transfer(queue, CL_COMMAND_MEMADVISE_INTEL, 0, false, PASS_WAITS);
 }
 
+static void *allocate_typed(cl_context context, const cl_properties *list, cl_uint type,
+                            size_t size, cl_int *status) {
+    return type > 1 ? refuse(status, CL_INVALID_VALUE)
+                    : allocate_host(context, NULL, size, 0, status);
+}
+
+static cl_int free_typed(cl_context context, const cl_properties *list, cl_bitfield flags,
+                         void *pointer) {
+    return free_unified(context, pointer);
+}
+
+/* Semaphores and external memory hold nothing up here. */
+static cl_int use_semaphores(cl_command_queue queue, cl_uint count, const void *semaphores,
+                             const cl_ulong *payloads, WAITS) {
+    if (!count || !semaphores) return CL_INVALID_VALUE;
+    return dispatch.clEnqueueMarkerWithWaitList(queue, PASS_WAITS);
+}
+
 #define PLATFORM_ENTRIES(n)                                                                        \
     static cl_command_queue create_queue_##n(cl_context context, cl_device_id device,              \
                                              const cl_queue_properties *list, cl_int *status) {    \
@@ -140,7 +170,7 @@ PLATFORM_ENTRIES(0)
 PLATFORM_ENTRIES(1)
 
 void *extension_for(cl_platform_id platform, const char *name) {
-    static const struct {
+    const struct {
         const char *name;
         void *first, *second; /* no second: the same for both platforms */
     } entries[] = {
@@ -163,6 +193,25 @@ void *extension_for(cl_platform_id platform, const char *name) {
         {"clEnqueueMemsetINTEL", set_unified, NULL},
         {"clEnqueueMigrateMemINTEL", migrate_unified, NULL},
         {"clEnqueueMemAdviseINTEL", advise_unified, NULL},
+        {"clRemapCommandBufferKHR", remap_commands, NULL},
+        {"clCreateBufferWithPropertiesINTEL", dispatch.clCreateBufferWithProperties, NULL},
+        {"clSVMAllocWithPropertiesKHR", allocate_typed, NULL},
+        {"clSVMFreeWithPropertiesKHR", free_typed, NULL},
+        {"clSVMAllocARM", dispatch.clSVMAlloc, NULL},
+        {"clSVMFreeARM", dispatch.clSVMFree, NULL},
+        {"clEnqueueSVMFreeARM", dispatch.clEnqueueSVMFree, NULL},
+        {"clEnqueueSVMMemcpyARM", dispatch.clEnqueueSVMMemcpy, NULL},
+        {"clEnqueueSVMMemFillARM", dispatch.clEnqueueSVMMemFill, NULL},
+        {"clEnqueueSVMMapARM", dispatch.clEnqueueSVMMap, NULL},
+        {"clEnqueueSVMUnmapARM", dispatch.clEnqueueSVMUnmap, NULL},
+        {"clSetKernelArgSVMPointerARM", kernel_set_pointer, NULL},
+        {"clEnqueueMigrateMemObjectEXT", dispatch.clEnqueueMigrateMemObjects, NULL},
+        {"clEnqueueWaitSemaphoresKHR", use_semaphores, NULL},
+        {"clEnqueueSignalSemaphoresKHR", use_semaphores, NULL},
+        {"clEnqueueAcquireExternalMemObjectsKHR", dispatch.clEnqueueAcquireGLObjects, NULL},
+        {"clEnqueueReleaseExternalMemObjectsKHR", dispatch.clEnqueueReleaseGLObjects, NULL},
+        {"clEnqueueAcquireVA_APIMediaSurfacesINTEL", dispatch.clEnqueueAcquireGLObjects, NULL},
+        {"clEnqueueReleaseVA_APIMediaSurfacesINTEL", dispatch.clEnqueueReleaseGLObjects, NULL},
     };
     if (!is(platform, KIND_PLATFORM) || platform->index > 1 || !name) return NULL;
     for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)

@@ -19,7 +19,7 @@ void *allocate(size_t bytes) {
 void *object_new(enum kind kind, size_t bytes, cl_int *status) {
     enum { APART = 128 }; /* so that two threads' objects share no cache line */
     lock(&objects_lock);
-    struct object *object = unused[kind - KIND_PLATFORM];
+    struct object *object = settings.fresh_handles ? NULL : unused[kind - KIND_PLATFORM];
     if (object) unused[kind - KIND_PLATFORM] = object->next;
     unlock(&objects_lock);
     object = object ? memset(object, 0, bytes) : allocate(bytes + APART);

@@ -69,6 +69,10 @@ EXPORT cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *found,
 }
 
 static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, QUERY) {
+    /* From cl_khr_unified_svm, which Debian's headers lack. Type 0 is the device's, 1 the host's.
+     */
+    enum { SVM_TYPE_CAPABILITIES = 0x0909, DEVICE_OWNED = 1 << 2, HOST_OWNED = 1 << 5 };
+    static const cl_bitfield svm_types[] = {DEVICE_OWNED, HOST_OWNED};
     if (!is(platform, KIND_PLATFORM)) return CL_INVALID_PLATFORM;
     switch (name) {
     case CL_PLATFORM_PROFILE: return ANSWER_TEXT("FULL_PROFILE");
@@ -78,6 +82,7 @@ static cl_int get_platform_info(cl_platform_id platform, cl_platform_info name, 
     case CL_PLATFORM_EXTENSIONS: return ANSWER_TEXT(EXTENSIONS);
     case CL_PLATFORM_ICD_SUFFIX_KHR: return ANSWER_TEXT("SIM");
     case CL_PLATFORM_NUMERIC_VERSION: return ANSWER(cl_version, CL_MAKE_VERSION(3, 0, 0));
+    case SVM_TYPE_CAPABILITIES: return ANSWER_BYTES(svm_types, sizeof svm_types);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION: return ANSWER(cl_ulong, 0);
     default: return CL_INVALID_VALUE;
     }
@@ -103,8 +108,11 @@ static cl_int get_devices(cl_platform_id platform, cl_device_type type, cl_uint 
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, QUERY) {
     static const size_t item_sizes[] = {1024, 1024, 64};
-    static const cl_name_version extensions[] = {
-        {CL_MAKE_VERSION(0, 9, 0), "cl_khr_command_buffer"},
+    const cl_name_version extensions[] = {
+        {settings.command_buffer_version, "cl_khr_command_buffer"},
+        {settings.mutable_dispatch_version, "cl_khr_command_buffer_mutable_dispatch"},
+        {CL_MAKE_VERSION(0, 9, 2), "cl_khr_command_buffer_multi_device"},
+        {settings.unified_svm_version, "cl_khr_unified_svm"},
         {CL_MAKE_VERSION(1, 0, 0), "cl_khr_create_command_queue"},
         {CL_MAKE_VERSION(1, 0, 0), "cl_intel_unified_shared_memory"},
     };

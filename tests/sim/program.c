@@ -1,6 +1,8 @@
 /* Programs. A binary and an intermediate language are both just the source. */
 #include "tests/sim/sim.h"
 
+#include <pthread.h>
+
 typedef void (*notify_function)(cl_program, void *);
 
 static void append(char **text, const char *more, size_t length) {
@@ -39,19 +41,44 @@ static cl_program from_il(cl_context context, const void *il, size_t length, cl_
     return from_source(context, 1, (const char *[]){il}, &length, status);
 }
 
+struct build {
+    cl_program program;
+    notify_function notify;
+    void *data;
+};
+
 /* A source with an #error line fails to build; that or a #warning line is the log. */
+static cl_int finish_build(struct build build) {
+    cl_program program = build.program;
+    clock_sleep(settings.build_ns);
+    bool fails = strstr(program->source, "#error");
+    program->definitions = fails ? NULL : definitions_parse(program->source, program->options);
+    program->status = fails ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
+    if (build.notify) build.notify(program, build.data);
+    return fails ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+}
+
+static void *build_on_thread(void *data) {
+    struct build *build = data;
+    finish_build(*build);
+    program_release(build->program);
+    free(build);
+    return NULL;
+}
+
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *options, notify_function notify, void *data) {
     if (!is(program, KIND_PROGRAM)) return CL_INVALID_PROGRAM;
     if (program->kernels) return CL_INVALID_OPERATION;
-    clock_sleep(settings.build_ns);
     program->options[0] = '\0';
     if (options) append(&program->options, options, strlen(options));
-    bool fails = strstr(program->source, "#error");
-    program->status = fails ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
-    program->definitions = fails ? NULL : definitions_parse(program->source, program->options);
-    if (notify) notify(program, data);
-    return fails ? CL_BUILD_PROGRAM_FAILURE : CL_SUCCESS;
+    struct build build = {program, notify, data};
+    if (!notify || !settings.builds_on_thread) return finish_build(build);
+    program->object.references++;
+    pthread_t thread;
+    void *copy = memcpy(allocate(sizeof build), &build, sizeof build);
+    if (pthread_create(&thread, NULL, build_on_thread, copy) || pthread_detach(thread)) abort();
+    return CL_SUCCESS;
 }
 
 static cl_program from_built_in(cl_context context, cl_uint count, const cl_device_id *devices,

@@ -120,10 +120,30 @@ static cl_int flush(cl_command_queue queue) {
     return CL_SUCCESS;
 }
 
+/* The lock that SIM_RELEASE_BLOCKS imitates is recursive. */
+static atomic_uint all_finishers;
+static __thread bool is_finishing;
+
+void queue_await_finishers(cl_command_queue queue) {
+    if (!queue || is_finishing) return;
+    while (settings.release_blocks == BLOCKS_ON_ANY ? all_finishers : queue->finishers)
+        clock_sleep(100000);
+}
+
+static void finish_locked(cl_command_queue queue) {
+    is_finishing = true;
+    all_finishers++;
+    queue->finishers++;
+    schedule_finish(queue);
+    all_finishers--;
+    queue->finishers--;
+    is_finishing = false;
+}
+
 static cl_int finish(cl_command_queue queue) {
     if (!is(queue, KIND_QUEUE)) return CL_INVALID_COMMAND_QUEUE;
     COUNT(finishes);
-    schedule_finish(queue);
+    (settings.release_blocks ? finish_locked : schedule_finish)(queue);
     return CL_SUCCESS;
 }
 

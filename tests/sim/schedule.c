@@ -11,6 +11,10 @@ static bool in_order(cl_command_queue queue) {
     return !(queue->properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
+static bool is_profiled(cl_command_queue queue) {
+    return queue->properties & CL_QUEUE_PROFILING_ENABLE;
+}
+
 static bool awaits_all(cl_command_queue queue, cl_command_type type, cl_uint wait_count) {
     bool is_fence = type == CL_COMMAND_MARKER || type == CL_COMMAND_BARRIER;
     return in_order(queue) || (is_fence && !wait_count);
@@ -37,6 +41,8 @@ submit(cl_command_queue queue, const struct command *command, uint64_t now, cl_u
     cl_int error = command->fault == FAULT_FAIL ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
     uint64_t start =
         awaits_all(queue, command->type, wait_count) ? queue->end_ns : queue->barrier_ns;
+    if (settings.profiling_gap_ns && is_profiled(queue))
+        start = queue->end_ns + settings.profiling_gap_ns;
     start = later(start, now + settings.latency_ns);
     for (cl_uint i = 0; i < wait_count; i++) {
         start = later(start, wait_list[i]->end_ns);
@@ -175,6 +181,7 @@ cl_int enqueue(cl_command_queue queue, const struct command *command, bool block
     cl_int status = check_command(queue, command, wait_count, wait_list);
     if (status) return status;
     uint64_t cost_ns = settings.launch_cost_ns + (event ? settings.event_cost_ns : 0);
+    if (settings.profiling_cost_ns && is_profiled(queue)) cost_ns += settings.profiling_cost_ns;
     if (cost_ns) clock_spin(cost_ns);
     if (settings.stats_path) count_command(command, event);
 

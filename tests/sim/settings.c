@@ -17,6 +17,15 @@ static uint64_t whole(const char *name, uint64_t otherwise) {
     return (uint64_t)number(name, (double)otherwise);
 }
 
+static cl_version version(const char *name, const char *otherwise) {
+    const char *text = getenv(name) ?: otherwise;
+    unsigned major, minor, patch;
+    if (sscanf(text, "%u.%u.%u", &major, &minor, &patch) == 3)
+        return CL_MAKE_VERSION(major, minor, patch);
+    fprintf(stderr, "sim: %s=%s is not a version\n", name, text);
+    abort();
+}
+
 /* The index in `words` of the word that starts the text; 0 for no text. */
 static int choice(const char *text, const char *const *words) {
     if (!text) return 0;
@@ -81,6 +90,15 @@ void settings_read(void) {
         .device_type = types[CHOICE(getenv("SIM_DEVICE_TYPE"), "gpu", "cpu", "accelerator")],
         .needs_flush = whole("SIM_NEEDS_FLUSH", 0),
         .callbacks_in_wait = CHOICE(getenv("SIM_CALLBACKS"), "thread", "wait"),
+        .builds_on_thread = CHOICE(getenv("SIM_BUILDS"), "caller", "thread"),
+        .fresh_handles = whole("SIM_FRESH_HANDLES", 0),
+        .status_flushes = whole("SIM_STATUS_FLUSHES", 0),
+        .release_blocks = CHOICE(getenv("SIM_RELEASE_BLOCKS"), "never", "queue", "any"),
+        .profiling_cost_ns = whole("SIM_PROFILING_COST_NS", 0),
+        .profiling_gap_ns = whole("SIM_PROFILING_GAP_NS", 0),
+        .command_buffer_version = version("SIM_COMMAND_BUFFER", "0.9.0"),
+        .mutable_dispatch_version = version("SIM_MUTABLE_DISPATCH", "0.9.5"),
+        .unified_svm_version = version("SIM_UNIFIED_SVM", "0.9.0"),
         .stats_path = getenv("SIM_STATS"),
         .stamps = CHOICE(getenv("SIM_STAMPS"), "true", "dummy", "markers", "buffers", "float"),
         .execution_offset_ns = (uint64_t)(int64_t)number("SIM_EXECUTION_OFFSET_NS", 0),

@@ -19,7 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 4, MAX_DEVICES = 8, MAX_PATTERN = 32, MAX_NAME = 256 };
+enum { MAX_PLATFORMS = 4, MAX_DEVICES = 8, MAX_PATTERN = 32 };
 enum { MAX_PROPERTIES = 16, MAX_STALLED_SIZES = 16, SHARDS = 64 };
 
 /* ---- settings.c ---- */
@@ -48,7 +48,10 @@ extern struct settings {
     double bytes_per_ns, slowdown, drift, run_noise, launch_noise;
     cl_uint platforms, devices;
     cl_device_type device_type;
-    bool needs_flush, callbacks_in_wait;
+    bool needs_flush, callbacks_in_wait, builds_on_thread, status_flushes, fresh_handles;
+    enum { BLOCKS_NEVER, BLOCKS_ON_QUEUE, BLOCKS_ON_ANY } release_blocks;
+    uint64_t profiling_cost_ns, profiling_gap_ns;
+    cl_version command_buffer_version, mutable_dispatch_version, unified_svm_version;
     const char *stats_path;
 
     /* For stamps.c. */
@@ -201,6 +204,7 @@ struct _cl_command_queue {
     uint64_t barrier_ns;  /* out of order: nothing starts earlier */
     size_t held_barriers; /* out of order: barriers among the held */
     cl_event first_held, last_held;
+    atomic_uint finishers;  /* threads in clFinish, with SIM_RELEASE_BLOCKS */
     atomic_ulong waited_ns; /* MODE_LAZY: what ends by now is complete */
     cl_command_queue next_queue, previous_queue;
 };
@@ -246,7 +250,7 @@ struct _cl_mem {
 
 /* A kernel function of a built program. Lives until the process ends. */
 struct definition {
-    char name[MAX_NAME];
+    char *name;
     cl_uint argument_count;
     int duration_argument; /* the index of `sim_ns`, or -1 */
     uint64_t pattern_ns[MAX_PATTERN], item_ns, stall_ns, local_bytes, private_bytes;
@@ -310,6 +314,7 @@ extern cl_command_queue all_queues;
 cl_command_queue queue_create(cl_context context, cl_device_id device,
                               const cl_queue_properties *list, cl_int *status);
 void queue_destroy(cl_command_queue queue);
+void queue_await_finishers(cl_command_queue queue);
 void context_release(cl_context context);
 cl_event event_new(cl_command_queue queue); /* under the shard's lock */
 cl_int event_status(cl_event event);
