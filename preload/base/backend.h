@@ -19,10 +19,13 @@ struct backend {
     /* A stack has led into a library that the tracer does not have in its cache. */
     void (*module_found)(const struct dl_phdr_info *info);
 
-    /* On the collector's thread, every 50 ms: record the commands that have finished. The process
-     * is ending if `last` is true, and nothing may be released then. */
-    void (*poll)(bool last);
-    /* On the collector's thread, for a checkpoint. The times of pending commands are in ticks. */
+    /* On the poller's thread, every 50 ms and as the process ends: record the commands that have
+     * finished. With END_EXIT, nothing may be allocated or freed. */
+    void (*poll)(enum process_end end);
+    /* On the releaser's thread, after poller_release_soon(): let go of what has been recorded. */
+    void (*release)(void);
+    /* On the collector's thread, for a checkpoint, so they must call no driver. The times of
+     * pending commands are in ticks. */
     void (*list_pending)(void (*emit)(const struct pending_record *row));
     void (*write_totals)(void (*emit)(const struct record *record));
 

@@ -3,6 +3,7 @@
 #include "format/hash.h"
 #include "preload/base/backend.h"
 #include "preload/base/definitions.h"
+#include "preload/core/poller.h"
 #include "preload/core/thread.h"
 #include "preload/output/stream.h"
 #include "preload/output/totals.h"
@@ -98,12 +99,11 @@ static uint64_t timeval_ns(struct timeval time) {
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-/* What the tracer has cost the program's threads, which are all but the caller. */
+/* What the tracer has cost the program's threads. */
 static uint64_t overhead_ns(void) {
     uint64_t ticks = 0;
     for (struct thread *thread = threads; thread; thread = thread->next)
-        if (thread != this_thread.state)
-            ticks += thread->sampled_cost_ticks + thread->span_cost_ticks;
+        if (!thread->is_own) ticks += thread->sampled_cost_ticks + thread->span_cost_ticks;
     return (uint64_t)((double)ticks * clock_ns_per_tick());
 }
 
@@ -119,18 +119,19 @@ static void write_rows_and_checkpoint(enum process_end end) {
     }
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    stream_add(&(struct record){
-        .kind = RECORD_CHECKPOINT,
-        .checkpoint = {.time_ns = now_ns,
-                       .end = end,
-                       .keeps_rows = keeps_rows,
-                       .routes = tracer.routes,
-                       .user_ns = timeval_ns(usage.ru_utime),
-                       .system_ns = timeval_ns(usage.ru_stime),
-                       .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + writer_cpu_ns(),
-                       .overhead_ns = overhead_ns(),
-                       .peak_bytes = tracer.peak_bytes,
-                       .lost_records = tracer.lost_records}});
+    stream_add(
+        &(struct record){.kind = RECORD_CHECKPOINT,
+                         .checkpoint = {.time_ns = now_ns,
+                                        .end = end,
+                                        .keeps_rows = keeps_rows,
+                                        .routes = tracer.routes,
+                                        .user_ns = timeval_ns(usage.ru_utime),
+                                        .system_ns = timeval_ns(usage.ru_stime),
+                                        .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) +
+                                                        writer_cpu_ns() + poller_cpu_ns(),
+                                        .overhead_ns = overhead_ns(),
+                                        .peak_bytes = tracer.peak_bytes,
+                                        .lost_records = tracer.lost_records}});
     stream_flush();
     state.written_rows_hash = state.rows_hash;
     state.written_count = stream_count();

@@ -76,9 +76,18 @@ struct thread *thread_attach(void) {
     if (!thread) return NULL;
     thread->errno_at = &errno;
     thread->calls = 0;
+    thread->is_own = false;
     stack_attach(&thread->stack);
     if (has_exit_key) pthread_setspecific(exit_key, thread);
     return this_thread.state = thread;
+}
+
+void thread_become_own(const char *name) {
+    pthread_setname_np(pthread_self(), name);
+    set_in_tracer(true);
+    /* This takes a lock, which might never be released at exit. */
+    struct thread *thread = thread_self();
+    if (thread) thread->is_own = true;
 }
 
 void threads_drain(void) {
@@ -86,8 +95,8 @@ void threads_drain(void) {
         stream_drain(&thread->ring);
 }
 
-/* The thread drains the rings itself, because the collector may be inside a driver that waits for
- * it. Signals are blocked meanwhile, because a handler that ends the process needs the stream. */
+/* The thread drains the rings itself, and so depends on no other.
+ * Signals are blocked meanwhile, because a handler that ends the process needs the stream. */
 struct ring_slot *thread_reserve_in_full_ring(struct thread *thread) {
     sigset_t all, before;
     sigfillset(&all);

@@ -18,6 +18,7 @@ static inline void counter_add(counter *value, uint64_t amount) {
 struct thread {
     struct thread *next; /* in the list of all states; constant */
     bool in_use;         /* under tracer.tables */
+    atomic_bool is_own;  /* the thread is the tracer's */
     uint32_t id;         /* 0 until thread_id() */
     char name[THREAD_NAME_SIZE];
     int *errno_at;
@@ -81,6 +82,9 @@ struct thread *threads_take_state(void);
 
 struct thread *thread_attach(void);
 
+/* The first step of a thread of the tracer's that has a state. */
+void thread_become_own(const char *name);
+
 /* The calling thread's state, or NULL when out of memory. Needs process_prepare(). Keeps errno. */
 static inline struct thread *thread_self(void) {
     return this_thread.state ? this_thread.state : thread_attach();
@@ -110,7 +114,7 @@ static inline uint64_t thread_add_cost_span(struct thread *thread, uint64_t star
 /* All states, in use or not. Any thread may walk the list: new_state() publishes each here. */
 INTERNAL struct thread *_Atomic threads;
 
-/* The collector sleeps on this in collector_main(). thread_commit() and request() wake it. */
+/* The collector sleeps on this in collector_main(). thread_commit() and request_flush() wake it. */
 INTERNAL struct futex collector_wakeup;
 
 /* Empties every thread's ring. For the holder of the stream's lock. */

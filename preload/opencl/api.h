@@ -13,6 +13,8 @@ struct opencl_call {
     uint32_t queue_id;
     uint64_t value;
 
+    uint64_t last_number; /* of clFinish: its queue's, as it began */
+
     /* Of an enqueue. With COMMAND_UNTIMED as the command's state, it gets no event of ours. */
     cl_command_queue queue_handle;
     struct queue *queue;

@@ -8,7 +8,7 @@ void launch_choose_timing(struct opencl_call *c, struct ndrange range) {
     const struct site *site = site_find(&key);
     if (!site) site = site_find(&c->call.site); /* for sizes that are no longer kept apart */
     if (!site) return;
-    if (sampling_needs_durations(site)) pending_read(c->queue, READ_BY_ENQUEUE);
+    if (sampling_needs_durations(site)) read_queue(c->queue, READ_BY_ENQUEUE);
     c->command.record.state =
         sampling_choose(c->call.thread, site, &c->queue->timing_cost, &c->command.record.odds);
 }
@@ -24,7 +24,7 @@ static bool keep_pending(struct opencl_call *c) {
     if (command->record.state == COMMAND_UNTIMED || !(command->event = *c->event)) return false;
     if (c->event != &command->event && NEXT(c->next, clRetainEvent)(command->event) != CL_SUCCESS)
         return false;
-    if (command->site && pending_add(&c->queue->pending, command)) return true;
+    if (command->site && pending_add(c->queue, command)) return true;
     NEXT(c->next, clReleaseEvent)(command->event);
     return false;
 }
@@ -40,13 +40,18 @@ static void settle_number(struct opencl_call *c, bool accepted) {
     }
 }
 
+static void adopt_queue(struct opencl_call *c) {
+    if (c->call.site.blocking && watch_saw_release(c->queue_handle)) return;
+    c->queue = queues_adopt(c->next, c->queue_handle);
+    if (c->queue) c->call.site.device = c->queue->device.id;
+}
+
 static void record_command(struct opencl_call *c, cl_int status) {
     struct call *call = &c->call;
     struct enqueued *command = &c->command.record;
     bool accepted = status == CL_SUCCESS;
     if (!accepted) call->site.kernel = 0;
-    if (!c->queue && accepted && (c->queue = queues_adopt(c->next, c->queue_handle)))
-        call->site.device = c->queue->device.id;
+    if (!c->queue && accepted) adopt_queue(c);
     struct site *site = c->command.site = site_get(&call->site, describe_site, c);
     command->site = site ? site->id : 0;
     command->queue = queue_id(c->queue);
@@ -62,11 +67,20 @@ static void record_command(struct opencl_call *c, cl_int status) {
         sampling_note_enqueue(call, site, command->state);
 }
 
+static void end_blocking(struct opencl_call *c, cl_int status) {
+    struct queue *queue = c->queue;
+    if (queue && status == CL_SUCCESS && !queue->out_of_order)
+        pending_set_over(&queue->pending, c->command.record.number);
+    read_queue(queue, READ_AFTER_WAIT);
+}
+
 void enqueue_end(struct opencl_call *c, cl_int status) {
+    bool blocking = c->call.site.blocking;
+    if (blocking && c->queue) c->queue->pending.waiters--;
     if (c->call.recorded)
         record_command(c, status);
     else /* it keeps its place in the queue, so that a reader can see that it is missing */
         settle_number(c, status == CL_SUCCESS);
-    if (c->call.site.blocking) pending_read(c->queue, READ_AFTER_WAIT);
+    if (blocking) end_blocking(c, status);
     c->call.thread->last_work_ticks = c->call.return_ticks;
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "preload/opencl/kernels.h"
-#include "preload/opencl/pending.h"
+#include "preload/opencl/reading.h"
+#include "preload/opencl/watch.h"
 
 ALWAYS_INLINE void enqueue_begin(struct opencl_call *c, cl_command_queue handle) {
     struct queue *queue = queues_find(handle);
@@ -35,12 +36,16 @@ ALWAYS_INLINE void launch_begin(struct opencl_call *c, cl_kernel kernel, struct 
 ALWAYS_INLINE cl_event *enqueue_prepare(struct opencl_call *c, cl_event *event) {
     struct enqueued *command = &c->command.record;
     if (command->state != COMMAND_UNTIMED && !pending_has_space(&c->queue->pending) &&
-        !pending_make_space(c->queue))
+        !read_to_make_space(c->queue))
         command->state = COMMAND_UNTIMED;
     /* A command gets its number once the driver has accepted it. But a blocking one must have it
      * now, to come before those that other threads and callbacks enqueue while it waits. */
-    if (c->call.site.blocking && c->queue)
+    if (c->call.site.blocking && c->queue) {
         command->number = pending_take_number(&c->queue->pending);
+        c->queue->pending.waiters++;
+    } else if (c->call.site.blocking) {
+        watch_begin(c->queue_handle);
+    }
     return c->event = event || command->state == COMMAND_UNTIMED ? event : &c->command.event;
 }
 

@@ -24,8 +24,12 @@ struct handle_node {
 
 INTERNAL struct handle_node *_Atomic handle_buckets[1 << HANDLE_BUCKET_BITS];
 
+static inline size_t handle_hash(const void *handle, unsigned bits) {
+    return ((uintptr_t)handle * 0x9e3779b97f4a7c15U) >> (64 - bits);
+}
+
 static inline struct handle_node *_Atomic *handle_bucket(const void *handle) {
-    return &handle_buckets[((uintptr_t)handle * 0x9e3779b97f4a7c15U) >> (64 - HANDLE_BUCKET_BITS)];
+    return &handle_buckets[handle_hash(handle, HANDLE_BUCKET_BITS)];
 }
 
 /* The object is safe to use for as long as the program may use the handle. */

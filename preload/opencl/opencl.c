@@ -4,7 +4,8 @@
 #include "preload/opencl/buffers.h"
 #include "preload/opencl/layer.h"
 #include "preload/opencl/loader.h"
-#include "preload/opencl/pending.h"
+#include "preload/opencl/reading.h"
+#include "preload/opencl/releases.h"
 
 #include <stdio.h>
 
@@ -35,9 +36,11 @@ static void move_oclgrind_last(void) {
 }
 
 static void after_fork(void) {
+    queues_after_fork();
     pending_after_fork();
+    releases_after_fork();
     buffers_after_fork();
 }
 
-BACKEND(.load = layer_add_to_environment, .poll = pending_poll, .list_pending = pending_list,
-        .before_exec = move_oclgrind_last, .after_fork = after_fork);
+BACKEND(.load = layer_add_to_environment, .poll = read_all, .release = releases_make_handed_over,
+        .list_pending = pending_list, .before_exec = move_oclgrind_last, .after_fork = after_fork);

@@ -4,6 +4,8 @@
 
 /* Until a queue has had the flag hidden, no event's queue needs to be looked up. */
 static atomic_bool any_hidden;
+/* Until one has given the program stamps, a queue that has been forgotten was a hidden one. */
+static atomic_bool any_shown;
 
 /* Where CL_QUEUE_PROPERTIES is among the pairs, or else their end. */
 static size_t flags_index(const cl_queue_properties *list) {
@@ -60,6 +62,7 @@ cl_command_queue profiling_create_queue(const struct opencl_call *c, struct queu
         request->forced = false;
         handle = create(c, request, errcode);
     }
+    if (handle && !request->forced) any_shown = true;
     /* An earlier queue may have had this handle, and an untraced call does not replace it. */
     struct queue *earlier = queues_find(handle);
     if (earlier) earlier->profiling_hidden = earlier->profiled = earlier->list_replaced = false;
@@ -83,6 +86,7 @@ void profiling_queue_created(struct opencl_call *c, struct queue_request *reques
     queue->list_size = list_size(request->list);
     queue->list_replaced = request->takes_list;
     queue->profiling_hidden = any_hidden = true;
+    if (queue->device.always_gives_stamps) any_shown = true;
 }
 
 /* The program's variable need not be aligned. */
@@ -121,11 +125,15 @@ cl_int profiling_set_queue_property(const struct dispatch *next, cl_command_queu
         queue->profiled = enable || keeps;
         queue->profiling_hidden = keeps;
         if (keeps) any_hidden = true;
+        if (enable) any_shown = true;
     }
     return status;
 }
 
 bool profiling_hides_stamps(const struct dispatch *next, cl_event event) {
-    const struct queue *queue = event && any_hidden ? queue_of_event(next, event) : NULL;
-    return queue && queue->profiling_hidden && !queue->device.always_gives_stamps;
+    if (!event || !any_hidden) return false;
+    cl_command_queue handle = queue_handle_of(next, event);
+    const struct queue *queue = queues_find(handle);
+    if (!queue) return handle && queues_any_forgotten && !any_shown;
+    return queue->profiling_hidden && !queue->device.always_gives_stamps;
 }

@@ -18,7 +18,11 @@ struct pending {
     struct command *commands;              /* a circular buffer */
     uint32_t first;
     _Atomic uint32_t count, capacity; /* may be read without the lock */
-    uint64_t last_number;             /* given to any command of the queue, pending or not */
+    _Atomic uint64_t last_number;     /* given to any command of the queue, pending or not */
+
+    _Atomic uint64_t over_number; /* the commands up to this one are known to be over */
+    _Atomic uint32_t waiters;     /* threads in clFinish or a blocking enqueue */
+    uint32_t listed_round;        /* see pending_list() */
 
     struct lock reading; /* held by the one thread that asks the driver and takes commands out */
     struct this_thread *_Atomic reader;
@@ -26,10 +30,16 @@ struct pending {
         timed_out_ns; /* the longest that a thread has waited for this reader in vain */
 };
 
-/* It is never freed, because commands can finish after the program's last release, and their events
- * still name the queue. It is reused when the driver reuses the handle. */
+/* It outlives the program's last release, because commands can finish later, and their events still
+ * name the queue. It is never freed, but reused: when the driver reuses the handle, or when enough
+ * others have been retired after it. */
 struct queue {
-    struct queue *next; /* in the list of all */
+    struct queue *next;              /* in the list of all; constant */
+    struct queue *_Atomic next_busy; /* still leads into that list after the queue has left it */
+    struct queue *previous_busy, *next_retired;
+    bool is_retired;
+    _Atomic uint32_t references; /* the program's, and its command buffers' */
+    cl_command_queue handle;
     const struct dispatch *dispatch;
     cl_context _Atomic context;
     cl_device_id device_handle;
@@ -48,16 +58,23 @@ struct queue {
     struct pending pending;
 };
 
-/* Newest first. Any thread may walk the list: new_queue() publishes each here. */
-INTERNAL struct queue *_Atomic queues;
+/* Any thread may walk these lists. The busy queues are those with space for pending commands; a
+ * walk misses none that stays busy, but can meet one twice. */
+INTERNAL struct queue *_Atomic queues, *_Atomic busy_queues;
+#define FOR_EACH_BUSY(queue)                                                                       \
+    for (struct queue *queue = busy_queues; queue; queue = queue->next_busy)
+
+void queue_set_busy(struct queue *queue, bool busy);
+
+/* A handle that is not found may be that of a retired queue, whose events the program has kept. */
+INTERNAL atomic_bool queues_any_forgotten;
 
 static inline struct queue *queues_find(cl_command_queue handle) {
     return handles_find(HANDLE_QUEUE, handle);
 }
 
-static inline struct queue *queue_of_event(const struct dispatch *next, cl_event event) {
-    return queues_find(
-        QUERY_VALUE(cl_command_queue, next, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE));
+static inline cl_command_queue queue_handle_of(const struct dispatch *next, cl_event event) {
+    return QUERY_VALUE(cl_command_queue, next, clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE);
 }
 
 /* For a queue that has just been made with these properties. NULL when out of memory. */
@@ -66,6 +83,16 @@ struct queue *queues_add(const struct dispatch *next, cl_command_queue handle, c
 
 /* The same for one whose creation was not seen, but that a call has shown to be valid. */
 struct queue *queues_adopt(const struct dispatch *next, cl_command_queue handle);
+
+/* Both take NULL. A release must be counted before the driver can reuse the handle. */
+void queue_retain(struct queue *queue);
+void queue_release(struct queue *queue);
+
+/* Lets the queue be reused, if it has been released and is not busy. */
+void queue_retire(struct queue *queue);
+
+/* The child's trace gives each queue a new id. None is busy there. */
+void queues_after_fork(void);
 
 uint32_t queue_define(struct queue *queue);
 

@@ -24,6 +24,10 @@ typedef void native_kernel(void *);
 #define EVENT_LIST (cl_uint, count), (const cl_event *, events)
 #define SIZES(name) (const size_t *, name)
 
+/* A retain counts even in a call that is not traced, or the tracer's object could go too early. */
+#define RETAIN(name, type, count) \
+    ROW(cl_int, name, OP_COUNTED, count, REAL(handle), result, , (type, handle))
+
 #define GET_EXTENSION(function, ...) \
     WRAPPED(void *, function, OP_COUNTED, , CL_SUCCESS, result = wrap_extension(c, name, result), \
             __VA_ARGS__)
@@ -55,8 +59,7 @@ typedef void native_kernel(void *);
             (const cl_context_properties *, properties), (cl_device_type, device_type), \
             CALLBACK(error_callback)) \
     COUNTED(cl_int, clRetainContext, cl_context) \
-    /* Events are read first, or they would keep the context alive. */ \
-    CALL(clReleaseContext, OP_DESTROY, pending_read_context(context), , CONTEXT) \
+    CALL(clReleaseContext, OP_DESTROY, read_context(context), , CONTEXT) \
     COUNTED(cl_int, clGetContextInfo, cl_context, cl_context_info, QUERY) \
     COUNTED(cl_int, clSetContextDestructorCallback, cl_context, context_callback *, void *) \
     COUNTED(cl_int, clGetGLContextInfoKHR, const cl_context_properties *, cl_gl_context_info, QUERY)
@@ -78,11 +81,9 @@ typedef void native_kernel(void *);
 #define QUEUE_FUNCTIONS \
     CREATE_QUEUE(clCreateCommandQueue, cl_command_queue_properties, flags, false) \
     CREATE_QUEUE(clCreateCommandQueueWithProperties, const cl_queue_properties *, list, true) \
-    COUNTED(cl_int, clRetainCommandQueue, cl_command_queue) \
-    /* Events are read again afterwards, since a release flushes and may wait. */ \
-    CALL(clReleaseCommandQueue, OP_DESTROY, \
-         c->queue = queues_find(queue); c->queue_id = queue_id(c->queue); \
-         pending_read(c->queue, READ_AFTER_WAIT), pending_read(c->queue, READ_AFTER_WAIT), QUEUE) \
+    RETAIN(clRetainCommandQueue, cl_command_queue, queue_retain(queues_find(handle))) \
+    CALL(clReleaseCommandQueue, OP_DESTROY, queue_release_begin(c, queue), queue_release_end(c), \
+         QUEUE) \
     ROW(cl_int, clGetCommandQueueInfo, OP_COUNTED, , \
         profiling_get_queue_info(c->next, queue, name, capacity, value, size_out), result, , \
         QUEUE, (cl_command_queue_info, name), ANSWER) \
@@ -94,11 +95,13 @@ typedef void native_kernel(void *);
     QUEUE_CALL(clFlush, OP_FLUSH) \
     QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL) \
     QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, EVENT_LIST) \
-    CALL(clFinish, OP_WAIT, c->queue = queues_find(queue), waited_for_queue(c, c->queue), QUEUE) \
-    CALL(clWaitForEvents, OP_WAIT, , waited_for_events(c, status, count, events), EVENT_LIST) \
-    CALL(clGetEventInfo, OP_COUNTED, , \
-         if (!status && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value) \
-             polled_event(c, &function, event, value), \
+    CALL(clFinish, OP_WAIT, finish_begin(c, queue), finish_end(c), QUEUE) \
+    CALL(clWaitForEvents, OP_WAIT, wait_begin(count, events), wait_end(c, status, count, events), \
+         EVENT_LIST) \
+    CALL(clGetEventInfo, OP_COUNTED, \
+         if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) watch_begin(event), \
+         if (name == CL_EVENT_COMMAND_EXECUTION_STATUS) \
+             poll_end(c, &function, event, status, value), \
          (cl_event, event), (cl_event_info, name), ANSWER) \
     /* This is decided first, since the driver would fill in the program's variable. */ \
     ROW(cl_int, clGetEventProfilingInfo, OP_COUNTED, \
@@ -106,7 +109,7 @@ typedef void native_kernel(void *);
         hidden ? CL_PROFILING_INFO_NOT_AVAILABLE : REAL(event, name, capacity, value, size_out), \
         result, , (cl_event, event), (cl_profiling_info, name), ANSWER) \
     COUNTED(cl_int, clRetainEvent, cl_event) \
-    COUNTED(cl_int, clReleaseEvent, cl_event) \
+    CALL(clReleaseEvent, OP_COUNTED, watch_releasing_event(c->next, event), , (cl_event, event)) \
     COUNTED(cl_int, clSetEventCallback, cl_event, cl_int, event_callback *, void *) \
     COUNTED(cl_event, clCreateUserEvent, cl_context, cl_int *) \
     COUNTED(cl_int, clSetUserEventStatus, cl_event, cl_int) \
@@ -186,10 +189,8 @@ typedef void native_kernel(void *);
     CALL(name, OP_COUNTED, , if (!status) kernel_set_argument(kernel, index, &address), KERNEL, \
          (cl_uint, index), (const void *, address))
 
-/* A retain counts even in a call that is not traced, or the tracer's object could go too early. */
 #define RETAIN_AND_RELEASE(object, type, kind) \
-    ROW(cl_int, clRetain##object, OP_COUNTED, handles_retain(kind, handle), REAL(handle), \
-        result, , (type, handle)) \
+    RETAIN(clRetain##object, type, handles_retain(kind, handle)) \
     CALL(clRelease##object, OP_COUNTED, handles_release(kind, handle), , (type, handle))
 
 #define PROGRAM_FUNCTIONS \

@@ -1,5 +1,7 @@
 """A call of the driver takes long, on the collector's thread or on the program's."""
 
+import signal
+
 import pytest
 
 from harness import total
@@ -16,6 +18,12 @@ def test_a_stuck_collector_is_waited_for_once_and_that_is_in_the_cost(trace):
     assert total(report["kernels"]) == 100001
     assert report["lost"]["untimed"] == 100001 - 65536
     assert report["processes"][0]["overhead_ns"] > 1.5e9
+
+
+def test_checkpoints_go_on_while_the_poller_is_stuck(trace):
+    report = trace("slow_driver.c", "hangs_with_the_poller_stuck", status=-signal.SIGALRM).report()
+    assert (total(report["kernels"], "total_ns"), report["lost"]["unfinished"]) == (100000, 1)
+    assert [row["name"] for row in report["processes"][0]["blocked"]] == ["clWaitForEvents"]
 
 
 def test_long_reads_are_in_the_cost(trace):

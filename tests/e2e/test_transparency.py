@@ -51,6 +51,7 @@ def test_queries_and_errors_answer_alike_on_real_drivers(trace, driver):
     ("queue_released_early", 2, 2, {"SIM_NEEDS_FLUSH": 1}),
     ("buffer_destructors", 1, 1, {}),
     ("out_of_order", 2, 2, {"SIM_MODE": "lazy"}),
+    ("outlives_its_queue", 1000, 1000, {}),
 ])
 @pytest.mark.parametrize("via", ["preload", "layer"])
 def test_events_behave_as_before(trace, via, scenario, launches, timed, settings):

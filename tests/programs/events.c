@@ -186,13 +186,31 @@ static void out_of_order(void) {
     CHECK(clReleaseCommandQueue(queue));
 }
 
+/* Long after its queue has been released, an event still has no stamps. */
+static void outlives_its_queue(void) {
+    enum { QUEUES = 1000 };
+    static cl_event events[QUEUES];
+    for (int i = 0; i < QUEUES; i++) {
+        cl_command_queue queue = setup_queue(&cl, 0);
+        LAUNCH(queue, tick, 1, &events[i]);
+        CHECK(clFinish(queue));
+        CHECK(clReleaseCommandQueue(queue));
+    }
+    for (int i = 0; i < QUEUES; i++) {
+        REQUIRE(clGetEventProfilingInfo(events[i], CL_PROFILING_COMMAND_END, sizeof(cl_ulong),
+                                        &(cl_ulong){0}, NULL) == CL_PROFILING_INFO_NOT_AVAILABLE);
+        CHECK(clReleaseEvent(events[i]));
+    }
+}
+
 int main(int argc, char **argv) {
     open_tick();
     SCENARIO_RUN(argc > 1 ? argv[1] : NULL, SCENARIO(across_threads), SCENARIO(released_at_once),
                  SCENARIO(kept_long), SCENARIO(chained), SCENARIO(unflushed), SCENARIO(gate_opens),
                  SCENARIO(gate_fails), SCENARIO(callback_launches),
                  SCENARIO(driver_thread_launches), SCENARIO(queue_released_early),
-                 SCENARIO(buffer_destructors), SCENARIO(out_of_order));
+                 SCENARIO(buffer_destructors), SCENARIO(out_of_order),
+                 SCENARIO(outlives_its_queue));
     CHECK(clFinish(cl.queue));
     close_tick();
     return 0;

@@ -47,12 +47,23 @@ static void short_lived_objects(void) {
     }
 }
 
+static void tasks(void) {
+    for (long i = 0; i < count; i++) {
+        cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, NULL);
+        cl_command_queue queue = setup_queue(&cl, 0);
+        CHECK(clEnqueueMarkerWithWaitList(queue, 0, NULL, NULL));
+        if (i % 2) CHECK(clFinish(queue));
+        CHECK(clReleaseCommandQueue(queue));
+        CHECK(clReleaseContext(cl.context));
+    }
+}
+
 int main(int argc, char **argv) {
     REQUIRE(argc == 3);
     count = atol(argv[2]);
     open_tick();
     SCENARIO_RUN(argv[1], SCENARIO(no_wait), SCENARIO(many_queues), SCENARIO(behind_blocked),
-                 SCENARIO(threads), SCENARIO(short_lived_objects));
+                 SCENARIO(threads), SCENARIO(short_lived_objects), SCENARIO(tasks));
     printf("%ld\n", own_status("VmHWM:"));
     return 0;
 }

@@ -63,6 +63,15 @@ static void collector_is_stuck(void) {
     sem_post(&may_go_on);
 }
 
+static void hangs_with_the_poller_stuck(void) {
+    stop_collector_behind(1);
+    cl_event never = new_user_event();
+    cl.queue = setup_queue(&cl, 0);
+    run_ticks(100);
+    alarm(1);
+    clWaitForEvents(1, &never);
+}
+
 /* The loop's length is that of the tracer's stride in sampling its own cost. */
 static void reading_is_slow(void) {
     for (int i = 0; i < 30; i++) {
@@ -102,8 +111,9 @@ int main(int argc, char **argv) {
     launch = driver->clEnqueueNDRangeKernel;
     driver->clEnqueueNDRangeKernel = slow_launch;
     SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
-                 SCENARIO(collector_is_stuck), SCENARIO(reading_is_slow),
-                 SCENARIO(one_launch_is_preempted), SCENARIO(an_early_launch_is_preempted),
+                 SCENARIO(collector_is_stuck), SCENARIO(hangs_with_the_poller_stuck),
+                 SCENARIO(reading_is_slow), SCENARIO(one_launch_is_preempted),
+                 SCENARIO(an_early_launch_is_preempted),
                  SCENARIO(all_early_launches_are_preempted));
     return 0;
 }
