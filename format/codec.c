@@ -1,5 +1,6 @@
 #include "format/codec.h"
 
+#include "format/hash.h"
 #include "format/schema.h"
 
 #include <errno.h>
@@ -125,6 +126,18 @@ size_t record_max_size(const struct record *record) {
     return size;
 }
 
+/* A string that is cut ends in a hash of the whole, so that it stays apart from others. */
+static uint8_t *put_string(uint8_t *out, const struct string *string) {
+    struct list bytes = {(const uint8_t *)string->data, at_most(string->size, TRACE_MAX_STRING)};
+    out = put_bytes(out, bytes);
+    if (bytes.size == string->size) return out;
+    uint64_t hash = hash_bytes(0, string->data, string->size);
+    for (int digit = 1; digit <= 16; digit++, hash >>= 4)
+        out[-digit] = "0123456789abcdef"[hash % 16];
+    out[-17] = '#';
+    return out;
+}
+
 static uint8_t *field_encode(uint8_t *out, const struct codec_state *state,
                              const struct field *field, const void *value) {
     switch (field->type) {
@@ -133,6 +146,7 @@ static uint8_t *field_encode(uint8_t *out, const struct codec_state *state,
     case FIELD_I32: return varint_put(out, zigzag((int64_t)(*(const int32_t *)value)));
     case FIELD_I64: return varint_put(out, zigzag(*(const int64_t *)value));
     case FIELD_TIME: return varint_put(out, zigzag(*(const uint64_t *)value - state->host_ns));
+    case FIELD_STRING: return put_string(out, value);
     default: return put_bytes(out, field_bytes(field, value));
     }
 }

@@ -14,7 +14,7 @@
 enum {
     TRACE_VERSION = 2,
     TRACE_MAX_ID = 1 << 24,     /* of any kind of definition */
-    TRACE_MAX_STRING = 8192,    /* bytes; the encoder cuts longer ones */
+    TRACE_MAX_STRING = 8192,    /* bytes; the encoder cuts longer ones, and adds a hash */
     TRACE_MAX_LIST = 24 * 1024, /* bytes of a packed list or of a piece of text */
     TRACE_MAX_FRAMES = 1024,    /* of one stack */
     TRACE_MAX_TEXT = 16 << 20,  /* bytes of one source or build log */

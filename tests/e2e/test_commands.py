@@ -5,6 +5,7 @@ from collections import Counter, namedtuple
 import pytest
 
 from harness import line_of, total
+from timed import with_timers
 
 Expected = namedtuple("Expected", "function kind bytes line")
 TRANSFERS = ("write", "read", "copy", "fill", "map", "unmap", "migrate")
@@ -105,6 +106,14 @@ def test_a_rebuilt_program_gives_another_kernel(trace):
     assert sorted((row["count"], row["total_ns"]) for row in run.report()["kernels"]) == [
         (1, 1000), (2, 14000)]
     assert "SIM_NS=7000" in run.text()
+
+
+def test_names_that_are_cut_stay_apart_and_the_same_in_each_run(trace):
+    one, other = (trace(with_timers("long_names.c")).report() for _ in range(2))
+    assert sorted(row["count"] for row in one["kernels"]) == [1, 2]
+    assert len(one["regions"]) == 2
+    assert [row["name"] for row in one["kernels"]] == [row["name"] for row in other["kernels"]]
+    assert {len(row["name"]) for row in one["kernels"]} == {8192}
 
 
 def test_callers_of_one_launch_are_told_apart(trace):
