@@ -349,7 +349,8 @@ struct pending_record {
     uint64_t oldest_enter_ns;
 };
 
-/* A thread that is inside a call which can block. */
+/* A thread that is inside a call which can block. A second row of the same thread is a call that a
+ * callback has made within the first. */
 struct blocked_record {
     uint32_t thread, function, stack;
     uint64_t enter_ns;

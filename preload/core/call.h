@@ -65,16 +65,27 @@ ALWAYS_INLINE void call_forward(struct call *call) {
     call->enter_ticks = clock_ticks();
 }
 
+/* Forgets the blocking calls that this one is not within. Returns whether any is left. */
+ALWAYS_INLINE bool call_leave_blocked(const struct call *call) {
+    struct blocked_call *blocked = call->thread->blocked;
+    if (!RELAXED_LOAD(blocked[0].call)) return false;
+    uintptr_t frame = (uintptr_t)call->caller.frame;
+    bool within = frame < blocked[0].floor;
+    if (!within) RELAXED_STORE(blocked[0].call, 0);
+    if (!within || frame >= blocked[1].floor) RELAXED_STORE(blocked[1].call, 0);
+    return within;
+}
+
 /* Also lets the trace of a hung program show this call. Needs call_locate(). */
 ALWAYS_INLINE void call_forward_blocking(struct call *call) {
-    struct thread *thread = call->thread;
-    RELAXED_STORE(thread->blocked.thread, thread_id(thread));
+    struct blocked_call *blocked = &call->thread->blocked[call_leave_blocked(call)];
+    RELAXED_STORE(blocked->thread, thread_id(call->thread));
+    blocked->floor = (uintptr_t)call->caller.frame - sizeof *call;
     call_forward(call);
     if (!call->recorded) return;
-    RELAXED_STORE(thread->blocked.enter_ticks, call->enter_ticks);
-    /* Publishes the two stores above. Pairs with the acquire in gather_rows(). */
-    atomic_store_explicit(&thread->blocked.call,
-                          (uint64_t)call->site.function << 32 | call->site.stack,
+    RELAXED_STORE(blocked->enter_ticks, call->enter_ticks);
+    /* Publishes the thread and the time. Pairs with the acquire in add_blocked(). */
+    atomic_store_explicit(&blocked->call, (uint64_t)call->site.function << 32 | call->site.stack,
                           memory_order_release);
 }
 
@@ -82,7 +93,7 @@ ALWAYS_INLINE void call_returned(struct call *call) {
     call->return_ticks = clock_ticks();
     set_in_tracer(true);
     call->saved_errno = *call->thread->errno_at;
-    RELAXED_STORE(call->thread->blocked.call, 0);
+    call_leave_blocked(call);
 }
 
 /* Writes a CALL record. The arguments are its fields. */

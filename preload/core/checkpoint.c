@@ -81,18 +81,22 @@ static void add_pending(const struct pending_record *in_ticks) {
     add_row(&row, hash_word(in_ticks->oldest_enter_ns, in_ticks->count));
 }
 
+static void add_blocked(const struct blocked_call *blocked) {
+    /* Sees the call's thread and time. Pairs with the release in call_forward_blocking(). */
+    uint64_t call = atomic_load_explicit(&blocked->call, memory_order_acquire);
+    if (!call) return;
+    uint64_t enter_ticks = RELAXED_LOAD(blocked->enter_ticks);
+    struct blocked_record record = {blocked->thread, (uint32_t)(call >> 32), (uint32_t)call,
+                                    stream_ns(enter_ticks)};
+    add_row(&(struct row){.kind = RECORD_BLOCKED, .blocked = record}, enter_ticks);
+}
+
 static void gather_rows(void) {
     state.row_count = 0;
     state.rows_hash = 1;
     BACKENDS_CALL(list_pending, add_pending);
-    for (struct thread *thread = threads; thread; thread = thread->next) {
-        /* Sees the call's thread and time. Pairs with the release in call_forward_blocking(). */
-        uint64_t call = atomic_load_explicit(&thread->blocked.call, memory_order_acquire);
-        uint64_t enter_ticks = RELAXED_LOAD(thread->blocked.enter_ticks);
-        struct blocked_record blocked = {thread->blocked.thread, (uint32_t)(call >> 32),
-                                         (uint32_t)call, stream_ns(enter_ticks)};
-        if (call) add_row(&(struct row){.kind = RECORD_BLOCKED, .blocked = blocked}, enter_ticks);
-    }
+    for (struct thread *thread = threads; thread; thread = thread->next)
+        for (size_t i = 0; i < LENGTH(thread->blocked); i++) add_blocked(&thread->blocked[i]);
 }
 
 static uint64_t timeval_ns(struct timeval time) {

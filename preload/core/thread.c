@@ -35,7 +35,7 @@ static void detach(void *state) {
     if (thread != this_thread.state) return; /* it is from before a fork */
     set_in_tracer(true);
     if (thread->id) thread_define(thread);
-    RELAXED_STORE(thread->blocked.call, 0);
+    thread->blocked[0].call = thread->blocked[1].call = 0;
     memset(thread->poll_loops, 0, sizeof thread->poll_loops);
     thread->id = 0;
     this_thread.state = NULL;

@@ -30,11 +30,15 @@ struct thread {
      * and long work, which a sample would miss, is timed whenever it happens, as a span. */
     counter sampled_cost_ticks, span_cost_ticks;
 
-    struct {
-        counter call; /* function << 32 | stack, or 0 outside a blocking call */
+    /* The outermost blocking call that it is in, and the innermost of a callback within that. */
+    struct blocked_call {
+        counter call; /* function << 32 | stack, or 0 for none */
         counter enter_ticks;
         _Atomic uint32_t thread;
-    } blocked;
+        /* Calls within it have their frames below this. One that has not shows that the thread has
+         * left it, perhaps by an exception or longjmp(). */
+        uintptr_t floor;
+    } blocked[2];
     struct poll_loop {
         const void *object;
         uint64_t enter_ticks, queries;
