@@ -10,6 +10,8 @@ struct program {
     _Atomic uint32_t id;
 };
 
+static _Atomic uint32_t unknown_releases; /* of programs that the tracer has not seen made */
+
 uint32_t program_id(cl_program program) {
     const struct program *known = handles_find(HANDLE_PROGRAM, program);
     return known ? known->id : 0;
@@ -77,33 +79,56 @@ static void store_logs(const struct dispatch *next, cl_program program, uint32_t
     }
 }
 
-/* The options are noted before the build, because its callback may already make kernels. */
-uint32_t program_build_begin(struct opencl_call *c, cl_program handle, const char *options) {
+/* The options are noted before the build, because its callback may already make kernels. That may
+ * also release the program, on any thread, so the tracer then takes a reference of its own. */
+struct build program_build_begin(struct opencl_call *c, cl_program handle, const char *options,
+                                 bool has_callback) {
     struct program *program = handles_find(HANDLE_PROGRAM, handle);
     c->call.site.program =
         define_program(program ? program->content : (struct program_record){0}, options);
-    return program ? atomic_exchange(&program->id, c->call.site.program) : 0;
+    if (!program || (has_callback && NEXT(c->next, clRetainProgram)(handle) != CL_SUCCESS))
+        return (struct build){0};
+    if (has_callback) handles_retain(HANDLE_PROGRAM, handle);
+    return (struct build){program, atomic_exchange(&program->id, c->call.site.program),
+                          has_callback};
 }
 
-/* The program is looked up again, because a callback can have released it. */
-void program_build_end(struct opencl_call *c, cl_program handle, uint32_t earlier_id,
+void program_build_end(struct opencl_call *c, cl_program handle, struct build build,
                        cl_int status) {
-    struct program *program = handles_find(HANDLE_PROGRAM, handle);
     bool compiled = status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE ||
                     status == CL_COMPILE_PROGRAM_FAILURE;
-    if (program && !compiled) program->id = earlier_id;
-    if (program && compiled) store_logs(c->next, handle, c->call.site.program);
+    if (build.program && !compiled) build.program->id = build.earlier_id;
+    if (build.program && compiled) store_logs(c->next, handle, c->call.site.program);
+    if (!build.is_retained) return;
+    handles_release(HANDLE_PROGRAM, handle);
+    set_in_tracer(false); /* the last release can call back too */
+    NEXT(c->next, clReleaseProgram)(handle);
+    set_in_tracer(true);
+}
+
+void program_releasing(cl_program handle) {
+    if (!handles_find(HANDLE_PROGRAM, handle)) unknown_releases++;
+    handles_release(HANDLE_PROGRAM, handle);
 }
 
 /* An input's id stands for its content and its options. The first source is the one to show. */
-void program_linked(struct opencl_call *c, cl_program handle, cl_uint count,
-                    const cl_program *inputs, const char *options, bool has_callback) {
+struct link program_link_begin(cl_uint count, const cl_program *inputs) {
     struct program_record content = {.origin = PROGRAM_LINKED};
-    for (cl_uint i = 0; i < count; i++) {
+    for (cl_uint i = 0; inputs && i < count; i++) {
         const struct program *input = handles_find(HANDLE_PROGRAM, inputs[i]);
         content.content_hash = hash_word(content.content_hash, input ? input->id : 0);
         if (input && !content.source) content.source = input->content.source;
     }
-    add(c, handle, content, options);
+    return (struct link){content, unknown_releases};
+}
+
+/* A callback gets the new program before the tracer does. If it has released that, the handle may
+ * by now be another's. */
+void program_link_end(struct opencl_call *c, cl_program handle, const struct link *link,
+                      const char *options, bool has_callback) {
+    if (has_callback && link->unknown_releases != unknown_releases)
+        c->call.site.program = define_program(link->content, options);
+    else
+        add(c, handle, link->content, options);
     if (!has_callback) store_logs(c->next, handle, c->call.site.program);
 }

@@ -11,10 +11,28 @@ void program_from_source(struct opencl_call *c, cl_program handle, cl_uint count
                          const char **pieces, const size_t *sizes);
 void program_from_bytes(struct opencl_call *c, cl_program handle, enum program_origin origin,
                         const void *bytes, size_t size);
-void program_linked(struct opencl_call *c, cl_program handle, cl_uint count,
-                    const cl_program *inputs, const char *options, bool has_callback);
 
-/* The hooks around a build or a compilation. The first returns the id that the program had. */
-uint32_t program_build_begin(struct opencl_call *c, cl_program handle, const char *options);
-void program_build_end(struct opencl_call *c, cl_program handle, uint32_t earlier_id,
-                       cl_int status);
+/* The hook before a release. */
+void program_releasing(cl_program handle);
+
+/* The hooks around a build or a compilation. */
+struct build {
+    struct program *program; /* NULL if it is not known */
+    uint32_t earlier_id;
+    bool is_retained;
+};
+
+struct build program_build_begin(struct opencl_call *c, cl_program handle, const char *options,
+                                 bool has_callback);
+void program_build_end(struct opencl_call *c, cl_program handle, struct build build, cl_int status);
+
+/* The hooks around a link, whose callback may release the inputs. The second is only for one that
+ * has returned a program. */
+struct link {
+    struct program_record content;
+    uint32_t unknown_releases;
+};
+
+struct link program_link_begin(cl_uint count, const cl_program *inputs);
+void program_link_end(struct opencl_call *c, cl_program handle, const struct link *link,
+                      const char *options, bool has_callback);

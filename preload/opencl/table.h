@@ -182,16 +182,20 @@ typedef void native_kernel(void *);
     CREATOR(cl_program, name, OP_CREATE, after, CONTEXT, __VA_ARGS__)
 #define BUILD(name, ...) \
     ROW(cl_int, name, OP_BUILD, \
-        uint32_t earlier_id = traced ? program_build_begin(c, program, options) : 0, \
-        REAL(ARGUMENTS(__VA_ARGS__)), result, program_build_end(c, program, earlier_id, status), \
+        struct build build = {0}; \
+        if (traced) build = program_build_begin(c, program, options, callback), \
+        REAL(ARGUMENTS(__VA_ARGS__)), result, program_build_end(c, program, build, status), \
         __VA_ARGS__)
+/* A link that fails can still return a program, which has the log. */
+#define LINK(...) \
+    ROW(cl_program, clLinkProgram, OP_BUILD, \
+        NEED_ERRCODE; struct link link = {0}; \
+        if (traced) link = program_link_begin(count, inputs), \
+        REAL(ARGUMENTS(__VA_ARGS__)), *errcode, \
+        if (result) program_link_end(c, result, &link, options, callback), __VA_ARGS__)
 #define SET_ADDRESS(name) \
     CALL(name, OP_COUNTED, , if (!status) kernel_set_argument(kernel, index, &address), KERNEL, \
          (cl_uint, index), (const void *, address))
-
-#define RETAIN_AND_RELEASE(object, type, kind) \
-    RETAIN(clRetain##object, type, handles_retain(kind, handle)) \
-    CALL(clRelease##object, OP_COUNTED, handles_release(kind, handle), , (type, handle))
 
 #define PROGRAM_FUNCTIONS \
     CREATE_PROGRAM(clCreateProgramWithSource, \
@@ -208,12 +212,10 @@ typedef void native_kernel(void *);
     BUILD(clBuildProgram, PROGRAM, DEVICES, OPTIONS, CALLBACK(program_callback)) \
     BUILD(clCompileProgram, PROGRAM, DEVICES, OPTIONS, (cl_uint, count), \
           (const cl_program *, headers), (const char **, names), CALLBACK(program_callback)) \
-    /* A link that fails can still return a program, which has the log. */ \
-    WRAPPED(cl_program, clLinkProgram, OP_BUILD, NEED_ERRCODE, *errcode, \
-            if (result) program_linked(c, result, count, inputs, options, callback), CONTEXT, \
-            DEVICES, OPTIONS, (cl_uint, count), (const cl_program *, inputs), \
-            CALLBACK(program_callback), ERRCODE) \
-    RETAIN_AND_RELEASE(Program, cl_program, HANDLE_PROGRAM) \
+    LINK(CONTEXT, DEVICES, OPTIONS, (cl_uint, count), (const cl_program *, inputs), \
+         CALLBACK(program_callback), ERRCODE) \
+    RETAIN(clRetainProgram, cl_program, handles_retain(HANDLE_PROGRAM, handle)) \
+    CALL(clReleaseProgram, OP_COUNTED, program_releasing(program), , PROGRAM) \
     COUNTED(cl_int, clGetProgramInfo, cl_program, cl_program_info, QUERY) \
     COUNTED(cl_int, clGetProgramBuildInfo, cl_program, cl_device_id, cl_program_build_info, QUERY) \
     COUNTED(cl_int, clSetProgramReleaseCallback, cl_program, program_callback *, void *) \
@@ -227,7 +229,8 @@ typedef void native_kernel(void *);
             kernel_add(c, kernels[i]), \
         PROGRAM, (cl_uint, capacity), (cl_kernel *, kernels), (cl_uint *, count)) \
     CREATOR(cl_kernel, clCloneKernel, OP_COUNTED, kernel_add_clone(c, result, kernel), KERNEL) \
-    RETAIN_AND_RELEASE(Kernel, cl_kernel, HANDLE_KERNEL) \
+    RETAIN(clRetainKernel, cl_kernel, handles_retain(HANDLE_KERNEL, handle)) \
+    CALL(clReleaseKernel, OP_COUNTED, handles_release(HANDLE_KERNEL, kernel), , KERNEL) \
     CALL(clSetKernelArg, OP_COUNTED, , \
          if (!status && size == sizeof(void *)) kernel_set_argument(kernel, index, value), KERNEL, \
          (cl_uint, index), SIZE, (const void *, value)) \
