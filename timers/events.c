@@ -12,6 +12,7 @@
 
 /* From the OpenCL headers, which the timers do not need for building. */
 enum { COMPLETE = 0, EXECUTION_STATUS = 0x11D3, COMMAND_START = 0x1282, COMMAND_END = 0x1283 };
+enum { EVENT_QUEUE = 0x11D0, QUEUE_PROPERTIES = 0x1093, OUT_OF_ORDER = 1, PROFILING = 2 };
 
 /* More than one, so that the list shrinks even while some of its events are stuck. */
 enum { POLLS_PER_CHARGE = 2 };
@@ -22,13 +23,17 @@ typedef int32_t get_info(void *event, uint32_t name, size_t size, void *value, s
 static struct {
     int32_t (*_Atomic retain)(void *event), (*_Atomic release)(void *event);
     int32_t (*_Atomic wait)(uint32_t count, void *const *events);
-    get_info *_Atomic info, *_Atomic profiling_info;
+    get_info *_Atomic info, *_Atomic profiling_info, *_Atomic queue_info;
 } opencl;
 
 struct pending {
     void *event;
     struct clprof_name *name;
-    uint64_t resets; /* at its charge; after a further one it is dropped */
+    uint64_t resets;  /* at its charge; after a further one it is dropped */
+    uint64_t number;  /* of its charge */
+    uint64_t queried; /* the number of the last charge, when a query of its name found it pending */
+    void *ordered_queue; /* its queue, if that is in order; only to be compared */
+    bool has_no_times;   /* and never will */
     struct pending *next;
 };
 
@@ -36,10 +41,18 @@ struct pending {
 static struct pending *oldest, **newest = &oldest;
 static size_t pending_count;
 static uint64_t resets;
+static _Atomic uint64_t charges;
 
 /* Held while polling, so that a query does not miss an event that another thread has off the list.
  * It is recursive because a driver may run the program's callbacks inside our calls. */
 static pthread_mutex_t polling = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+/* Under `polling`. The events up to these numbers are over: all, and those of an in-order queue. */
+static uint64_t awaited;
+static struct progress {
+    void *queue;
+    uint64_t number;
+} progress[61];
 
 /* The tracer hides the times of a queue on which the program did not ask for profiling, so under
  * the tracer the functions come from below it. */
@@ -54,7 +67,10 @@ static bool find_opencl(void) {
     opencl.wait = find("clWaitForEvents");
     opencl.info = find("clGetEventInfo");
     opencl.profiling_info = find("clGetEventProfilingInfo");
-    if (!opencl.release || !opencl.wait || !opencl.info || !opencl.profiling_info) return false;
+    opencl.queue_info = find("clGetCommandQueueInfo");
+    if (!opencl.release || !opencl.wait || !opencl.info || !opencl.profiling_info ||
+        !opencl.queue_info)
+        return false;
     opencl.retain = find("clRetainEvent");
     return opencl.retain != NULL;
 }
@@ -106,12 +122,38 @@ static void add_event(struct clprof_events *figures, bool timed, uint64_t ns) {
     figures->total_ns += ns;
 }
 
+/* A query that finds an event still pending, with nothing charged since the previous one, is taken
+ * to be waiting for it. Nothing else would ever show that a last event has failed. */
+static bool is_awaited(struct pending *pending, const struct clprof_name *queried) {
+    if (pending->number <= awaited) return true;
+    if (pending->name != queried) return false;
+    uint64_t earlier = pending->queried;
+    pending->queried = charges;
+    return earlier == pending->queried;
+}
+
+/* Events are taken to be charged in the order of their enqueues; if not, this may flush after all.
+ */
+static int32_t status_of(struct pending *pending, const struct clprof_name *queried) {
+    void *queue = pending->ordered_queue;
+    struct progress *known = &progress[(uintptr_t)queue % (sizeof progress / sizeof *progress)];
+    bool is_passed = queue && known->queue == queue && pending->number < known->number;
+    uint64_t end = 0;
+    if (opencl.profiling_info(pending->event, COMMAND_END, sizeof end, &end, NULL) == 0 && end) {
+        if (queue && !is_passed) *known = (struct progress){queue, pending->number};
+        return COMPLETE;
+    }
+    if (pending->has_no_times) return COMPLETE;
+    int32_t status = COMPLETE + 1;
+    if (!is_passed && !is_awaited(pending, queried)) return status;
+    return opencl.info(pending->event, EXECUTION_STATUS, sizeof status, &status, NULL) ? -1
+                                                                                       : status;
+}
+
 /* Asks about the oldest events. One that is unfinished goes to the back of the list. */
-static void poll_events(size_t count) {
+static void poll_events(size_t count, const struct clprof_name *queried) {
     for (struct pending *pending; count > 0 && (pending = take_oldest()); count--) {
-        int32_t status = 0;
-        if (opencl.info(pending->event, EXECUTION_STATUS, sizeof status, &status, NULL))
-            status = -1;
+        int32_t status = status_of(pending, queried);
         uint64_t ns = 0;
         bool timed = status == COMPLETE && read_duration(pending, &ns);
         engine_lock();
@@ -125,13 +167,19 @@ static void poll_events(size_t count) {
     }
 }
 
-static void poll_all(void) {
+/* A second round finds the events that later ones have shown to be over. `text` is the name that is
+ * being queried, or NULL. */
+static void poll_all(const char *text) {
     engine_check_fork();
     pthread_mutex_lock(&polling);
-    engine_lock();
-    size_t count = pending_count;
-    engine_unlock();
-    poll_events(count);
+    for (int round = 0; round < 2; round++) {
+        engine_lock();
+        size_t count = pending_count;
+        const struct clprof_name *queried =
+            round && text ? engine_find_name(engine_text(text)) : NULL;
+        engine_unlock();
+        poll_events(count, queried);
+    }
     pthread_mutex_unlock(&polling);
 }
 
@@ -142,6 +190,7 @@ static void wait_for_pending(void) {
     engine_check_fork();
     pthread_mutex_lock(&polling);
     engine_lock();
+    uint64_t last = charges;
     void **events = calloc(pending_count + 1, sizeof *events);
     for (struct pending *each = oldest; events && each; each = each->next)
         events[count++] = each->event;
@@ -152,7 +201,21 @@ static void wait_for_pending(void) {
         opencl.wait(1, &events[i]); /* one at a time, since a list must not span contexts */
         opencl.release(events[i]);
     }
+    pthread_mutex_lock(&polling);
+    if (events && last > awaited) awaited = last;
+    pthread_mutex_unlock(&polling);
     free(events);
+}
+
+/* A user event has no queue, and so no properties. */
+static void note_queue(struct pending *pending) {
+    void *queue = NULL;
+    uint64_t properties = 0;
+    if (opencl.info(pending->event, EVENT_QUEUE, sizeof queue, &queue, NULL) != 0 ||
+        (queue && opencl.queue_info(queue, QUEUE_PROPERTIES, sizeof properties, &properties, NULL)))
+        return;
+    pending->has_no_times = !(properties & PROFILING);
+    pending->ordered_queue = properties & OUT_OF_ORDER ? NULL : queue;
 }
 
 int engine_charge_event(const char *text, void *event) {
@@ -164,15 +227,18 @@ int engine_charge_event(const char *text, void *event) {
         free(pending);
         return -EINVAL;
     }
+    *pending = (struct pending){.event = event, .name = name};
+    note_queue(pending);
     engine_lock();
-    *pending = (struct pending){event, name, resets, NULL};
+    pending->resets = resets;
+    pending->number = ++charges;
     name->events.pending++;
     append(pending);
     engine_unlock();
     /* Never waits for `polling`: the caller may be a callback that its holder's driver waits for.
      */
     if (pthread_mutex_trylock(&polling) == 0) {
-        poll_events(POLLS_PER_CHARGE);
+        poll_events(POLLS_PER_CHARGE, NULL);
         pthread_mutex_unlock(&polling);
     }
     return 0;
@@ -183,7 +249,7 @@ static bool has_events(const struct clprof_name *name) {
 }
 
 int engine_query_events(const char *text, struct clprof_events *events) {
-    poll_all();
+    poll_all(text);
     engine_lock();
     const struct clprof_name *name = engine_find_name(engine_text(text));
     bool known = has_events(name);
@@ -206,7 +272,7 @@ static int compare_rows(const void *left, const void *right) {
 
 int engine_report_events(FILE *stream) {
     wait_for_pending();
-    poll_all();
+    poll_all(NULL);
     size_t capacity = 1, count = 0;
     engine_lock();
     for (struct clprof_name *name = engine_names; name; name = name->next)
@@ -239,7 +305,7 @@ void engine_reset_events(void) {
     for (struct clprof_name *name = engine_names; name; name = name->next)
         name->events = (struct clprof_events){0};
     engine_unlock();
-    poll_all();
+    poll_all(NULL);
 }
 
 /* The driver's threads do not exist in the child, so its events cannot be asked about. */

@@ -2,7 +2,10 @@
  *
  * The events are polled, by later charges and by every query. Completion callbacks cannot replace
  * that: one may run after clFinish has returned, so a query right then would miss finished events,
- * and PoCL calls none for a command that fails. */
+ * and PoCL calls none for a command that fails.
+ *
+ * A status query of an unfinished command is a flush on AMD's and Intel's GPU drivers, so an event
+ * is asked for its END, and for its status only once something else shows that it is over. */
 #pragma once
 
 #include "timers/clprof.h"

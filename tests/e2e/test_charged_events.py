@@ -28,3 +28,12 @@ def test_events_without_times_say_why(trace):
     run = trace(with_timers("regions_events.c"), "no profiling", via="bare")
     assert "track 0 0 0 0 0 300" in run.stdout
     assert run.stderr.count('"track" has no times; was its queue made with CL_QUEUE_PROF') == 1
+
+
+@pytest.mark.parametrize("via", ["bare", "preload"])
+@pytest.mark.parametrize("fault, figures", [("none", "50 50000 1000 1000 0 0"),
+                                            ("fail", "0 0 0 0 0 50"), ("missing", "0 0 0 0 0 50")])
+def test_charges_and_queries_flush_nothing(trace, via, fault, figures):
+    run = trace(with_timers("regions_events.c"), "steps", via=via, SIM_NEEDS_FLUSH=1,
+                SIM_STATUS_FLUSHES=1, SIM_FAULT=fault, SIM_FAULT_EVERY=2)
+    assert (run.stdout, run.sim["flushes"]) == (f"odd {figures}\n", 0)

@@ -1,5 +1,5 @@
 /* Charges events to names, and prints "name count total min max pending failed" as it goes. With an
- * argument its queue has no profiling. */
+ * argument other than "steps" its queue has no profiling. */
 #include "common.h"
 
 #include <clprof.h>
@@ -36,10 +36,29 @@ static void behind_a_gate(const char *name, cl_command_queue queue, cl_int statu
     show(name);
 }
 
+/* Each step leaves its events unflushed, and is followed by a query of each name. */
+static void in_steps(void) {
+    cl_command_queue queue = setup_queue(&cl, CL_QUEUE_PROFILING_ENABLE);
+    for (int i = 0; i < 101; i++) {
+        charge(i % 2 ? "odd" : "even", queue, NULL);
+        struct clprof_events events;
+        clprof_query_events("odd", &events, sizeof events);
+        clprof_query_events("even", &events, sizeof events);
+    }
+    CHECK(clFinish(queue));
+    show("odd");
+    charge("dropped", queue, NULL);
+    clprof_reset_events();
+    CHECK(clFinish(queue));
+}
+
 int main(int count, char **arguments) {
-    (void)arguments;
     cl = setup_open(TICK_SOURCE);
     tick = setup_kernel(&cl, "tick");
+    if (strcmp(arguments[count - 1], "steps") == 0) {
+        in_steps();
+        return 0;
+    }
     cl_command_queue queue = setup_queue(&cl, count > 1 ? 0 : CL_QUEUE_PROFILING_ENABLE);
     show("unknown");
     for (int i = 0; i < 300; i++) charge("track", queue, NULL);
