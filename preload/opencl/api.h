@@ -19,8 +19,9 @@ struct opencl_call {
     cl_command_queue queue_handle;
     struct queue *queue;
     struct command command;
-    cl_event *event;  /* where the driver is to store it */
-    cl_kernel kernel; /* to ask about, if the site is new */
+    cl_event *event;      /* where the driver is to store it */
+    cl_kernel kernel;     /* to ask about, if the site is new */
+    uint32_t pixel_bytes; /* of the image that it touches, if that is known */
 };
 
 /* The function that the program's call goes on to, which must be called at once. */

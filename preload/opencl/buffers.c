@@ -1,5 +1,7 @@
 #include "preload/opencl/buffers.h"
 
+#include "preload/opencl/watch.h"
+
 #include <search.h>
 
 struct mapping {
@@ -15,6 +17,7 @@ struct buffer {
     _Atomic uint32_t id;
     uint32_t references; /* the program's, and its views' */
     uint32_t generation;
+    bool on_host;
     struct buffer *parent;
     struct mapping *_Atomic maps; /* that are open; a program need not close them */
 };
@@ -44,7 +47,8 @@ static struct buffer *allocation_in(const void *address, uint64_t bytes) {
 
 static struct buffer_info info_of(const struct buffer *buffer) {
     if (!buffer) return (struct buffer_info){0};
-    return (struct buffer_info){buffer->handle, buffer->id, buffer->pixel_bytes, buffer->bytes};
+    return (struct buffer_info){buffer->handle, buffer->id, buffer->pixel_bytes, buffer->bytes,
+                                !buffer->on_host};
 }
 
 static uint32_t define_buffer(const struct buffer *made, const char *name) {
@@ -147,6 +151,32 @@ void buffer_created(struct opencl_call *c, const void *handle, enum buffer_kind 
     add(c, (struct buffer){handle, bytes, .kind = kind}, NULL);
 }
 
+void host_usm_created(struct opencl_call *c, const void *address, size_t bytes) {
+    add(c, (struct buffer){address, bytes, .kind = BUFFER_USM, .on_host = true}, NULL);
+}
+
+/* From cl_khr_unified_svm, which older headers lack. A type is an index into the platform's list.
+ */
+enum { SVM_TYPE_CAPABILITIES = 0x0909, SYSTEM_ALLOCATED = 1 << 1, HOST_OWNED = 1 << 5 };
+
+static bool is_host_type(const struct dispatch *next, cl_context context, cl_uint type) {
+    cl_device_id *devices = (void *)QUERY_TEXT(next, clGetContextInfo, context, CL_CONTEXT_DEVICES);
+    cl_platform_id platform =
+        devices ? QUERY_VALUE(cl_platform_id, next, clGetDeviceInfo, *devices, CL_DEVICE_PLATFORM)
+                : NULL;
+    free(devices);
+    cl_bitfield types[64] = {0};
+    if (platform)
+        NEXT(next, clGetPlatformInfo)(platform, SVM_TYPE_CAPABILITIES, sizeof types, types, NULL);
+    return type < LENGTH(types) && types[type] & (SYSTEM_ALLOCATED | HOST_OWNED);
+}
+
+void typed_svm_created(struct opencl_call *c, const void *address, cl_context context, cl_uint type,
+                       size_t bytes) {
+    bool on_host = is_host_type(c->next, context, type);
+    add(c, (struct buffer){address, bytes, .kind = BUFFER_SVM, .on_host = on_host}, NULL);
+}
+
 void sub_buffer_created(struct opencl_call *c, cl_mem handle, cl_mem parent,
                         const cl_buffer_region *region) {
     add(c, (struct buffer){handle, region->size, .kind = BUFFER_VIEW}, parent);
@@ -203,6 +233,7 @@ struct buffer_info buffers_release(const void *handle) {
 
 void buffer_releasing(struct opencl_call *c, const void *handle) {
     struct buffer_info info = buffers_release(handle);
+    if (!info.handle) watch_releasing(handle);
     c->call.site.buffer = info.id;
     c->value = info.bytes;
 }

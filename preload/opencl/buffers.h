@@ -10,10 +10,14 @@ struct buffer_info {
     uint32_t id;        /* of its BUFFER definition */
     uint32_t pixel_bytes;
     uint64_t bytes;
+    bool on_device; /* unless it was asked for in the host's memory */
 };
 
 /* The hooks for an object that has been created. */
 void buffer_created(struct opencl_call *c, const void *handle, enum buffer_kind kind, size_t bytes);
+void host_usm_created(struct opencl_call *c, const void *address, size_t bytes);
+void typed_svm_created(struct opencl_call *c, const void *address, cl_context context, cl_uint type,
+                       size_t bytes);
 void sub_buffer_created(struct opencl_call *c, cl_mem handle, cl_mem parent,
                         const cl_buffer_region *region);
 void image_created(struct opencl_call *c, cl_mem handle, const cl_image_desc *description);

@@ -50,7 +50,7 @@ static void record_command(struct opencl_call *c, cl_int status) {
     struct call *call = &c->call;
     struct enqueued *command = &c->command.record;
     bool accepted = status == CL_SUCCESS;
-    if (!accepted) call->site.kernel = 0;
+    if (!accepted) call->site.kernel = call->site.buffer = call->site.source_buffer = 0;
     if (!c->queue && accepted) adopt_queue(c);
     struct site *site = c->command.site = site_get(&call->site, describe_site, c);
     command->site = site ? site->id : 0;

@@ -28,17 +28,17 @@ typedef void native_kernel(void *);
 #define RETAIN(name, type, count) \
     ROW(cl_int, name, OP_COUNTED, count, REAL(handle), result, , (type, handle))
 
-#define GET_EXTENSION(function, ...) \
-    WRAPPED(void *, function, OP_COUNTED, , CL_SUCCESS, result = wrap_extension(c, name, result), \
-            __VA_ARGS__)
+#define GET_EXTENSION(function, platform, ...) \
+    WRAPPED(void *, function, OP_COUNTED, , CL_SUCCESS, \
+            result = wrap_extension(c, platform, name, result), __VA_ARGS__)
 
 #define PLATFORM_FUNCTIONS \
     COUNTED(cl_int, clGetPlatformIDs, cl_uint, cl_platform_id *, cl_uint *) \
     COUNTED(cl_int, clGetPlatformInfo, cl_platform_id, cl_platform_info, QUERY) \
     COUNTED(cl_int, clUnloadPlatformCompiler, cl_platform_id) \
     COUNTED(cl_int, clUnloadCompiler) \
-    GET_EXTENSION(clGetExtensionFunctionAddress, (const char *, name)) \
-    GET_EXTENSION(clGetExtensionFunctionAddressForPlatform, (cl_platform_id, platform), \
+    GET_EXTENSION(clGetExtensionFunctionAddress, NULL, (const char *, name)) \
+    GET_EXTENSION(clGetExtensionFunctionAddressForPlatform, platform, (cl_platform_id, platform), \
                   (const char *, name)) \
     COUNTED(cl_int, clGetDeviceIDs, cl_platform_id, cl_device_type, cl_uint, cl_device_id *, \
             cl_uint *) \
@@ -122,12 +122,21 @@ typedef void native_kernel(void *);
 #define SIZE (size_t, size)
 #define HOST (void *, host)
 #define CREATE_MEMORY(name, after, ...) CREATOR(cl_mem, name, OP_ALLOCATE, after, __VA_ARGS__)
+#define CREATE_BUFFER(name, ...) \
+    CREATE_MEMORY(name, buffer_created(c, result, BUFFER_PLAIN, size), __VA_ARGS__, FLAGS, SIZE, \
+                  HOST)
+/* It gives no reason for a failure. */
+#define SVM_ALLOCATE(name) \
+    WRAPPED(void *, name, OP_ALLOCATE, , result ? 0 : CL_MEM_OBJECT_ALLOCATION_FAILURE, \
+            if (result) buffer_created(c, result, BUFFER_SVM, size), CONTEXT, \
+            (cl_svm_mem_flags, flags), SIZE, (cl_uint, alignment))
+#define SVM_FREE(name) \
+    ROW(void, name, OP_FREE, if (traced) buffer_releasing(c, address), \
+        (REAL(context, address), CL_SUCCESS), result, , CONTEXT, (void *, address))
 
 #define MEMORY_FUNCTIONS \
-    CREATE_MEMORY(clCreateBuffer, buffer_created(c, result, BUFFER_PLAIN, size), CONTEXT, FLAGS, \
-                  SIZE, HOST) \
-    CREATE_MEMORY(clCreateBufferWithProperties, buffer_created(c, result, BUFFER_PLAIN, size), \
-                  CONTEXT, PROPERTIES, FLAGS, SIZE, HOST) \
+    CREATE_BUFFER(clCreateBuffer, CONTEXT) \
+    CREATE_BUFFER(clCreateBufferWithProperties, CONTEXT, PROPERTIES) \
     CREATE_MEMORY(clCreateSubBuffer, sub_buffer_created(c, result, parent, region), \
                   (cl_mem, parent), FLAGS, (cl_buffer_create_type, kind), (const void *, region)) \
     CREATE_MEMORY(clCreateImage, image_created(c, result, shape), CONTEXT, FLAGS, FORMAT, \
@@ -143,12 +152,8 @@ typedef void native_kernel(void *);
                   (cl_uint, packets), (const cl_pipe_properties *, properties)) \
     CALL(clRetainMemObject, OP_COUNTED, , if (!status) buffers_retain(memory), (cl_mem, memory)) \
     CALL(clReleaseMemObject, OP_FREE, buffer_releasing(c, memory), , (cl_mem, memory)) \
-    /* It gives no reason for a failure. */ \
-    WRAPPED(void *, clSVMAlloc, OP_ALLOCATE, , result ? 0 : CL_MEM_OBJECT_ALLOCATION_FAILURE, \
-            if (result) buffer_created(c, result, BUFFER_SVM, size), CONTEXT, \
-            (cl_svm_mem_flags, flags), SIZE, (cl_uint, alignment)) \
-    ROW(void, clSVMFree, OP_FREE, if (traced) buffer_releasing(c, address), \
-        (REAL(context, address), CL_SUCCESS), result, , CONTEXT, (void *, address)) \
+    SVM_ALLOCATE(clSVMAlloc) \
+    SVM_FREE(clSVMFree) \
     COUNTED(cl_int, clGetMemObjectInfo, cl_mem, cl_mem_info, QUERY) \
     COUNTED(cl_int, clGetImageInfo, cl_mem, cl_image_info, QUERY) \
     COUNTED(cl_int, clGetPipeInfo, cl_mem, cl_pipe_info, QUERY) \
@@ -254,21 +259,43 @@ typedef void native_kernel(void *);
 #define PITCHES (size_t, row_pitch), (size_t, slice_pitch)
 #define RECTANGLE SIZES(first_origin), REGION, (size_t, first_row_pitch), \
     (size_t, first_slice_pitch), PITCHES
-#define FROM_TO (cl_mem, from), (cl_mem, to)
+#define OBJECT (cl_mem, object)
+#define PIXELS(image) image_bytes(c, image, region)
 #define LAUNCH(name, range, ...) \
     COMMAND(name, OP_KERNEL, launch_begin(c, kernel, range, event), \
             launch_accepted(c, kernel, range), __VA_ARGS__)
+#define READ_OR_WRITE(name, op, bytes, ...) \
+    COMMAND(name, op, MAY_BLOCK; touches(c, object, NULL), moves(c, bytes), OBJECT, BLOCKING, \
+            __VA_ARGS__)
+#define COPY(name, bytes, ...) \
+    COMMAND(name, OP_COPY, touches(c, to, from), moves(c, bytes), (cl_mem, from), (cl_mem, to), \
+            __VA_ARGS__)
+#define ON_OBJECT(name, op, bytes, ...) \
+    COMMAND(name, op, touches(c, object, NULL), moves(c, bytes), OBJECT, __VA_ARGS__)
 #define MAP(name, bytes, ...) \
-    ENQUEUE(void *, name, OP_MAP, queue, NEED_ERRCODE; MAY_BLOCK, *errcode, \
-            mapped(c, object, result, bytes), QUEUE, (cl_mem, object), BLOCKING, \
+    ENQUEUE(void *, name, OP_MAP, queue, NEED_ERRCODE; MAY_BLOCK; touches(c, object, NULL), \
+            *errcode, mapped(c, object, result, flags, bytes), QUEUE, OBJECT, BLOCKING, \
             (cl_map_flags, flags), __VA_ARGS__, EVENTS, ERRCODE)
+#define MIGRATE(name) \
+    COMMAND(name, OP_MIGRATE, , migrated(c, count, objects, flags), (cl_uint, count), \
+            (const cl_mem *, objects), (cl_mem_migration_flags, flags))
 #define SHARING(name) \
     COMMAND(name, OP_OTHER_COMMAND, , , (cl_uint, count), (const cl_mem *, objects))
 #define SVM_COPY(name) \
-    COMMAND(name, OP_COPY, MAY_BLOCK, svm_transfer(c, to, from, size), BLOCKING, (void *, to), \
-            (const void *, from), SIZE)
+    COMMAND(name, OP_COPY, MAY_BLOCK; svm_touches(c, to, from), moves(c, size), BLOCKING, \
+            (void *, to), (const void *, from), SIZE)
 #define SVM_FILL(name, ...) \
-    COMMAND(name, OP_FILL, , svm_transfer(c, to, NULL, size), (void *, to), __VA_ARGS__, SIZE)
+    COMMAND(name, OP_FILL, svm_touches(c, at, NULL), moves(c, size), AT, __VA_ARGS__, SIZE)
+#define SVM_MAP(name) \
+    COMMAND(name, OP_MAP, MAY_BLOCK; svm_touches(c, at, NULL), mapped(c, NULL, at, flags, size), \
+            BLOCKING, (cl_map_flags, flags), AT, SIZE)
+#define SVM_UNMAP(name) \
+    COMMAND(name, OP_UNMAP, svm_touches(c, at, NULL), moves(c, buffers_take_map(NULL, at)), AT)
+/* With a callback, it is the program that frees them. */
+#define SVM_ENQUEUE_FREE(name) \
+    COMMAND(name, OP_OTHER_COMMAND, , \
+            for (cl_uint i = 0; !callback && i < count; i++) buffers_release(addresses[i]), \
+            (cl_uint, count), (void **, addresses), CALLBACK(free_callback))
 
 #define ENQUEUE_FUNCTIONS \
     LAUNCH(clEnqueueNDRangeKernel, ((struct ndrange){dimensions, global, local}), KERNEL, \
@@ -278,57 +305,33 @@ typedef void native_kernel(void *);
             c->call.site.kernel = kernel_define(NULL, "(native kernel)"), (native_kernel *, code), \
             (void *, arguments), SIZE, (cl_uint, count), (const cl_mem *, objects), \
             (const void **, places)) \
-    COMMAND(clEnqueueReadBuffer, OP_READ, MAY_BLOCK, transfer(c, buffer, NULL, size), \
-            (cl_mem, buffer), BLOCKING, OFFSET, SIZE, (void *, to)) \
-    COMMAND(clEnqueueWriteBuffer, OP_WRITE, MAY_BLOCK, transfer(c, buffer, NULL, size), \
-            (cl_mem, buffer), BLOCKING, OFFSET, SIZE, (const void *, from)) \
-    COMMAND(clEnqueueCopyBuffer, OP_COPY, , transfer(c, to, from, size), FROM_TO, \
-            (size_t, from_offset), OFFSET, SIZE) \
-    COMMAND(clEnqueueFillBuffer, OP_FILL, , transfer(c, buffer, NULL, size), (cl_mem, buffer), \
-            PATTERN, OFFSET, SIZE) \
-    COMMAND(clEnqueueReadBufferRect, OP_READ, MAY_BLOCK, \
-            transfer(c, buffer, NULL, rect_bytes(region)), (cl_mem, buffer), BLOCKING, RECTANGLE, \
-            (void *, to)) \
-    COMMAND(clEnqueueWriteBufferRect, OP_WRITE, MAY_BLOCK, \
-            transfer(c, buffer, NULL, rect_bytes(region)), (cl_mem, buffer), BLOCKING, RECTANGLE, \
-            (const void *, from)) \
-    COMMAND(clEnqueueCopyBufferRect, OP_COPY, , transfer(c, to, from, rect_bytes(region)), \
-            FROM_TO, RECTANGLE) \
-    COMMAND(clEnqueueReadImage, OP_READ, MAY_BLOCK, \
-            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
-            REGION, PITCHES, (void *, to)) \
-    COMMAND(clEnqueueWriteImage, OP_WRITE, MAY_BLOCK, \
-            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), BLOCKING, \
-            REGION, PITCHES, (const void *, from)) \
-    COMMAND(clEnqueueFillImage, OP_FILL, , \
-            transfer(c, image, NULL, image_bytes(c, image, region)), (cl_mem, image), \
-            (const void *, colour), REGION) \
-    COMMAND(clEnqueueCopyImage, OP_COPY, , transfer(c, to, from, image_bytes(c, from, region)), \
-            FROM_TO, SIZES(from_origin), REGION) \
-    COMMAND(clEnqueueCopyImageToBuffer, OP_COPY, , \
-            transfer(c, to, from, image_bytes(c, from, region)), FROM_TO, REGION, OFFSET) \
-    COMMAND(clEnqueueCopyBufferToImage, OP_COPY, , \
-            transfer(c, to, from, image_bytes(c, to, region)), FROM_TO, OFFSET, REGION) \
+    READ_OR_WRITE(clEnqueueReadBuffer, OP_READ, size, OFFSET, SIZE, (void *, to)) \
+    READ_OR_WRITE(clEnqueueWriteBuffer, OP_WRITE, size, OFFSET, SIZE, (const void *, from)) \
+    COPY(clEnqueueCopyBuffer, size, (size_t, from_offset), OFFSET, SIZE) \
+    ON_OBJECT(clEnqueueFillBuffer, OP_FILL, size, PATTERN, OFFSET, SIZE) \
+    READ_OR_WRITE(clEnqueueReadBufferRect, OP_READ, rect_bytes(region), RECTANGLE, (void *, to)) \
+    READ_OR_WRITE(clEnqueueWriteBufferRect, OP_WRITE, rect_bytes(region), RECTANGLE, \
+                  (const void *, from)) \
+    COPY(clEnqueueCopyBufferRect, rect_bytes(region), RECTANGLE) \
+    READ_OR_WRITE(clEnqueueReadImage, OP_READ, PIXELS(object), REGION, PITCHES, (void *, to)) \
+    READ_OR_WRITE(clEnqueueWriteImage, OP_WRITE, PIXELS(object), REGION, PITCHES, \
+                  (const void *, from)) \
+    ON_OBJECT(clEnqueueFillImage, OP_FILL, PIXELS(object), (const void *, colour), REGION) \
+    COPY(clEnqueueCopyImage, PIXELS(from), SIZES(from_origin), REGION) \
+    COPY(clEnqueueCopyImageToBuffer, PIXELS(from), REGION, OFFSET) \
+    COPY(clEnqueueCopyBufferToImage, PIXELS(to), OFFSET, REGION) \
     MAP(clEnqueueMapBuffer, size, OFFSET, SIZE) \
-    MAP(clEnqueueMapImage, image_bytes(c, object, region), REGION, (size_t *, row_pitch), \
-        (size_t *, slice_pitch)) \
-    COMMAND(clEnqueueUnmapMemObject, OP_UNMAP, , \
-            transfer(c, object, NULL, buffers_take_map(object, at)), (cl_mem, object), AT) \
-    COMMAND(clEnqueueMigrateMemObjects, OP_MIGRATE, , migrated(c, count, objects), \
-            (cl_uint, count), (const cl_mem *, objects), (cl_mem_migration_flags, flags)) \
+    MAP(clEnqueueMapImage, PIXELS(object), REGION, (size_t *, row_pitch), (size_t *, slice_pitch)) \
+    ON_OBJECT(clEnqueueUnmapMemObject, OP_UNMAP, buffers_take_map(object, at), AT) \
+    MIGRATE(clEnqueueMigrateMemObjects) \
     SVM_COPY(clEnqueueSVMMemcpy) \
     SVM_FILL(clEnqueueSVMMemFill, PATTERN) \
-    COMMAND(clEnqueueSVMMap, OP_MAP, MAY_BLOCK, svm_mapped(c, at, size), BLOCKING, \
-            (cl_map_flags, flags), AT, SIZE) \
-    COMMAND(clEnqueueSVMUnmap, OP_UNMAP, , \
-            svm_transfer(c, at, NULL, buffers_take_map(NULL, at)), AT) \
-    COMMAND(clEnqueueSVMMigrateMem, OP_MIGRATE, , svm_migrated(c, count, addresses, sizes), \
+    SVM_MAP(clEnqueueSVMMap) \
+    SVM_UNMAP(clEnqueueSVMUnmap) \
+    COMMAND(clEnqueueSVMMigrateMem, OP_MIGRATE, , svm_migrated(c, count, addresses, sizes, flags), \
             (cl_uint, count), (const void **, addresses), SIZES(sizes), \
             (cl_mem_migration_flags, flags)) \
-    /* With a callback, it is the program that frees them. */ \
-    COMMAND(clEnqueueSVMFree, OP_OTHER_COMMAND, , \
-            for (cl_uint i = 0; !callback && i < count; i++) buffers_release(addresses[i]), \
-            (cl_uint, count), (void **, addresses), CALLBACK(free_callback)) \
+    SVM_ENQUEUE_FREE(clEnqueueSVMFree) \
     SHARING(clEnqueueAcquireGLObjects) \
     SHARING(clEnqueueReleaseGLObjects) \
     SHARING(clEnqueueAcquireEGLObjectsKHR) \
@@ -344,38 +347,81 @@ typedef void native_kernel(void *);
 #define CORE_FUNCTIONS \
     PLATFORM_FUNCTIONS QUEUE_FUNCTIONS MEMORY_FUNCTIONS PROGRAM_FUNCTIONS ENQUEUE_FUNCTIONS
 
-#define USM_ALLOCATE(name, ...) \
-    CREATOR(void *, name, OP_ALLOCATE, buffer_created(c, result, BUFFER_USM, size), __VA_ARGS__, \
-            PROPERTIES, SIZE, (cl_uint, alignment))
-#define USM_FREE(name) CALL(name, OP_FREE, buffer_releasing(c, at), , CONTEXT, AT)
+#define COMMANDS (void *, commands)
+#define TARGETS (cl_uint, count), (const cl_command_queue *, targets)
 
-/* What a program gets from clGetExtensionFunctionAddress*(). The functions that record into a
- * command buffer are left out, since their signatures differ between revisions of the extension. */
-#define EXTENSION_FUNCTIONS \
-    CREATE_QUEUE(clCreateCommandQueueWithPropertiesKHR, const cl_queue_properties *, list, true) \
+/* Of the functions that record into a buffer, only that for kernels is wrapped. */
+#define COMMAND_BUFFER_FUNCTIONS \
     CREATOR(void *, clCreateCommandBufferKHR, OP_COUNTED, \
-            if (count) handles_set(HANDLE_COMMAND_BUFFER, result, targets[0]), (cl_uint, count), \
-            (const cl_command_queue *, targets), PROPERTIES) \
+            command_buffer_created(result, count ? targets[0] : NULL, NULL), TARGETS, PROPERTIES) \
+    CREATOR(void *, clRemapCommandBufferKHR, OP_COUNTED, \
+            command_buffer_created(result, count ? targets[0] : NULL, commands), COMMANDS, \
+            (cl_bool, automatic), TARGETS, (cl_uint, handle_count), (void *const *, handles), \
+            (void **, new_handles)) \
+    CALL(clCommandNDRangeKernelKHR, OP_COUNTED, , \
+         if (!status) command_buffer_add(c, commands, kernel), COMMANDS, QUEUE, PROPERTIES, \
+         KERNEL, (cl_uint, dimensions), SIZES(offset), SIZES(global), SIZES(local), \
+         (cl_uint, point_count), (const cl_uint *, points), (cl_uint *, point), (void **, handle)) \
     COUNTED(cl_int, clFinalizeCommandBufferKHR, void *) \
-    COUNTED(cl_int, clRetainCommandBufferKHR, void *) \
-    COUNTED(cl_int, clReleaseCommandBufferKHR, void *) \
+    RETAIN(clRetainCommandBufferKHR, void *, handles_retain(HANDLE_COMMAND_BUFFER, handle)) \
+    CALL(clReleaseCommandBufferKHR, OP_COUNTED, command_buffer_releasing(commands), , COMMANDS) \
     /* A command buffer goes to the queue that it was made for, unless this names another. */ \
     ENQUEUE(cl_int, clEnqueueCommandBufferKHR, OP_KERNEL, \
-            count && targets ? targets[0] : handles_find(HANDLE_COMMAND_BUFFER, buffer), , \
-            result, c->call.site.kernel = kernel_define(NULL, "(command buffer)"), \
-            (cl_uint, count), (cl_command_queue *, targets), (void *, buffer), EVENTS) \
-    USM_ALLOCATE(clHostMemAllocINTEL, CONTEXT) \
-    USM_ALLOCATE(clDeviceMemAllocINTEL, CONTEXT, DEVICE) \
-    USM_ALLOCATE(clSharedMemAllocINTEL, CONTEXT, DEVICE) \
-    USM_FREE(clMemFreeINTEL) \
-    USM_FREE(clMemBlockingFreeINTEL) \
+            count && targets ? targets[0] : command_buffer_queue(commands), , result, \
+            c->call.site.kernel = command_buffer_kernel(commands), TARGETS, COMMANDS, EVENTS)
+
+#define USM_ALLOCATE(name, after, ...) \
+    CREATOR(void *, name, OP_ALLOCATE, after, __VA_ARGS__, PROPERTIES, SIZE, (cl_uint, alignment))
+#define USM_ALLOCATE_FOR_DEVICE(name) \
+    USM_ALLOCATE(name, buffer_created(c, result, BUFFER_USM, size), CONTEXT, DEVICE)
+#define FREE(name, ...) CALL(name, OP_FREE, buffer_releasing(c, at), , __VA_ARGS__, AT)
+
+#define MEMORY_EXTENSION_FUNCTIONS \
+    CREATE_BUFFER(clCreateBufferWithPropertiesINTEL, CONTEXT, PROPERTIES) \
+    MIGRATE(clEnqueueMigrateMemObjectEXT) \
+    USM_ALLOCATE(clHostMemAllocINTEL, host_usm_created(c, result, size), CONTEXT) \
+    USM_ALLOCATE_FOR_DEVICE(clDeviceMemAllocINTEL) \
+    USM_ALLOCATE_FOR_DEVICE(clSharedMemAllocINTEL) \
+    FREE(clMemFreeINTEL, CONTEXT) \
+    FREE(clMemBlockingFreeINTEL, CONTEXT) \
     COUNTED(cl_int, clGetMemAllocInfoINTEL, cl_context, const void *, cl_uint, QUERY) \
     SET_ADDRESS(clSetKernelArgMemPointerINTEL) \
     SVM_COPY(clEnqueueMemcpyINTEL) \
     SVM_FILL(clEnqueueMemFillINTEL, PATTERN) \
     SVM_FILL(clEnqueueMemsetINTEL, (cl_int, value)) \
-    COMMAND(clEnqueueMigrateMemINTEL, OP_MIGRATE, , svm_transfer(c, at, NULL, size), \
-            (const void *, at), SIZE, (cl_mem_migration_flags, flags)) \
+    COMMAND(clEnqueueMigrateMemINTEL, OP_MIGRATE, , \
+            if (size) svm_migrated(c, 1, &at, &size, flags), (const void *, at), SIZE, \
+            (cl_mem_migration_flags, flags)) \
     COMMAND(clEnqueueMemAdviseINTEL, OP_OTHER_COMMAND, , , (const void *, at), SIZE, \
-            (cl_uint, advice))
+            (cl_uint, advice)) \
+    CREATOR(void *, clSVMAllocWithPropertiesKHR, OP_ALLOCATE, \
+            typed_svm_created(c, result, context, svm_type, size), CONTEXT, PROPERTIES, \
+            (cl_uint, svm_type), SIZE) \
+    FREE(clSVMFreeWithPropertiesKHR, CONTEXT, PROPERTIES, (cl_bitfield, flags)) \
+    SVM_ALLOCATE(clSVMAllocARM) \
+    SVM_FREE(clSVMFreeARM) \
+    SET_ADDRESS(clSetKernelArgSVMPointerARM) \
+    SVM_COPY(clEnqueueSVMMemcpyARM) \
+    SVM_FILL(clEnqueueSVMMemFillARM, PATTERN) \
+    SVM_MAP(clEnqueueSVMMapARM) \
+    SVM_UNMAP(clEnqueueSVMUnmapARM) \
+    SVM_ENQUEUE_FREE(clEnqueueSVMFreeARM)
+
+/* Like a marker, it only orders the device's work. */
+#define SEMAPHORES(name) \
+    COMMAND(name, OP_MARKER, , , (cl_uint, count), (void *const *, semaphores), \
+            (const cl_ulong *, payloads))
+
+/* What a program gets from clGetExtensionFunctionAddress*(). revisions.c has those that are wrapped
+ * only in some revisions of their extension. */
+#define EXTENSION_FUNCTIONS \
+    CREATE_QUEUE(clCreateCommandQueueWithPropertiesKHR, const cl_queue_properties *, list, true) \
+    COMMAND_BUFFER_FUNCTIONS \
+    MEMORY_EXTENSION_FUNCTIONS \
+    SEMAPHORES(clEnqueueWaitSemaphoresKHR) \
+    SEMAPHORES(clEnqueueSignalSemaphoresKHR) \
+    SHARING(clEnqueueAcquireExternalMemObjectsKHR) \
+    SHARING(clEnqueueReleaseExternalMemObjectsKHR) \
+    SHARING(clEnqueueAcquireVA_APIMediaSurfacesINTEL) \
+    SHARING(clEnqueueReleaseVA_APIMediaSurfacesINTEL)
 /* clang-format on */

@@ -2,10 +2,12 @@
 
 #include "format/inline.h"
 #include "preload/opencl/buffers.h"
+#include "preload/opencl/command_buffers.h"
 #include "preload/opencl/enqueue.h"
 #include "preload/opencl/loader.h"
 #include "preload/opencl/profiling.h"
 #include "preload/opencl/programs.h"
+#include "preload/opencl/revisions.h"
 #include "preload/opencl/table.h"
 #include "preload/opencl/transfers.h"
 #include "preload/opencl/waits.h"
@@ -115,10 +117,13 @@ static void *entry_point_for(const struct extension *extension, struct target wa
     return wanted.real;
 }
 
-/* NULL, and functions that the table lacks, are handed back untouched. */
-static void *wrap_extension(const struct opencl_call *c, const char *name, void *real) {
+/* NULL, and functions that the table lacks or has in another revision, are handed back untouched.
+ */
+static void *wrap_extension(const struct opencl_call *c, cl_platform_id platform, const char *name,
+                            void *real) {
     for (size_t i = 0; real && i < LENGTH(extensions); i++) {
         if (strcmp(name, extensions[i].name) != 0) continue;
+        if (!revision_is_known(c->next, platform, name)) break;
         lock_acquire(&tracer.tables);
         real = entry_point_for(&extensions[i], (struct target){real, c->next});
         lock_release(&tracer.tables);

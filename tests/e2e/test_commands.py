@@ -50,7 +50,7 @@ def check_counts_and_bytes(expected, report):
 
 def test_every_enqueue_is_counted_with_its_bytes(every):
     expected, report, sim = every
-    assert len(expected) == sim["commands"] == 39
+    assert len(expected) == sim["commands"] == 50
     check_counts_and_bytes(expected, report)
 
 

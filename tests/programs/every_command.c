@@ -12,7 +12,7 @@
 #define MAP(bytes, function, ...)                                                                  \
     (EXPECT("map", bytes, function), function(cl.queue, __VA_ARGS__, NO_EVENTS, NULL))
 
-enum { SVM_BYTES = 2048, PIXEL = 16 };
+enum { UNDEFINED = CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, SVM_BYTES = 2048, PIXEL = 16 };
 static const size_t origin[3], box[] = {5, 3, 2}, area[] = {7, 3, 1};
 static const float color[4];
 static char host[SETUP_BUFFER_BYTES];
@@ -34,8 +34,11 @@ FRAME static void on_buffers(void) {
 
     void *first = MAP(100, clEnqueueMapBuffer, other, CL_TRUE, CL_MAP_READ, 0, 100);
     void *second = MAP(200, clEnqueueMapBuffer, other, CL_FALSE, CL_MAP_WRITE, 512, 200);
-    DO("unmap", 100, clEnqueueUnmapMemObject, other, first, NO_EVENTS);
+    DO("unmap", 0, clEnqueueUnmapMemObject, other, first, NO_EVENTS);
     DO("unmap", 200, clEnqueueUnmapMemObject, other, second, NO_EVENTS);
+    first = MAP(0, clEnqueueMapBuffer, other, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, 300);
+    DO("unmap", 300, clEnqueueUnmapMemObject, other, first, NO_EVENTS);
+    DO("migrate", 0, clEnqueueMigrateMemObjects, 1, &other, UNDEFINED, NO_EVENTS);
 }
 
 FRAME static void on_images(void) {
@@ -53,6 +56,9 @@ FRAME static void on_images(void) {
     DO("copy", 21 * PIXEL, clEnqueueCopyBufferToImage, other, image, 0, origin, area, NO_EVENTS);
     void *mapped =
         MAP(21 * PIXEL, clEnqueueMapImage, image, CL_TRUE, CL_MAP_READ, origin, area, &pitch, NULL);
+    DO("unmap", 0, clEnqueueUnmapMemObject, image, mapped, NO_EVENTS);
+    const cl_map_flags discard = CL_MAP_WRITE_INVALIDATE_REGION;
+    mapped = MAP(0, clEnqueueMapImage, image, CL_TRUE, discard, origin, area, &pitch, NULL);
     DO("unmap", 21 * PIXEL, clEnqueueUnmapMemObject, image, mapped, NO_EVENTS);
     CHECK(clReleaseMemObject(image));
     CHECK(clReleaseMemObject(twin));
@@ -64,7 +70,13 @@ FRAME static void on_shared_memory(void) {
     DO("fill", 400, clEnqueueSVMMemFill, shared, color, 4, 400, NO_EVENTS);
     DO("copy", 401, clEnqueueSVMMemcpy, CL_TRUE, (char *)shared + 1024, shared, 401, NO_EVENTS);
     DO("map", 402, clEnqueueSVMMap, CL_TRUE, CL_MAP_READ, shared, 402, NO_EVENTS);
-    DO("unmap", 402, clEnqueueSVMUnmap, shared, NO_EVENTS);
+    DO("unmap", 0, clEnqueueSVMUnmap, shared, NO_EVENTS);
+    DO("map", 0, clEnqueueSVMMap, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, shared, 404, NO_EVENTS);
+    DO("unmap", 404, clEnqueueSVMUnmap, shared, NO_EVENTS);
+    DO("write", 405, clEnqueueSVMMemcpy, CL_FALSE, (char *)shared + 8, host, 405, NO_EVENTS);
+    DO("read", 406, clEnqueueSVMMemcpy, CL_TRUE, host, (char *)shared + 8, 406, NO_EVENTS);
+    DO("copy", 407, clEnqueueSVMMemcpy, CL_TRUE, host + 1024, host, 407, NO_EVENTS);
+    DO("migrate", 0, clEnqueueSVMMigrateMem, 1, pointers, NULL, UNDEFINED, NO_EVENTS);
     DO("migrate", 403, clEnqueueSVMMigrateMem, 1, pointers, &(size_t){403}, 0, NO_EVENTS);
     DO("migrate", SVM_BYTES, clEnqueueSVMMigrateMem, 1, pointers, NULL, 0, NO_EVENTS);
     DO("other", 0, clEnqueueSVMFree, 1, &shared, NULL, NULL, NO_EVENTS);

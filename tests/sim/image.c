@@ -133,7 +133,10 @@ static cl_int copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem ima
 static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
                        BOX, size_t *row_pitch, size_t *slice_pitch, WAITS, cl_int *status) {
     if (!row_pitch) return refuse(status, CL_INVALID_VALUE);
-    cl_int error = pixels(queue, CL_COMMAND_MAP_IMAGE, image, origin, region, blocking, PASS_WAITS);
+    bool discards = flags & CL_MAP_WRITE_INVALIDATE_REGION && is(image, KIND_MEMORY);
+    cl_int error =
+        discards ? enqueue_transfer(queue, CL_COMMAND_MAP_IMAGE, 0, blocking, PASS_WAITS)
+                 : pixels(queue, CL_COMMAND_MAP_IMAGE, image, origin, region, blocking, PASS_WAITS);
     if (status) *status = error;
     if (error) return NULL;
     image->maps++;

@@ -215,3 +215,9 @@ cl_int enqueue_transfer(cl_command_queue queue, cl_command_type type, size_t byt
     struct command command = {.type = type, .duration_ns = (uint64_t)(ns * settings.slowdown)};
     return enqueue(queue, &command, blocking, PASS_WAITS);
 }
+
+cl_int enqueue_map(cl_command_queue queue, cl_command_type type, cl_map_flags flags, size_t bytes,
+                   bool blocking, WAITS) {
+    if (flags & CL_MAP_WRITE_INVALIDATE_REGION) bytes = 0;
+    return enqueue_transfer(queue, type, bytes, blocking, PASS_WAITS);
+}

@@ -301,6 +301,8 @@ uint64_t stamp_of(cl_event event, cl_profiling_info name);
 cl_int enqueue(cl_command_queue queue, const struct command *command, bool blocking, WAITS);
 cl_int enqueue_transfer(cl_command_queue queue, cl_command_type type, size_t bytes, bool blocking,
                         WAITS);
+cl_int enqueue_map(cl_command_queue queue, cl_command_type type, cl_map_flags flags, size_t bytes,
+                   bool blocking, WAITS);
 void schedule_flush(cl_command_queue queue);
 void schedule_held(void); /* submits whatever no longer has to wait */
 void schedule_finish(cl_command_queue queue);

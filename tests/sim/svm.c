@@ -38,7 +38,7 @@ static cl_int fill(cl_command_queue queue, void *target, const void *pattern, si
 static cl_int map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
                   size_t size, WAITS) {
     if (!pointer || !size) return CL_INVALID_VALUE;
-    return enqueue_transfer(queue, CL_COMMAND_SVM_MAP, size, blocking, PASS_WAITS);
+    return enqueue_map(queue, CL_COMMAND_SVM_MAP, flags, size, blocking, PASS_WAITS);
 }
 
 static cl_int unmap(cl_command_queue queue, void *pointer, WAITS) {

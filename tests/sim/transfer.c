@@ -70,7 +70,8 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_mem source, cl_mem targe
 static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
                         size_t offset, size_t size, WAITS, cl_int *status) {
     cl_int error = check_range(buffer, offset, size);
-    if (!error) error = enqueue_transfer(queue, CL_COMMAND_MAP_BUFFER, size, blocking, PASS_WAITS);
+    if (!error)
+        error = enqueue_map(queue, CL_COMMAND_MAP_BUFFER, flags, size, blocking, PASS_WAITS);
     if (status) *status = error;
     if (error) return NULL;
     buffer->maps++;
@@ -91,7 +92,7 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objec
     size_t size = 0;
     for (cl_uint i = 0; i < count; i++) {
         if (!is(objects[i], KIND_MEMORY)) return CL_INVALID_MEM_OBJECT;
-        size += objects[i]->size;
+        size += flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? 0 : objects[i]->size;
     }
     return enqueue_transfer(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, size, false, PASS_WAITS);
 }
