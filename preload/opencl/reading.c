@@ -43,9 +43,17 @@ static bool is_by_enqueue(enum read_reason reason) {
     return reason == READ_BY_ENQUEUE || reason == READ_AT_LIMIT;
 }
 
+/* It must be 0 beforehand, since a driver may succeed without filling it in. */
+static inline void get_stamp(const struct dispatch *next, cl_event event, cl_profiling_info name,
+                             uint64_t *ns) {
+    if (NEXT(next, clGetEventProfilingInfo)(event, name, sizeof *ns, ns, NULL)) *ns = 0;
+}
+
 /* Some drivers answer with 0, rather than an error, for a command that is not complete. */
-static inline uint64_t stamp(const struct dispatch *next, cl_event event, cl_profiling_info name) {
-    return QUERY_VALUE(cl_ulong, next, clGetEventProfilingInfo, event, name);
+static uint64_t end_of(const struct dispatch *next, cl_event event) {
+    uint64_t ns = 0;
+    get_stamp(next, event, CL_PROFILING_COMMAND_END, &ns);
+    return ns;
 }
 
 /* ---- Commands without an END. ---- */
@@ -72,8 +80,7 @@ static bool later_one_is_over(const struct read *read, uint64_t number, uint32_t
         struct command later = *pending_at(pending, index);
         lock_release(&pending->lock);
         set_in_tracer(false);
-        if (was_awaited(read, &later) ||
-            stamp(read->queue->dispatch, later.event, CL_PROFILING_COMMAND_END))
+        if (was_awaited(read, &later) || end_of(read->queue->dispatch, later.event))
             pending_set_over(pending, later.record.number);
         if (number <= pending->over_number) return true;
     }
@@ -99,25 +106,31 @@ __attribute__((noinline)) static cl_int query_status(struct read *read, struct b
     if (!may_ask_status(read, &item->command, index)) return status;
     cl_int error = NEXT(next, clGetEventInfo)(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                               sizeof status, &status, NULL);
-    if (!error && !status) item->stamps.end_ns = stamp(next, event, CL_PROFILING_COMMAND_END);
+    if (!error && !status) item->stamps.end_ns = end_of(next, event);
     return error ? error : status;
 }
 
 /* ---- One read. ---- */
 
-/* Takes out the batch that is done, which is the front of the list. What is unfinished goes to the
- * back. Then copies out the next `wanted`. */
-static void exchange(struct pending *pending, const struct batch *done, struct batch *next,
-                     uint32_t wanted) {
+/* Copies the front of the list. */
+static void copy_out(struct pending *pending, struct batch *batch, uint32_t count) {
     lock_acquire(&pending->lock);
-    uint32_t count = RELAXED_LOAD(pending->count) - done->count;
-    pending->first += done->count;
-    for (uint32_t i = 0; i < done->count; i++)
-        if (done->items[i].status > CL_COMPLETE)
-            *pending_at(pending, count++) = done->items[i].command;
+    const struct command *commands = pending->commands;
+    uint32_t first = pending->first, mask = RELAXED_LOAD(pending->capacity) - 1;
+    for (uint32_t i = 0; i < count; i++) batch->items[i].command = commands[(first + i) & mask];
+    lock_release(&pending->lock);
+    batch->count = count;
+}
+
+/* Takes the batch out of the list. What is unfinished goes to the back. */
+static void take_out(struct pending *pending, const struct batch *batch, bool any_unfinished) {
+    lock_acquire(&pending->lock);
+    uint32_t count = RELAXED_LOAD(pending->count) - batch->count;
+    pending->first += batch->count;
+    for (uint32_t i = 0; any_unfinished && i < batch->count; i++)
+        if (batch->items[i].status > CL_COMPLETE)
+            *pending_at(pending, count++) = batch->items[i].command;
     RELAXED_STORE(pending->count, count);
-    next->count = MIN(count, wanted);
-    for (uint32_t i = 0; i < next->count; i++) next->items[i].command = *pending_at(pending, i);
     lock_release(&pending->lock);
 }
 
@@ -127,18 +140,19 @@ static uint32_t query_batch(struct read *read, struct batch *batch) {
     const struct dispatch *next = read->queue->dispatch;
     uint32_t unfinished = 0;
     set_in_tracer(false);
-    for (uint32_t i = 0; i < batch->count; i++) {
-        struct batch_item *item = &batch->items[i];
+    for (struct batch_item *item = batch->items; item < batch->items + batch->count; item++) {
+        struct stamps *stamps = &item->stamps;
         cl_event event = item->command.event;
-        item->stamps.end_ns = stamp(next, event, CL_PROFILING_COMMAND_END);
-        item->status = item->stamps.end_ns ? CL_COMPLETE : query_status(read, item, i);
+        *stamps = (struct stamps){0};
+        get_stamp(next, event, CL_PROFILING_COMMAND_END, &stamps->end_ns);
+        item->status = stamps->end_ns ? CL_COMPLETE : query_status(read, item, item - batch->items);
         if (item->status == CL_COMPLETE) {
-            item->stamps.start_ns = stamp(next, event, CL_PROFILING_COMMAND_START);
-            item->stamps.submit_ns = stamp(next, event, CL_PROFILING_COMMAND_SUBMIT);
-            item->stamps.queued_ns = stamp(next, event, CL_PROFILING_COMMAND_QUEUED);
+            get_stamp(next, event, CL_PROFILING_COMMAND_START, &stamps->start_ns);
+            get_stamp(next, event, CL_PROFILING_COMMAND_SUBMIT, &stamps->submit_ns);
+            get_stamp(next, event, CL_PROFILING_COMMAND_QUEUED, &stamps->queued_ns);
         } else if (item->status > CL_COMPLETE) {
             unfinished++;
-            if (read->in_order) batch->count = i;
+            if (read->in_order) batch->count = item - batch->items;
         }
     }
     set_in_tracer(true);
@@ -171,19 +185,14 @@ static void read_batches(struct read *read) {
     struct pending *pending = &read->queue->pending;
     uint32_t left = RELAXED_LOAD(pending->count), unfinished = 0;
     if (left > SHORT_READ && is_by_enqueue(read->reason)) left = SHORT_READ;
-    struct batch batches[2];
-    struct batch *batch = &batches[0], *next = &batches[1];
-    batch->count = 0;
-    do {
-        bool enough = unfinished && unfinished >= max_unfinished(read);
-        exchange(pending, batch, next, enough ? 0 : MIN(left, BATCH));
-        if (batch->count) record_batch(read, batch);
-        left -= next->count;
-        if (next->count) unfinished += query_batch(read, next);
-        struct batch *spent = batch;
-        batch = next;
-        next = spent;
-    } while (batch->count);
+    for (struct batch batch; left; left -= batch.count) {
+        copy_out(pending, &batch, MIN(left, BATCH));
+        unfinished += query_batch(read, &batch);
+        if (!batch.count) return;
+        take_out(pending, &batch, unfinished);
+        record_batch(read, &batch);
+        if (unfinished && unfinished >= max_unfinished(read)) return;
+    }
 }
 
 /* Takes `reading` after another thread, or gives up. After a wait, what that thread is reading must
@@ -243,7 +252,7 @@ void read_queue(struct queue *queue, enum read_reason reason) {
 
 bool read_without_stamps(struct queue *queue, const cl_event *events, cl_uint count) {
     set_in_tracer(false);
-    bool has_end = stamp(queue->dispatch, *events, CL_PROFILING_COMMAND_END);
+    bool has_end = end_of(queue->dispatch, *events);
     set_in_tracer(true);
     if (!has_end) read_with(queue, READ_AFTER_WAIT, events, count);
     return !has_end;

@@ -1,18 +1,9 @@
 #include "preload/opencl/releases.h"
 
 #include "preload/core/poller.h"
-#include "preload/core/thread.h"
 
 _Atomic uint32_t releases_backlog;
 static struct spent *_Atomic handed_over;
-
-/* The driver may call back into the program, whose calls are to be recorded as any other. */
-static void release(const struct spent *spent, const cl_event *first, const cl_event *end) {
-    const struct dispatch *next = spent->dispatch;
-    set_in_tracer(false);
-    for (; first < end; first++) NEXT(next, clReleaseEvent)(*first);
-    set_in_tracer(true);
-}
 
 void releases_spill(struct spent *spent) {
     size_t size = offsetof(struct spent, events) + spent->count * sizeof(cl_event);
@@ -20,15 +11,15 @@ void releases_spill(struct spent *spent) {
     if (copy)
         spent->earlier = memcpy(copy, spent, size);
     else
-        release(spent, spent->events, spent->events + spent->count);
+        releases_make_of(spent, 0, spent->count);
     spent->count = 0;
 }
 
-void releases_make(struct spent *spent) {
-    for (struct spent *each = spent, *earlier; each; each = earlier) {
-        release(each, each->events, each->events + each->count);
-        earlier = each->earlier;
-        if (each != spent) free(each);
+void releases_make_spilled(struct spent *spilled) {
+    for (struct spent *earlier; spilled; spilled = earlier) {
+        releases_make_of(spilled, 0, spilled->count);
+        earlier = spilled->earlier;
+        free(spilled);
     }
 }
 
@@ -48,7 +39,7 @@ void releases_make_handed_over(void) {
     for (struct spent *spent; (spent = handed_over) && !poller_stopped;) {
         if (!atomic_compare_exchange_weak(&handed_over, &spent, spent->earlier)) continue;
         for (uint32_t i = 0; i < spent->count && !poller_stopped; i++)
-            release(spent, &spent->events[i], &spent->events[i + 1]);
+            releases_make_of(spent, i, i + 1);
         releases_backlog -= spent->count;
         free(spent);
     }

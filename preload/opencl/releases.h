@@ -3,6 +3,7 @@
  * everything, and where it must not block it leaves that to the releaser's thread. */
 #pragma once
 
+#include "preload/core/thread.h"
 #include "preload/opencl/dispatch.h"
 
 enum { SPENT_EVENTS = 64 };
@@ -18,8 +19,22 @@ struct spent {
 /* Moves its events to the heap. */
 void releases_spill(struct spent *spent);
 
-/* Each disposes of all that a reader has gathered. */
-void releases_make(struct spent *spent);
+/* The driver may call back into the program, whose calls are to be recorded as any other. */
+static inline void releases_make_of(const struct spent *spent, uint32_t from, uint32_t to) {
+    const struct dispatch *next = spent->dispatch;
+    set_in_tracer(false);
+    for (uint32_t i = from; i < to; i++) NEXT(next, clReleaseEvent)(spent->events[i]);
+    set_in_tracer(true);
+}
+
+void releases_make_spilled(struct spent *spilled);
+
+/* Either of these two disposes of all that a reader has gathered. */
+static inline void releases_make(struct spent *spent) {
+    if (spent->earlier) releases_make_spilled(spent->earlier);
+    releases_make_of(spent, 0, spent->count);
+}
+
 void releases_hand_over(struct spent *spent);
 
 /* Events that have been handed over, and not yet released. */
