@@ -1,4 +1,4 @@
-"""A call of the driver takes long, on the collector's thread or on the program's."""
+"""A call of the driver takes long, on the poller's thread or on the program's."""
 
 import signal
 
@@ -7,14 +7,14 @@ import pytest
 from harness import total
 
 
-def test_no_launch_goes_untimed_while_the_collector_empties_a_full_list(trace):
-    report = trace("slow_driver.c", "collector_empties_a_full_list", SIM_MODE="virtual").report()
+def test_no_launch_goes_untimed_while_the_poller_empties_a_full_list(trace):
+    report = trace("slow_driver.c", "poller_empties_a_full_list", SIM_MODE="virtual").report()
     assert total(report["kernels"]) == 65537
     assert not any(report["lost"].values())
 
 
-def test_a_stuck_collector_is_waited_for_once_and_that_is_in_the_cost(trace):
-    report = trace("slow_driver.c", "collector_is_stuck", SIM_MODE="virtual").report()
+def test_a_stuck_poller_is_waited_for_once_and_that_is_in_the_cost(trace):
+    report = trace("slow_driver.c", "poller_is_stuck", SIM_MODE="virtual").report()
     assert total(report["kernels"]) == 100001
     assert report["lost"]["untimed"] == 100001 - 65536
     assert report["processes"][0]["overhead_ns"] > 1.5e9

@@ -13,7 +13,7 @@ enum { QUEUE_LIMIT = 65536 }; /* of pending commands: see docs/guarantees.md */
 static __typeof__(clGetEventProfilingInfo) *get_stamp;
 static __typeof__(clEnqueueNDRangeKernel) *launch;
 static pthread_t main_thread;
-static atomic_bool stops_collector, slows_main, slows_launch;
+static atomic_bool stops_poller, slows_main, slows_launch;
 static sem_t stopped, may_go_on;
 static long slept_ns;
 
@@ -24,7 +24,7 @@ static cl_int slow_stamp(cl_event event, cl_profiling_info name, size_t room, vo
         nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
         slept_ns += 100000;
     }
-    if (!is_main && atomic_exchange(&stops_collector, false)) {
+    if (!is_main && atomic_exchange(&stops_poller, false)) {
         sem_post(&stopped);
         sem_wait(&may_go_on);
         usleep(300000); /* as long as a slow disk can hold it up */
@@ -39,32 +39,32 @@ static cl_int slow_launch(cl_command_queue queue, cl_kernel kernel, cl_uint dime
     return launch(queue, kernel, dimensions, offset, global, local, count, waits, event);
 }
 
-/* Returns with these launches finished, and the collector stopped as it asks about the first. */
-static void stop_collector_behind(long launches) {
+/* Returns with these launches finished, and the poller stopped as it asks about the first. */
+static void stop_poller_behind(long launches) {
     cl_event gate = new_user_event();
     launch_after(cl.queue, tick, gate, NULL);
     launch_ticks(launches - 1);
-    stops_collector = true;
+    stops_poller = true;
     sem_wait(&stopped);
     CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
 }
 
-static void collector_empties_a_full_list(void) {
-    stop_collector_behind(QUEUE_LIMIT);
+static void poller_empties_a_full_list(void) {
+    stop_poller_behind(QUEUE_LIMIT);
     sem_post(&may_go_on);
     run_ticks(1);
 }
 
 /* As when it runs a destructor callback that needs a lock of the program's. */
-static void collector_is_stuck(void) {
+static void poller_is_stuck(void) {
     alarm(60);
-    stop_collector_behind(1);
+    stop_poller_behind(1);
     for (int i = 0; i < 1000; i++) run_ticks(100);
     sem_post(&may_go_on);
 }
 
 static void hangs_with_the_poller_stuck(void) {
-    stop_collector_behind(1);
+    stop_poller_behind(1);
     cl_event never = new_user_event();
     cl.queue = setup_queue(&cl, 0);
     run_ticks(100);
@@ -110,10 +110,9 @@ int main(int argc, char **argv) {
     driver->clGetEventProfilingInfo = slow_stamp;
     launch = driver->clEnqueueNDRangeKernel;
     driver->clEnqueueNDRangeKernel = slow_launch;
-    SCENARIO_RUN(argv[argc - 1], SCENARIO(collector_empties_a_full_list),
-                 SCENARIO(collector_is_stuck), SCENARIO(hangs_with_the_poller_stuck),
-                 SCENARIO(reading_is_slow), SCENARIO(one_launch_is_preempted),
-                 SCENARIO(an_early_launch_is_preempted),
+    SCENARIO_RUN(argv[argc - 1], SCENARIO(poller_empties_a_full_list), SCENARIO(poller_is_stuck),
+                 SCENARIO(hangs_with_the_poller_stuck), SCENARIO(reading_is_slow),
+                 SCENARIO(one_launch_is_preempted), SCENARIO(an_early_launch_is_preempted),
                  SCENARIO(all_early_launches_are_preempted));
     return 0;
 }
