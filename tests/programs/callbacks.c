@@ -46,6 +46,7 @@ static void release_input(cl_program linked, void *unused) {
 
 static void link_releases_input(void) {
     input = new_program();
+    CHECK(clCompileProgram(input, 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
     cl_program linked =
         clLinkProgram(cl.context, 0, NULL, NULL, 1, &input, release_input, NULL, NULL);
     sem_wait(&called);
