@@ -12,7 +12,7 @@ struct timing_cost {
 };
 
 /* Whether the site's finished commands should be read now, before sampling_choose(). In a burst
- * with no wait, nobody else would read a duration before the collector's next poll. */
+ * with no wait, nobody else would read a duration before the next poll. */
 bool sampling_needs_durations(const struct site *site);
 
 /* Returns COMMAND_DONE, COMMAND_UNTIMED, or COMMAND_SAMPLED, for which it sets the odds. */
