@@ -13,13 +13,6 @@ enum place { FIRST, LAST };
 
 static struct strings extended; /* the list variables that have an item of ours */
 
-const char *tree_path(const char *relative) {
-    const char *self = program_find("/proc/self/exe").path;
-    if (!self) fail(STATUS_USAGE, "cannot tell where it is installed: /proc is not mounted");
-    const char *root = dirname(dirname(text_of("%s", self)));
-    return text_of("%s/%s", strcmp(root, "/") == 0 ? "" : root, relative);
-}
-
 /* Adds no empty item, which in a search path would mean the current folder. */
 static void add_to_list(const char *variable, const char *item, enum place place) {
     const char *list = getenv(variable) ?: "";
@@ -41,12 +34,13 @@ static void add_preload(const char *tracer) {
     add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0", FIRST);
 }
 
-/* A loader without layers lets a program that uses dlopen and dlsym pass the tracer by. */
+/* A loader that does not load the layer lets a program that uses dlopen and dlsym pass the tracer
+ * by. */
 static void add_shim(const struct loader *loader) {
     const char *shim = tree_path("lib/clprof/libOpenCL.so.1");
     bool is_in_place =
         getenv("CLPROF_LOADER") && loader->path && strstr(loader->path, "/clprof/libOpenCL");
-    if (!loader->path || loader->has_layers || is_in_place || access(shim, R_OK) != 0) return;
+    if (!loader->path || loader->loads_layer || is_in_place || access(shim, R_OK) != 0) return;
     setenv("CLPROF_LOADER", loader->path, true);
     add_to_list("LD_LIBRARY_PATH", tree_path("lib/clprof"), FIRST);
 }

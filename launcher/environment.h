@@ -1,10 +1,7 @@
 /* Puts the tracer into the environment that the program will inherit. */
 #pragma once
 
-#include "launcher/program.h"
-
-/* A file of the tree that the launcher is in, such as "lib/libclprof.so". */
-const char *tree_path(const char *relative);
+#include "launcher/loader.h"
 
 void environment_add_tracer(const struct loader *loader);
 

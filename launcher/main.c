@@ -20,7 +20,7 @@ struct run {
     int status;          /* from waitpid() */
 };
 
-/* As it was before the tracer was added, for the report. */
+/* As it was before the tracer was added, for the report and for trying the drivers. */
 static char **own_environment;
 
 /* ---- Why a run left no trace. ---- */
@@ -54,17 +54,24 @@ static void list_possible_causes(const struct run *run) {
         say("- CLPROF_RANKS may name none of its ranks. Try without it.");
     if (!run->loader.path)
         say("- No libOpenCL.so.1 was found. Install an OpenCL driver, or set LD_LIBRARY_PATH.");
-    else if (!run->loader.has_layers)
-        say("- %s has no layer support. Opened by its full path, it hides the calls: try "
-            "ocl-icd's.",
+    else if (loader_finds_no_platform(&run->loader))
+        say("- %s finds no OpenCL platform. Install a driver, or check OCL_ICD_VENDORS.",
             run->loader.path);
-    say("- It may have found no device (try clinfo -l), or need an option to use OpenCL.");
+    else
+        say("- It may want another kind of device (see clinfo -l), or an option to use OpenCL.");
+    if (run->loader.path && !run->loader.loads_layer)
+        say("- %s does not load clprof as a layer. Opened by its full path or through DT_RPATH, "
+            "it hides the calls: try ocl-icd's or Khronos's.",
+            run->loader.path);
+    else
+        say("- It may open a driver itself, or a libOpenCL of its own that has no layers.");
     say("- sudo, env -i, ssh and containers drop the tracer. Put clprof after them.");
     say("- A process on another host or in the background may write its trace elsewhere, or "
         "later.");
 }
 
 static void explain_missing_trace(const struct run *run) {
+    environ = own_environment;
     struct stat output;
     if (stat(run->pattern, &output) == 0 && !S_ISREG(output.st_mode)) {
         say("no report: %s is not a regular file", run->pattern);
@@ -159,7 +166,7 @@ int main(int argc, char **argv) {
     options_read(argc, argv, &run.options);
 
     run.program = program_find(run.options.command[0]);
-    run.loader = program_loader(run.program);
+    run.loader = loader_of(run.program);
     environment_add_tracer(&run.loader);
 
     int rank = own_rank();

@@ -19,11 +19,5 @@ struct program {
 /* Searches PATH as execvp() does. */
 struct program program_find(const char *name);
 
-/* The OpenCL ICD loader, libOpenCL.so.1, that a program would get. */
-struct loader {
-    const char *path; /* absolute; NULL when there is none */
-    bool has_layers;
-};
-
-/* Executes no code of the program or of the loader. */
-struct loader program_loader(struct program program);
+/* A file of the tree that the launcher is in, such as "lib/libclprof.so". */
+const char *tree_path(const char *relative);

@@ -1,5 +1,6 @@
 #include "preload/opencl/layer.h"
 
+#include "preload/core/collector.h"
 #include "preload/opencl/loader.h"
 #include "preload/opencl/wrappers.h"
 #include "preload/stack/modules.h"
@@ -21,8 +22,8 @@ EXPORT cl_int clGetLayerInfo(cl_uint name, size_t capacity, void *value, size_t 
 }
 
 /* The loader fills the slots that stay NULL. */
-EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *slots_out,
-                          void *const **table_out) {
+static cl_int init_layer(cl_uint target_slots, void *const *target, cl_uint *slots_out,
+                         void *const **table_out, const void *in_loader) {
     static void *first_table[DISPATCH_SLOTS], *later_table[DISPATCH_SLOTS];
     static void *const empty_table[DISPATCH_SLOTS];
     static void *_Atomic first_loader;
@@ -30,8 +31,8 @@ EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *sl
     if (!target || !slots_out || !table_out) return CL_INVALID_VALUE;
     PRESERVE_ERRNO;
     Dl_info loader = {.dli_fbase = &loader};
-    dladdr(__builtin_return_address(0), &loader);
-    modules_hide(__builtin_return_address(0));
+    dladdr(in_loader, &loader);
+    modules_hide(in_loader);
     *slots_out = MIN(target_slots, DISPATCH_SLOTS);
 
     void *earlier = NULL;
@@ -54,6 +55,31 @@ EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *sl
     tracer.routes |= ROUTE_LAYER;
     *table_out = first_table;
     return CL_SUCCESS;
+}
+
+EXPORT cl_int clInitLayer(cl_uint target_slots, void *const *target, cl_uint *slots_out,
+                          void *const **table_out) {
+    return init_layer(target_slots, target, slots_out, table_out, __builtin_return_address(0));
+}
+
+/* From version 1.0.1 of the specification, which defines no property. */
+EXPORT cl_int clInitLayerWithProperties(cl_uint target_slots, void *const *target,
+                                        cl_uint *slots_out, void *const **table_out,
+                                        const cl_ulong *properties) {
+    if (properties && *properties) return CL_INVALID_PROPERTY;
+    return init_layer(target_slots, target, slots_out, table_out, __builtin_return_address(0));
+}
+
+/* The loader is about to unload the layers below and the drivers, perhaps before the tracer's exit
+ * handlers. This comes only at exit, since modules_hide() keeps a loader from being closed. */
+EXPORT cl_int clDeinitLayer(void) {
+    collector_stop_polling();
+    return CL_SUCCESS;
+}
+
+/* For the launcher, which tries the layer in a loader. */
+EXPORT bool clprof_layer_is_loaded(void) {
+    return dispatch_below_layer;
 }
 
 static bool is_listed(const char *list, const char *file) {

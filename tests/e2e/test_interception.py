@@ -31,6 +31,14 @@ def old_loader(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def strict_loader(tmp_path_factory):
+    """The folder of a libOpenCL.so.1 that starts and ends layers as Khronos's does."""
+    folder = tmp_path_factory.mktemp("strict")
+    shutil.copy(build("strict_loader.c", shared=True, opencl=False), folder / "libOpenCL.so.1")
+    return folder
+
+
+@pytest.fixture(scope="module")
 def own_loader_plugin(tmp_path_factory):
     """A plugin that brings a loader under a name of its own, like PyOpenCL's wheel."""
     folder = tmp_path_factory.mktemp("own")
@@ -155,6 +163,27 @@ def test_without_layers_through_the_launcher(trace, old_loader, kind):
 def test_without_layers_in_the_programs_runpath(trace, old_loader):
     program = build("by_dlsym.c", f"-Wl,--enable-new-dtags,-rpath,{old_loader}", opencl=False)
     check_ticks(trace(program, via="launcher"))
+
+
+@pytest.mark.parametrize("via", VIAS)
+def test_a_loader_that_knows_only_the_newer_entry_point(trace, strict_loader, via):
+    run = trace(by_dlsym(), strict_loader / "libOpenCL.so.1", via=via,
+                LD_LIBRARY_PATH=strict_loader)
+    check_ticks(run, source="by_dlsym.c")
+
+
+def test_events_are_read_before_the_loader_unloads_the_driver(trace, strict_loader):
+    # An exit handler that dates from a constructor comes after the loader's destructor.
+    library = build("by_dlsym.c", "-DAT_LOAD", "-DNO_WAIT", shared=True, opencl=False)
+    program = build("plugin_host.c", "-Wl,--no-as-needed", library, opencl=False)
+    check_ticks(trace(program, via="layer", LD_LIBRARY_PATH=strict_loader, SIM_MODE="virtual"))
+
+
+def test_the_launcher_finds_out_that_a_loader_refuses_the_layer(trace, strict_loader):
+    refusing = {"via": "launcher", "LD_LIBRARY_PATH": strict_loader, "LAYER_PROPERTY": 1}
+    check_ticks(trace(by_dlsym(), **refusing))
+    path = strict_loader / "libOpenCL.so.1"
+    assert f"{path} does not load clprof as a layer" in trace(by_dlsym(), path, **refusing).stderr
 
 
 def test_plugins_are_still_found_through_runpath(trace):

@@ -205,6 +205,20 @@ def test_a_run_that_recorded_nothing_is_explained(tmp_path, command, advice):
     assert "nothing was recorded" in run.stderr and advice in run.stderr
 
 
+def test_only_causes_that_can_be_true_are_listed(tmp_path):
+    with_driver = launch(tmp_path, "true").stderr
+    assert "another kind of device" in with_driver and "no OpenCL platform" not in with_driver
+    without = launch(tmp_path, "true", OCL_ICD_VENDORS=tmp_path).stderr
+    assert "finds no OpenCL platform" in without and "another kind of device" not in without
+    assert "as a layer" not in with_driver + without
+
+
+def test_a_program_that_records_has_its_driver_started_once(tmp_path):
+    launch(tmp_path / "run", build("ticks.c"), LD_DEBUG="files", LD_DEBUG_OUTPUT=tmp_path / "log")
+    logs = "".join(log.read_text() for log in tmp_path.glob("log.*"))
+    assert logs.count(f"calling init: {harness.SIM}") == 1
+
+
 def test_a_trace_that_went_to_a_device_is_not_called_missing(tmp_path):
     (tmp_path / "null").symlink_to("/dev/null")
     said = launch(tmp_path, "-o", "null", build("ticks.c")).stderr

@@ -13,7 +13,8 @@ from harness import BUILD, ROOT, TRACER, build, execute, exports, need_command, 
 
 FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
              "execveat", "execvp", "execvpe", "fexecve", "daemon", "__asan_default_options"}
-LAYER = {"clGetLayerInfo", "clInitLayer"}
+LAYER = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
+         "clprof_layer_is_loaded"}
 
 
 def make(folder, *arguments):

@@ -1,5 +1,6 @@
 /* Launches 10 ticks through dlopen and dlsym, as hashcat does. Not linked to OpenCL. With
- * -DAT_LOAD it is a library that does so from its constructor. */
+ * -DAT_LOAD it is a library that does so from its constructor. With -DNO_WAIT it leaves them
+ * pending. */
 #include "common.h"
 
 #include <dlfcn.h>
@@ -27,7 +28,9 @@ run(int argc, char **argv) {
     __typeof__(clEnqueueNDRangeKernel) *launch = CL(clEnqueueNDRangeKernel);
     for (int i = 0; i < 10; i++)
         CHECK(launch(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL)); /* @launch */
+#ifndef NO_WAIT
     CHECK(CL(clFinish)(queue));
+#endif
     return dlclose(library);
 }
 
