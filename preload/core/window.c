@@ -11,7 +11,7 @@ static _Atomic enum window_phase phase;
 static atomic_bool paused_by_call, recorded_as_closed;
 
 /* Changes go through one ring, so that they keep their order whichever threads make them. */
-static struct lock ring_lock;
+static atomic_bool ring_is_taken;
 static struct thread *ring_owner;
 
 void window_reset(void) {
@@ -20,7 +20,7 @@ void window_reset(void) {
     phase = has_window ? BEFORE : WITHIN;
     recorded_as_closed = false;
     ring_owner = NULL;
-    lock_release(&ring_lock);
+    ring_is_taken = false;
     window_may_be_closed = has_window || paused_by_call;
 }
 
@@ -28,9 +28,11 @@ static bool has_changed(void) {
     return tracer.started && recorded_as_closed != (phase != WITHIN || paused_by_call);
 }
 
-/* A thread that finds the lock taken does not wait: the holder looks again when it is done. */
+/* A thread that finds the ring taken does not wait: the holder looks again when it is done. Each
+ * stores and then loads what the other stores, which needs sequential consistency. After the mere
+ * release of a struct lock, both could miss the change. */
 static void record_changes(void) {
-    while (has_changed() && lock_try(&ring_lock)) {
+    while (has_changed() && !atomic_exchange(&ring_is_taken, true)) {
         if (has_changed()) {
             bool closed = !recorded_as_closed;
             recorded_as_closed = closed;
@@ -39,7 +41,7 @@ static void record_changes(void) {
             struct timeline_record change = {clock_ticks(), closed ? TIMELINE_PAUSED : TIMELINE_ON};
             thread_emit(ring_owner, &(struct ring_slot){RECORD_TIMELINE, .timeline = change});
         }
-        lock_release(&ring_lock);
+        ring_is_taken = false;
     }
 }
 
