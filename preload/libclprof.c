@@ -77,7 +77,7 @@ EXPORT int daemon(int nochdir, int noclose) {
     find_wrapped();
     collector_flush(END_EXIT);
     int result = wrapped.daemon(nochdir, noclose);
-    collector_resume();
+    collector_resume(END_EXIT);
     return result;
 }
 
@@ -88,7 +88,7 @@ EXPORT int daemon(int nochdir, int noclose) {
         collector_flush(END_EXEC);                                                                 \
         errno = ENOSYS;                                                                            \
         int result = wrapped.name ? wrapped.name arguments : -1;                                   \
-        collector_resume();                                                                        \
+        collector_resume(END_EXEC);                                                                \
         return result;                                                                             \
     }
 EXEC_FUNCTIONS(X)

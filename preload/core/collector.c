@@ -24,13 +24,19 @@ static struct {
     struct service service;
     sigset_t program_signals;
 
-    _Atomic enum process_end end;
+    _Atomic int ending[END_EXEC + 1]; /* threads that are on their way to each end */
     atomic_bool abandoned;
 } collector;
 
+static enum process_end current_end(void) {
+    return collector.ending[END_EXIT]   ? END_EXIT
+           : collector.ending[END_EXEC] ? END_EXEC
+                                        : END_NOT_YET;
+}
+
 static void serve(void) {
     uint32_t ticket = collector.service.last_ticket;
-    enum process_end end = collector.end;
+    enum process_end end = current_end();
     if (stream_lock(LOCK_TIMEOUT_NS)) {
         stream_set_phase(end == END_NOT_YET ? STREAM_OPEN : STREAM_EXITING);
         threads_drain();
@@ -45,7 +51,7 @@ static void serve(void) {
 
 /* Between two periods, the collector is woken only to drain a ring that is filling up. */
 static void collect(bool period_is_over) {
-    if (collector.end != END_NOT_YET) return;
+    if (current_end() != END_NOT_YET) return;
     if (period_is_over) {
         modules_refresh_epoch(); /* a library opened with RTLD_DEEPBIND has its own dlclose() */
         if (tracer.settings.window.unit == WINDOW_NS) window_is_open(false);
@@ -135,12 +141,12 @@ void collector_stop_polling(void) {
 
 void collector_flush(enum process_end end) {
     if (!is_in_this_process() || tracer.off) return;
-    if (end != END_NOT_YET) collector.end = end;
+    if (end != END_NOT_YET) collector.ending[end]++;
     request_flush(end);
 }
 
-void collector_resume(void) {
-    if (is_in_this_process()) collector.end = END_NOT_YET;
+void collector_resume(enum process_end end) {
+    if (is_in_this_process() && !tracer.off) collector.ending[end]--;
 }
 
 void collector_after_fork(void) {

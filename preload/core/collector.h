@@ -14,7 +14,7 @@ void collector_stop_polling(void);
 /* Gets everything into the file. Unless `end` is END_NOT_YET, nothing more is written after it. */
 void collector_flush(enum process_end end);
 
-/* The process has not ended after all. */
-void collector_resume(void);
+/* Takes back the caller's collector_flush(end), as the process has not ended after all. */
+void collector_resume(enum process_end end);
 
 void collector_after_fork(void);

@@ -61,6 +61,13 @@ def test_recording_goes_on_after_exec(trace, ending, traces):
     assert figures(run.report()) == (200, 200000)
 
 
+@pytest.mark.parametrize("ending, runs", [("exec_fails_in_exit", 1), ("exec_races_with_exit", 50)])
+def test_a_failed_exec_does_not_undo_an_exit(trace, ending, runs):
+    for _ in range(runs):
+        report = trace("endings.c", "finish", ending).report()
+        assert is_complete(report) and report["warnings"] == []
+
+
 def test_exit_does_not_wait_for_a_command_that_never_finishes(trace):
     report = trace("endings.c", "finish", "abandon").report()
     assert figures(report, "tock") == (1, 0)

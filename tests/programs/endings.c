@@ -86,6 +86,31 @@ static void exec_fails(void) {
     exit(0);
 }
 
+static ssize_t fail_to_exec(void *cookie, const char *bytes, size_t size) {
+    (void)cookie, (void)bytes;
+    execl("./no-such-program", "none", NULL);
+    usleep(300000); /* time for a checkpoint that must not come */
+    return (ssize_t)size;
+}
+
+/* Streams are flushed after all exit handlers, which is when another thread's exec can fail too. */
+static void exec_fails_in_exit(void) {
+    fputc('x', fopencookie(NULL, "w", (cookie_io_functions_t){.write = fail_to_exec}));
+    exit(0);
+}
+
+static void *keep_failing_to_exec(void *unused) {
+    while (execl("./no-such-program", "none", NULL)) continue;
+    return unused;
+}
+
+static void exec_races_with_exit(void) {
+    pthread_t thread;
+    for (int i = 0; i < 2; i++) CHECK(pthread_create(&thread, NULL, keep_failing_to_exec, NULL));
+    usleep(2000);
+    exit(0);
+}
+
 static void thread_exit(void) {
     pthread_exit(NULL);
 }
@@ -113,6 +138,7 @@ int main(int argc, char **argv) {
     SCENARIO_RUN(argv[2], SCENARIO(killed), SCENARIO(terminated), SCENARIO(abort),
                  SCENARIO(segfault), SCENARIO(plain_exit), SCENARIO(posix_exit), SCENARIO(iso_exit),
                  SCENARIO(quick), SCENARIO(exec_list), SCENARIO(exec_vector), SCENARIO(exec_again),
-                 SCENARIO(exec_fails), SCENARIO(thread_exit), SCENARIO(hang), SCENARIO(abandon));
+                 SCENARIO(exec_fails), SCENARIO(exec_fails_in_exit), SCENARIO(exec_races_with_exit),
+                 SCENARIO(thread_exit), SCENARIO(hang), SCENARIO(abandon));
     return 1;
 }
