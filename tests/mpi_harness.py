@@ -21,7 +21,7 @@ SETTINGS = {
 
 
 def build(mpi, source, *flags, **options):
-    compiler = "mpifort" if source.endswith(".F90") else "mpicc"
+    compiler = {"c": "mpicc", "cpp": "mpicxx", "F90": "mpifort"}[source.rpartition(".")[2]]
     options.setdefault("opencl", False)
     return harness.build(source, *flags, compiler=f"{compiler}.{mpi}", **options)
 

@@ -1,5 +1,6 @@
 #include "preload/mpi/intercept.h"
 
+#include "format/hash.h"
 #include "preload/base/backend.h"
 #include "preload/core/call.h"
 #include "preload/core/collector.h"
@@ -20,10 +21,9 @@ enum phase { PHASE_BEFORE, PHASE_STARTING, PHASE_RUNNING, PHASE_OVER };
 /* join_job() stores PHASE_RUNNING last, which publishes its set-up to intercept_mpi(). */
 static _Atomic enum phase phase;
 
-/* The frame of the traced MPI call that this thread is in. One binding calls another, and a library
- * calls itself: only the outermost call counts. An address, unlike a flag, does not stay in force
- * when an error handler throws or jumps out of the call. */
-static THREAD_LOCAL uintptr_t outer_frame;
+/* Of intercept_mpi(), in the traced MPI call that this thread is in. One binding calls another, and
+ * a library calls itself: only the outermost call counts. */
+static THREAD_LOCAL struct caller outer;
 
 static void advise_large_job(int rank, int size) {
     if (rank != 0 || size < LARGE_JOB || getenv("CLPROF_MAX_SIZE") || tracer.settings.rank_ranges)
@@ -146,9 +146,26 @@ static word trace_call(struct mpi_symbol *symbol, word *arguments, struct call *
     return result;
 }
 
-word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS], struct caller caller) {
-    uintptr_t frame = (uintptr_t)caller.frame;
-    bool nested = frame < outer_frame;
+/* An error handler that throws or jumps out of a call leaves `outer` behind, so only the stack can
+ * tell. A call from the same place as a nested one, and as far below `outer`, needs no look. */
+static bool is_nested(struct mpi_symbol *symbol, const struct caller *caller) {
+    if (!outer.frame) return false;
+    intptr_t distance = (intptr_t)outer.frame - (intptr_t)caller->frame;
+    uint64_t place = hash_word(hash_word(0, (uintptr_t)caller->address), (uint64_t)distance);
+    if (place == RELAXED_LOAD(symbol->nested_place)) return true;
+    if (distance > 0 && !stack_lacks(outer.address, caller)) {
+        RELAXED_STORE(symbol->nested_place, place);
+        return true;
+    }
+    outer.frame = NULL;
+    tracer_count_loss(); /* the call that never returned */
+    return false;
+}
+
+__attribute__((noinline)) word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS],
+                                             struct caller caller) {
+    if (symbol->only_forwards && symbol->next) return forward(symbol, arguments);
+    bool nested = is_nested(symbol, &caller);
     if (!symbol->next && !resolve(symbol, nested)) return ERROR_NO_MPI;
     bool starts = symbol->role == ROLE_INIT;
     if (nested || symbol->only_forwards || phase != (starts ? PHASE_BEFORE : PHASE_RUNNING))
@@ -156,10 +173,10 @@ word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS], struct 
 
     struct call call;
     call.caller = caller;
-    outer_frame = frame;
+    outer = CALLER;
     word result =
         starts ? start_mpi(symbol, arguments, &call) : trace_call(symbol, arguments, &call);
-    outer_frame = 0;
+    outer.frame = NULL;
     return result;
 }
 

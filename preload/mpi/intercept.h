@@ -26,6 +26,7 @@ struct mpi_symbol {
     /* resolve() stores `next` last, which publishes the flag to intercept_mpi() on any thread. */
     void *_Atomic next;
     atomic_bool only_forwards;
+    _Atomic uint64_t nested_place; /* see is_nested() */
 };
 
 /* Calls the next definition of the symbol, and returns its result. Any thread may call. */

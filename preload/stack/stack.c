@@ -18,6 +18,7 @@ enum {
     /* Recursion can make stacks without end. Past this, new ones keep their innermost frames. */
     STACKS_MAX_BYTES = 6 << 20,
     SHORT_STACK_FRAMES = 4,
+    SEARCHED_FRAMES = 128,
 };
 
 struct walker {
@@ -183,6 +184,20 @@ static size_t unwind_slowly(uintptr_t *addresses, size_t limit, const void *firs
     }
     addresses[0] = (uintptr_t)first;
     return 1;
+}
+
+bool stack_lacks(const void *address, const struct caller *caller) {
+    PRESERVE_ERRNO;
+    DISABLE_CANCELLATION;
+    void *addresses[OWN_FRAMES + SEARCHED_FRAMES];
+    backtrace_function *unwind = libc_backtrace();
+    modules_enter();
+    int count = unwind(addresses, LENGTH(addresses)), at = 0;
+    modules_leave();
+    while (at < count && addresses[at] != caller->address) at++;
+    if (++at >= count) return false;
+    while (at < count && addresses[at] != address) at++;
+    return at == count;
 }
 
 /* ---- Capturing. ---- */

@@ -34,6 +34,10 @@ void stack_attach(struct stack_state *state);
 /* The id of the calling thread's stack, or 0 for none. */
 uint32_t stack_capture(struct stack_state *state, const struct caller *caller);
 
+/* True if none of the next 128 frames outside the caller's has this return address. False also when
+ * the caller has no unwind tables. Slow. */
+bool stack_lacks(const void *address, const struct caller *caller);
+
 /* The hook for an interpreter, set once one has been found. It gets each native stack, and returns
  * the id to record in its place, which it can make with the two functions below. */
 typedef uint32_t stack_hook(struct stack_state *state, const struct stack *native);

@@ -348,6 +348,16 @@ def test_output_pattern(job, mpi):
 
 
 @each_mpi
+@pytest.mark.parametrize("way, depth", [("throw", None), ("longjmp", None), ("longjmp", 0),
+                                        ("return", None)])
+def test_calls_after_an_error_are_recorded_however_its_handler_left(job, mpi, way, depth):
+    report = job(mpi, 2, build(mpi, "mpi/errors.cpp"), way, CLPROF_STACK_DEPTH=depth).report()
+    assert total(report["calls"], name="MPI_Barrier") == total(report["barriers"], "matched") == 400
+    sends = (total(report["calls"], name="MPI_Send"), report["lost"]["records"])
+    assert sends == ((2, 0) if way == "return" else (0, 2))
+
+
+@each_mpi
 @pytest.mark.parametrize("order", ["outside", "inside"])
 def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
     starter, launcher = mpirun(mpi, 2), [harness.LAUNCHER]
