@@ -9,6 +9,7 @@
 #include "analyzer/symbols/symbols.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <sys/stat.h>
 
 enum { MAX_WARNINGS = 10 };
@@ -85,9 +86,23 @@ static bool write_report(struct options *options, GError **error) {
     return written;
 }
 
+static void end_by_signal(int number) {
+    target_abandon();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void leave_no_scratch_file(void) {
+    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (signal(endings[i], end_by_signal) == SIG_IGN) signal(endings[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* the write fails instead */
+}
+
 int report_main(int argc, char **argv, struct cluster cluster) {
     /* For GLib's help text. Numbers keep the C locale, since programs read them. */
     setlocale(LC_CTYPE, "");
+    leave_no_scratch_file();
     for (const struct subcommand *command = subcommands; argc > 1 && command->name; command++)
         if (strcmp(argv[1], command->name) == 0) return command->main(argv + 1);
     struct options options = {.cluster = cluster};

@@ -1,17 +1,12 @@
 #include "analyzer/export/database.h"
 
 #include "analyzer/base/error.h"
+#include "analyzer/base/target.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <sqlite3.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct database {
-    const char *path;
-    char *scratch_path;
+    struct target target;
     sqlite3 *handle;
     sqlite3_stmt *inserts[TABLE_COUNT];
     char *fault;
@@ -38,28 +33,21 @@ static bool check(struct database *database, int status) {
 }
 
 struct database *database_open(const char *path, GError **error) {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        fail(error, "%s: a database must be an ordinary file", path);
+    g_autofree struct database *database = g_new0(struct database, 1);
+    struct target *target = &database->target;
+    target_open(target, path);
+    /* A pipe is not even opened, since that would wait for its reader. */
+    bool is_special =
+        g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    if (is_special || !target_start(target) || !target->scratch_path) {
+        if (!target->fault) fail(error, "%s: a database must be an ordinary file", path);
+        target_close(target, target->fault != 0, error);
         return NULL;
     }
-    /* Absolute, or SQLite would take a name that starts with "file:" for a URI. */
-    g_autofree char *folder = g_path_is_absolute(path) ? g_strdup("") : g_get_current_dir();
-    g_autofree char *scratch_path = g_strconcat(folder, "/", path, ".XXXXXX", NULL);
-    int fd = g_mkstemp_full(scratch_path, O_RDWR, 0666);
-    if (fd < 0) {
-        fail(error, "%s: %s", path, g_strerror(errno));
-        return NULL;
-    }
-    close(fd);
-
-    struct database *database = g_new0(struct database, 1);
-    database->path = path;
-    database->scratch_path = g_steal_pointer(&scratch_path);
-    if (check(database, sqlite3_open_v2(database->scratch_path, &database->handle,
+    if (check(database, sqlite3_open_v2(target->scratch_path, &database->handle,
                                         SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)))
         check(database, sqlite3_exec(database->handle, start, NULL, NULL, NULL));
-    return database;
+    return g_steal_pointer(&database);
 }
 
 bool database_close(struct database *database, bool keep, GError **error) {
@@ -68,11 +56,8 @@ bool database_close(struct database *database, bool keep, GError **error) {
         check(database, sqlite3_exec(database->handle, "COMMIT", NULL, NULL, NULL));
     sqlite3_close(database->handle);
     if (keep && database->fault)
-        keep = fail(error, "%s: %s", database->path, database->fault);
-    else if (keep && rename(database->scratch_path, database->path) != 0)
-        keep = fail(error, "%s: %s", database->path, g_strerror(errno));
-    if (!keep) unlink(database->scratch_path);
-    g_free(database->scratch_path);
+        keep = fail(error, "%s: %s", database->target.path, database->fault);
+    keep = target_close(&database->target, keep, error);
     g_free(database->fault);
     g_free(database);
     return keep;

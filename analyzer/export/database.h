@@ -15,7 +15,7 @@ enum database_table {
 
 struct database;
 
-/* Works on a file beside `path`, so that a failure leaves what was there. */
+/* A failure leaves what was at `path`. */
 struct database *database_open(const char *path, GError **error);
 
 /* Frees the database, and with `keep` puts its file in place. False if it did not. */

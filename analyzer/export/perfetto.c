@@ -1,5 +1,5 @@
 /* Trace Event JSON, one event a line. */
-#include "analyzer/base/error.h"
+#include "analyzer/base/target.h"
 #include "analyzer/export/axis.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
@@ -296,11 +296,12 @@ static bool put_process(const struct axis *axis, void *data) {
 
 static bool write_perfetto(const struct report *report, GError **error) {
     const char *path = report->options->output_path;
-    const char *shown = path ? path : "standard output";
-    g_autofree char *lower = g_ascii_strdown(shown, -1);
-    const char *mode = g_str_has_suffix(lower, ".gz") ? "we1" : "weT"; /* T: uncompressed */
-    gzFile file = path ? gzopen(path, mode) : gzdopen(dup(STDOUT_FILENO), mode);
-    if (!file) return fail(error, "%s: %s", shown, g_strerror(errno));
+    g_autofree char *lower = g_ascii_strdown(path ?: "", -1);
+    const char *mode = g_str_has_suffix(lower, ".gz") ? "w1" : "wT"; /* T: uncompressed */
+    struct target target;
+    target_open(&target, path);
+    if (!target_start(&target)) return target_close(&target, true, error);
+    gzFile file = gzdopen(dup(fileno(target.file)), mode);
 
     g_autoptr(GString) text = g_string_new("");
     g_autoptr(GHashTable) names = g_hash_table_new_full(NULL, NULL, NULL, free);
@@ -321,9 +322,8 @@ static bool write_perfetto(const struct report *report, GError **error) {
     bool ok = axis_each(report, put_process, &writer, error);
     put(&writer, "\n]}\n");
     flush(&writer);
-    writer.failed |= gzclose(file) != Z_OK;
-    if (writer.failed && !*error) return fail(error, "%s: %s", shown, g_strerror(errno));
-    return ok;
+    if (gzclose(file) != Z_OK || writer.failed) target.fault = errno ?: EIO;
+    return target_close(&target, ok || !*error, error);
 }
 
 const struct output output_perfetto = {

@@ -13,7 +13,8 @@ $(MPICC_STAMP):
 
 $(call objects,$(REPORT_MPI_SOURCE)): $(MPICC_STAMP)
 $(call objects,$(REPORT_MPI_SOURCE)) $(REPORT_MPI): private override CC := $(MPICC)
-$(REPORT_MPI): $(call objects,$(REPORT_MPI_SOURCE)) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
+$(REPORT_MPI): $(call objects,$(REPORT_MPI_SOURCE)) $(OUT_OF_MEMORY) $(ANALYZER_LIB) \
+    $(PRINTERS_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ $(ANALYZER_LDLIBS)
 
@@ -25,7 +26,8 @@ endif
 
 # The tests run it on each of Debian's MPIs that is installed.
 TESTED_MPIS := $(foreach mpi,openmpi mpich,$(if $(shell command -v mpicc.$(mpi)),$(mpi)))
-$(BUILD)/tests/%/clprof-report-mpi: $(REPORT_MPI_SOURCE) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
+$(BUILD)/tests/%/clprof-report-mpi: $(REPORT_MPI_SOURCE) $(OUT_OF_MEMORY) $(ANALYZER_LIB) \
+    $(PRINTERS_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	mpicc.$* $(BASE_CPPFLAGS) $(BASE_CFLAGS) $(CFLAGS) $(ANALYZER_CFLAGS) $(LDFLAGS) -o $@ $^ \
 	    $(ANALYZER_LDLIBS)
