@@ -21,10 +21,17 @@ const char *environment_first(const char *const *names) {
     return NULL;
 }
 
+/* A scheduler numbers a lone task too, which is no rank. */
+static const char *task_among_several(const char *task, const char *count) {
+    const char *tasks = FIRST_SET(count);
+    return tasks && strcmp(tasks, "1") != 0 ? FIRST_SET(task) : NULL;
+}
+
 int rank_from_environment(void) {
     const char *rank = FIRST_SET("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK");
-    const char *tasks = FIRST_SET("SLURM_STEP_NUM_TASKS");
-    if (!rank && tasks && strcmp(tasks, "1") != 0) rank = FIRST_SET("SLURM_PROCID");
+    if (!rank) rank = task_among_several("FLUX_TASK_RANK", "FLUX_JOB_SIZE");
+    if (!rank) rank = task_among_several("SLURM_PROCID", "SLURM_STEP_NUM_TASKS");
+    if (!rank) rank = FIRST_SET("PALS_RANKID");
     if (!rank) return -1;
     char *end;
     long number = strtol(rank, &end, 10);

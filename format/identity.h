@@ -9,7 +9,8 @@ enum { IDENTITY_START_SIZE = TRACE_HEADER_SIZE + 2 * TRACE_MAX_STRING };
 
 bool trace_is_of_run(const uint8_t *start, size_t size, const char *run_id);
 
-/* The rank that mpirun or srun has set, for use before MPI can be asked; -1 when there is none. */
+/* The rank that the job's starter has set, for use before MPI can be asked; -1 when there is none.
+ */
 int rank_from_environment(void);
 
 /* The value of the first of these variables that is not empty, or NULL. */

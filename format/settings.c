@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define BLANKS " \t\r\n"
 
@@ -208,6 +209,56 @@ int settings_read(struct settings *settings, void (*complain)(const char *messag
         bad++;
     }
     return bad;
+}
+
+/* ---- Misspelt names. ---- */
+
+#define PREFIX "CLPROF_"
+enum { MAX_NAME = 64, MAX_EDITS = 2 };
+
+/* Those that the timers read, and those by which clprof's parts talk to each other. */
+static const char *const other_names[] = {"CLPROF_COUNTERS",   "CLPROF_MARKERS",
+                                          "CLPROF_LOADER",     "CLPROF_RUN_ID",
+                                          "CLPROF_RUN_FOLDER", "CLPROF_MISSPELT"};
+
+/* Whether so many insertions, deletions and replacements make one of the other, in any case. */
+static bool is_within(const char *a, const char *b, int edits) {
+    for (; *a && strncasecmp(a, b, 1) == 0; a++) b++;
+    if (!*a && !*b) return true;
+    return edits &&
+           ((*a && is_within(a + 1, b, edits - 1)) || (*b && is_within(a, b + 1, edits - 1)) ||
+            (*a && *b && is_within(a + 1, b + 1, edits - 1)));
+}
+
+/* The nearest known name or, failing that, a setting of which one is part of the other. A name like
+ * none is left alone: environment modules set CLPROF_ROOT and its like. */
+static const char *name_meant_by(const char *name) {
+    size_t settings = sizeof table / sizeof *table,
+           others = sizeof other_names / sizeof *other_names;
+    for (int edits = 0; edits <= MAX_EDITS; edits++) {
+        for (size_t i = 0; i < settings + others; i++) {
+            const char *known = i < settings ? table[i].name : other_names[i - settings];
+            if (is_within(name, known, edits)) return known;
+        }
+    }
+    for (size_t i = 0; i < settings && strlen(name) >= strlen(PREFIX "OUT"); i++) {
+        const char *typed = name + strlen(PREFIX), *known = table[i].name + strlen(PREFIX);
+        if (strcasestr(typed, known) || strcasestr(known, typed)) return table[i].name;
+    }
+    return NULL;
+}
+
+void settings_check_names(void (*warn)(const char *name, const char *message)) {
+    const char *warned = getenv("CLPROF_MISSPELT");
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncasecmp(*entry, PREFIX, strlen(PREFIX) - 1) != 0) continue;
+        char name[MAX_NAME], message[3 * MAX_NAME];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
+        const char *meant = name_meant_by(name);
+        if (!meant || strcmp(name, meant) == 0 || (warned && strstr(warned, name))) continue;
+        snprintf(message, sizeof message, "%s is not a setting; did you mean %s?", name, meant);
+        warn(name, message);
+    }
 }
 
 bool settings_select_rank(const struct settings *settings, uint32_t rank) {

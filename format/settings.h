@@ -32,4 +32,8 @@ struct settings {
  * message that names the setting and quotes the value. Returns the number of such values. */
 int settings_read(struct settings *settings, void (*complain)(const char *message));
 
+/* Calls `warn`, which must not change the environment, for each variable that is nearly a setting.
+ * Those that CLPROF_MISSPELT lists have had their warning, from the launcher. */
+void settings_check_names(void (*warn)(const char *name, const char *message));
+
 bool settings_select_rank(const struct settings *settings, uint32_t rank);

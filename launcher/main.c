@@ -5,7 +5,6 @@
 #include "launcher/options.h"
 #include "launcher/traces.h"
 
-#include <errno.h>
 #include <libgen.h>
 #include <signal.h>
 #include <sys/stat.h>
@@ -17,6 +16,7 @@ struct run {
     struct program program;
     struct loader loader;
     const char *pattern; /* of the traces */
+    const char *folder;  /* theirs, if it was there before the run */
     int status;          /* from waitpid() */
 };
 
@@ -28,9 +28,8 @@ static char **own_environment;
 /* A cause that is certain, with its remedy, or NULL. */
 static const char *known_cause(const struct run *run) {
     const char *name = run->options.command[0];
-    const char *folder = dirname(text_of("%s", run->pattern));
-    if (!strchr(folder, '%') && access(folder, W_OK) != 0)
-        return text_of("%s: %s. Choose another place with -o.", folder, strerror(errno));
+    if (run->folder && access(run->folder, F_OK) != 0)
+        return text_of("%s has been removed. Choose another place with -o.", run->folder);
     if (run->program.is_privileged)
         return text_of(
             "%s is setuid or setgid, so LD_PRELOAD is ignored. Try a copy without that bit.", name);
@@ -66,6 +65,7 @@ static void list_possible_causes(const struct run *run) {
     else
         say("- It may open a driver itself, or a libOpenCL of its own that has no layers.");
     say("- sudo, env -i, ssh and containers drop the tracer. Put clprof after them.");
+    say("- The trace may have been removed, or a line above says why it was not written.");
     say("- A process on another host or in the background may write its trace elsewhere, or "
         "later.");
 }
@@ -91,6 +91,9 @@ static void explain_missing_trace(const struct run *run) {
 static struct strings record(struct run *run, const char *pattern) {
     const char *run_id = environment_new_run();
     setenv("CLPROF_OUTPUT", pattern, true);
+    traces_check_folder(pattern);
+    const char *folder = dirname(text_of("%s", pattern));
+    run->folder = access(folder, F_OK) == 0 ? folder : NULL;
     run->pattern = pattern;
     run->status =
         child_run(environment_forward(run->options.command, &run->program), STDOUT_FILENO);
@@ -135,6 +138,7 @@ static void run_repeatedly(struct run *run) {
         /* An empty run makes `compare` refuse the set, which would pass for a shorter one. */
         traces_pattern_of_run(folder, number + 1);
         say("stopped at run %u, which %s", number, run->status ? "failed" : "recorded nothing");
+        if (!run->status) exit(STATUS_USAGE);
         return;
     }
     say("wrote %u run%s to %s; next: clprof-report compare BASE %s", runs, runs == 1 ? "" : "s",
@@ -152,7 +156,9 @@ static int own_rank(void) {
 /* The ranks find their common run id themselves, and none knows when the others have finished. */
 __attribute__((noreturn)) static void run_as_rank(const struct options *options, int rank) {
     if (options->runs) fail(STATUS_USAGE, "with --runs, put clprof before mpirun");
-    setenv("CLPROF_OUTPUT", traces_pattern(options->settings.output), true);
+    const char *pattern = traces_pattern(options->settings.output);
+    if (settings_select_rank(&options->settings, (uint32_t)rank)) traces_check_folder(pattern);
+    setenv("CLPROF_OUTPUT", pattern, true);
     if (rank == 0 && !options->no_report)
         say("each rank writes a trace; afterwards run clprof-report on their folder");
     child_exec(options->command);

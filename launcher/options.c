@@ -56,6 +56,13 @@ static void complain(const char *message) {
     say("%s", message);
 }
 
+static const char *misspelt_names;
+
+static void warn_of_name(const char *name, const char *message) {
+    say("%s", message);
+    misspelt_names = text_of("%s %s", name, misspelt_names ?: "");
+}
+
 static void apply(int option, struct options *options) {
     switch (option) {
     case 'h': print_help(); exit(EXIT_SUCCESS);
@@ -89,5 +96,7 @@ void options_read(int argc, char **argv, struct options *options) {
     options->command = argv + optind;
 
     if (options->runs && !FIRST_SET("CLPROF_OUTPUT")) setenv("CLPROF_OUTPUT", "runs", true);
+    if (rank_from_environment() <= 0) settings_check_names(warn_of_name);
+    if (misspelt_names) setenv("CLPROF_MISSPELT", misspelt_names, true);
     if (settings_read(&options->settings, complain)) exit(STATUS_USAGE);
 }

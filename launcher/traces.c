@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -21,10 +22,11 @@ static char *escaped(const char *text, const char *specials, char escape) {
     return result;
 }
 
-/* Ends with a slash. */
+/* Ends with a slash. It is remembered, since the program may remove it. */
 static const char *current_folder(void) {
-    char folder[PATH_MAX];
-    if (!getcwd(folder, sizeof folder)) fail(STATUS_USAGE, "current folder: %s", strerror(errno));
+    static char folder[PATH_MAX];
+    if (!*folder && !getcwd(folder, sizeof folder))
+        fail(STATUS_USAGE, "current folder: %s", strerror(errno));
     return text_of("%s%s", folder, folder[1] ? "/" : "");
 }
 
@@ -46,6 +48,17 @@ static void make_folders(const char *path) {
             fail(STATUS_USAGE, "cannot make the folder %s: %s", partial, strerror(errno));
         *slash = '/';
     }
+}
+
+void traces_check_folder(const char *pattern) {
+    struct stat status;
+    char *folder = dirname(text_of("%s", pattern));
+    bool may_be_stream = lstat(pattern, &status) == 0 && !S_ISREG(status.st_mode);
+    if (may_be_stream || strchr(folder, '%')) return;
+    while (access(folder, F_OK) != 0) folder = dirname(folder);
+    if (access(text_of("%s/", folder), W_OK | X_OK) != 0)
+        fail(STATUS_USAGE, "cannot write %s: %s: %s. Choose another place with -o.", pattern,
+             folder, strerror(errno));
 }
 
 const char *traces_pattern(const char *output) {

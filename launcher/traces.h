@@ -7,6 +7,9 @@
 /* The absolute pattern of a file, so that the program may change its folder. */
 const char *traces_pattern(const char *output);
 
+/* Ends the launcher if the tracer could neither write to the pattern's folder nor make it. */
+void traces_check_folder(const char *pattern);
+
 /* The files of the run with this id; relative to the current folder if they are below it. */
 struct strings traces_find(const char *pattern, const char *run_id);
 

@@ -46,6 +46,11 @@ def need_module(name):
     need(found.returncode == 0, f"the Python module {name}")
 
 
+def as_a_user():
+    """A command prefix under which permissions hold for root too."""
+    return [need_command("setpriv"), "--bounding-set=-all"] if os.geteuid() == 0 else []
+
+
 def build(source, *flags, compiler=None, shared=False, opencl=True):
     """Compiles tests/programs/SOURCE, or an absolute path, and returns the binary's path.
 

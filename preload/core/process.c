@@ -62,12 +62,18 @@ static void warn_of_setting(const char *message) {
     tracer_warn("%s; using the default", message);
 }
 
+static void warn_of_name(const char *name, const char *message) {
+    (void)name;
+    tracer_warn("%s", message);
+}
+
 static void prepare_once(void) {
     process_load();
     in_use = true;
     clock_start();
     settings_read(&tracer.settings, warn_of_setting);
     int rank = rank_from_environment();
+    if (rank <= 0) settings_check_names(warn_of_name);
     tracer.off = rank >= 0 && !settings_select_rank(&tracer.settings, (uint32_t)rank);
     window_reset();
     threads_prepare();

@@ -59,9 +59,16 @@ static int write_all(const uint8_t *bytes, size_t size) {
     return 0;
 }
 
+/* Writing to such a file succeeds. Some file systems count no links at all. */
+static bool has_been_removed(void) {
+    struct stat now;
+    return !file.is_stream && file.identity.st_nlink && fstat(file.fd, &now) == 0 && !now.st_nlink;
+}
+
 int file_append(struct chunk *chunk, enum chunk_kind kind) {
     chunk_seal(chunk, kind, file.sequence++);
-    return write_all(chunk->bytes, chunk->size);
+    int error = write_all(chunk->bytes, chunk->size);
+    return !error && has_been_removed() ? -EIDRM : error;
 }
 
 /* A trace must start its file, and two in one would spoil each other, except in /dev/null. */
@@ -87,13 +94,20 @@ static int open_and_write_header(int flags) {
     return error ? error : file_append(&first, CHUNK_DEFINITIONS);
 }
 
-static int choose_name(void) {
-    int error = naming_choose(&file.name);
-    if (!error && file.name.folder_varies) {
-        char folder[PATH_MAX];
-        snprintf(folder, sizeof folder, "%.*s", (int)file.name.folder_size, file.name.path);
+/* Each process does this for itself, since a folder may be local to its host. */
+static void make_folders(void) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s", (int)file.name.folder_size, file.name.path);
+    if (!*folder || access(folder, F_OK) == 0) return;
+    for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
         mkdir(folder, 0777);
     }
+}
+
+static int choose_name(void) {
+    int error = naming_choose(&file.name);
+    if (!error) make_folders();
     return error;
 }
 

@@ -6,7 +6,7 @@
 /* Creates it, with the PROCESS record in its first chunk. */
 int file_create(void);
 
-/* Seals the chunk and appends it. */
+/* Seals the chunk and appends it. -EIDRM: the file has been removed. */
 int file_append(struct chunk *chunk, enum chunk_kind kind);
 
 /* For when the rank has become known. */

@@ -57,7 +57,6 @@ static bool expand(struct trace_name *name, const char *pattern) {
         case 'j': text = *run.job ? run.job : "nojob"; break;
         default: break;
         }
-        name->folder_varies |= text != plain && strchr(at, '/');
         if (!append(name->path, text)) return false;
     }
     return true;

@@ -10,8 +10,7 @@ struct trace_name {
     size_t folder_size;       /* with its slash */
     size_t rank_at, rank_end; /* what differs between the ranks' file names; can be empty */
     bool has_pid;
-    bool is_stream;     /* a device, a pipe or a descriptor: to be written to, and never renamed */
-    bool folder_varies; /* has a % in it, so that the user cannot have made it beforehand */
+    bool is_stream; /* a device, a pipe or a descriptor: to be written to, and never renamed */
 };
 
 /* The name that this process should have, from CLPROF_OUTPUT. Returns 0 or -ENAMETOOLONG. */

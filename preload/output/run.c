@@ -124,6 +124,9 @@ static void choose_id(char *scratch, size_t capacity) {
     const char *given = FIRST_SET("CLPROF_RUN_ID");
     const char *secret = FIRST_SET("OMPI_MCA_orte_precondition_transports");
     const char *space = FIRST_SET("PMIX_NAMESPACE"), *step = FIRST_SET("SLURM_STEP_ID");
+    /* Each names one launch of several in a batch job. Flux's path is unique across its instances.
+     */
+    const char *launch = FIRST_SET("FLUX_JOB_ID_PATH", "FLUX_JOB_ID", "PALS_APID");
     if (given)
         snprintf(run.id, sizeof run.id, "%s", given);
     else if (run.rank < 0)
@@ -134,6 +137,8 @@ static void choose_id(char *scratch, size_t capacity) {
         snprintf(run.id, sizeof run.id, "pmix-%s", space);
     else if (hydra_address(scratch, capacity))
         snprintf(run.id, sizeof run.id, "hydra-%.120s", scratch);
+    else if (launch)
+        snprintf(run.id, sizeof run.id, "launch-%s", launch);
     else if (*run.job)
         snprintf(run.id, sizeof run.id, "job-%s.%.16s", run.job, step ? step : "0");
     else
@@ -166,7 +171,8 @@ static uint32_t cpu_count(void) {
 
 void run_begin(void) {
     static char command[4096];
-    const char *job = FIRST_SET("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID");
+    const char *job = FIRST_SET("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID",
+                                "FLUX_ENCLOSING_ID", "FLUX_JOB_ID");
     const char *folder = FIRST_SET("CLPROF_RUN_FOLDER");
     gethostname(run.host, sizeof run.host - 1);
     snprintf(run.job, sizeof run.job, "%s", job ? job : "");

@@ -134,12 +134,15 @@ void *writer_main(void *unused) {
     return unused;
 }
 
+static const char *cause_of(int error) {
+    if (error == EBUSY) return "it is in use or not empty, and can hold only one process's trace";
+    return error == EIDRM ? "it has been removed" : strerror(error);
+}
+
 void writer_report_failure(void) {
     if (writer.error && !atomic_flag_test_and_set(&writer.error_reported))
         tracer_warn("cannot write %.400s: %s; the program runs on unrecorded", file_path(),
-                    writer.error == -EBUSY
-                        ? "it is in use or not empty, and can hold only one process's trace"
-                        : strerror(-writer.error));
+                    cause_of(-writer.error));
 }
 
 uint64_t writer_cpu_ns(void) {

@@ -1,6 +1,7 @@
 """The names of traces, and settings as the preloaded library reads them."""
 
 import os
+import re
 import socket
 
 import pytest
@@ -101,3 +102,53 @@ def test_sources_can_be_left_out(trace):
     kept, left_out = (trace("ticks.c", CLPROF_SOURCES=value).traces[0].read_bytes()
                       for value in (None, 0))
     assert kept.count(b"get_global_id") == 1 and b"get_global_id" not in left_out
+
+
+def test_missing_folders_are_made(tmp_path):
+    run = harness.run(tmp_path, "ticks.c", 4, CLPROF_OUTPUT="new/%r/deep/t.bin")
+    assert run.stderr == "" and ticks_in(tmp_path / "new/0/deep/t.bin") == 4
+
+
+@pytest.mark.parametrize("typed, meant", [
+    ("CLPROF_OUTPTU", "OUTPUT"), ("CLPROF_MAXSIZE", "MAX_SIZE"), ("CLPROF_RANK", "RANKS"),
+    ("clprof_device", "DEVICE"), ("CLPROF_DEPTH", "STACK_DEPTH"), ("CLPROF_OUT", "OUTPUT"),
+    ("CLPROF_OUTPUT_FILE", "OUTPUT"), ("CLPROF_COUNTER", "COUNTERS"), ("CLPROFWINDOW", "WINDOW")])
+def test_a_misspelt_setting_gets_the_right_name(trace, typed, meant):
+    said = trace("ticks.c", **{typed: 1}).stderr
+    assert said == f"clprof: {typed} is not a setting; did you mean CLPROF_{meant}?\n"
+    assert trace("ticks.c", PMI_RANK=1, **{typed: 1}).stderr == ""
+
+
+def test_no_documented_or_unrelated_variable_is_taken_for_a_misspelling(trace):
+    pages = "".join(page.read_text() for page in (harness.ROOT / "docs/man").glob("clprof.*"))
+    documented = set(re.findall(r"CLPROF_\w+", pages))
+    assert len(documented) > 12
+    assert trace("ticks.c", **dict.fromkeys(documented, " ")).stderr == ""
+    of_modules = [f"CLPROF_{name}" for name in "ROOT HOME DIR LIB INC BIN PATH VERSION".split()]
+    assert trace("ticks.c", **dict.fromkeys(of_modules, "/opt")).stderr == ""
+
+
+@pytest.mark.parametrize("rank, launch, batch", [
+    ("FLUX_TASK_RANK", "FLUX_JOB_ID", {"FLUX_JOB_SIZE": 2}),
+    ("PMI_RANK", "FLUX_JOB_ID_PATH", {"FLUX_JOB_ID": "ƒ2", "FLUX_ENCLOSING_ID": "ƒ1"}),
+    ("PALS_RANKID", "PALS_APID", {"PBS_JOBID": "7.server"})])
+def test_ranks_with_different_parents_are_one_run_for_each_launch(tmp_path, rank, launch, batch):
+    def start(name):
+        for number in (0, 1):  # each has a shell of its own, as it has a daemon on its own node
+            harness.run(tmp_path, "sh", "-c", '"$0"; true', build("ticks.c"),
+                        **{rank: number, launch: name}, **batch)
+
+    start("first")
+    assert names(tmp_path) == ["trace.0.bin", "trace.1.bin"]
+    first = {process["run_id"] for process in report(tmp_path)["processes"]}
+    start("second")
+    assert names(tmp_path) == ["trace.0.bin", "trace.0.bin.old", "trace.1.bin", "trace.1.bin.old"]
+    second = {process["run_id"] for process in report(tmp_path)["processes"]}
+    assert len(first) == len(second) == 1 and first != second
+
+
+@pytest.mark.parametrize("batch, name", [({}, "ƒ2.bin"), ({"FLUX_ENCLOSING_ID": "ƒ1"}, "ƒ1.bin")])
+def test_a_single_task_of_flux_is_no_rank_and_names_its_batch_job(tmp_path, batch, name):
+    harness.run(tmp_path, "ticks.c", CLPROF_OUTPUT="%j.bin", FLUX_JOB_ID="ƒ2", FLUX_JOB_SIZE=1,
+                FLUX_TASK_RANK=0, **batch)
+    assert names(tmp_path) == [name]

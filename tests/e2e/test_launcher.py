@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
 
@@ -52,6 +53,7 @@ def test_only_this_runs_traces_are_reported(tmp_path):
     ("a.trace", "a.trace"),
     ("plain", "plain"),
     ("new/deep/", "new/deep/trace.bin"),
+    ("new/deep/t.bin", "new/deep/t.bin"),
     (".", "trace.bin"),
     ("%h-%p.bin", "*-*.bin"),
     ("by-%p/t.bin", "by-*/t.bin"),
@@ -97,6 +99,8 @@ def test_lists_are_extended_once_and_the_run_id_is_fresh(tmp_path):
     (["--overhead", "much"], {}, "CLPROF_OVERHEAD"),
     ([], {"CLPROF_MAX_SIZE": "big"}, "CLPROF_MAX_SIZE"),
     (["-o", "%z"], {}, "CLPROF_OUTPUT"),
+    (["-o", "/bin/sh/new/t.bin"], {}, "/bin/sh: Not a directory"),
+    (["-o", "/bin/sh/t.bin"], {"PMI_RANK": "1"}, "/bin/sh: Not a directory"),
     (["--runs", "0"], {}, "--runs"),
     (["--runs", "2x"], {}, "--runs"),
     (["--runs", "2", "-o", "%p"], {}, "--runs"),
@@ -106,6 +110,24 @@ def test_lists_are_extended_once_and_the_run_id_is_fresh(tmp_path):
 def test_wrong_usage_stops_before_the_program(tmp_path, arguments, settings, named):
     run = launch(tmp_path, *arguments, "echo", "ran", status=2, **settings)
     assert run.stdout == "" and named in run.stderr
+
+
+def test_a_folder_that_cannot_be_written_stops_before_the_program(tmp_path):
+    (tmp_path / "locked").mkdir(0o555)
+    run = harness.run(tmp_path, *harness.as_a_user(), LAUNCHER, "-o", "locked/new/t.bin", "echo",
+                      "ran", via="bare", status=2)
+    assert run.stdout == "" and "locked: Permission denied" in run.stderr
+
+
+def test_the_program_can_make_the_folder_itself(tmp_path):
+    launch(tmp_path, "-o", "out/t.bin", "sh", "-c", f"mkdir out && {build('ticks.c')}")
+    assert launches_in(tmp_path / "out") == 10
+
+
+def test_a_misspelt_setting_is_named_once_wherever_it_is_set(tmp_path):
+    run = launch(tmp_path, "--no-report", "env", "CLPROF_DEVISE=0", build("ticks.c"),
+                 CLPROF_OUPUT="x")
+    assert re.findall(r"did you mean (\w+)", run.stderr) == ["CLPROF_OUTPUT", "CLPROF_DEVICE"]
 
 
 def test_a_program_that_cannot_run(tmp_path):
@@ -193,11 +215,17 @@ def test_runs_stop_at_a_failure(tmp_path):
     assert "incomplete" in refused.stderr
 
 
+def test_runs_that_record_nothing_are_a_failure(tmp_path):
+    run = launch(tmp_path, "--runs", 3, "true", status=2)
+    assert "stopped at run 1, which recorded nothing" in run.stderr
+
+
 @pytest.mark.parametrize("command, advice", [
     (lambda: ["true"], "Possible causes"),
     (lambda: ["env", "-i", "true"], "Put clprof after them"),
     (lambda: [build("plugin_host.c", "-static", opencl=False)], "statically linked"),
-    (lambda: ["-o", "missing/trace.bin", build("ticks.c")], "Choose another place"),
+    (lambda: ["-o", "out/", "sh", "-c", f"{build('ticks.c')}; rm -r out"], "out has been removed"),
+    (lambda: ["sh", "-c", 'rm -r "$PWD"'], "has been removed"),
 ])
 def test_a_run_that_recorded_nothing_is_explained(tmp_path, command, advice):
     launch(tmp_path, build("ticks.c"))  # an earlier run's trace must not pass for this one's
@@ -257,6 +285,13 @@ def test_before_mpirun_there_is_one_report(tmp_path, mpirun):
                  ticks)
     assert launches_in(tmp_path) == 30
     assert run.stderr.count("wrote 3 traces") == 1
+
+
+@pytest.mark.parametrize("mpirun", MPIRUNS)
+def test_a_job_makes_the_folder_of_its_traces(tmp_path, mpirun):
+    launch(tmp_path, "-o", "no/dir/t.bin", need_command(mpirun), *MPIRUNS[mpirun], "-n", 3,
+           build("ticks.c"))
+    assert launches_in(tmp_path / "no/dir") == 30
 
 
 @pytest.mark.parametrize("mpirun", MPIRUNS)

@@ -8,7 +8,7 @@ import time
 import pytest
 
 import harness
-from harness import REPORT, build, clprof_report, execute, need_command
+from harness import REPORT, as_a_user, build, clprof_report, execute
 
 FORMATS = re.findall(r"X\((\w+)\) *\\?$", (harness.ROOT / "analyzer/cli/registry.c").read_text(),
                      re.MULTILINE)
@@ -39,11 +39,6 @@ def write(name, path, source, *before, status=0):
 def expected(name, source, folder):
     write(name, folder / "expected", source)
     return (folder / "expected").read_bytes()
-
-
-def as_a_user():
-    """A command prefix under which permissions hold for root too."""
-    return [need_command("setpriv"), "--bounding-set=-all"] if os.geteuid() == 0 else []
 
 
 def check_failure_leaves_the_file(name, good, source):

@@ -163,12 +163,17 @@ def check_one_line_and_same_result(run, cause):
     assert re.fullmatch(f"clprof: .*{cause}.*\n", run.stderr)
 
 
-@pytest.mark.parametrize("path, cause", [("missing/folder/trace.bin", "No such file"),
+@pytest.mark.parametrize("path, cause", [("file/folder/trace.bin", "Not a directory"),
                                          ("file/trace.bin", "Not a directory")])
 def test_an_unwritable_path(tmp_path, path, cause):
     (tmp_path / "file").touch()
     check_one_line_and_same_result(
         harness.run(tmp_path, "ticks.c", 200000, 100, CLPROF_OUTPUT=path), cause)
+
+
+def test_a_trace_whose_folder_is_removed(trace):
+    run = trace("endings.c", "finish", "clean_up", CLPROF_OUTPUT="out/trace.bin")
+    assert re.fullmatch("clprof: cannot write .*/out/trace.bin: it has been removed.*\n", run.stderr)
 
 
 @pytest.mark.parametrize("free_bytes", [0, 300000])

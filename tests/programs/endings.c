@@ -111,6 +111,11 @@ static void exec_races_with_exit(void) {
     exit(0);
 }
 
+static void clean_up(void) {
+    while (unlink("out/trace.bin") != 0) usleep(1000);
+    exit(rmdir("out"));
+}
+
 static void thread_exit(void) {
     pthread_exit(NULL);
 }
@@ -139,6 +144,6 @@ int main(int argc, char **argv) {
                  SCENARIO(segfault), SCENARIO(plain_exit), SCENARIO(posix_exit), SCENARIO(iso_exit),
                  SCENARIO(quick), SCENARIO(exec_list), SCENARIO(exec_vector), SCENARIO(exec_again),
                  SCENARIO(exec_fails), SCENARIO(exec_fails_in_exit), SCENARIO(exec_races_with_exit),
-                 SCENARIO(thread_exit), SCENARIO(hang), SCENARIO(abandon));
+                 SCENARIO(thread_exit), SCENARIO(clean_up), SCENARIO(hang), SCENARIO(abandon));
     return 1;
 }
