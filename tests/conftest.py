@@ -11,3 +11,9 @@ def trace(tmp_path_factory):
         return harness.run(tmp_path_factory.mktemp("run"), *command, **options)
 
     return run
+
+
+@pytest.fixture(scope="module", params=harness.REAL_DRIVERS)
+def real_driver(request):
+    """Runs a test once for each driver that executes kernels and times them."""
+    return request.param

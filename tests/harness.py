@@ -1,8 +1,10 @@
 """Builds test programs, runs them under clprof and reads the results. See tests/README.md."""
 
+import functools
 import hashlib
 import json
 import os
+import platform
 import shutil
 import signal
 import subprocess
@@ -25,6 +27,8 @@ DRIVERS = {
     "pocl": Path("/etc/OpenCL/vendors/pocl.icd"),
     "oclgrind": Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
 }
+CONDA_DRIVERS = ["pocl7", "intel"] if platform.machine() == "x86_64" else ["pocl7"]
+REAL_DRIVERS = ["pocl", *CONDA_DRIVERS]
 COMPILERS = {".c": "cc", ".cpp": "c++", ".f90": "gfortran", ".F90": "gfortran"}
 TIMEOUT_S = 180
 
@@ -44,6 +48,28 @@ def need_command(name):
 def need_module(name):
     found = subprocess.run([PYTHON, "-c", f"import {name}"], capture_output=True)
     need(found.returncode == 0, f"the Python module {name}")
+
+
+@functools.cache
+def install_conda(name):
+    return execute([ROOT / "tests/install-conda", name], status=None, timeout=1200)
+
+
+def need_conda(name):
+    """The folder of one of tests/install-conda's environments."""
+    done = install_conda(name)
+    need(done.returncode == 0, f"{name} from conda-forge: {done.stderr.strip()}")
+    return Path(done.stdout.strip())
+
+
+def driver_settings(driver):
+    if driver in CONDA_DRIVERS:
+        prefix = need_conda(driver)
+        icd, = prefix.glob("etc/OpenCL/vendors/*.icd")
+        return {"OCL_ICD_VENDORS": icd, "LD_LIBRARY_PATH": prefix / "cxx"}
+    assert driver != "sim" or SIM.exists(), "run `make sim` first"
+    need(DRIVERS[driver].exists(), driver)
+    return {"OCL_ICD_VENDORS": DRIVERS[driver]}
 
 
 def as_a_user():
@@ -85,10 +111,8 @@ def environment(via="preload", driver="sim", **settings):
     """The environment of a run: ours without its clprof and OpenCL settings, plus `settings`."""
     ours = ("CLPROF_", "SIM_", "OCL_ICD_", "OPENCL_", "LD_PRELOAD")
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    assert driver != "sim" or SIM.exists(), "run `make sim` first"
-    need(DRIVERS[driver].exists(), driver)
-    env["OCL_ICD_VENDORS"] = DRIVERS[driver]
-    env["POCL_CACHE_DIR"] = BUILD / "tests/pocl-cache"
+    env.update(driver_settings(driver))
+    env["POCL_CACHE_DIR"] = BUILD / f"tests/{driver}-cache"
     env.update({
         "preload": {"LD_PRELOAD": TRACER},
         "layer": {"OPENCL_LAYERS": TRACER},

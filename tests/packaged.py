@@ -1,4 +1,4 @@
-"""Programs from Debian that tests and benchmarks run on PoCL."""
+"""Programs from Debian that tests and benchmarks run on real drivers."""
 
 CLPEAK = "clpeak --kernel-latency".split()
 CLFFT = "clFFT-client -c -x 256 -y 256 -p 10".split()

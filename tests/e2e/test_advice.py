@@ -65,10 +65,10 @@ def test_a_stream_of_frames_is_no_round_trip(trace):
     assert findings(trace("advice.c", "stream", "mended", 8), "round-trip") == []
 
 
-def test_opencvs_silent_fallback_is_named(trace):
+def test_opencvs_silent_fallback_is_named(trace, real_driver):
     need_module("cv2")
-    run = trace(PYTHON, PROGRAMS / "advice_opencv.py", OPENCV_OPENCL_DEVICE=":CPU:", driver="pocl",
-                OPENCV_OPENCL_CACHE_ENABLE=0)
+    run = trace(PYTHON, PROGRAMS / "advice_opencv.py", OPENCV_OPENCL_DEVICE=":CPU:",
+                driver=real_driver, OPENCV_OPENCL_CACHE_ENABLE=0)
     [finding] = findings(run, "round-trip")
     assert "cv::medianBlur" in finding["text"]
     lines = [frame["line"] for frame in finding["frames"] if frame["function"] == "<module>"]

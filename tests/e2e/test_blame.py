@@ -86,7 +86,7 @@ def test_sources_can_be_left_out(trace):
     assert "CLPROF_SOURCES=0" in without.text("--show-kernel", "slow")
 
 
-def test_show_kernel_says_how_to_get_the_source_of_a_cached_program(trace):
+def test_show_kernel_says_how_to_get_the_source_of_a_cached_program(trace, real_driver):
     need_module("pyopencl")
-    run = trace(PYTHON, PROGRAMS / "blame_binary.py", driver="pocl")
+    run = trace(PYTHON, PROGRAMS / "blame_binary.py", driver=real_driver)
     assert "loaded as a binary: turn caches off" in run.text("--show-kernel", "cached")

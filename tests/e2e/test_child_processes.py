@@ -54,9 +54,9 @@ def test_commands_typed_into_a_traced_shell_are_separate_runs(tmp_path):
     assert sorted(path.name for path in tmp_path.glob("trace*")) == ["trace.bin", "trace.bin.old"]
 
 
-def test_fork_handlers_of_the_program_may_lock_and_call_opencl(trace):
+def test_fork_handlers_of_the_program_may_lock_and_call_opencl(trace, real_driver):
     # The simulated driver has fork handlers of its own, and would hang by itself.
-    run = trace("process_trees.c", "forks_under_own_lock", driver="pocl")
+    run = trace("process_trees.c", "forks_under_own_lock", driver=real_driver)
     processes = run.report()["processes"]
     assert [process["peak_bytes"] for process in processes].count(100) == 10
 

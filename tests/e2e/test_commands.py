@@ -80,8 +80,8 @@ def test_work_sizes_are_recorded(every):
     assert total(sizes, **{"global": [32, 6], "local": [8, 2]}) == 1
 
 
-def test_every_enqueue_on_pocl(trace):
-    run = trace("every_command.c", "pocl", driver="pocl")
+def test_every_enqueue_on_a_real_driver(trace, real_driver):
+    run = trace("every_command.c", "pocl", driver=real_driver)
     check_counts_and_bytes(expected_of(run), run.report())
 
 

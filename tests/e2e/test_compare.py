@@ -256,11 +256,12 @@ def test_the_wider_interval_of_an_estimate_holds(base, tmp_path, key, error, ver
 
 
 @pytest.fixture(scope="module")
-def arrays(trace, tmp_path_factory):
+def arrays(trace, tmp_path_factory, real_driver):
     need_module("pyopencl")
     cache = tmp_path_factory.mktemp("cache")
-    return lambda *arguments: trace(PYTHON, PROGRAMS / "gate_arrays.py", *arguments, driver="pocl",
-                                    XDG_CACHE_HOME=cache, PYOPENCL_NO_CACHE=None).folder
+    return lambda *arguments: trace(PYTHON, PROGRAMS / "gate_arrays.py", *arguments,
+                                    driver=real_driver, XDG_CACHE_HOME=cache,
+                                    PYOPENCL_NO_CACHE=None).folder
 
 
 def test_pyopencl_kernels_match_across_cache_states_and_edits(arrays):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import build, total
+from harness import REAL_DRIVERS, build, total
 
 
 @pytest.mark.parametrize("via", ["preload", "layer"])
@@ -12,7 +12,7 @@ def test_a_constructor_may_wait_for_a_thread_that_launches(trace, via):
     assert total(run.report()["kernels"]) == 2
 
 
-@pytest.mark.parametrize("driver", ["sim", "pocl"])
+@pytest.mark.parametrize("driver", ["sim", *REAL_DRIVERS])
 def test_callbacks_may_poll_and_launch(trace, driver):
     report = trace("chained.c", driver=driver).report()
     assert total(report["kernels"]) == 4000

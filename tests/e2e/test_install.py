@@ -44,8 +44,9 @@ def test_version_help_and_manual(tree, command):
     assert "SYNOPSIS" in execute([need_command("man"), "-M", tree / "share/man", command]).stdout
 
 
-def test_the_two_commands(trace, tree):
-    run = trace("ticks.c", driver="pocl", LD_PRELOAD="libclprof.so", LD_LIBRARY_PATH=tree / "lib")
+def test_the_two_commands(trace, tree, real_driver):
+    run = trace("ticks.c", driver=real_driver, LD_PRELOAD="libclprof.so",
+                LD_LIBRARY_PATH=tree / "lib")
     shown = execute([tree / "bin/clprof-report", "trace.bin"], cwd=run.folder).stdout
     assert "tick" in shown and "ticks.c:" in shown
 
@@ -57,8 +58,8 @@ def test_the_launcher_through_a_link(trace, tree, tmp_path):
     assert "ticks.c:" in run.stderr
 
 
-def test_the_demo():
-    shown = execute([ROOT / "scripts/demo"], env=harness.environment("bare", "pocl"),
+def test_the_demo(real_driver):
+    shown = execute([ROOT / "scripts/demo"], env=harness.environment("bare", real_driver),
                     timeout=900).stdout
     for word in ("degrees", "partial_dot", "solve_step", "heat.c:"):
         assert word in shown

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (DRIVERS, LAUNCHER, PYTHON, TRACER, build, execute, line_of, need_command,
-                     need_module, total)
+from harness import (DRIVERS, LAUNCHER, PYTHON, REAL_DRIVERS, TRACER, build, driver_settings,
+                     execute, line_of, need_command, need_module, total)
 
 VIAS = ["preload", "layer", "launcher"]
 
@@ -217,7 +217,7 @@ def test_extensions_on_several_platforms_and_devices(trace, via):
 
 
 @pytest.mark.parametrize("via", ["preload", "layer"])
-@pytest.mark.parametrize("driver", ["pocl", "oclgrind"])
+@pytest.mark.parametrize("driver", [*REAL_DRIVERS, "oclgrind"])
 def test_real_drivers(trace, driver, via):
     run = trace("ticks.c", 20, 5, driver=driver, via=via)
     report = run.report()
@@ -227,17 +227,18 @@ def test_real_drivers(trace, driver, via):
     assert not any(report["lost"].values())
 
 
-def test_pocl_and_the_simulated_driver_at_once(trace, tmp_path):
-    shutil.copy(DRIVERS["pocl"], tmp_path)
+def test_a_real_and_the_simulated_driver_at_once(trace, tmp_path, real_driver):
+    shutil.copy(driver_settings(real_driver)["OCL_ICD_VENDORS"], tmp_path)
     (tmp_path / "sim.icd").write_text(f"{DRIVERS['sim']}\n")
     need_module("pyopencl")
     script = """if True:
         import pyopencl as cl
         for platform in cl.get_platforms():
-            queue = cl.CommandQueue(cl.Context(platform.get_devices()))
-            program = cl.Program(queue.context, "kernel void tick(global int *x) {}").build()
+            context = cl.Context(platform.get_devices())
+            queue = cl.CommandQueue(context)
+            program = cl.Program(context, "kernel void tick(global int *x) {}").build()
             program.tick(queue, (1,), None, None).wait()"""
-    kernels = trace(PYTHON, "-c", script, driver="pocl", OCL_ICD_VENDORS=tmp_path,
+    kernels = trace(PYTHON, "-c", script, driver=real_driver, OCL_ICD_VENDORS=tmp_path,
                     PYOPENCL_NO_CACHE=1).report()["kernels"]
     assert [(row["name"], row["count"]) for row in kernels] == [("tick", 1)] * 2
     assert kernels[0]["device"] != kernels[1]["device"]

@@ -371,9 +371,14 @@ def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
 
 
 @each_mpi
-def test_the_example_has_an_imbalance_to_find(job, mpi):
-    flame = build(mpi, str(harness.ROOT / "examples/flame/flame.c"), opencl=True)
-    plain, balanced = (job(mpi, 4, flame, *how, driver="pocl") for how in ([], ["balanced"]))
+def test_the_example_has_an_imbalance_to_find(job, mpi, real_driver, tmp_path):
+    source = harness.ROOT / "examples/flame/flame.c"
+    if real_driver == "intel":  # it runs the slow kernel in less than the scheduler's time slice
+        before, after = source.read_text().split("i < 40;")
+        source = tmp_path / "flame.c"
+        source.write_text(f"{before}i < 1200;{after}")
+    flame = build(mpi, str(source), opencl=True)
+    plain, balanced = (job(mpi, 4, flame, *how, driver=real_driver) for how in ([], ["balanced"]))
     assert plain.stdout == balanced.stdout != ""
     assert names(plain.folder) == rank_files(range(4))
     report = plain.report()

@@ -135,6 +135,7 @@ def test_too_little_memory_gives_a_message_and_status_2(traced, runs, good, name
         done = within(kb, *arguments)
         if done.returncode == 0:
             break
-        assert done.returncode == 2 and re.fullmatch("clprof-report: out of memory.*\n", done.stderr)
+        assert done.returncode == 2
+        assert re.fullmatch("clprof-report: out of memory.*\n", done.stderr)
         assert list(good.parent.iterdir()) == [good] and good.read_text() == "good"
     assert done.returncode == 0 and kb > starts

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, PROGRAMS, PYTHON, ROOT, TRACER, build, execute, line_of, need,
-                     need_command, need_module, total)
+from harness import (BUILD, PROGRAMS, PYTHON, ROOT, TRACER, build, execute, line_of,
+                     need_command, need_conda, need_module, total)
 
 MODULE_FOLDER = BUILD / "lib/clprof/python"
 VERSIONS = ["debian", "3.10", "3.11", "3.12", "3.13", "3.14"]
@@ -21,9 +21,7 @@ def interpreter(version):
     if version == "debian":
         need_module("pyopencl")
         return Path(PYTHON)
-    done = execute([ROOT / "tests/install-pythons", version], status=None, timeout=1200)
-    need(done.returncode == 0, f"conda-forge's Python {version}: {done.stderr.strip()}")
-    return Path(done.stdout.strip())
+    return need_conda(f"python-{version}") / "bin/python3"
 
 
 @pytest.fixture(params=VERSIONS)
@@ -87,8 +85,8 @@ def test_two_functions_show_their_counts_and_lines(trace, python):
 
 
 @pytest.mark.parametrize("via", ["launcher", "layer"])
-def test_on_a_real_driver(trace, debian, via):
-    check_lines(trace(debian, PROGRAMS / "python_lines.py", via=via, driver="pocl"))
+def test_on_a_real_driver(trace, debian, via, real_driver):
+    check_lines(trace(debian, PROGRAMS / "python_lines.py", via=via, driver=real_driver))
 
 
 def test_reports_point_at_the_users_line(trace, debian):

@@ -1,11 +1,15 @@
-"""Programs from Debian on PoCL. The counts are those of Intel's OpenCL Intercept Layer."""
+"""Programs from Debian on real drivers. The counts are those of Intel's OpenCL Intercept Layer."""
+
+import pytest
 
 from harness import BUILD, need_command, total
 from packaged import CLFFT, CLPEAK, FFMPEG
 
 
-def on_pocl(trace, command, via="preload"):
-    return trace(need_command(command[0]), *command[1:], driver="pocl", via=via)
+@pytest.fixture
+def packaged(trace, real_driver):
+    return lambda command, via="preload": trace(need_command(command[0]), *command[1:],
+                                                driver=real_driver, via=via)
 
 
 def checked_report(run, launches):
@@ -18,14 +22,14 @@ def checked_report(run, launches):
     return report
 
 
-def test_clpeak(trace):
-    run = on_pocl(trace, CLPEAK)
+def test_clpeak(packaged):
+    run = packaged(CLPEAK)
     checked_report(run, {"global_bandwidth_v1_local_offset": 20002})
     assert "Kernel launch latency" in run.stdout
 
 
-def test_clfft(trace):
-    run = on_pocl(trace, CLFFT)
+def test_clfft(packaged):
+    run = packaged(CLFFT)
     report = checked_report(run, {"fft_fwd": 22, "transpose_square": 22})
     assert total(report["transfers"], kind="write") == 3
     for row in report["call_paths"]:
@@ -33,8 +37,8 @@ def test_clfft(trace):
             assert "clfftEnqueueTransform" in [frame["function"] for frame in row["frames"]]
 
 
-def test_ffmpeg(trace):
-    bare, run = on_pocl(trace, FFMPEG, "bare"), on_pocl(trace, FFMPEG)
+def test_ffmpeg(packaged):
+    bare, run = packaged(FFMPEG, "bare"), packaged(FFMPEG)
     assert (run.stdout, run.stderr) == (bare.stdout, bare.stderr)
     report = checked_report(run,
                             dict.fromkeys(("avgblur_horiz", "avgblur_vert", "unsharp_local"), 60))
@@ -43,8 +47,8 @@ def test_ffmpeg(trace):
         assert total(report["transfers"], "bytes", kind=kind) == 20 * 320 * 240 * 3 // 2
 
 
-def test_the_example_solver(trace):
-    run = trace(BUILD / "examples/heat", 64, 3, driver="pocl")
+def test_the_example_solver(trace, real_driver):
+    run = trace(BUILD / "examples/heat", 64, 3, driver=real_driver)
     iterations = int(run.stdout.split()[2])
     checked_report(run, {
         "stencil": 3 + iterations,

@@ -148,8 +148,8 @@ first.clprof_end(b"b"); second.clprof_end(b"a")"""
     assert figures(run.report(), "count") == {"a": (1,), "a/b": (1,)} and run.stderr == ""
 
 
-def test_the_example_builds_with_pkg_config_and_runs_on_pocl(trace):
-    run = trace(with_timers(ROOT / "examples/regions.c"), driver="pocl")
+def test_the_example_builds_with_pkg_config_and_runs_on_a_real_driver(trace, real_driver):
+    run = trace(with_timers(ROOT / "examples/regions.c"), driver=real_driver)
     document = run.report()
     rows = regions(document)
     assert rows["step/ocean/halo"]["commands"] == rows["step/ice/halo"]["commands"] == 100

@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from gate import compare
-from harness import LAUNCHER, build, clprof_report, environment, execute, total
+from harness import LAUNCHER, REAL_DRIVERS, build, clprof_report, environment, execute, total
 
 MS = 10**6
 DRIVER = "The driver of Simulated device 0 (Simulated platform 0 1.0)"
@@ -110,7 +110,7 @@ def test_a_command_buffer_with_true_stamps_is_exact_although_it_waits(trace):
     assert (kernel["total_ns"], "estimated" in kernel, report["warnings"]) == (2 * MS, False, [])
 
 
-@pytest.mark.parametrize("driver", ["pocl"])
+@pytest.mark.parametrize("driver", REAL_DRIVERS)
 def test_command_buffers_fill_the_hosts_waits_on_a_real_driver(trace, driver):
     run = trace("stamped.c", "buffer", 20, 10, 2 * MS, driver=driver)
     assert host_ns(run) / 2 < total(run.report()["kernels"], "total_ns") <= host_ns(run) * 1.01

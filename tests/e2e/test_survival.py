@@ -7,7 +7,7 @@ import time
 import pytest
 
 import harness
-from harness import TRACER, build, line_of, total
+from harness import REAL_DRIVERS, TRACER, build, line_of, total
 
 WAITS = ["finish", "event", "blocking_read", "polling", "callback"]
 FLOOD = 3000000
@@ -46,8 +46,9 @@ def test_an_orderly_end_loses_nothing(trace, wait, ending):
     assert is_complete(report)
 
 
-@pytest.mark.parametrize("driver", ["pocl", "oclgrind"])
-@pytest.mark.parametrize("wait, ending", [("callback", "plain_exit"), ("polling", "posix_exit")])
+@pytest.mark.parametrize("driver", [*REAL_DRIVERS, "oclgrind"])
+@pytest.mark.parametrize("wait, ending", [("callback", "plain_exit"), ("polling", "posix_exit"),
+                                          ("event", "exec_vector"), ("blocking_read", "quick")])
 def test_an_orderly_end_loses_nothing_on_real_drivers(trace, driver, wait, ending):
     report = trace("endings.c", wait, ending, driver=driver).report()
     assert figures(report)[0] == 100
@@ -72,6 +73,12 @@ def test_exit_does_not_wait_for_a_command_that_never_finishes(trace):
     report = trace("endings.c", "finish", "abandon").report()
     assert figures(report, "tock") == (1, 0)
     assert report["lost"]["unfinished"] == 1
+
+
+def test_exit_does_not_wait_on_a_real_driver(trace, real_driver):
+    report = trace("endings.c", "finish", "abandon", driver=real_driver).report()
+    assert figures(report, "tock") == (1, 0)
+    assert report["lost"]["unfinished"] == 1 and is_complete(report)
 
 
 def test_a_hung_program_can_be_reported_and_shows_what_is_pending(tmp_path):
@@ -173,7 +180,7 @@ def test_an_unwritable_path(tmp_path, path, cause):
 
 def test_a_trace_whose_folder_is_removed(trace):
     run = trace("endings.c", "finish", "clean_up", CLPROF_OUTPUT="out/trace.bin")
-    assert re.fullmatch("clprof: cannot write .*/out/trace.bin: it has been removed.*\n", run.stderr)
+    assert re.fullmatch("clprof: cannot write .*/trace.bin: it has been removed.*\n", run.stderr)
 
 
 @pytest.mark.parametrize("free_bytes", [0, 300000])

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import TRACER, build, execute, line_of, need_command, total
+from harness import REAL_DRIVERS, TRACER, build, execute, line_of, need_command, total
 
 CALLS = ("commands", "flushes", "finishes", "waits", "callbacks", "queues")
 
@@ -32,7 +32,7 @@ def test_queries_and_errors_answer_alike(trace, via):
     assert traced.sim["profiling_queues"] == traced.sim["queues"] - 2, "all but those on the device"
 
 
-@pytest.mark.parametrize("driver", ["pocl", "oclgrind"])
+@pytest.mark.parametrize("driver", [*REAL_DRIVERS, "oclgrind"])
 def test_queries_and_errors_answer_alike_on_real_drivers(trace, driver):
     _, traced = with_and_without(trace, "queries.c", driver=driver)
     assert ticks_of(traced)[0] == traced.stdout.count("stamp 1280") // 2 > 0
@@ -63,10 +63,11 @@ def test_events_behave_as_before(trace, via, scenario, launches, timed, settings
     assert ticks_of(traced) == (launches, timed * 1000)
 
 
-@pytest.mark.parametrize("scenario, launches", [("across_threads", 12000), ("gate_opens", 1),
-                                                ("queue_released_early", 2), ("out_of_order", 2)])
-def test_events_behave_as_before_on_pocl(trace, scenario, launches):
-    report = trace("events.c", scenario, driver="pocl").report()
+@pytest.mark.parametrize("scenario, launches", [
+    ("across_threads", 12000), ("released_at_once", 100), ("kept_long", 100), ("gate_opens", 1),
+    ("driver_thread_launches", 6), ("queue_released_early", 2), ("out_of_order", 2)])
+def test_events_behave_as_before_on_a_real_driver(trace, scenario, launches, real_driver):
+    report = with_and_without(trace, "events.c", scenario, driver=real_driver)[1].report()
     assert total(report["kernels"]) == launches
     assert not any(report["lost"].values())
 
@@ -81,6 +82,12 @@ def test_habits_are_undisturbed_and_traced(trace, scenario, unwind):
     assert ticks_of(traced) == (100, 100000)
     assert traced.report()["processes"][0]["complete"]
     assert {path.read_bytes() for path in traced.folder.glob("file-*")} <= {b"mine\0"}
+
+
+@pytest.mark.parametrize("scenario", ["thread_leaves_commands", "changes_folder"])
+def test_habits_are_undisturbed_on_a_real_driver(trace, scenario, real_driver):
+    _, traced = with_and_without(trace, "habits.c", scenario, driver=real_driver)
+    assert ticks_of(traced)[0] == 100 and traced.report()["processes"][0]["complete"]
 
 
 @pytest.mark.parametrize("scenario", ["closes_descriptors", "closes_streams_too", "reopens_stdin"])
@@ -100,7 +107,7 @@ def test_stacks_are_whole_after_descriptors_are_closed(trace):
 
 
 def test_errno_survives_a_failing_trace(trace):
-    trace("habits.c", "keeps_errno", CLPROF_OUTPUT="no/such/folder/trace.bin")
+    trace("habits.c", "keeps_errno", CLPROF_OUTPUT="/dev/null/trace.bin")
 
 
 def test_signals_that_interrupt_the_tracer_lose_nothing(trace):
