@@ -87,7 +87,7 @@ static bool write_report(struct options *options, GError **error) {
 }
 
 static void end_by_signal(int number) {
-    target_abandon();
+    target_abandon(); /* NOLINT(bugprone-signal-handler): it only unlinks */
     signal(number, SIG_DFL);
     raise(number);
 }
