@@ -43,6 +43,8 @@ struct options {
     char *iteration;     /* --iteration */
     gboolean bottom_up;  /* callers under each kernel */
     char *show_kernel;   /* --show-kernel */
+    char *annotate;      /* --annotate */
+    gboolean no_source;  /* --no-source */
     char *table;         /* --table */
     enum time_kind time; /* --time */
     unsigned jobs;       /* 0: one per core */

@@ -22,6 +22,7 @@ void options_clear(struct options *options) {
     g_free(options->output_path);
     g_free(options->sysroot);
     g_free(options->show_kernel);
+    g_free(options->annotate);
     g_free(options->table);
     g_free(options->iteration);
     *options = (struct options){0};
@@ -127,9 +128,12 @@ bool options_parse(struct options *options, char **argv, GError **error) {
         FLAG_OPTION("bottom-up", &options->bottom_up, "Show the callers of each kernel"),
         TEXT_OPTION("show-kernel", 0, &options->show_kernel, "NAME",
                     "Print its source and build log"),
+        TEXT_OPTION("annotate", 0, &options->annotate, "FILE",
+                    "List a host source file with figures by line"),
+        FLAG_OPTION("no-source", &options->no_source, "Leave host and kernel source out of a page"),
         TEXT_OPTION("time", 0, &words.time, "KIND", "For folded: device (default), idle or wait"),
         TEXT_OPTION("sysroot", 0, &options->sysroot, "DIR",
-                    "Look there for binaries and debug files"),
+                    "Look there for binaries, debug files, sources"),
         FLAG_OPTION("debuginfod", &options->debuginfod, "Fetch debug files from DEBUGINFOD_URLS"),
         NUMBER_OPTION("jobs", 'j', &words.jobs, "Threads that read traces; default one per core"),
         FLAG_OPTION("version", &options->version, "Print the version"),

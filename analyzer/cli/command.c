@@ -17,8 +17,14 @@ enum { MAX_WARNINGS = 10 };
 static const struct output *choose_output(const struct options *options, GError **error) {
     const struct output *output =
         options->show_kernel ? &output_show_kernel : output_named(options->format ?: "text", error);
-    if (!output || !options->table || output->takes_table) return output;
-    fail(error, "--table: %s has no single tables; text, markdown and csv do", output->name);
+    if (!output || !(options->table || options->annotate)) return output;
+    if (options->table && options->annotate)
+        fail(error, "--annotate: is a table of its own; leave out --table");
+    else if (output->takes_table)
+        return output;
+    else
+        fail(error, "--%s: %s has no single tables; text, markdown and csv do",
+             options->table ? "table" : "annotate", output->name);
     return NULL;
 }
 

@@ -57,7 +57,7 @@ static bool write_csv(const struct report *report, GError **error) {
     /* CSV cannot say that it leaves rows out, so it does that only when asked to. */
     struct options whole = *report->options;
     whole.all = !whole.top;
-    if (whole.table)
+    if (whole.table || whole.annotate)
         return report_print(&(struct report){report->profile, &whole, report->out}, table_print_csv,
                             error);
     struct table *table = table_new(

@@ -4,6 +4,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/profile/group.h"
+#include "analyzer/report/annotate.h"
 #include "analyzer/report/tables.h"
 #include "analyzer/table/print.h"
 
@@ -62,6 +63,11 @@ GPtrArray *report_tables(const struct report *report, GError **error) {
     g_autofree char *wanted = g_strdup(report->options->table);
     if (wanted) g_strdelimit(g_strstrip(wanted), "- ", '_');
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
+    if (report->options->annotate) {
+        struct table *table = annotate_table(report, error);
+        if (table) g_ptr_array_add(tables, table);
+        return table ? g_steal_pointer(&tables) : NULL;
+    }
     g_autoptr(GString) names = g_string_new("");
     bool known = !wanted;
     for (size_t i = 0; i < G_N_ELEMENTS(makers); i++) {

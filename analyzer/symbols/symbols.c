@@ -1,6 +1,7 @@
 /* Finds the file that a module was loaded from, and caches the frames of its addresses. */
 #include "analyzer/symbols/symbols.h"
 
+#include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
 #include "analyzer/symbols/demangle.h"
 #include "analyzer/symbols/line_index.h"
@@ -21,6 +22,7 @@ struct module_key {
 struct module {
     const struct module_key *key;
     const char *name, *warning;
+    uint64_t modified_ns;
     GHashTable *frames; /* by return offset; NULL until the file has been looked for */
     char *debug_path;
     Dwfl_Callbacks callbacks;
@@ -74,8 +76,18 @@ struct module *module_find(const struct module_record *record, const struct opti
         module->name = intern_text(base_name(key->path));
         g_hash_table_insert(modules, (void *)key, module);
     }
+    module->modified_ns = MAX(module->modified_ns, record->file_mtime_ns);
     g_mutex_unlock(&lock);
     return module;
+}
+
+uint64_t module_modified_ns(const char *name) {
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    uint64_t latest_ns = 0;
+    if (!modules) return 0;
+    FOR_EACH_VALUE (const struct module, module, modules)
+        if (module->name == name) latest_ns = MAX(latest_ns, module->modified_ns);
+    return latest_ns;
 }
 
 static bool is_same_file(const struct module_key *key, int fd, const struct stat *status) {

@@ -19,5 +19,9 @@ struct module *module_find(const struct module_record *record, const struct opti
 const struct stack *module_frames(struct module *module, uint64_t return_offset,
                                   const char **warning);
 
+/* When the traced file of the module with this interned name was last written, in Unix time; of
+ * several, the latest. 0 when no trace has said. */
+uint64_t module_modified_ns(const char *name);
+
 /* Must come before intern_reset(). */
 void symbols_reset(void);

@@ -34,7 +34,9 @@ static void print_cell(const struct table *table, guint row, guint k, FILE *out)
     g_autofree char *text = cell_text(column, cell);
     for (unsigned depth = k || !*text ? 0 : table_depth(table, row); depth; depth--)
         fputs("&emsp;", out);
-    if (column_is_text(column) && column->type != COLUMN_WORD)
+    if (column->type == COLUMN_CODE)
+        print_code(text, G_MAXUINT, true, out);
+    else if (column_is_text(column) && column->type != COLUMN_WORD)
         print_code(text,
                    table->layout == LAYOUT_LIST || column->type == COLUMN_LINE ? PARAGRAPH_WIDTH
                                                                                : CELL_WIDTH,

@@ -14,6 +14,7 @@
     X(NAME, "name")           /* users' text */                                                    \
     X(WORD, "word")           /* our own */                                                        \
     X(LINE, "line")           /* a place in the program, which is never cut */                     \
+    X(CODE, "code")           /* a line of source, which comes last and is left whole */           \
     X(PATH, "path")           /* a call path, which may take several lines */                      \
     X(BAR, "bar")             /* `value` of `of`, as a picture */                                  \
     X(HISTOGRAM, "histogram") /* of the durations of `kernel`, where there can be one */           \

@@ -79,6 +79,7 @@ static void add_row(struct grid *grid, guint row) {
 static void measure(struct grid *grid, guint k) {
     unsigned width = 0;
     FOR_EACH_FIELD(field, grid, k) width = MAX(width, field->indent + text_width(field->text));
+    if (grid->table->columns[k].type == COLUMN_CODE) width = MIN(width, 1); /* it may run over */
     grid->widths[k] =
         width ? MAX(width, text_width(g_array_index(grid->fields, struct field, k).text)) : 0;
 }
@@ -171,7 +172,8 @@ static void print_line(const struct grid *grid, guint first) {
         column_start += GAP + (int)grid->widths[k];
         if (!width) continue;
         if (!column_is_text(column) && !column_is_picture(column)) start = column_start - width;
-        if (at && (at + GAP > start || start + width > (int)terminal->width)) {
+        bool runs_over = start + width > (int)terminal->width && column->type != COLUMN_CODE;
+        if (at && (at + GAP > start || runs_over)) {
             g_string_append_c(line, '\n');
             start = MIN(start, MAX((int)terminal->width - width, 2 * GAP));
             at = 0;

@@ -1,5 +1,5 @@
-/* html_traces PATH known|killed|sampled|helpers|empty|crowded|NAME...: writes a trace for a page.
- */
+/* html_traces PATH known|gaps|lines|killed|sampled|helpers|empty|crowded|NAME...: writes a trace
+ * for a page. */
 #include "format/codec.h"
 #include "tests/support/builder.h"
 
@@ -49,6 +49,44 @@ static void add_known(struct builder *builder) {
                 800 * MS);
     BUILDER_ADD(builder, TIMELINE, timeline, builder->now_ns, TIMELINE_PAUSED);
     builder->now_ns = BUILDER_START_NS + 1000 * MS;
+}
+
+/* A stall of 50 ms, and then ten rounds: 20 ms of host code, 10 of "a" through a recursion, 30 of
+ * "b" from a file with a namesake, and a wait for that. A build has six kernels. */
+static void add_gaps(struct builder *builder) {
+    uint32_t program = add_program(builder, "kernel void a(void) { secret(); }", "");
+    uint32_t a = add_launch(builder, program, "a",
+                            builder_stack(builder, "main /src/app.c:3 > down /src/app.c:6 > down "
+                                                   "/src/app.c:6 > go /src/one/util.c:2"));
+    uint32_t b = add_launch(builder, program, "b",
+                            builder_stack(builder, "main /src/app.c:4 > go /src/two/util.c:2"));
+    uint32_t end = builder_stack(builder, "main /src/app.c:5");
+    uint32_t wait =
+        builder_site(builder, "clFinish", (struct site_record){.op = OP_WAIT, .stack = end});
+    builder_call(
+        builder,
+        builder_site(builder, "clBuildProgram",
+                     (struct site_record){.op = OP_BUILD, .stack = end, .program = program}),
+        MS, 0);
+    builder_enqueue(builder, a, 50 * MS, 10 * MS);
+    builder->now_ns += 60 * MS - 100;
+    for (int round = 0; round < 10; round++) {
+        builder->now_ns += 20 * MS;
+        builder_run(builder, a, 10 * MS);
+        builder_enqueue(builder, b, 100, 30 * MS);
+        builder_call(builder, wait, 30 * MS, 0);
+    }
+    for (char name[] = "seldom_launched_0"; name[16] < '4'; name[16]++)
+        builder_run(builder, add_launch(builder, program, name, end), 1000);
+}
+
+/* Launches from each twentieth line of one file, more than a page has source for. */
+static void add_lines(struct builder *builder) {
+    for (int i = 1; i <= 1200; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "f%d /src/app.c:%d", i, 20 * i);
+        builder_run(builder, builder_kernel_site(builder, "k", builder_stack(builder, text)), MS);
+    }
 }
 
 /* One launch in ten was timed, and three had not finished when the trace ends. */
@@ -139,6 +177,10 @@ int main(int argc, char **argv) {
                                                        .overhead_permille = sampled ? 25 : 0});
     if (strcmp(argv[2], "known") == 0)
         add_known(builder);
+    else if (strcmp(argv[2], "gaps") == 0)
+        add_gaps(builder);
+    else if (strcmp(argv[2], "lines") == 0)
+        add_lines(builder);
     else if (killed)
         add_killed(builder);
     else if (sampled)
