@@ -14,6 +14,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--disable-background-networking", "--disable-component-update", "--hide-scrollbars",
          "--remote-debugging-pipe"]
 CTRL, SHIFT = 2, 8
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27}
 
 
 class Browser:
@@ -84,11 +85,28 @@ class Browser:
         self.send("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=1, mobile=False)
 
-    def open(self, path):
+    def emulate(self, scheme):
+        self.send("Emulation.setEmulatedMedia",
+                  features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def load(self, method, **params):
         self.errors, self.requests, self.loaded = [], [], False
-        self.send("Page.navigate", url=Path(path).resolve().as_uri())
+        self.send(method, **params)
         while not self.loaded:
             self.receive()
+        self.settle()
+
+    def open(self, path, fragment=""):
+        """As a new visit, also if the tab shows that page now."""
+        self.load("Page.navigate", url="about:blank")
+        url = Path(path).resolve().as_uri()
+        self.load("Page.navigate", url=f"{url}#{fragment}" if fragment else url)
+
+    def reload(self):
+        self.load("Page.reload")
+
+    def back(self):
+        self.evaluate("new Promise(r => { onpopstate = () => r(); history.back(); })")
         self.settle()
 
     def texts(self, selector):
@@ -127,13 +145,30 @@ class Browser:
         point = self.point(*where, **fractions)
         self.drag(point, point)
 
+    def double_click(self, point):
+        for count in 1, 2:
+            for kind in "Pressed", "Released":
+                self.mouse(kind, point, button="left", clickCount=count)
+            self.settle()
+
+    def tap(self, point):
+        self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
+        self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+        self.settle()
+
+    def type(self, text):
+        self.send("Input.insertText", text=text)
+        self.settle()
+
     def wheel(self, point, distance, modifiers=0):
         self.mouse("Wheel", point, deltaX=0, deltaY=distance, modifiers=modifiers)
         self.settle()
 
-    def press(self, key, code=0):
-        for kind in "keyDown", "keyUp":
-            self.send("Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code)
+    def press(self, *keys, modifiers=0):
+        for key in keys:
+            for kind in "keyDown", "keyUp":
+                self.send("Input.dispatchKeyEvent", type=kind, key=key, modifiers=modifiers,
+                          windowsVirtualKeyCode=KEY_CODES.get(key, 0))
         self.settle()
 
     def screenshot(self, path):

@@ -30,12 +30,13 @@ static int by_width(const void *left, const void *right) {
 static json_t *box_json(struct page *page, const struct box *box) {
     const struct node *node = box->node;
     bool is_command = node->site && op_is_command(node->site->op);
-    return json_pack("[iIIIII]", box->parent ? (int)box->parent->place : -1,
+    return json_pack("[iIIIIII]", box->parent ? (int)box->parent->place : -1,
                      page_name(page, box->parent ? node->name : "all"),
                      page_name(page, node->several_lines ? NULL : frame_position(node->frame)),
                      (json_int_t)figures_total_ns(&node->figures),
                      (json_int_t)figures_estimated_part_ns(&node->figures),
-                     is_command ? page_kernel(page, node->site) : HOST_FUNCTION);
+                     is_command ? page_kernel(page, node->site) : HOST_FUNCTION,
+                     page_line(page, node->frame));
 }
 
 static void add_flame(struct page *page, const char *title, enum time_kind time) {

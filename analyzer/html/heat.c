@@ -50,8 +50,20 @@ void heat_add(struct heat *heat, guint process, enum measure measure, uint64_t s
     }
 }
 
-static const char *process_at(const GPtrArray *processes, guint index) {
-    return process_text(&((const struct process *)processes->pdata[index])->identity);
+static const struct identity *identity_at(const GPtrArray *processes, guint index) {
+    return &((const struct process *)processes->pdata[index])->identity;
+}
+
+/* "rank 4 to 5", and the files that those are in. */
+static void name_row(struct page *page, json_t *row, const struct identity *first,
+                     const struct identity *last) {
+    const char *label = process_text(first), *traces = base_name(first->path);
+    if (last != first) {
+        label = intern_printf("%s to%s", label, strchr(process_text(last), ' ') ?: " ...");
+        traces = intern_printf("%s to %s", traces, base_name(last->path));
+    }
+    set_text(row, "label", label);
+    set_number(row, "traces", page_name(page, traces));
 }
 
 static void add_cells(json_t *measure, const struct heat *heat, const uint64_t *cells,
@@ -75,12 +87,9 @@ void heat_finish(struct heat *heat, struct page *page) {
     set_number(object, "per_row", heat->per_row);
     for (guint i = 0; i < heat->row_count; i++) {
         guint first = i * heat->per_row, members = MIN(heat->per_row, processes->len - first);
-        g_autoptr(GString) label = g_string_new(process_at(processes, first));
-        if (members > 1)
-            g_string_append_printf(
-                label, " to%s", strchr(process_at(processes, first + members - 1), ' ') ?: " ...");
         json_t *row = add_row(rows), *measures = add_list(row, "measures");
-        set_text(row, "label", label->str);
+        name_row(page, row, identity_at(processes, first),
+                 identity_at(processes, first + members - 1));
         for (unsigned measure = 0; measure < MEASURES; measure++)
             add_cells(add_row(measures), heat, heat->rows[i][measure], members);
     }

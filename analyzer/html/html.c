@@ -49,6 +49,7 @@ static bool write_html(const struct report *report, GError **error) {
     page_add_kernels(&page);
     bool ok = page_add_timeline(&page, error);
     if (ok) page_add_flames(&page);
+    if (ok) page_add_sources(&page);
     if (ok) put_page(report->out, page.data);
     page_clear(&page);
     return ok;

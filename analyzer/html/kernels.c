@@ -6,6 +6,7 @@
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/rows.h"
+#include "analyzer/source/host_source.h"
 #include "analyzer/source/source.h"
 #include "format/codec.h"
 
@@ -91,7 +92,9 @@ static void add_frames(struct page *page, json_t *caller, const struct stack *st
     json_t *frames = add_list(caller, "frames");
     for (uint32_t i = first; i < stack->depth; i++) {
         if (stack->frames[i] == user) set_number(caller, "own", i - first);
-        json_array_append_new(frames, json_integer(page_name(page, frame_text(stack->frames[i]))));
+        json_array_append_new(frames,
+                              json_pack("[II]", page_name(page, frame_text(stack->frames[i])),
+                                        page_line(page, stack->frames[i])));
     }
 }
 
@@ -110,13 +113,6 @@ static void add_callers(struct page *page, json_t *object, const struct row *ker
     set_number(object, "callers_left_out", rows->len - json_array_size(list));
 }
 
-/* The length of a line that ends with LF, CR LF or CR, and where the next one starts. */
-static size_t line_length(const char *line, const char **next) {
-    size_t length = strcspn(line, "\r\n");
-    *next = line + length + (g_str_has_prefix(line + length, "\r\n") ? 2 : line[length] != '\0');
-    return length;
-}
-
 /* A definition may start some lines before its name. */
 static unsigned lines_before(const char *text, const char *name) {
     g_autofree char *word = g_regex_escape_string(name, -1);
@@ -133,7 +129,7 @@ static unsigned lines_before(const char *text, const char *name) {
  * names, to leave room for the rest of the page. */
 static void add_source(struct page *page, json_t *object, const struct kernel *kernel) {
     const char *source = kernel->program ? kernel->program->source : NULL;
-    if (!source) return;
+    if (!source || page->report->options->no_source) return;
     struct source_kernel found;
     bool is_found = source_find_kernel(string_of(source), kernel->name, &found);
     if (!is_found) found = (struct source_kernel){.line = 1, .end = strlen(source)};
@@ -143,7 +139,7 @@ static void add_source(struct page *page, json_t *object, const struct kernel *k
     json_t *listing = add_object(object, "source"), *list = add_list(listing, "lines");
     size_t count = 0;
     for (const char *at = text, *next = NULL; *at; at = next) {
-        size_t length = line_length(at, &next);
+        size_t length = source_line_length(at, &next);
         if (count++ >= MAX_SOURCE_LINES || page->name_bytes > SOURCES_STOP_BYTES) continue;
         g_autofree char *raw = g_strndup(at, length);
         g_auto(GStrv) pieces = g_strsplit(raw, "\t", 0);

@@ -4,8 +4,9 @@ PAGE_ASSETS := $(BUILD)/obj/analyzer/html/assets.o
 
 # Browsers load no modules from a file:// page, so these are parts of one script, with one scope.
 # Each uses only those before it.
-$(PAGE_SCRIPT): $(addprefix $(PAGE)/,data.js units.js dom.js canvas.js histogram.js table.js \
-    kernels.js summary.js tracks.js view.js timeline.js flame.js heat.js main.js)
+$(PAGE_SCRIPT): $(addprefix $(PAGE)/,data.js units.js dom.js address.js search.js dialog.js \
+    canvas.js explore.js histogram.js links.js table.js kernels.js sources.js summary.js tracks.js \
+    view.js timeline.js flame.js heat.js main.js)
 	@mkdir -p $(@D)
 	cat $^ >$@
 

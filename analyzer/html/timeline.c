@@ -1,12 +1,15 @@
-/* The page's timeline and heat map, from one reading of each trace. */
+/* The page's timeline and heat map, read from the traces. */
 #include "analyzer/export/axis.h"
 #include "analyzer/html/heat.h"
+#include "analyzer/html/idle.h"
 #include "analyzer/html/tracks.h"
 #include "analyzer/model/names.h"
+#include "analyzer/profile/labels.h"
+#include "analyzer/ranks/calls.h"
 #include "analyzer/ranks/ranks.h"
 
 enum {
-    MAX_SPANS = 120000,
+    MAX_SPANS = 180000,
     MAX_PROCESSES = 32,
     MAX_LATE_RANKS = 8, /* of those */
     MAX_TRACKS = 400,
@@ -32,7 +35,10 @@ struct reader {
 };
 
 static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
-    if (kind == TRACK_GAPS) return "no timeline";
+    if (kind == TRACK_UNRECORDED) return "no timeline";
+    if (kind == TRACK_IDLE)
+        return intern_printf("idle: %s",
+                             device_label(reader->axis->profile, reader->trace->devices[id]));
     if (kind == TRACK_QUEUE) return axis_queue_text(reader->axis, id);
     if (kind > TRACK_REGIONS && kind < TRACK_CALLS) return "";
     return intern_printf("%s: %s",
@@ -42,14 +48,21 @@ static const char *track_label(const struct reader *reader, enum track_kind kind
                          reader->trace->threads[id].thread->name);
 }
 
-/* `id` is the queue's or the thread's. NULL when the page has no room for it. */
+/* `id` is the thread's, queue's or device's. NULL when the page has no room for it. */
 static GArray *find_track(struct reader *reader, enum track_kind kind, uint32_t id) {
     if (!reader->is_shown) return NULL;
     void *key = GUINT_TO_POINTER(id * TRACK_KINDS + kind);
     GArray *spans = g_hash_table_lookup(reader->track_index, key);
     if (spans || reader->tracks->len >= (kind < TRACK_QUEUE ? MAX_HOST_TRACKS : MAX_TRACKS))
         return spans;
-    struct track track = {reader->process, kind, id, track_label(reader, kind, id),
+    uint32_t device = kind == TRACK_QUEUE  ? reader->trace->queues[id].device_id
+                      : kind == TRACK_IDLE ? id
+                                           : 0;
+    struct track track = {reader->process,
+                          kind,
+                          id,
+                          device,
+                          track_label(reader, kind, id),
                           spans_add_track(&reader->spans)};
     g_array_append_val(reader->tracks, track);
     g_hash_table_insert(reader->track_index, key, track.spans);
@@ -93,7 +106,7 @@ static void read_call(struct reader *reader, const struct event *event) {
     add_event(reader, find_track(reader, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, event->thread),
               event->site, &times);
     if (op_is_wait(op)) add_heat(reader, MEASURE_WAIT, &times);
-    if (op_is_mpi(op)) add_heat(reader, MEASURE_MPI, &times);
+    if (site_communicates(event->site)) add_heat(reader, MEASURE_MPI, &times);
 }
 
 static void read_region(struct reader *reader, const struct event *event) {
@@ -103,6 +116,12 @@ static void read_region(struct reader *reader, const struct event *event) {
     add_event(reader, find_track(reader, kind, event->thread), region, &times);
 }
 
+static void read_gap(void *reader, uint32_t device, const struct gap_reason *reason,
+                     uint64_t start_ns, uint64_t end_ns) {
+    add_event(reader, find_track(reader, TRACK_IDLE, device), reason,
+              &(struct stamps){.queued_ns = start_ns, .start_ns = start_ns, .end_ns = end_ns});
+}
+
 /* Ends the state before this one; if that had no axis, a span says why. */
 static void change_state(struct reader *reader, struct timeline_record next) {
     struct timeline_record last = reader->state;
@@ -110,7 +129,7 @@ static void change_state(struct reader *reader, struct timeline_record next) {
     const char *reason = timeline_gap_text(last.state);
     if (!reason) return;
     struct stamps times = host_times(reader, last.time_ns, next.time_ns);
-    add_event(reader, find_track(reader, TRACK_GAPS, 0), reason, &times);
+    add_event(reader, find_track(reader, TRACK_UNRECORDED, 0), reason, &times);
 }
 
 static int by_lateness(const void *left, const void *right) {
@@ -152,6 +171,7 @@ static bool read_process(const struct axis *axis, void *data) {
     const struct process *process = axis->process;
     change_state(reader, (struct timeline_record){process->identity.start_ns + process->wall_ns,
                                                   TIMELINE_ON});
+    if (reader->is_shown) gaps_each(axis, read_gap, reader);
     reader->process++;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "analyzer/html/tracks.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/html/idle.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
@@ -17,7 +18,8 @@ enum site_kind {
     SITE_BUILD,
     SITE_MPI,
     SITE_REGION,
-    SITE_GAP,
+    SITE_UNRECORDED,
+    SITE_GAP, /* and one more for each further enum gap_kind */
 };
 
 struct site_list {
@@ -36,14 +38,33 @@ static enum site_kind kind_of(const struct site *site, bool on_device) {
 static json_t *site_json(struct page *page, const struct site *site, bool on_device) {
     const char *label = site_label(page->report->profile, site);
     const char *detail = site->buffer ? buffer_text(site->buffer) : size_text(site);
-    return json_pack(
-        "[iIIII]", kind_of(site, on_device), page_name(page, on_device ? label : site->function),
-        page_name(page, site->kernel && !on_device ? label : detail),
-        page_name(page, caller_text(page->report->profile, site->stack)), page_kernel(page, site));
+    return json_pack("[iIIIII]", kind_of(site, on_device),
+                     page_name(page, on_device ? label : site->function),
+                     page_name(page, site->kernel && !on_device ? label : detail),
+                     page_name(page, caller_text(page->report->profile, site->stack)),
+                     page_kernel(page, site),
+                     page_line(page, place_of_line(page->report->profile, site->stack, NULL).frame));
 }
 
 static json_t *plain_json(struct page *page, enum site_kind kind, const char *name) {
-    return json_pack("[iIiii]", kind, page_name(page, name), 0, 0, -1);
+    return json_pack("[iIiiii]", kind, page_name(page, name), 0, 0, -1, -1);
+}
+
+static json_t *gap_json(struct page *page, const struct gap_reason *reason) {
+    static const char *const names[] = {
+        [GAP_IDLE] = "idle", [GAP_STALL] = "driver stall", [GAP_UNKNOWN] = "not known"};
+    return json_pack("[iIIIiI]", SITE_GAP + reason->kind, page_name(page, names[reason->kind]),
+                     page_name(page, gap_reason_text(page->report->profile, reason)),
+                     page_name(page, stack_text(reason->site->stack)), -1,
+                     page_line(page, stack_user_frame(reason->site->stack)));
+}
+
+static json_t *what_json(struct page *page, enum track_kind kind, const void *what) {
+    if (kind == TRACK_UNRECORDED) return plain_json(page, SITE_UNRECORDED, what);
+    if (kind == TRACK_IDLE) return gap_json(page, what);
+    if (kind < TRACK_CALLS)
+        return plain_json(page, SITE_REGION, ((const struct region *)what)->name);
+    return site_json(page, what, kind == TRACK_QUEUE);
 }
 
 static guint site_place(struct site_list *sites, enum track_kind kind, const void *what) {
@@ -52,12 +73,7 @@ static guint site_place(struct site_list *sites, enum track_kind kind, const voi
         intern((const void *[]){what, kind == TRACK_QUEUE ? what : NULL}, 2 * sizeof(void *));
     guint place = GPOINTER_TO_UINT(g_hash_table_lookup(sites->places, key));
     if (place) return place - 1;
-    struct page *page = sites->page;
-    json_array_append_new(sites->list,
-                          kind == TRACK_GAPS ? plain_json(page, SITE_GAP, what)
-                          : kind < TRACK_CALLS
-                              ? plain_json(page, SITE_REGION, ((const struct region *)what)->name)
-                              : site_json(page, what, kind == TRACK_QUEUE));
+    json_array_append_new(sites->list, what_json(sites->page, kind, what));
     g_hash_table_insert(sites->places, (void *)key, GUINT_TO_POINTER(json_array_size(sites->list)));
     return json_array_size(sites->list) - 1;
 }
@@ -101,10 +117,16 @@ void tracks_write(struct page *page, GArray *tracks, struct spans *spans,
         json_t *object = add_row(list);
         set_text(object, "process", processes->len > 1 ? process_text(&process->identity) : "");
         set_number(object, "label", page_name(page, track->label));
-        json_object_set_new(object, "on_device", json_boolean(track->kind == TRACK_QUEUE));
+        set_number(object, "place", track->process);
+        set_text(object, "kind",
+                 track->kind == TRACK_QUEUE  ? "queue"
+                 : track->kind == TRACK_IDLE ? "idle"
+                                             : "host");
+        set_number(object, "device", track->device);
         add_spans(&sites, object, track);
     }
     set_number(timeline, "grain_ns",
                spans->summarised ? UINT64_C(1) << MIN(spans->grain_bits, 62) : 0);
+    set_number(timeline, "processes", processes->len);
     set_number(timeline, "left_out", events_left_out);
 }

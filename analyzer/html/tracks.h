@@ -12,16 +12,17 @@ enum track_kind {
     TRACK_CALLS = TRACK_REGIONS + MAX_REGION_DEPTH,
     TRACK_POLLS,
     TRACK_QUEUE,
-    TRACK_GAPS,
+    TRACK_IDLE,
+    TRACK_UNRECORDED,
     TRACK_KINDS
 };
 
 struct track {
     guint process;
     enum track_kind kind;
-    uint32_t id;
+    uint32_t id, device; /* the latter of a queue or of idle time; else 0 */
     const char *label;
-    GArray *spans; /* of regions, of reasons for a gap as text, or else of sites */
+    GArray *spans; /* of regions, gap_reasons, texts on why there is no timeline, or else sites */
 };
 
 /* Sorts the struct tracks, whose spans `spans` holds, and adds them to the page. */

@@ -55,6 +55,11 @@ bool site_starts_mpi(const struct site *site) {
     return site->op == OP_MPI && g_str_has_prefix(site->function, "MPI_Init");
 }
 
+bool site_communicates(const struct site *site) {
+    return op_is_mpi(site->op) && !site_starts_mpi(site) &&
+           strcmp(site->function, "MPI_Finalize") != 0;
+}
+
 void barrier_calls_survey(void *data, const struct event *event) {
     struct barrier_calls *log = data;
     const struct record *record = &event->record;

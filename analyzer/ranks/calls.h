@@ -31,3 +31,6 @@ void barrier_calls_match(struct barrier_calls *log, const struct job_data *known
 
 /* MPI_Init or MPI_Init_thread. */
 bool site_starts_mpi(const struct site *site);
+
+/* What counts as "in MPI": any MPI call but those and MPI_Finalize. */
+bool site_communicates(const struct site *site);

@@ -61,11 +61,8 @@ static void add_rows(const struct profile *profile, struct tallies *tallies,
             add_statistic(tallies, activity_of(ACTIVITY_CALL, site->function),
                           (struct sum){figures->calls, .ns = figures->host_ns});
         if (site->op == OP_MPI_BARRIER) one->barrier_ns += figures->host_ns;
-        if (site->op == OP_MPI && !site_starts_mpi(site) &&
-            strcmp(site->function, "MPI_Finalize") != 0)
-            one->mpi_ns += figures->host_ns;
+        if (site_communicates(site)) one->mpi_ns += figures->host_ns;
     }
-    one->mpi_ns += one->barrier_ns;
     FOR_EACH (const struct function_row, row, profile->functions) {
         add_statistic(tallies, activity_of(ACTIVITY_CALL, row->name),
                       (struct sum){row->count, .ns = row->total_ns});

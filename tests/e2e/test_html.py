@@ -5,12 +5,12 @@ import re
 
 import pytest
 
-from browser import CTRL, SHIFT, Browser
+from browser import CTRL, SHIFT
 from harness import clprof_report, line_of, report, total
 from mpi_harness import make_job
-from pages import long_trace, make_page, page_data, sample_trace
+from pages import (SPANS, colour_at, column, lane, long_trace, make_page, page_data, sample_trace,
+                   shown_range)
 
-SPANS = "#timeline .spans canvas"
 NAMES = {
     "</script><b>": "</script><b>",
     "<!--<script>": "<!--<script>",
@@ -24,19 +24,6 @@ NAMES = {
 
 
 @pytest.fixture(scope="module")
-def chromium():
-    with Browser() as browser:
-        yield browser
-
-
-@pytest.fixture
-def browser(chromium):
-    yield chromium
-    assert chromium.errors == []
-    assert len(chromium.requests) == 1, "the page loads nothing but itself"
-
-
-@pytest.fixture(scope="module")
 def known(tmp_path_factory):
     return sample_trace(tmp_path_factory.mktemp("html") / "known", "known")
 
@@ -45,29 +32,6 @@ def known(tmp_path_factory):
 def page(browser, known):
     browser.open(make_page(known))
     return browser
-
-
-def column(browser, card, title):
-    place = browser.texts(f"{card} th").index(title) + 1
-    return browser.texts(f"{card} td:nth-child({place})")
-
-
-def lane(browser, label, x):
-    labels = browser.texts(".labels div")
-    place = next(i for i, text in enumerate(labels) if label in text)
-    return browser.point(SPANS, x=x, y=(place + 0.5) / len(labels))
-
-
-def shown_range(browser):
-    return browser.texts("#timeline output")[0]
-
-
-def colour_at(browser, selector, x, y):
-    return browser.evaluate(f"""(() => {{
-        const canvas = document.querySelector({selector!r});
-        return [...canvas.getContext("2d")
-            .getImageData(canvas.width * {x}, canvas.height * {y}, 1, 1).data];
-    }})()""")
 
 
 def test_the_summary_says_what_the_text_report_says(page, known):
@@ -151,7 +115,7 @@ def test_a_kernel_opens_with_its_histogram_callers_and_source(page):
     assert page.hover(page.point(".large .histogram", x=0.51))[0] == "0 launches, 0%"
     assert page.hover(page.point(".large .histogram", x=0.99)) == ["15 launches, 1%",
                                                                    "8.95 ms to 10.0 ms"]
-    page.press("Escape", 27)
+    page.press("Escape")
     assert page.texts("dialog") == []
 
 
@@ -162,8 +126,8 @@ def test_the_timeline_shows_each_event_where_it_was(page):
         "slow", "600 ms, at 100.0 ms", "from a (app.c:20)", "enqueued 100 ns earlier"]
     assert page.hover(lane(page, "regions", 0.4))[0] == "ocean"
     assert page.hover(lane(page, "no timeline", 0.95))[0] == "recording paused"
-    assert colour_at(page, SPANS, 0.4, 2.5 / 4) == [0x5b, 0x9b, 0xea, 255]
-    assert colour_at(page, SPANS, 0.875, 2.5 / 4) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
+    assert colour_at(page, SPANS, 0.4, 2.5 / 5) == [0x5b, 0x9b, 0xea, 255]
+    assert colour_at(page, SPANS, 0.875, 2.5 / 5) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
     point = lane(page, "queue", 0.4)
     page.drag(point, point)
     assert page.texts("dialog h2") == ["slow"]
@@ -209,8 +173,8 @@ def test_a_traced_program_has_its_lines_waits_and_overlapping_commands(browser, 
     run = trace("exports.c")
     browser.open(make_page(run.folder))
     assert column(browser, "#kernels", "total") == ["300 ms", "500 us"]
-    first, *further = browser.texts(".labels div")[-3:]
-    assert first.startswith("queue 2") and further == ["", ""]
+    first, *further = browser.texts(".labels div")[-4:]
+    assert first.startswith("queue 2") and further[:2] == ["", ""] and "idle" in further[2]
     browser.click("#flame button", "Host waits")
     assert browser.hover(browser.point("#flame canvas", x=0.1, y=0.9))[0] == "wide"
     browser.click("#kernels .link", "tick")

@@ -18,6 +18,7 @@ class Picture {
     constructor(label, height, paint) {
         this.canvas = make("canvas");
         this.canvas.setAttribute("role", "img");
+        this.painted = () => {};
         this.canvas.setAttribute("aria-label", label);
         this.canvas.style.height = `${height()}px`;
         this.height = height;
@@ -32,17 +33,18 @@ class Picture {
 
     draw() {
         const pen = this.canvas.getContext("2d");
-        if (!pen || !this.width) return;
         const height = this.height();
+        this.canvas.style.height = `${height}px`;
+        if (!pen || !this.width) return;
         // Browsers refuse a canvas with a side of more than about 32,000 pixels.
         const scale = Math.min(devicePixelRatio, 32000 / height);
-        this.canvas.style.height = `${height}px`;
         this.canvas.width = Math.round(this.width * scale);
         this.canvas.height = Math.round(height * scale);
         pen.scale(scale, scale);
         pen.font = `12px ${getComputedStyle(document.body).fontFamily}`;
         pen.textBaseline = "middle";
         this.paint(pen, this.width);
+        this.painted();
     }
 }
 

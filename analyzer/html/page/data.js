@@ -7,7 +7,8 @@ const nameOf = (name) => data.names[name];
 const KERNEL_COLOURS = ["#5b9bea", "#f2a04b", "#5cc48d", "#c58ae6", "#ec7c86", "#4fc3cf",
                         "#d3c24f", "#9a9af0", "#e58fc4", "#9ac45c"];
 
-const COLOURS = {kernel: "#8fb0d6", transfer: "#b89878", mixed: "#8ea3c2", text: "#16202e"};
+const COLOURS = {kernel: "#8fb0d6", transfer: "#b89878", mixed: "#8ea3c2", found: "#ffd75e",
+                 text: "#16202e"};
 
 /** What the timeline shows, in the order of `enum site_kind` in tracks.c. */
 const KINDS = [
@@ -19,6 +20,9 @@ const KINDS = [
     {title: "MPI", colour: "#f0b9ae"},
     {title: "region", colour: "#b5d9c9"},
     {title: "not recorded", colour: "#e3cfe0"},
+    {title: "idle", colour: "#e6c079"},
+    {title: "driver stall", colour: "#ee8f6f"},
+    {title: "not known", colour: "#c9c2dc"},
 ];
 
 /**

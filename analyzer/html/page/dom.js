@@ -27,23 +27,6 @@ function button(label, action, className = "") {
 }
 
 /**
- * Buttons of which one is pressed; at first, the first.
- * @param {string[]} labels
- * @param {(index: number) => void} choose
- */
-function choice(labels, choose) {
-    /** @param {number} chosen */
-    const press = (chosen) => buttons.forEach(
-        (each, index) => each.setAttribute("aria-pressed", String(index === chosen)));
-    const buttons = labels.map((label, index) => button(label, () => {
-        press(index);
-        choose(index);
-    }));
-    press(0);
-    return make("span", "choice", ...buttons);
-}
-
-/**
  * @param {string} id
  * @param {string} title
  * @param {Child[]} tools shown beside the title
@@ -78,25 +61,27 @@ function bar(fraction, colour) {
     return make("span", "bar", fill);
 }
 
-const tip = make("div", "tip");
+/** @param {string} colour */
+function swatch(colour) {
+    const element = make("span", "swatch");
+    element.style.background = colour;
+    return element;
+}
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
 /**
- * Shows lines of text beside the pointer while it is over the element.
+ * Runs the action of a key that is pressed by itself or with Shift, as in "Shift+ArrowLeft".
  * @param {HTMLElement} element
- * @param {(x: number, y: number) => string[] | undefined} describe
+ * @param {(key: string) => (() => void) | undefined} actionOf
  */
-function tooltip(element, describe) {
-    element.addEventListener("pointermove", (event) => {
-        const lines = event.buttons ? undefined : describe(event.offsetX, event.offsetY);
-        if (!lines) return tip.remove();
-        tip.replaceChildren(...lines.filter(Boolean).map((line) => make("div", "", line)));
-        (element.closest("dialog") ?? document.body).append(tip);
-        tip.style.left = "0";
-        const {offsetWidth: width, offsetHeight: height} = tip;
-        const below = event.clientY + 18 + height < innerHeight;
-        tip.style.left = `${Math.max(Math.min(event.clientX + 12, innerWidth - width - 20), 0)}px`;
-        tip.style.top = `${event.clientY + (below ? 18 : -height - 8)}px`;
+function onKeys(element, actionOf) {
+    element.addEventListener("keydown", (event) => {
+        if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
+        const action = actionOf(`${event.shiftKey && event.key[1] ? "Shift+" : ""}${event.key}`);
+        if (!action) return;
+        event.preventDefault();
+        action();
     });
-    for (const type of ["pointerleave", "pointerdown", "wheel"])
-        element.addEventListener(type, () => tip.remove());
 }

@@ -1,43 +1,76 @@
 // A row for each rank, and a column for each stretch of the run.
 
 const MEASURES = [
-    {title: "Device time", colour: "#2f7de1"},
-    {title: "In MPI", colour: "#d9533b"},
-    {title: "Waiting for the device", colour: "#8a5cd0"},
+    {title: "Device time", colour: "#2f7de1", covers: "That of timed commands alone."},
+    {title: "In MPI", colour: "#d9533b", covers: "Without MPI_Init and MPI_Finalize."},
+    {title: "Waiting for the device", colour: "#8a5cd0", covers: ""},
 ];
-const [HEAT_LEFT, HEAT_RIGHT, TOTAL_BAR, TEXT_HEIGHT] = [130, 160, 80, 14];
+const [TOTAL_TEXT, TEXT_HEIGHT] = [64, 14];
 
-/**
- * @param {Pen} pen
- * @param {Heat} heat
- * @param {number} measure
- * @param {number} rowHeight
- * @param {number} width of the cells alone
- */
-function paintHeat(pen, heat, measure, rowHeight, width) {
-    const columns = heat.rows[0].measures[0].permille.length;
-    const most = Math.max(...heat.rows.map((row) => row.measures[measure].total_ns), 1);
-    const [band, ink] = [themed("band"), themed("ink")];
-    const height = rowHeight - (rowHeight > 6 ? 1 : 0);
+/** Where the parts of the map are. */
+class HeatMap {
+    /** @param {Heat} heat */
+    constructor(heat) {
+        this.heat = heat;
+        this.measure = 0;
+        this.columns = heat.rows[0].measures[0].permille.length;
+        this.rowHeight = clamp(Math.floor(520 / heat.rows.length), 2, 22);
+        this.left = this.width = 0; // of the cells, once they are painted
+        /** By row: the first of its tracks in the timeline. */
+        this.tracks = heat.rows.map((_, row) => data.timeline?.tracks.find(
+            ({place}) => Math.floor(place / heat.per_row) === row));
+    }
+
     /** @param {number} column */
-    const edge = (column) => HEAT_LEFT + Math.round(column * width / columns);
-    paintAxis(pen, heat.start_ns, heat.start_ns + columns * heat.column_ns, HEAT_LEFT, width);
-    heat.rows.forEach((row, i) => {
-        const {permille, total_ns} = row.measures[measure];
-        const [top, right] = [AXIS_HEIGHT + i * rowHeight, HEAT_LEFT + width + 10];
-        pen.fillStyle = band;
-        pen.fillRect(HEAT_LEFT, top, width, height);
-        pen.fillStyle = MEASURES[measure].colour;
-        permille.forEach((value, column) => {
-            pen.globalAlpha = Math.min(value / 1000, 1);
-            pen.fillRect(edge(column), top, edge(column + 1) - edge(column), height);
+    edge(column) {
+        return this.left + Math.round(column * this.width / this.columns);
+    }
+
+    /** @param {number} column */
+    timeAt(column) {
+        return this.heat.start_ns + column * this.heat.column_ns;
+    }
+
+    /**
+     * @param {Pen} pen
+     * @param {number} width
+     */
+    paint(pen, width) {
+        const {heat: {rows}, measure, rowHeight} = this;
+        const barWidth = Math.min(width / 14, 80);
+        this.left = Math.min(Math.max(...rows.map(({label}) => pen.measureText(label).width)) + 16,
+                             width / 3);
+        this.width = width - this.left - barWidth - TOTAL_TEXT - 10;
+        const most = Math.max(...rows.map((row) => row.measures[measure].total_ns), 1);
+        const [band, ink] = [themed("band"), themed("ink")];
+        const height = rowHeight - (rowHeight > 6 ? 1 : 0);
+        const right = this.left + this.width + 6;
+        const isPartial = this.tracks.includes(undefined);
+        paintAxis(pen, this.timeAt(0), this.timeAt(this.columns), this.left, this.width);
+        let freeFrom = 0;
+        rows.forEach((row, i) => {
+            const {permille, total_ns} = row.measures[measure];
+            const [top, strength] = [AXIS_HEIGHT + i * rowHeight, isFound(row.label) ? 1 : 0.15];
+            pen.fillStyle = band;
+            pen.fillRect(this.left, top, this.width, height);
+            pen.fillStyle = ink;
+            if (isPartial && this.tracks[i]) pen.fillRect(this.left - 7, top, 4, height);
+            pen.fillStyle = MEASURES[measure].colour;
+            permille.forEach((value, column) => {
+                pen.globalAlpha = Math.min(value / 1000, 1) * strength;
+                const left = this.edge(column);
+                pen.fillRect(left, top, this.edge(column + 1) - left, height);
+            });
+            pen.globalAlpha = strength;
+            pen.fillRect(right, top + height / 4, barWidth * total_ns / most,
+                         Math.ceil(height / 2));
+            pen.globalAlpha = 1;
+            if (top < freeFrom || strength < 1) return;
+            freeFrom = top + TEXT_HEIGHT;
+            write(pen, row.label, 0, top + height / 2, this.left - 10, ink);
+            write(pen, duration(total_ns), right + barWidth + 4, top + height / 2, TOTAL_TEXT, ink);
         });
-        pen.globalAlpha = 1;
-        pen.fillRect(right, top + height / 4, TOTAL_BAR * total_ns / most, Math.ceil(height / 2));
-        if (i % Math.ceil(TEXT_HEIGHT / rowHeight)) return;
-        write(pen, row.label, 0, top + height / 2, HEAT_LEFT - 6, ink);
-        write(pen, duration(total_ns), right + TOTAL_BAR + 6, top + height / 2, 64, ink);
-    });
+    }
 }
 
 /**
@@ -55,51 +88,66 @@ function extremes(heat, measure) {
 }
 
 /**
- * @param {Heat} heat
- * @param {(process: string, start: number, length: number) => void} showInTimeline
+ * @param {HeatMap} map
+ * @returns {Items<{row: number, column: number}>}
  */
-function heatCard(heat, showInTimeline) {
-    const rowHeight = Math.min(Math.max(Math.floor(520 / heat.rows.length), 2), 22);
-    let measure = 0;
-    const picture = new Picture(
-        "Heat map", () => AXIS_HEIGHT + heat.rows.length * rowHeight + TEXT_HEIGHT / 2,
-        (pen, width) => paintHeat(pen, heat, measure, rowHeight, width - HEAT_LEFT - HEAT_RIGHT));
-
-    /**
-     * @param {number} x
-     * @param {number} y
-     */
-    const cellAt = (x, y) => {
-        const row = heat.rows[Math.floor((y - AXIS_HEIGHT) / rowHeight)];
-        if (!row) return undefined;
-        const {permille, total_ns} = row.measures[measure];
-        const fraction = (x - HEAT_LEFT) / (picture.width - HEAT_LEFT - HEAT_RIGHT);
-        const column = Math.floor(fraction * permille.length);
-        return {label: row.label, total_ns, value: permille[column],
-                start: heat.start_ns + column * heat.column_ns};
+function heatItems(map) {
+    const {rows, column_ns} = map.heat;
+    /** @type {(row: number, column: number) => {row: number, column: number} | undefined} */
+    const cell = (row, column) => rows[row] && {row, column: clamp(column, 0, map.columns - 1)};
+    /** @param {{row: number, column: number}} item */
+    const act = ({row, column}) => {
+        const track = map.tracks[row];
+        if (track) showInTimeline(track, map.timeAt(column - 2), 5 * column_ns);
     };
-    tooltip(picture.canvas, (x, y) => {
-        const cell = cellAt(x, y);
-        return cell && [
-            cell.label, `${MEASURES[measure].title}: ${duration(cell.total_ns)} in all`,
-            cell.value === undefined ? "" : `${share(cell.value, 1000)} of the ` +
-                `${duration(heat.column_ns)} from ${moment(cell.start, heat.column_ns)}`];
-    });
-    picture.canvas.addEventListener("click", (event) => {
-        const cell = cellAt(event.offsetX, event.offsetY);
-        if (cell?.value !== undefined)
-            showInTimeline(cell.label, cell.start - 2 * heat.column_ns, 5 * heat.column_ns);
-    });
-    const summary = make("p", "", extremes(heat, measure));
-    const measures = choice(MEASURES.map(({title}) => title), (index) => {
-        measure = index;
-        summary.textContent = extremes(heat, measure);
+    return {
+        at: (x, y) => cell(Math.floor((y - AXIS_HEIGHT) / map.rowHeight),
+                           Math.floor((x - map.left) / map.width * map.columns)),
+        first: () => cell(rows.findIndex(({label}) => isFound(label)), 0),
+        next: ({row, column}, right, down) => cell(row + down, column + right),
+        box: ({row, column}) => [map.edge(column), AXIS_HEIGHT + row * map.rowHeight,
+                                 map.edge(column + 1) - map.edge(column), map.rowHeight],
+        describe({row, column}) {
+            const {permille, total_ns} = rows[row].measures[map.measure];
+            return [rows[row].label, `${MEASURES[map.measure].title}: ${duration(total_ns)} in all`,
+                    `${share(permille[column], 1000)} of the ${duration(column_ns)} from ` +
+                        moment(map.timeAt(column), column_ns)];
+        },
+        more(item) {
+            const [track, {traces}] = [map.tracks[item.row], rows[item.row]];
+            return [track ? button(`Show ${track.process} in the timeline`, () => act(item))
+                          : make("span", "warn", "Not in this page's timeline. To see it, make " +
+                                 `a page from ${nameOf(traces)}.`)];
+        },
+        act,
+    };
+}
+
+/** @param {Heat} heat */
+function heatCard(heat) {
+    const map = new HeatMap(heat);
+    const picture = new Picture(
+        "Heat map", () => AXIS_HEIGHT + heat.rows.length * map.rowHeight + TEXT_HEIGHT / 2,
+        (pen, width) => map.paint(pen, width));
+    const explorer = explore(picture, heatItems(map));
+    const summary = make("p");
+    const measures = choice("heat", MEASURES.map(({title}) => title), (index) => {
+        map.measure = index;
+        summary.replaceChildren(extremes(heat, index), " ",
+                                make("span", "note", MEASURES[index].covers));
+        explorer.pick(undefined);
         picture.draw();
     });
-    const title = heat.rows.some(({label}) => label.startsWith("rank")) ? "Ranks" : "Processes";
-    return card("heat", title, [measures], picture.canvas, summary,
-                note("Full colour is all of a stretch of time; bars are totals. ",
-                     "Device time is that of timed commands alone. ",
-                     heat.per_row > 1 && `A row is the mean of ${heat.per_row} processes. `,
-                     "Click to see a stretch in the timeline."));
+    const who = heat.rows.some(({label}) => label.startsWith("rank")) ? "Ranks" : "Processes";
+    const element = card(
+        "heat", `${who} over time`, [measures], explorer.element, summary,
+        note("Full colour is all of a stretch of time; bars are totals. ",
+             heat.per_row > 1 && `A row is the mean of ${heat.per_row} processes. `,
+             map.tracks.includes(undefined) && "Only rows with a mark are in the timeline. ",
+             "Click to see a stretch in the timeline, or use the arrow keys and Enter."),
+        explorer.readout);
+    return searchable(element, () => {
+        picture.draw();
+        return heat.rows.filter(({label}) => isFound(label)).length;
+    });
 }

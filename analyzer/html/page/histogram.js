@@ -1,10 +1,3 @@
-/** @param {Kernel} kernel */
-function swatch(kernel) {
-    const element = make("span", "swatch");
-    element.style.background = kernelColour(data.kernels.indexOf(kernel));
-    return element;
-}
-
 /**
  * The duration at a fraction of the histogram's axis.
  * @param {Kernel} kernel
@@ -17,23 +10,25 @@ function durationAt(kernel, fraction) {
 
 /**
  * A bar with a single launch stays visible, since outliers are what one looks for.
- * @param {Kernel} kernel
+ * @param {KernelPlace} place
  */
-function histogramBars(kernel) {
+function histogramBars(place) {
+    const kernel = data.kernels[place];
     const most = Math.max(...kernel.histogram);
     const bars = make("div", "histogram", ...kernel.histogram.map((launches) => {
         const column = make("span");
         column.style.height = launches ? `max(${100 * launches / most}%, 2px)` : "0";
         return make("div", "", column);
     }));
-    bars.style.color = kernelColour(data.kernels.indexOf(kernel));
+    bars.style.color = kernelColour(place);
     return bars;
 }
 
-/** @param {Kernel} kernel */
-function histogram(kernel) {
+/** @param {KernelPlace} place */
+function histogram(place) {
+    const kernel = data.kernels[place];
     if (!kernel.histogram.length) return note("No launch was timed.");
-    const bars = histogramBars(kernel);
+    const bars = histogramBars(place);
     const size = kernel.histogram.length;
     kernel.histogram.forEach((launches, i) => tooltip(
         /** @type {HTMLElement} */ (bars.children[i]), () => [

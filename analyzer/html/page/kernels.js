@@ -2,8 +2,8 @@
 
 /** @param {Caller} caller */
 function callerItem(caller) {
-    const frames = caller.frames.map((name, i) =>
-        make("li", i === caller.own ? "own" : "", nameOf(name)));
+    const frames = caller.frames.map(([name, line], i) =>
+        make("li", i === caller.own ? "own" : "", lineLink(line, nameOf(name)) || nameOf(name)));
     if (!frames.length) frames.push(make("li", "", "(no stack)"));
     else if (caller.cut) frames.unshift(make("li", "", "(cut)"));
     const figures = make("div", "", make("b", "", caller.total), ` ${caller.share}`,
@@ -13,6 +13,7 @@ function callerItem(caller) {
 
 /** @param {Kernel} kernel */
 function listing({source}) {
+    if (data.no_source) return [note("This page was made with --no-source.")];
     if (!source) {
         return [note("No source: the program was not built from text, CLPROF_SOURCES=0 left it " +
                      "out, or this page was made from a JSON profile.")];
@@ -23,23 +24,20 @@ function listing({source}) {
             lines, leftOut(source.left_out, "lines", "clprof-report --show-kernel prints them")];
 }
 
-/** @param {Kernel} kernel */
-function openKernel(kernel) {
+/** @param {KernelPlace} place */
+function kernelDialog(place) {
+    const kernel = data.kernels[place];
     const position = nameOf(kernel.position);
-    const dialog = make("dialog");
-    dialog.append(make(
-        "div", "",
-        make("div", "head", make("h2", "", swatch(kernel), nameOf(kernel.label)),
-             button("Close", () => dialog.close())),
-        note(nameOf(kernel.facts)),
-        kernel.options > 0 && note(`Built with ${nameOf(kernel.options)}`),
-        make("h3", "", "Launches by duration (logarithmic axis)"), histogram(kernel),
-        ...tableContent(kernel.sizes, openKernel),
-        make("h3", "", "Launched from"), ...kernel.callers.map(callerItem),
-        leftOut(kernel.callers_left_out, "stacks"),
-        make("h3", "", position ? `Source, at ${position}` : "Source"), ...listing(kernel)));
-    dialog.addEventListener("close", () => dialog.remove());
-    dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-    document.body.append(dialog);
-    dialog.showModal();
+    return {
+        title: [swatch(kernelColour(place)), nameOf(kernel.label)],
+        content: [
+            note(nameOf(kernel.facts)),
+            kernel.options > 0 && note(`Built with ${nameOf(kernel.options)}`),
+            make("h3", "", "Launches by duration (logarithmic axis)"), histogram(place),
+            grid({...kernel.sizes, name: "sizes"}, false).element,
+            leftOut(kernel.sizes.left_out, "rows"),
+            make("h3", "", "Launched from"), ...kernel.callers.map(callerItem),
+            leftOut(kernel.callers_left_out, "stacks"),
+            make("h3", "", position ? `Source, at ${position}` : "Source"), ...listing(kernel)],
+    };
 }

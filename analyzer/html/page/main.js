@@ -1,10 +1,11 @@
-function timeCards() {
-    if (!data.timeline?.tracks.length) return [];
-    const {element, reveal} = timelineCard(data.timeline);
-    return data.heat ? [heatCard(data.heat, reveal), element] : [element];
-}
-
-const above = [banner(), tableCard("unfinished"), summaryCards(), tableCard("kernels")];
-const below = footer();
-document.body.append(make("main", "", ...above, ...timeCards(), flameCard(),
-                          ...[...unplaced.keys()].map((name) => tableCard(name)), below));
+const [above, below] = [banner(), footer()];
+document.body.append(make(
+    "main", "", above, tableCard("unfinished"), summaryCards(), tableCard("kernels"),
+    tableCard("ranks"), !!data.heat && heatCard(data.heat),
+    !!data.timeline?.tracks.length && timelineCard(data.timeline), flameCard(),
+    ...[...unplaced.keys()].map((name) => tableCard(name)), below));
+addSearch(above);
+scrollToAddress();
+ignoreLateClicks();
+dialogFor("kernel", kernelKeys, kernelDialog);
+dialogFor("line", lineKeys, lineDialog);

@@ -19,7 +19,9 @@ const titleOf = (table) => table.title + nameOf(table.detail);
  */
 function tableCard(name, ...more) {
     const table = takeTable(name);
-    return !!table && card(name, titleOf(table), [], ...tableContent(table, openKernel), ...more);
+    if (!table) return false;
+    const {children, find} = tableContent(table);
+    return searchable(card(name, titleOf(table), [], ...children, ...more), find);
 }
 
 function banner() {
@@ -29,13 +31,14 @@ function banner() {
     const style = (line) => (/^\s*(Device|\.\.\.)/.test(line) ? "note" : "warn");
     return make("header", "", make("h1", "", title),
                 ...lines.map((line) => make("p", style(line), line)),
-                ...data.warnings.map((line) => make("p", "warn", nameOf(line))));
+                ...[...data.warnings, ...takeTable("symbols")?.notes ?? []].map(
+                    (line) => make("p", "warn", nameOf(line))));
 }
 
 function summaryCards() {
     const steady = takeTable("steady_state");
     const account = steady
-        ? tableCard("account", make("p", "", titleOf(steady)), ...tableContent(steady, openKernel))
+        ? tableCard("account", make("p", "", titleOf(steady)), ...tableContent(steady).children)
         : tableCard("totals");
     const advice = tableCard("advice");
     return account && advice ? make("div", "pair", account, advice) : account || advice;
@@ -44,5 +47,8 @@ function summaryCards() {
 function footer() {
     return make("footer", "", ...takeTable("notes")?.notes.map((line) => note(nameOf(line))) ?? [],
                 !data.timeline && note("Made from a JSON profile, which has no timeline."),
+                data.lines_left_out > 0 &&
+                    note(`The source around ${counted(data.lines_left_out, "more line")} is not ` +
+                         "in this page: clprof-report --annotate shows it."),
                 note(`Made by clprof ${data.version}.`));
 }

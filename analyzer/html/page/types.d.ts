@@ -6,6 +6,9 @@ type Name = number;
 /** A place in `kernels`, or a negative number. */
 type KernelPlace = number;
 
+/** A place in `lines`, or a negative number where the page has no source. */
+type LinePlace = number;
+
 interface Column {
     title: string;
     /** A word of COLUMN_TYPES in table/table.h. */
@@ -17,7 +20,10 @@ interface Cell {
     name?: Name;
     text?: string;
     value?: number;
+    /** Of a list of names: its start, such as "advect, +3". */
+    brief?: Name;
     kernel?: KernelPlace;
+    line?: LinePlace;
     strong?: boolean;
 }
 
@@ -43,7 +49,7 @@ interface Caller {
     share: string;
     launches: string;
     /** Outermost first. */
-    frames: Name[];
+    frames: [text: Name, line: LinePlace][];
     /** The frame that is the user's line. */
     own?: number;
     cut: boolean;
@@ -68,7 +74,7 @@ interface Kernel {
 /** `kernel` is -1 for another command, and -2 for a host function. */
 type FlameRow = [
     parent: number, name: Name, position: Name, time_ns: number, estimated_ns: number,
-    kernel: KernelPlace,
+    kernel: KernelPlace, line: LinePlace,
 ];
 
 interface Flame {
@@ -79,12 +85,18 @@ interface Flame {
 }
 
 /** `kind` is a place in KINDS. */
-type Site = [kind: number, name: Name, detail: Name, caller: Name, kernel: KernelPlace];
+type Site = [
+    kind: number, name: Name, detail: Name, caller: Name, kernel: KernelPlace, line: LinePlace,
+];
 
 interface StoredTrack {
     process: string;
+    /** Of that process among all. */
+    place: number;
     label: Name;
-    on_device: boolean;
+    kind: "host" | "queue" | "idle";
+    /** A queue's is that of the track with its idle time. */
+    device: number;
     /**
      * Spans in order, with spaces between them. One event is "step,length,site,lead" and several
      * are "step,length,site of the longest,total,count,mixed". `step` is the time since the
@@ -98,15 +110,23 @@ interface Timeline {
     tracks: StoredTrack[];
     /** Events shorter than this are summarised; 0 when none is. */
     grain_ns: number;
+    /** In the profile, with tracks or not. */
+    processes: number;
     left_out: number;
+}
+
+interface HeatRow {
+    label: string;
+    traces: Name;
+    /** Device time, MPI time and time waiting for the device. */
+    measures: {permille: number[]; total_ns: number}[];
 }
 
 interface Heat {
     start_ns: number;
     column_ns: number;
     per_row: number;
-    /** Measures are device time, MPI time and time waiting for the device. */
-    rows: {label: string; measures: {permille: number[]; total_ns: number}[]}[];
+    rows: HeatRow[];
 }
 
 interface Data {
@@ -115,6 +135,12 @@ interface Data {
     warnings: Name[];
     tables: Table[];
     kernels: Kernel[];
+    /** Stretches of host source files, around the `lines` that the page names. */
+    sources: {name: Name; table: Table}[];
+    lines: [source: number, line: number][];
+    /** Named lines that there was no room for. */
+    lines_left_out: number;
+    no_source: boolean;
     flames: Flame[];
     timeline?: Timeline;
     heat?: Heat;

@@ -6,12 +6,22 @@ class View {
     /**
      * @param {number} first
      * @param {number} last
-     * @param {() => void} changed
+     * @param {() => void} changed once follow() has been called
      */
     constructor(first, last, changed) {
         this.first = this.start = first;
         this.last = this.end = Math.max(last, first + LEAST_NS);
         this.changed = changed;
+    }
+
+    /** The address has "START-END", in nanoseconds. */
+    follow() {
+        watch("timeline", (value) => {
+            const [, start, end] = (/^([\d.]+)-([\d.]+)$/.exec(value) ?? []).map(Number);
+            [this.start, this.end] = end > start && end < Infinity ? this.fit(start, end - start)
+                                                                   : [this.first, this.last];
+            this.changed();
+        });
     }
 
     get length() {
@@ -22,26 +32,35 @@ class View {
      * @param {number} start
      * @param {number} length
      */
-    show(start, length) {
+    fit(start, length) {
         // Late in a long run, a double cannot tell single nanoseconds apart.
         length = Math.min(Math.max(length, LEAST_NS, this.last * 1e-13), this.last - this.first);
-        this.start = Math.min(Math.max(start, this.first), this.last - length);
-        this.end = this.start + length;
-        this.changed();
+        start = clamp(start, this.first, this.last - length);
+        return [start, start + length];
+    }
+
+    /**
+     * @param {number} start
+     * @param {number} length
+     * @param {boolean} continues as for go()
+     */
+    show(start, length, continues = false) {
+        const isAll = length >= this.last - this.first;
+        go("timeline", isAll ? "" : this.fit(start, length).map(Math.round).join("-"), continues);
     }
 
     /**
      * @param {number} factor above 1 to see more
      * @param {number} around the fraction of the width that stays where it is
      */
-    zoom(factor, around = 0.5) {
+    zoom(factor, around = 0.5, continues = false) {
         const length = Math.max(this.length * factor, LEAST_NS);
-        this.show(this.start + (this.length - length) * around, length);
+        this.show(this.start + (this.length - length) * around, length, continues);
     }
 
     /** @param {number} fraction of the width */
-    pan(fraction) {
-        this.show(this.start + this.length * fraction, this.length);
+    pan(fraction, continues = false) {
+        this.show(this.start + this.length * fraction, this.length, continues);
     }
 
     reset() {
@@ -52,21 +71,16 @@ class View {
 /**
  * @param {View} view
  * @param {HTMLElement} element
+ * @param {() => number} centre the fraction of the width to zoom around
  */
-function steerByKeys(view, element) {
+function steerByKeys(view, element, centre) {
     /** @type {Record<string, (() => void) | undefined>} */
     const keys = {
-        "+": () => view.zoom(0.5), "=": () => view.zoom(0.5), "-": () => view.zoom(2),
-        "ArrowLeft": () => view.pan(-0.2), "ArrowRight": () => view.pan(0.2),
+        "+": () => view.zoom(0.5, centre(), true), "-": () => view.zoom(2, centre(), true),
+        "ArrowLeft": () => view.pan(-0.2, true), "ArrowRight": () => view.pan(0.2, true),
         "0": () => view.reset(),
     };
-    element.tabIndex = 0;
-    element.addEventListener("keydown", (event) => {
-        const action = keys[event.key];
-        if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
-        event.preventDefault();
-        action();
-    });
+    onKeys(element, (key) => keys[key === "=" ? "+" : key.replace("Shift+", "")]);
 }
 
 /**
@@ -74,26 +88,25 @@ function steerByKeys(view, element) {
  * @param {View} view
  * @param {HTMLElement} element whose width is the view's
  * @param {HTMLElement} selection shown over it during a drag
- * @param {(x: number, y: number) => void} click
  */
-function steer(view, element, selection, click) {
-    steerByKeys(view, element);
+function steer(view, element, selection) {
     element.addEventListener("wheel", (event) => {
         const sideways = event.shiftKey ? event.deltaX || event.deltaY : event.deltaX;
         if (event.ctrlKey || event.metaKey)
             view.zoom(2 ** (Math.max(Math.min(event.deltaY, 50), -50) / 80),
-                      event.offsetX / element.clientWidth);
+                      event.offsetX / element.clientWidth, true);
         else if (event.shiftKey || Math.abs(sideways) > Math.abs(event.deltaY))
-            view.pan(sideways / element.clientWidth);
+            view.pan(sideways / element.clientWidth, true);
         else return;
         event.preventDefault();
     }, {passive: false});
 
     /** @type {{x: number, start: number, pans: boolean} | undefined} */
     let drag;
+    let wasDrag = false;
     /** @type {(from: number, event: PointerEvent) => number[]} */
     const selected = (from, event) => {
-        const to = Math.min(Math.max(event.offsetX, 0), element.clientWidth);
+        const to = clamp(event.offsetX, 0, element.clientWidth);
         return [Math.min(from, to), Math.abs(to - from)];
     };
     element.addEventListener("pointerdown", (event) => {
@@ -104,17 +117,18 @@ function steer(view, element, selection, click) {
     element.addEventListener("pointermove", (event) => {
         if (!drag) return;
         const moved = (event.offsetX - drag.x) / element.clientWidth;
-        if (drag.pans) return view.show(drag.start - moved * view.length, view.length);
+        if (drag.pans) return view.show(drag.start - moved * view.length, view.length, true);
         const [left, width] = selected(drag.x, event);
         Object.assign(selection.style, {left: `${left}px`, width: `${width}px`});
     });
     element.addEventListener("pointerup", (event) => {
-        if (!drag || drag.pans) return;
+        if (!drag) return;
         const [left, width] = selected(drag.x, event);
         const pixel = view.length / element.clientWidth;
-        if (width > 4) view.show(view.start + left * pixel, width * pixel);
-        else click(event.offsetX, event.offsetY);
+        wasDrag = width > (event.pointerType === "touch" ? 12 : 4);
+        if (wasDrag && !drag.pans) view.show(view.start + left * pixel, width * pixel);
     });
+    element.addEventListener("click", (event) => wasDrag && event.preventDefault(), true);
     element.addEventListener("lostpointercapture", () => {
         drag = undefined;
         selection.style.width = "0";
