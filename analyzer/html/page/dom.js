@@ -44,10 +44,11 @@ const note = (...children) => make("p", "note", ...children);
 
 /**
  * @param {number} number
- * @param {string} things
+ * @param {string} one
  */
-function leftOut(number, things, where = "clprof-report --all shows them") {
-    return number > 0 && note(`${count(number)} more ${things} are not in this page: ${where}.`);
+function leftOut(number, one, where = "See clprof-report --all", many = `${one}s`) {
+    return number > 0 &&
+        note(`This page leaves out ${counted(number, `more ${one}`, `more ${many}`)}. ${where}.`);
 }
 
 /**

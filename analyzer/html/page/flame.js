@@ -146,8 +146,8 @@ function flameCard() {
     const missing = make("div");
     const modes = choice("flame", data.flames.map(({title}) => title), (index) => {
         mode = index;
-        missing.replaceChildren(leftOut(data.flames[index].left_out, "boxes, the narrowest,",
-                                        "--format folded has them all") || "");
+        missing.replaceChildren(leftOut(data.flames[index].left_out, "box",
+                                        "See --format folded for the narrowest", "boxes") || "");
         explorer.pick(undefined);
         watch(focusKey(), draw);
     });

@@ -21,7 +21,7 @@ function listing({source}) {
     const lines = make("ol", "source", ...source.lines.map((line) => make("li", "", nameOf(line))));
     lines.start = source.first_line;
     return [source.whole_program && note("No definition by this name: this is the whole program."),
-            lines, leftOut(source.left_out, "lines", "clprof-report --show-kernel prints them")];
+            lines, leftOut(source.left_out, "line", "See clprof-report --show-kernel")];
 }
 
 /** @param {KernelPlace} place */
@@ -35,9 +35,9 @@ function kernelDialog(place) {
             kernel.options > 0 && note(`Built with ${nameOf(kernel.options)}`),
             make("h3", "", "Launches by duration (logarithmic axis)"), histogram(place),
             grid({...kernel.sizes, name: "sizes"}, false).element,
-            leftOut(kernel.sizes.left_out, "rows"),
+            leftOut(kernel.sizes.left_out, "row"),
             make("h3", "", "Launched from"), ...kernel.callers.map(callerItem),
-            leftOut(kernel.callers_left_out, "stacks"),
+            leftOut(kernel.callers_left_out, "stack"),
             make("h3", "", position ? `Source, at ${position}` : "Source"), ...listing(kernel)],
     };
 }

@@ -179,6 +179,6 @@ function tableContent(table) {
         return table.rows.filter(rowIsFound).length +
             table.notes.map(nameOf).filter(isFound).length;
     };
-    return {children: [rows && rows.element, leftOut(table.left_out, "rows"), ...notesOf(table)],
+    return {children: [rows && rows.element, leftOut(table.left_out, "row"), ...notesOf(table)],
             find};
 }

@@ -195,8 +195,8 @@ function timelineCard(timeline) {
         note(...legend(timeline)),
         note("Drag or Ctrl+wheel to zoom, Shift+drag to pan; arrow keys step through events. ",
              "What is too fine to see is as tall as it is busy."),
-        grain, leftOut(timeline.left_out, "events, of further processes, threads or queues,",
-                       "give fewer traces, or use --format perfetto"), explorer.readout);
+        grain, leftOut(timeline.left_out, "event", "For further processes, threads or queues, " +
+                       "give fewer traces or use --format perfetto"), explorer.readout);
     watch("timeline.process", (process) => lanes.forEach(({track}, i) =>
         labels.children[i].classList.toggle("chosen", !!process && track.process === process)));
     return searchable(element, () => {
