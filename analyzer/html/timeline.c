@@ -1,5 +1,4 @@
 /* The page's timeline and heat map, read from the traces. */
-#include "analyzer/export/axis.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/idle.h"
 #include "analyzer/html/tracks.h"
