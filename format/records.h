@@ -97,11 +97,41 @@ struct rank_record {
     struct string library;
 };
 
-/* A later record with the same id renames the thread. */
+enum sampling_mode { SAMPLING_PERF = 0, SAMPLING_TIMER = 1 };
+
+/* Why there are no host samples, although they were asked for. */
+enum sampling_refusal {
+    REFUSAL_NONE = 0,
+    /* SAMPLING_TIMER may work in spite of these four. */
+    REFUSAL_PARANOID = 1, /* kernel.perf_event_paranoid is above 2; `detail` is its value */
+    REFUSAL_FILTER = 2,   /* a seccomp filter or security module forbids perf_event_open */
+    REFUSAL_KERNEL = 3,   /* perf_event_open fails otherwise; `detail` is errno */
+    REFUSAL_MEMORY = 4,   /* no buffer could be locked: ulimit -l, kernel.perf_event_mlock_kb */
+    /* These two are of SAMPLING_TIMER only. */
+    REFUSAL_SIGNAL = 5, /* the program has its own use for SIGURG */
+    REFUSAL_TIMER = 6,  /* timer_create is forbidden or fails */
+    /* No mode works. */
+    REFUSAL_READING = 7,   /* process_vm_readv or /proc/PID/task is forbidden or missing */
+    REFUSAL_PROCESSOR = 8, /* it is not x86-64 */
+};
+
+/* How the host is sampled. A process has one, with id 1, if samples were asked for. */
+struct sampling_record {
+    uint32_t id;
+    uint32_t mode, rate; /* samples a second for each thread */
+    uint64_t start_ns;   /* time before this has no samples; 0 if refused */
+    uint32_t refusal, detail;
+};
+
+/* A thread that was started within a traced call, or by such a thread, is that library's. */
+enum thread_owner { OWNER_PROGRAM = 0, OWNER_DRIVER = 1, OWNER_MPI = 2 };
+
+/* A later record with the same id replaces this one. */
 struct thread_record {
     uint32_t id, tid;
     uint32_t is_main;
     struct string name;
+    uint32_t owner; /* known only while the host is sampled */
 };
 
 struct function_record {
@@ -128,11 +158,13 @@ enum { FRAME_UNKNOWN = 0, FRAME_SCRIPT = TRACE_MAX_ID + 1 };
 
 /* Frames are (module, value) pairs, innermost first, without clprof's and the ICD loader's own.
  * The value is a return address less the module's load bias; for FRAME_UNKNOWN the address itself;
- * for FRAME_SCRIPT the id of a script frame. */
+ * for FRAME_SCRIPT the id of a script frame. In a host sample's innermost frame, the address of the
+ * instruction plus 1 stands in for a return address. */
 struct stack_record {
     uint32_t id;
     uint32_t cut; /* outer frames are missing */
     struct list frames;
+    uint32_t callers; /* a stack with a lower id, whose frames follow these; or 0 */
 };
 
 struct device_record {
@@ -295,6 +327,23 @@ struct region_span_record {
     uint64_t begin_ns, duration_ns;
 };
 
+enum host_state {
+    HOST_RUNNING = 0,
+    HOST_KERNEL = 1,    /* running in a system call or page fault */
+    HOST_PREEMPTED = 2, /* ready to run, but waiting for a core */
+    HOST_BLOCKED = 3,
+};
+
+/* What a thread was found doing at `time_ns`. It stands for the `duration_ns` before that moment.
+ * A thread's samples do not overlap, and leave no gap but for pauses and lost samples. */
+struct host_sample_record {
+    uint32_t thread;
+    uint64_t time_ns, duration_ns;
+    uint32_t state;
+    uint32_t stack;   /* 0: not known. Not taken within a call, nor of a library's own thread. */
+    uint32_t in_call; /* it was within a traced call, with a record or not, or in the tracer */
+};
+
 /* All totals cover what happened since the previous one with the same key: readers add them. */
 struct region_total_record {
     uint32_t region, thread;
@@ -370,6 +419,7 @@ struct checkpoint_record {
     uint64_t overhead_ns;        /* estimated time of the tracer on the program's threads */
     uint64_t peak_bytes;
     uint64_t lost_records;
+    uint64_t lost_samples; /* host samples that are missing, or whose stack is */
 };
 
 /* X(KIND, number, member). Numbers below RECORD_FIRST_EVENT are definitions. */
@@ -391,6 +441,7 @@ struct checkpoint_record {
     X(REGION, 15, region)                                                                          \
     X(COMMUNICATOR, 16, communicator)                                                              \
     X(SITE, 17, site)                                                                              \
+    X(SAMPLING, 18, sampling)                                                                      \
     X(CALL, 64, call)                                                                              \
     X(MEMORY, 65, memory)                                                                          \
     X(REGION_SPAN, 66, region_span)                                                                \
@@ -401,7 +452,8 @@ struct checkpoint_record {
     X(PENDING, 71, pending)                                                                        \
     X(BLOCKED, 72, blocked)                                                                        \
     X(CHECKPOINT, 73, checkpoint)                                                                  \
-    X(ODDS, 74, odds)
+    X(ODDS, 74, odds)                                                                              \
+    X(HOST_SAMPLE, 75, host_sample)
 
 enum record_kind {
     RECORD_FIRST_EVENT = 64,

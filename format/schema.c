@@ -15,13 +15,15 @@ FIELDS(process, F(process.nonce), F(process.pid), F(process.parent_pid), F(proce
        F(process.tracer_version), F(process.stack_depth), F(process.host_only),
        F(process.overhead_permille), F(process.cpu_count), F(process.window));
 FIELDS(rank, F(rank.rank), F(rank.size), F(rank.library));
-FIELDS(thread, F(thread.id), F(thread.tid), F(thread.is_main), F(thread.name));
+FIELDS(thread, F(thread.id), F(thread.tid), F(thread.is_main), F(thread.name), F(thread.owner));
+FIELDS(sampling, F(sampling.id), F(sampling.mode), F(sampling.rate), F(sampling.start_ns),
+       F(sampling.refusal), F(sampling.detail));
 FIELDS(function, F(function.id), F(function.name));
 FIELDS(module, F(module.id), F(module.path), F(module.build_id), F(module.load_bias),
        F(module.file_size), F(module.file_mtime_ns));
 FIELDS(script_frame, F(script_frame.id), F(script_frame.function), F(script_frame.file),
        F(script_frame.line), F(script_frame.in_library));
-FIELDS(stack, F(stack.id), F(stack.cut), F(stack.frames));
+FIELDS(stack, F(stack.id), F(stack.cut), F(stack.frames), F(stack.callers));
 FIELDS(device, F(device.id), F(device.type), F(device.ordinal), F(device.name), F(device.vendor),
        F(device.driver), F(device.version), F(device.platform), F(device.compute_units),
        F(device.resolution_ns));
@@ -48,6 +50,8 @@ FIELDS(memory, F(memory.buffer), TIME(memory.time_ns), F(memory.allocated),
        F(memory.live_bytes));
 FIELDS(region_span, F(region_span.region), F(region_span.thread), TIME(region_span.begin_ns),
        F(region_span.duration_ns));
+FIELDS(host_sample, F(host_sample.thread), TIME(host_sample.time_ns), F(host_sample.duration_ns),
+       F(host_sample.state), F(host_sample.stack), F(host_sample.in_call));
 FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_total.count),
        F(region_total.recursions), F(region_total.total_ns), F(region_total.self_ns),
        F(region_total.min_ns), F(region_total.max_ns), F(region_total.operations),
@@ -67,7 +71,7 @@ FIELDS(blocked, F(blocked.thread), F(blocked.function), F(blocked.stack), F(bloc
 FIELDS(checkpoint, F(checkpoint.time_ns), F(checkpoint.end), F(checkpoint.keeps_rows),
        F(checkpoint.routes), F(checkpoint.user_ns), F(checkpoint.system_ns),
        F(checkpoint.collector_ns), F(checkpoint.overhead_ns), F(checkpoint.peak_bytes),
-       F(checkpoint.lost_records));
+       F(checkpoint.lost_records), F(checkpoint.lost_samples));
 
 const struct field *schema_fields(unsigned kind) {
     static const struct field *const kinds[RECORD_COMMAND] = {

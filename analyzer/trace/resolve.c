@@ -118,10 +118,16 @@ static const struct stack *resolve_stack(struct resolver *resolver,
         if (in.bad) break;
         add_frames(resolver, module, value, frames);
     }
+    const struct stack *callers = record->callers && record->callers < record->id
+                                      ? resolver->trace->stacks[record->callers]
+                                      : NULL;
+    for (uint32_t i = callers ? callers->depth : 0; i--;)
+        g_ptr_array_add(frames, (void *)callers->frames[i]);
     const struct frame *outermost_first[TRACE_MAX_FRAMES];
     uint32_t depth = MIN(frames->len, TRACE_MAX_FRAMES);
     for (uint32_t i = 0; i < depth; i++) outermost_first[i] = frames->pdata[depth - 1 - i];
-    bool cut = record->cut || in.bad || in.at < in.end || depth < frames->len;
+    bool cut =
+        record->cut || (callers && callers->cut) || in.bad || in.at < in.end || depth < frames->len;
     return stack_without(intern_stack(outermost_first, depth, cut),
                          resolver->trace->options->hidden);
 }

@@ -25,8 +25,9 @@ void thread_define(struct thread *thread) {
     memcpy(thread->name, name, sizeof name);
     if (!thread->id && !(thread->id = definitions_new_id(RECORD_THREAD))) return;
     pid_t tid = gettid();
-    definitions_add(&(struct record){
-        .kind = RECORD_THREAD, .thread = {thread->id, tid, tid == getpid(), string_of(name)}});
+    definitions_add(
+        &(struct record){.kind = RECORD_THREAD,
+                         .thread = {thread->id, tid, tid == getpid(), .name = string_of(name)}});
 }
 
 /* What the thread left in its ring carries its id, so the state can be reused at once. */
