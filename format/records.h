@@ -172,6 +172,7 @@ struct program_record {
     uint64_t content_hash;
     struct string options;
     uint32_t source; /* a text */
+    uint32_t input;  /* of a linked program: the first that it was linked from */
 };
 
 struct build_log_record {

@@ -28,7 +28,7 @@ FIELDS(device, F(device.id), F(device.type), F(device.ordinal), F(device.name), 
 FIELDS(queue, F(queue.id), F(queue.device), F(queue.out_of_order));
 FIELDS(text, F(text.id), F(text.size), F(text.offset), F(text.piece));
 FIELDS(program, F(program.id), F(program.origin), F(program.content_hash), F(program.options),
-       F(program.source));
+       F(program.source), F(program.input));
 FIELDS(build_log, F(build_log.id), F(build_log.program), F(build_log.device), F(build_log.log));
 FIELDS(kernel, F(kernel.id), F(kernel.program), F(kernel.name), F(kernel.contents));
 FIELDS(buffer, F(buffer.id), F(buffer.kind), F(buffer.function), F(buffer.stack), F(buffer.name));

@@ -102,9 +102,11 @@ static struct strings record(struct run *run, const char *pattern) {
     return traces;
 }
 
-static void report(const struct strings *traces) {
+static void report(const struct options *options, const struct strings *traces) {
     static struct strings command;
     strings_add(&command, tree_path("bin/clprof-report"));
+    strings_add(&command, options->all ? "--all" : "--brief");
+    strings_add(&command, "--");
     for (size_t i = 0; i < traces->count; i++) strings_add(&command, traces->items[i]);
     environ = own_environment;
     if (access(command.items[0], X_OK) != 0)
@@ -117,12 +119,14 @@ static void run_once(struct run *run) {
     struct strings traces = record(run, traces_pattern(run->options.settings.output));
     if (!traces.count) return;
     signal(SIGPIPE, SIG_IGN); /* a closed stderr must not replace the program's status */
-    if (!run->options.no_report) report(&traces);
+    if (!run->options.no_report) report(&run->options, &traces);
     if (traces.count == 1)
         say("wrote %s", traces.items[0]);
     else
         say("wrote %zu traces, %s to %s", traces.count, traces.items[0],
             traces.items[traces.count - 1]);
+    if (!run->options.no_report && !run->options.all)
+        say("for all tables and the call tree: clprof-report %s", traces_for_shell(&traces));
     free(traces.items);
 }
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum { MAX_RUNS = 999 };
-enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT };
+enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL };
 
 static const struct {
     const char *option, *variable, *value, *help;
@@ -35,6 +35,7 @@ static void print_help(void) {
                text_of("%s %s", setting_options[i].option, setting_options[i].value),
                setting_options[i].help);
     puts("      --runs N            run N times, into one folder each under -o DIR (runs)\n"
+         "      --all               print the whole report, not its first screen\n"
          "      --no-report         only record\n"
          "  -h, --help              print this help\n"
          "  -V, --version           print the version\n\n"
@@ -69,14 +70,16 @@ static void apply(int option, struct options *options) {
     case 'V': puts("clprof " CLPROF_VERSION); exit(EXIT_SUCCESS);
     case OPTION_RUNS: options->runs = parse_runs(optarg); break;
     case OPTION_NO_REPORT: options->no_report = true; break;
+    case OPTION_ALL: options->all = true; break;
     default: fail(STATUS_USAGE, "try clprof --help");
     }
 }
 
 void options_read(int argc, char **argv, struct options *options) {
-    struct option known[SETTING_OPTIONS + 5] = {
+    struct option known[SETTING_OPTIONS + 6] = {
         [SETTING_OPTIONS] = {"runs", required_argument, NULL, OPTION_RUNS},
         {"no-report", no_argument, NULL, OPTION_NO_REPORT},
+        {"all", no_argument, NULL, OPTION_ALL},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
     };

@@ -6,7 +6,7 @@
 struct options {
     char **command; /* the program and its arguments; part of argv */
     unsigned runs;  /* 0 without --runs */
-    bool no_report;
+    bool no_report, all;
     struct settings settings;
 };
 

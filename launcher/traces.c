@@ -9,6 +9,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -136,4 +137,35 @@ void traces_prepare_runs(const char *folder) {
 
 const char *traces_pattern_of_run(const char *folder, unsigned run) {
     return traces_pattern(text_of("%s/run-%03u/", folder, run));
+}
+
+static const char *for_shell(const char *text) {
+    return escaped(text, GLOB_SPECIALS " \t!\"#$&'();<=>]^`{|}~", '\\');
+}
+
+/* What the names start and end with, around a star. */
+static const char *common_pattern(const struct strings *traces) {
+    const char *first = traces->items[0], *end = first + strlen(first);
+    size_t head = end - first, tail = head, shortest = head;
+    for (size_t i = 1; i < traces->count; i++) {
+        const char *other = traces->items[i];
+        size_t length = strlen(other);
+        shortest = MIN(shortest, length);
+        while (strncmp(first, other, head) != 0) head--;
+        while (tail > length || strcmp(end - tail, other + length - tail) != 0) tail--;
+    }
+    return text_of("%s*%s", for_shell(text_of("%.*s", (int)head, first)),
+                   for_shell(end - MIN(tail, shortest - head)));
+}
+
+const char *traces_for_shell(const struct strings *traces) {
+    glob_t found = {0};
+    const char *words = common_pattern(traces);
+    if (traces->count == 1 || glob(words, 0, NULL, &found) || found.gl_pathc != traces->count) {
+        words = for_shell(traces->items[0]);
+        for (size_t i = 1; i < traces->count; i++)
+            words = text_of("%s %s", words, for_shell(traces->items[i]));
+    }
+    globfree(&found);
+    return text_of("%s%s", *words == '-' ? "-- " : "", words);
 }

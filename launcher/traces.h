@@ -13,6 +13,9 @@ void traces_check_folder(const char *pattern);
 /* The files of the run with this id; relative to the current folder if they are below it. */
 struct strings traces_find(const char *pattern, const char *run_id);
 
+/* Words that a shell turns into these files and no others. */
+const char *traces_for_shell(const struct strings *traces);
+
 /* Makes the folder for --runs, and renames earlier runs in it to NAME.old. */
 void traces_prepare_runs(const char *folder);
 

@@ -55,8 +55,9 @@ void baseline_print(const struct run_set *set, FILE *out) {
     fprintf(out, "{\n \"schema\": %d,\n \"runs\": [", JSON_SCHEMA);
     for (size_t i = 0; i < set->run_count; i++) {
         const struct run_facts *run = &set->runs[i];
-        write_line(json_pack("{ss si si}", "devices", run->devices, "missing_ranks",
-                             run->missing_ranks, "trace_format", run->trace_format),
+        write_line(json_pack("{ss si si ss*}", "devices", run->devices, "missing_ranks",
+                             run->missing_ranks, "trace_format", run->trace_format, "corrected",
+                             *run->corrected ? run->corrected : NULL),
                    i, "  ", out);
     }
     fputs("\n ],\n \"kernel_series\": [", out);
@@ -150,6 +151,7 @@ static bool read_run(struct run_set *set, const json_t *row, size_t index, GErro
     struct run_facts *run = &set->runs[index];
     run->missing_ranks = (int)fmin(number_at(row, "missing_ranks"), G_MAXINT);
     run->trace_format = (int)fmin(number_at(row, "trace_format"), G_MAXINT);
+    run->corrected = g_strdup(text_at(row, "corrected"));
     return read_text(row, "devices", &run->devices, error);
 }
 

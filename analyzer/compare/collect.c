@@ -197,6 +197,26 @@ static char *devices_of(const json_t *profile) {
     return g_strjoinv(", ", (char **)names->pdata);
 }
 
+/* Format 1 counted bytes that did not move, gave no direction to copies between pointers, and did
+ * not know every allocator. */
+static char *corrected_series(const json_t *profile) {
+    static const char *const corrections[][2] = {
+        {"clEnqueue*Map*", " map unmap "},
+        {"clEnqueue*Migrate*", " migrate "},
+        {"clEnqueue*Memcpy*", " write read copy "},
+        {"clEnqueueSVM*ARM", " fill "},
+        {"clCreateBufferWithPropertiesINTEL", " memory "},
+        {"clSVMAlloc?*", " memory "},
+    };
+    GString *names = g_string_new("");
+    FOR_EACH_JSON (call, json_object_get(profile, "calls"))
+        for (size_t i = 0; i < G_N_ELEMENTS(corrections); i++)
+            if (g_pattern_match_simple(corrections[i][0], text_at(call, "name")) &&
+                !strstr(names->str, corrections[i][1]))
+                g_string_append(names, corrections[i][1]);
+    return g_string_free(names, FALSE);
+}
+
 struct collector *collect_begin(size_t run_count) {
     struct collector *collector = g_new0(struct collector, 1);
     collector->set = run_set_new(run_count);
@@ -228,6 +248,7 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
 
     collector->set->runs[collector->run++] = (struct run_facts){
         .devices = devices_of(profile),
+        .corrected = corrected_series(profile),
         .missing_ranks = (int)fmin(number_at(profile, "missing_ranks"), G_MAXINT),
         .trace_format = (int)fmin(
             number_at(json_array_get(json_object_get(profile, "processes"), 0), "trace_format"),

@@ -237,6 +237,17 @@ static void blame_series(struct task *task, const GPtrArray *matches, struct com
     blame_settle(&blame, row);
 }
 
+static void doubt_bytes(struct task *task, struct comparison_row *row) {
+    g_autofree char *word = g_strdup_printf(" %s ", row->name);
+    bool affected[SIDES];
+    for (enum side side = BASE; side < SIDES; side++)
+        affected[side] = strstr(task->sides[side]->runs[0].corrected, word);
+    row->incomparable = growth_of(&row->evidence) != 0 && differs_in_meaning(task, affected, 2);
+    if (row->incomparable)
+        doubt(task, row,
+              "One side is from a clprof that counted these bytes differently. Record it again.");
+}
+
 static void compare_series(struct task *task) {
     g_autoptr(GPtrArray) matches =
         match_series(task->sides[BASE]->series, task->sides[NEW]->series);
@@ -246,7 +257,10 @@ static void compare_series(struct task *task) {
             .name = series->name, .label = series->name, .metric = series->metric};
         if (*series->caller || !wanted(task, &like, matches->pdata[i])) continue;
         like.evidence = weigh_series(task, matches->pdata[i]);
-        if (!metric_is_time(like.metric)) blame_series(task, matches, &like);
+        if (!metric_is_time(like.metric)) {
+            blame_series(task, matches, &like);
+            doubt_bytes(task, &like);
+        }
         comparison_row_add(task->result->rows, &like);
     }
 }

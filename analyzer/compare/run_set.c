@@ -85,7 +85,10 @@ struct series *run_set_add_series(struct run_set *set, enum metric metric) {
 
 void run_set_free(struct run_set *set) {
     if (!set) return;
-    for (size_t run = 0; run < set->run_count; run++) g_free(set->runs[run].devices);
+    for (size_t run = 0; run < set->run_count; run++) {
+        g_free(set->runs[run].devices);
+        g_free(set->runs[run].corrected);
+    }
     g_free(set->runs);
     g_ptr_array_unref(set->kernels);
     g_ptr_array_unref(set->series);

@@ -12,7 +12,8 @@ enum { MAX_RUNS = 1000 };
 /* Every `double *` below has one value per run, and belongs to its struct, as do the strings. */
 
 struct run_facts {
-    char *devices; /* names and drivers */
+    char *devices;   /* names and drivers */
+    char *corrected; /* the series that format 1 would count wrongly, each with spaces around it */
     int missing_ranks;
     int trace_format; /* as in struct identity */
 };

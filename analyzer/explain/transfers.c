@@ -10,7 +10,8 @@ static void follow_transfer(const struct event *event, struct sweep_site *found,
         found->figures.chained_ns += cost_ns;
     }
     device->last_trip = NULL;
-    if ((site->op == OP_READ || site->op == OP_MAP) && device->has_computed) {
+    if ((site->op == OP_READ || site->op == OP_MAP) && event->record.command.bytes &&
+        device->has_computed) {
         if (!device->download) {
             device->download = site;
             device->download_ns = 0;

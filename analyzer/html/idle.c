@@ -59,7 +59,7 @@ const char *gap_reason_text(const struct profile *profile, const struct gap_reas
         [CAUSE_LAUNCH] = "launching it",
         [CAUSE_OWN] = "in its own code",
     };
-    const char *label = site_label(profile, reason->site);
+    const char *label = site_title(profile, reason->site);
     switch (reason->kind) {
     case GAP_STALL: return intern_printf("preparing a first launch of %s", label);
     case GAP_UNKNOWN: return intern_printf("before %s: commands without times may have run", label);

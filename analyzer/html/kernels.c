@@ -172,10 +172,10 @@ static const char *facts_text(const struct profile *profile, const struct row *r
 static void set_kernel(struct page *page, json_t *object, const struct row *row) {
     const struct profile *profile = page->report->profile;
     const struct kernel *kernel = row->site->kernel;
-    set_number(object, "label", page_name(page, kernel_label(profile, kernel)));
+    set_number(object, "label", page_name(page, site_title(profile, row->site)));
     set_number(object, "facts", page_name(page, facts_text(profile, row)));
     set_number(object, "position", page_name(page, kernel_position(kernel)));
-    set_number(object, "options", page_name(page, kernel->program ? kernel->program->options : ""));
+    set_number(object, "options", page_name(page, options_text(kernel->program)));
     set_number(object, "timed", row->figures.time.count);
     set_number(object, "min_ns", row->figures.time.min_ns);
     set_number(object, "max_ns", row->figures.time.max_ns);

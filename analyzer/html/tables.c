@@ -19,6 +19,9 @@ static json_t *cell_json(struct page *page, const struct column *column, const s
         json_object_set_new(object, "value", json_real(cell_number(column, cell)));
     if (cell->kernel && page_kernel(page, cell->kernel) >= 0)
         set_number(object, "kernel", page_kernel(page, cell->kernel));
+    json_int_t line = page_line(page, cell->frame);
+    if (line >= 0) set_number(object, "line", line);
+    if (cell->is_list) set_number(object, "brief", page_name(page, cell->brief));
     if (cell->strong) json_object_set_new(object, "strong", json_true());
     return object;
 }

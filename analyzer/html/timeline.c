@@ -1,4 +1,5 @@
 /* The page's timeline and heat map, read from the traces. */
+#include "analyzer/explain/explain.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/idle.h"
 #include "analyzer/html/tracks.h"
@@ -34,6 +35,7 @@ struct reader {
 };
 
 static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
+    if (kind == TRACK_ITERATIONS) return "iterations";
     if (kind == TRACK_UNRECORDED) return "no timeline";
     if (kind == TRACK_IDLE)
         return intern_printf("idle: %s",
@@ -131,6 +133,24 @@ static void change_state(struct reader *reader, struct timeline_record next) {
     add_event(reader, find_track(reader, TRACK_UNRECORDED, 0), reason, &times);
 }
 
+static void add_iterations(struct reader *reader) {
+    const struct profile *profile = reader->axis->profile;
+    const struct phases *phases = &explanation_of(profile)->phases;
+    if (profile->whole || phases->nonce != reader->trace->identity.nonce) return;
+    for (uint64_t i = 0; i < phases->start_count; i++) {
+        uint64_t first = i * phases->stride + 1,
+                 last = MIN(first + phases->stride - 1, phases->iterations);
+        struct stamps times =
+            host_times(reader, phases->starts_ns[i],
+                       i + 1 < phases->start_count ? phases->starts_ns[i + 1]
+                                                   : phases->starts_ns[0] + phases->steady_ns);
+        add_event(reader, find_track(reader, TRACK_ITERATIONS, 0),
+                  first < last ? intern_printf("iterations %s to %s", COUNT(first), COUNT(last))
+                               : intern_printf("iteration %s", COUNT(first)),
+                  &times);
+    }
+}
+
 static int by_lateness(const void *left, const void *right) {
     const struct rank_summary *a = left, *b = right;
     return COMPARE(b->last_count, a->last_count) ?: COMPARE(a->rank, b->rank);
@@ -171,6 +191,7 @@ static bool read_process(const struct axis *axis, void *data) {
     change_state(reader, (struct timeline_record){process->identity.start_ns + process->wall_ns,
                                                   TIMELINE_ON});
     if (reader->is_shown) gaps_each(axis, read_gap, reader);
+    if (reader->is_shown) add_iterations(reader);
     reader->process++;
     return true;
 }

@@ -35,15 +35,18 @@ static enum site_kind kind_of(const struct site *site, bool on_device) {
     return site->op == OP_BUILD ? SITE_BUILD : SITE_CALL;
 }
 
+static json_int_t line_of(struct page *page, const struct site *site) {
+    return page_line(page, place_of_line(page->report->profile, site->stack, NULL).frame);
+}
+
 static json_t *site_json(struct page *page, const struct site *site, bool on_device) {
-    const char *label = site_label(page->report->profile, site);
+    const char *label = site_title(page->report->profile, site);
     const char *detail = site->buffer ? buffer_text(site->buffer) : size_text(site);
     return json_pack("[iIIIII]", kind_of(site, on_device),
                      page_name(page, on_device ? label : site->function),
                      page_name(page, site->kernel && !on_device ? label : detail),
                      page_name(page, caller_text(page->report->profile, site->stack)),
-                     page_kernel(page, site),
-                     page_line(page, place_of_line(page->report->profile, site->stack, NULL).frame));
+                     page_kernel(page, site), line_of(page, site));
 }
 
 static json_t *plain_json(struct page *page, enum site_kind kind, const char *name) {
@@ -55,12 +58,13 @@ static json_t *gap_json(struct page *page, const struct gap_reason *reason) {
         [GAP_IDLE] = "idle", [GAP_STALL] = "driver stall", [GAP_UNKNOWN] = "not known"};
     return json_pack("[iIIIiI]", SITE_GAP + reason->kind, page_name(page, names[reason->kind]),
                      page_name(page, gap_reason_text(page->report->profile, reason)),
-                     page_name(page, stack_text(reason->site->stack)), -1,
-                     page_line(page, stack_user_frame(reason->site->stack)));
+                     page_name(page, caller_text(page->report->profile, reason->site->stack)), -1,
+                     line_of(page, reason->site));
 }
 
 static json_t *what_json(struct page *page, enum track_kind kind, const void *what) {
     if (kind == TRACK_UNRECORDED) return plain_json(page, SITE_UNRECORDED, what);
+    if (kind == TRACK_ITERATIONS) return plain_json(page, SITE_REGION, what);
     if (kind == TRACK_IDLE) return gap_json(page, what);
     if (kind < TRACK_CALLS)
         return plain_json(page, SITE_REGION, ((const struct region *)what)->name);

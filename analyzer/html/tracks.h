@@ -8,6 +8,7 @@ enum { MAX_REGION_DEPTH = 8 };
 
 /* In the order in which the page shows those of one thread. Regions have one for each depth. */
 enum track_kind {
+    TRACK_ITERATIONS,
     TRACK_REGIONS,
     TRACK_CALLS = TRACK_REGIONS + MAX_REGION_DEPTH,
     TRACK_POLLS,
@@ -22,7 +23,7 @@ struct track {
     enum track_kind kind;
     uint32_t id, device; /* the latter of a queue or of idle time; else 0 */
     const char *label;
-    GArray *spans; /* of regions, gap_reasons, texts on why there is no timeline, or else sites */
+    GArray *spans; /* of regions, gap_reasons, sites, or else texts */
 };
 
 /* Sorts the struct tracks, whose spans `spans` holds, and adds them to the page. */

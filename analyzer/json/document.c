@@ -83,6 +83,9 @@ static void put_kernels(struct sink *sink, const struct profile *profile, enum s
         set_text(object, "label", kernel_label(profile, kernel));
         set_text(object, "device", device_label(profile, row->site->device));
         set_text(object, "options", kernel->program ? kernel->program->options : "");
+        if (kernel->program && kernel->program->compile_options)
+            set_text(object, "compile_options", kernel->program->compile_options);
+        if (kernel->contents) set_text(object, "contents", kernel->contents);
         set_total(object, &row->figures);
         set_spread(object, &row->figures);
         set_number(object, "queue_delay_ns", figures_queue_delay_ns(&row->figures));

@@ -44,12 +44,13 @@ int device_compare(const struct device *a, const struct device *b) {
 
 int program_compare(const struct program *a, const struct program *b) {
     COMPARE_TRIVIAL(a, b);
-    return BY_TEXT(options) ?: BY_NUMBER(content_hash) ?: BY_NUMBER(origin) ?: BY_TEXT(source);
+    return BY_TEXT(options) ?: BY_NUMBER(content_hash) ?: BY_NUMBER(origin) ?: BY_TEXT(source)
+        ?: BY_TEXT(compile_options);
 }
 
 int kernel_compare(const struct kernel *a, const struct kernel *b) {
     COMPARE_TRIVIAL(a, b);
-    return BY_TEXT(name) ?: BY_ENTITY(program, program);
+    return BY_TEXT(name) ?: BY_ENTITY(program, program) ?: BY_TEXT(contents);
 }
 
 int buffer_compare(const struct buffer *a, const struct buffer *b) {

@@ -44,12 +44,14 @@ struct program {
     const char *options;
     const char *source; /* NULL when it was not stored */
     uint64_t content_hash;
-    uint64_t origin; /* enum program_origin */
+    uint64_t origin;             /* enum program_origin */
+    const char *compile_options; /* of a linked program's first input; or NULL */
 };
 
 struct kernel {
     const char *name;
     const struct program *program; /* or NULL */
+    const char *contents;          /* of a command buffer, as in "advect x3, diffuse"; or NULL */
 };
 
 struct buffer {

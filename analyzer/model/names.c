@@ -57,6 +57,12 @@ const char *buffer_text(const struct buffer *buffer) {
     return *buffer->name ? buffer->name : allocation_text(buffer->stack);
 }
 
+const char *options_text(const struct program *program) {
+    if (!program) return intern_text("");
+    g_autofree char *text = g_strjoin(" ", program->compile_options ?: "", program->options, NULL);
+    return intern_text(g_strstrip(g_strdelimit(text, "\t\r\n", ' ')));
+}
+
 const char *extent_text(const uint64_t extent[3], unsigned dimensions) {
     g_autoptr(GString) text = g_string_new("");
     for (unsigned i = 0; i < dimensions; i++)

@@ -13,6 +13,7 @@ const char *stack_named_caller(const struct stack *stack); /* or NULL */
 /* The user's line with its caller, since most programs allocate in one helper function. */
 const char *allocation_text(const struct stack *stack);    /* heat.c:97 > new_vector:80 */
 const char *buffer_text(const struct buffer *buffer);      /* its name, or where it was allocated */
+const char *options_text(const struct program *program);   /* as compiled and linked, or "" */
 const char *size_text(const struct site *site);            /* 320x240 / 16x16, 64 / auto, or "" */
 const char *region_text(const struct region *region);      /* ocean/halo, or "" */
 const char *process_text(const struct identity *identity); /* rank 3, or process 4711 */

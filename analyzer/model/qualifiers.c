@@ -44,6 +44,7 @@ GPtrArray *kernel_qualifiers(const struct site *const *sites, size_t count) {
     static void (*const kinds[])(GPtrArray *, const struct site *) = {add_entry, add_callers,
                                                                       add_line, add_size};
     GPtrArray *qualifiers = g_ptr_array_new();
+    if (sites[0]->kernel->contents) g_ptr_array_add(qualifiers, (void *)sites[0]->kernel->contents);
     add_options(qualifiers, sites[0]->kernel);
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++)
         for (size_t i = 0; i < count; i++) kinds[kind](qualifiers, sites[i]);

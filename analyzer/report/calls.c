@@ -1,5 +1,6 @@
 /* The tables of host calls and of builds. */
 #include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/report/rows.h"
 
@@ -78,12 +79,11 @@ struct table *builds_table(const struct report *report) {
         const struct row *build = builds->pdata[i];
         const struct program *program = build->site->program;
         const GPtrArray *rows = g_hash_table_lookup(kernels, program);
-        g_autofree char *options = g_strdup(program ? program->options : "");
-        g_strstrip(g_strdelimit(options, "\t\r\n", ' '));
         ROW(table, rows ? labels_cell(report->profile, rows) : TEXT("(nothing launched)"),
             NUMBER(build->figures.calls), NONZERO(build->figures.errors),
             NUMBER(build->figures.host_ns),
-            place_cell(place_of_line(report->profile, group_stack(build), NULL)), TEXT(options));
+            place_cell(place_of_line(report->profile, group_stack(build), NULL)),
+            TEXT(options_text(program)));
     }
     return table;
 }

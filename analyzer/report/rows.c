@@ -29,7 +29,7 @@ struct cell labels_cell(const struct profile *profile, const GPtrArray *rows) {
         g_string_append_printf(text, ", %s",
                                site_title(profile, ((const struct row *)names->pdata[i])->site));
     if (names->len > MAX_LABELS) g_string_append_printf(text, ", +%u", names->len - MAX_LABELS);
-    return (struct cell){CELL_TEXT, .text = intern_text(text->str),
+    return (struct cell){CELL_TEXT, .text = intern_text(text->str), .is_list = true,
                          .brief =
                              intern_printf("%s, +%u", cell.brief ?: cell.text, names->len - 1)};
 }

@@ -3,6 +3,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/base/terminal.h"
 #include "analyzer/base/text.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/output.h"
@@ -65,8 +66,8 @@ static void print_logs(const struct report *report, const struct program *progra
 
 static void print_program(const struct report *report, const struct program *program,
                           const GArray *logs) {
-    if (program->options[0])
-        terminal_line(TERMINAL, STYLE_PLAIN, "Build options: %s", program->options);
+    if (*options_text(program))
+        terminal_line(TERMINAL, STYLE_PLAIN, "Build options: %s", options_text(program));
     if (program->source) {
         terminal_heading(TERMINAL, "SOURCE");
         print_text(report->out, program->source, true);

@@ -60,6 +60,7 @@ struct cell {
     const char *brief;         /* interned: for a terminal that has no room for `text`; or NULL */
     const struct frame *frame; /* that the cell names, for a link; or NULL */
     const struct site *kernel; /* that the cell names, for a link; or NULL */
+    bool is_list;              /* of names, and `brief` is its start: "advect, +3" */
     bool strong;
 };
 

@@ -150,11 +150,11 @@ static void resolve_programs(struct resolver *resolver) {
     }
     for (uint32_t id = 0; id < count_of(resolver, RECORD_PROGRAM); id++) {
         const struct program_record *record = &find_or_blank(resolver, RECORD_PROGRAM, id)->program;
-        const struct program *program = NULL;
+        const struct program *program = NULL, *input = at_id(resolver->programs, record->input);
         if (record->id)
             program = INTERN(struct program, intern_string(record->options),
                              at_id(resolver->texts, record->source), record->content_hash,
-                             record->origin);
+                             record->origin, input && *input->options ? input->options : NULL);
         g_ptr_array_add(resolver->programs, (void *)program);
     }
     for (uint32_t id = 0; id < count_of(resolver, RECORD_KERNEL); id++) {
@@ -162,7 +162,8 @@ static void resolve_programs(struct resolver *resolver) {
         const struct kernel *kernel = NULL;
         if (record->id)
             kernel = INTERN(struct kernel, name_or_unknown(record->name),
-                            at_id(resolver->programs, record->program));
+                            at_id(resolver->programs, record->program),
+                            record->contents.size ? intern_string(record->contents) : NULL);
         g_ptr_array_add(resolver->kernels, (void *)kernel);
     }
 }
@@ -255,8 +256,8 @@ static struct trace_site resolve_site(struct resolver *resolver, const struct si
     }
     /* A native kernel or a command buffer has no name but its function's. */
     if (site.op == OP_KERNEL)
-        site.kernel =
-            at_id(resolver->kernels, record->kernel) ?: INTERN(struct kernel, site.function, NULL);
+        site.kernel = at_id(resolver->kernels, record->kernel)
+                          ?: INTERN(struct kernel, .name = site.function);
     result.site = intern(&site, sizeof site);
     result.selected = site_selected(result.site, &trace->options->filters);
     return result;

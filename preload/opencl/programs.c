@@ -117,6 +117,7 @@ struct link program_link_begin(cl_uint count, const cl_program *inputs) {
     for (cl_uint i = 0; inputs && i < count; i++) {
         const struct program *input = handles_find(HANDLE_PROGRAM, inputs[i]);
         content.content_hash = hash_word(content.content_hash, input ? input->id : 0);
+        if (input && !content.input) content.input = input->id;
         if (input && !content.source) content.source = input->content.source;
     }
     return (struct link){content, unknown_releases};

@@ -130,3 +130,10 @@ def test_each_change_of_the_walkthrough_ends_its_advice(trace, tmp_path):
             source.write_text(source.read_text().replace(before, after))
     assert found == [{"compiling", "small-transfers"}, {"small-transfers"}, set()]
     assert len(outputs) == 1
+
+
+def test_a_linked_program_shows_the_options_that_it_was_compiled_with(trace):
+    run = trace("objects.c", "program_origins")
+    assert re.search(r"linked .* -DPART", run.text("--table", "builds"))
+    linked, = (row for row in run.report()["kernels"] if row["name"] == "linked")
+    assert (linked["options"], linked["compile_options"]) == ("", "-DPART")

@@ -290,3 +290,15 @@ def test_each_barrier_has_one_last_rank(browser, tmp_path):
     browser.open(make_page(make_job(tmp_path / "job", 4, 60, 8)))
     assert sum(map(int, column(browser, "#ranks", "came last"))) == 60
     assert sum(map(int, column(browser, "#barriers", "calls"))) == 60
+
+
+def test_iterations_are_marked_and_a_tables_line_opens_its_source(browser, trace):
+    run = trace("steps.c", "one_helper", SIM_KERNEL_NS="200000")
+    page = make_page(run.traces[0])
+    data = page_data(page)
+    track = data["timeline"]["tracks"][0]
+    assert [data["names"][data["timeline"]["sites"][int(span.split(",")[2])][1]]
+            for span in track["spans"].split()] == [f"iteration {i + 1}" for i in range(20)]
+    browser.open(page)
+    browser.click("#idle a")
+    assert "slow-caller" in " ".join(browser.texts(".named td"))

@@ -1,5 +1,6 @@
 """The clprof command."""
 
+import json
 import os
 import pty
 import re
@@ -28,8 +29,27 @@ def launches_in(path):
 def test_the_report_goes_to_stderr(tmp_path):
     run = launch(tmp_path, build("ticks.c"))
     assert run.stdout == "result 0\n"
-    assert run.stderr == harness.clprof_report("trace.bin",
+    assert run.stderr == harness.clprof_report("--brief", "trace.bin", cwd=tmp_path).stdout + (
+        "clprof: wrote trace.bin\n"
+        "clprof: for all tables and the call tree: clprof-report trace.bin\n")
+
+
+def test_all_prints_the_whole_report(tmp_path):
+    run = launch(tmp_path, "--all", build("ticks.c"))
+    assert run.stderr == harness.clprof_report("--all", "trace.bin",
                                                cwd=tmp_path).stdout + "clprof: wrote trace.bin\n"
+
+
+@pytest.mark.parametrize("output, other", [("a $b's*.bin", None), ("-t.bin", None),
+                                           ("trace.bin", "trace.other.bin")])
+def test_the_suggested_command_names_this_runs_traces(tmp_path, output, other):
+    ticks = build("ticks.c")
+    if other:
+        launch(tmp_path, "-o", other, ticks, 500)
+    run = launch(tmp_path, f"--output={output}", "sh", "-c", f"{ticks} 11; {ticks} 12")
+    words = run.stderr.rpartition("clprof-report ")[2]
+    shown = harness.execute(["sh", "-c", f"{harness.REPORT} --format json {words}"], tmp_path)
+    assert total(json.loads(shown.stdout)["kernels"], name="tick") == 23
 
 
 def test_arguments_and_stdin_reach_the_program(tmp_path):
@@ -45,7 +65,7 @@ def test_only_this_runs_traces_are_reported(tmp_path):
     launch(tmp_path, "sh", "-c", f"{ticks} 600; {ticks} 700; {ticks} 800")
     run = launch(tmp_path, "sh", "-c", f"mkdir sub; {ticks} 11; cd sub; {ticks} 12")
     ours = [path.name for path in run.traces if launches_in(path) in (11, 12)]
-    assert run.stderr.startswith(harness.clprof_report(*ours, cwd=tmp_path).stdout)
+    assert run.stderr.startswith(harness.clprof_report("--brief", *ours, cwd=tmp_path).stdout)
     assert "wrote 2 traces" in run.stderr
 
 
