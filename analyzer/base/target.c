@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 static const char *_Atomic live_scratch_path;
+static FILE *live_stdout;
 
 /* The file at the end of the path's links, which need not exist. NULL for a descriptor's name, such
  * as /dev/stdout. The links must not form a loop. */
@@ -62,6 +63,11 @@ static ssize_t write_file(void *data, const char *bytes, size_t size) {
 void target_open(struct target *target, const char *path) {
     FILE *out = fopencookie(target, "w", (cookie_io_functions_t){.write = write_file});
     *target = (struct target){.out = out, .path = path};
+    live_stdout = path ? NULL : out;
+}
+
+int target_descriptor(FILE *out) {
+    return fileno(out == live_stdout ? stdout : out);
 }
 
 /* Returns an errno value. The space is claimed first, where the file system can do that. */
@@ -90,6 +96,7 @@ static int put_in_place(const char *scratch, const char *path) {
 
 bool target_close(struct target *target, bool whole, GError **error) {
     fclose(target->out);
+    live_stdout = NULL;
     if (whole) target_start(target);
     if (target->file && (target->path ? fclose : fflush)(target->file) != 0 && !target->fault)
         target->fault = errno;

@@ -17,6 +17,9 @@ struct target {
 
 void target_open(struct target *target, const char *path);
 
+/* Like fileno(), but standard output's for the `out` that leads there. */
+int target_descriptor(FILE *out);
+
 /* Opens `file`, as the first bytes in `out` would. For a library that needs its descriptor, or the
  * scratch path, which is absolute. */
 bool target_start(struct target *target);

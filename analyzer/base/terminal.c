@@ -1,5 +1,6 @@
 #include "analyzer/base/terminal.h"
 
+#include "analyzer/base/target.h"
 #include "analyzer/base/text.h"
 
 #include <sys/ioctl.h>
@@ -9,7 +10,7 @@ enum { LEAST_COLUMNS = 60, MOST_COLUMNS = 10000 };
 
 struct terminal terminal_of(FILE *out) {
     struct winsize size = {0};
-    bool is_terminal = ioctl(fileno(out), TIOCGWINSZ, &size) == 0;
+    bool is_terminal = ioctl(target_descriptor(out), TIOCGWINSZ, &size) == 0;
     guint64 width = g_ascii_strtoull(g_getenv("COLUMNS") ?: "", NULL, 10) ?: size.ws_col ?: USUAL_COLUMNS;
     bool colour =
         is_terminal && !*(g_getenv("NO_COLOR") ?: "") && g_strcmp0(g_getenv("TERM"), "dumb") != 0;

@@ -29,7 +29,7 @@ enum table_flag {
     X(ranks, 0)                                                                                    \
     X(barriers, 0)                                                                                 \
     X(over_ranks, 0)                                                                               \
-    X(regions, SUMS_THREADS)                                                                       \
+    X(regions, 0)                                                                                  \
     X(region_rates, 0)                                                                             \
     X(devices, NOT_FILTERED | SUMS_PROCESSES)                                                      \
     X(idle, SUMS_PROCESSES)                                                                        \

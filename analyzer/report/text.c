@@ -5,6 +5,7 @@
 enum {
     SCREEN_LINES = 38, /* the launcher adds two */
     SCREEN_WARNINGS = 2,
+    LEAST_ROWS = 3, /* that a table keeps where more of the report follows */
 };
 
 /* To g_free(). */
@@ -27,14 +28,16 @@ static char *after_lines(char *text, unsigned count) {
     return text;
 }
 
-/* Takes a row from the table that has the most of them, unless each is down to one. */
-static bool cut_longest(const GPtrArray *tables, guint count) {
+/* Takes a row from the table that has the most lines, unless each is down to its `least`. */
+static bool cut_longest(const GPtrArray *tables, guint count, guint least) {
     struct table *longest = NULL;
     guint most = 0;
     for (guint i = 0; i < count; i++) {
         struct table *table = tables->pdata[i];
         guint lines = table->depths->len * (table->layout == LAYOUT_LIST ? table->column_count : 1);
-        if (table->layout == LAYOUT_UNTITLED || !table_last_row(table) || lines <= most) continue;
+        if (table->layout == LAYOUT_UNTITLED || table->keeps_rows ||
+            table_last_row(table) < least || lines <= most)
+            continue;
         longest = table;
         most = lines;
     }
@@ -43,13 +46,15 @@ static bool cut_longest(const GPtrArray *tables, guint count) {
 }
 
 static void print_screen(const GPtrArray *tables, guint count, struct terminal terminal,
-                         bool may_cut) {
+                         const struct options *options) {
+    bool may_cut = !options->all && !options->top;
     char *text = drawn(tables, count, terminal);
-    while (may_cut && *after_lines(text, SCREEN_LINES) && cut_longest(tables, count)) {
+    while (may_cut && *after_lines(text, SCREEN_LINES) &&
+           cut_longest(tables, count, options->brief ? 1 : LEAST_ROWS)) {
         free(text);
         text = drawn(tables, count, terminal);
     }
-    if (may_cut) *after_lines(text, SCREEN_LINES) = '\0';
+    if (may_cut && options->brief) *after_lines(text, SCREEN_LINES) = '\0';
     fputs(text, terminal.out);
     free(text);
 }
@@ -77,7 +82,7 @@ static bool write_text(const struct report *report, GError **error) {
     while (!options->table && first < tables->len &&
            ((struct table *)tables->pdata[first])->on_first_screen)
         first++;
-    print_screen(tables, first, terminal, !options->all && !options->top);
+    print_screen(tables, first, terminal, options);
     for (guint i = first; i < tables->len; i++) table_print_text(tables->pdata[i], &terminal);
     return true;
 }

@@ -81,6 +81,7 @@ struct table *unfinished_table(const struct report *report) {
     g_ptr_array_sort(rows, by_age);
     struct table *table = table_new("Unfinished", " when the trace ends",
                                     "in:name|thread:name|state:word|what:name|for:time|at:line");
+    table->keeps_rows = true;
     guint shown = table_limit(table, rows->len, report->options, UNFINISHED_ROWS);
     for (guint i = 0; i < shown; i++) {
         struct stuck *stuck = rows->pdata[i];

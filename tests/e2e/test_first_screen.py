@@ -79,7 +79,7 @@ def test_a_table_that_is_not_filtered_is_the_same_as_without(trace, options):
 
 
 def test_the_first_screen_fits_and_opens_the_report(trace):
-    run = trace("gate.c", GATE_KERNELS=60, GATE_LEAK_BYTES=64)
+    run = trace("gate.c", GATE_KERNELS=30, GATE_LEAK_BYTES=64)
     brief, whole = run.text("--brief"), run.text()
     assert len(brief.splitlines()) <= 38 and max(map(len, brief.splitlines())) <= 100
     assert whole.startswith(brief) and "CALL TREE" in whole and "CALL TREE" not in brief

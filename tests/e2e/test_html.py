@@ -6,7 +6,7 @@ import re
 import pytest
 
 from browser import CTRL, SHIFT
-from harness import clprof_report, line_of, report, total
+from harness import REPORT, clprof_report, execute, line_of, report, total
 from mpi_harness import make_job
 from pages import (SPANS, colour_at, column, lane, long_trace, make_page, page_data, sample_trace,
                    shown_range)
@@ -65,8 +65,11 @@ def test_every_table_has_the_cells_of_the_text_report(browser, tmp_path, source)
     grids = [table["name"] for table in page_data(page)["tables"]
              if table["layout"] == "grid" and table["rows"] and table["name"] != "call_tree"]
     assert len(grids) >= 5
+    browser.evaluate("""[...document.querySelectorAll("td button")].filter(
+        (button) => button.textContent.startsWith("+")).forEach((button) => button.click())""")
     for name in grids:
-        lines = clprof_report("--top", 300, "--table", name, trace).stdout.splitlines()[3:]
+        lines = execute([REPORT, "--top", 300, "--table", name, trace],
+                        env={"COLUMNS": "1000"}).stdout.splitlines()[3:]
         rows = browser.evaluate(f"""[...document.querySelectorAll("#{name} tbody tr")].map(
             (row) => [...row.cells].map((cell) => cell.textContent).join(" "))""")
         assert [row.split() for row in rows] == [line.split() for line in lines[:len(rows)]]
@@ -89,10 +92,10 @@ def test_tables_sort_by_value_in_both_directions(page):
 
 def test_tables_group_lines_and_buffers_as_the_text_report_does(browser, tmp_path):
     browser.open(make_page(sample_trace(tmp_path / "helpers", "helpers")))
-    assert column(browser, "#lines", "line") == ["main (m.c:7)", "main (m.c:8)", "make (m.c:3)"]
-    assert column(browser, "#lines", "through") == ["go", "go", ""]
-    assert column(browser, "#buffers", "count") == ["2"]
-    assert browser.texts("#memory td")[:2] == ["m.c:4 > make:3", "2"]
+    assert column(browser, "#lines", "line") == [
+        "main (m.c:7) > go", "main (m.c:8) > go", "main (m.c:5) > init", "main (m.c:6) > init"]
+    assert column(browser, "#buffers", "count") == ["1", "1"]
+    assert browser.texts("#memory td")[:2] == ["m.c:5", "1"]
 
 
 def test_a_tree_sorts_its_rows_among_their_siblings(page):
@@ -126,8 +129,8 @@ def test_the_timeline_shows_each_event_where_it_was(page):
         "slow", "600 ms, at 100.0 ms", "from a (app.c:20)", "enqueued 100 ns earlier"]
     assert page.hover(lane(page, "regions", 0.4))[0] == "ocean"
     assert page.hover(lane(page, "no timeline", 0.95))[0] == "recording paused"
-    assert colour_at(page, SPANS, 0.4, 2.5 / 5) == [0x5b, 0x9b, 0xea, 255]
-    assert colour_at(page, SPANS, 0.875, 2.5 / 5) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
+    assert colour_at(page, SPANS, 0.4, 3.5 / 6) == [0x5b, 0x9b, 0xea, 255]
+    assert colour_at(page, SPANS, 0.875, 3.5 / 6) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
     point = lane(page, "queue", 0.4)
     page.drag(point, point)
     assert page.texts("dialog h2") == ["slow"]
@@ -239,7 +242,7 @@ def test_a_long_trace_is_summarised_without_loss_and_a_window_of_it_is_exact(bro
     trace = long_trace(tmp_path / "long", 500_000)
     page = make_page(trace)
     spans = [[int(number) for number in span.split(",")]
-             for span in page_data(page)["timeline"]["tracks"][1]["spans"].split()]
+             for span in page_data(page)["timeline"]["tracks"][2]["spans"].split()]
     document = report(trace)
     assert len(spans) <= 120_000
     assert sum(span[4] if span[4:] else 1 for span in spans) == 500_000

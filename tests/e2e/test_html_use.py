@@ -199,6 +199,8 @@ def test_idle_time_and_stalls_say_what_they_are_and_add_up_to_the_report(page, g
 
 def test_the_keyboard_reaches_events_and_boxes(page):
     tab_to(page, "#timeline")
+    assert readout(page, "#timeline")[0] == "iteration 1"
+    page.press("ArrowDown", *["ArrowLeft"] * 3)
     assert readout(page, "#timeline")[0] == "clBuildProgram"
     page.press("ArrowDown", "ArrowRight", "ArrowRight")
     assert readout(page, "#timeline")[0] == "b"

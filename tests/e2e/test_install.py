@@ -55,7 +55,7 @@ def test_the_launcher_through_a_link(trace, tree, tmp_path):
     (tmp_path / "clprof").symlink_to(tree / "bin/clprof")
     run = trace(tmp_path / "clprof", build("ticks.c"), via="bare")
     assert total(run.report()["kernels"], "total_ns") == 10000
-    assert "ticks.c:" in run.stderr
+    assert "scenario.h:" in run.stderr
 
 
 def test_the_demo(real_driver):

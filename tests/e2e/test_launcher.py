@@ -87,7 +87,7 @@ def test_output_paths(tmp_path, output, written):
     run = launch(folder, "-o", output, build("ticks.c"))
     path, = folder.glob(written)
     assert launches_in(path) == 10
-    assert "ticks.c:" in run.stderr
+    assert "scenario.h:" in run.stderr
 
 
 def test_options_set_their_variables(tmp_path):
@@ -163,7 +163,7 @@ def test_a_program_that_cannot_run(tmp_path):
                                             ("kill -TERM $$", -15), ("kill -KILL $$", -9),
                                             ("kill -PIPE $$", -13)])
 def test_it_ends_as_the_program_did_and_still_reports(tmp_path, script, status):
-    assert "ticks.c:" in launch(tmp_path, "sh", "-c", f"{build('ticks.c')}; {script}",
+    assert "scenario.h:" in launch(tmp_path, "sh", "-c", f"{build('ticks.c')}; {script}",
                                 status=status).stderr
 
 

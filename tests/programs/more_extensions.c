@@ -38,7 +38,7 @@ static void intel(void) {
     copy_every_way(EXTENSION(clEnqueueMemcpyINTEL), device, host);
     CHECK(EXTENSION(clEnqueueMigrateMemINTEL)(cl.queue, device, 800,
                                               CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, NO_EVENTS));
-    CHECK(clFinish(cl.queue));
+    run_ticks(1);
     CHECK(EXTENSION(clMemFreeINTEL)(cl.context, device));
     CHECK(EXTENSION(clMemFreeINTEL)(cl.context, host));
     CHECK(clReleaseMemObject(

@@ -4,6 +4,7 @@
 #include "analyzer/json/load.h"
 #include "analyzer/json/store.h"
 #include "analyzer/profile/group.h"
+#include "analyzer/profile/labels.h"
 #include "analyzer/timeline/reorder.h"
 #include "format/codec.h"
 #include "tests/unit/explain_support.h"
@@ -362,6 +363,7 @@ START_TEST(an_explanation_survives_saving) {
     json_t *saved = profile_save(profile), *before = json_object(), *after = json_object();
     struct profile *loaded = profile_load(saved, analyses, NULL);
     profile_sort(loaded);
+    profile_label(loaded, NULL);
     explanation_json(found, profile, before);
     explanation_json(explanation_of(loaded), loaded, after);
     GArray *advice = advice_analysis.derive(loaded);

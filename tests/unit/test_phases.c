@@ -52,11 +52,11 @@ START_TEST(swapping_two_buffers_does_not_double_the_iteration) {
     ck_assert_uint_eq(found->phases.iteration_ns, 3 * MS);
 }
 
-START_TEST(a_run_with_no_repeating_phase_says_so) {
+START_TEST(a_run_with_no_repeating_phase_has_no_steady_state) {
     begin();
     for (int i = 0; i < 9; i++) builder_run(b, kernel(&"abc"[i % 3]), 1 * MS);
     explain();
-    ck_assert_ptr_nonnull(strstr(steady_state(), "no repeating phase"));
+    ck_assert_ptr_null(steady_state_table(&(struct report){profile, &(struct options){0}, NULL}));
 }
 
 START_TEST(a_few_uploads_or_clears_before_the_work_are_no_repeating_phase) {
@@ -130,7 +130,7 @@ START_TEST(threads_side_by_side_have_iterations_of_their_own) {
 }
 
 SUITE_MAIN("phases", phases_are_told_apart, swapping_two_buffers_does_not_double_the_iteration,
-           a_run_with_no_repeating_phase_says_so,
+           a_run_with_no_repeating_phase_has_no_steady_state,
            a_few_uploads_or_clears_before_the_work_are_no_repeating_phase,
            sizes_that_pass_are_iterations_and_sizes_that_take_turns_are_one,
            a_slow_first_launch_does_not_split_a_cycle_of_sizes,

@@ -48,7 +48,7 @@ START_TEST(untimed_launches_are_estimated_from_the_random_sample) {
     struct figures sum = sum_of(scratch_path("t"), ROWS_KERNELS, (struct options){0});
     ck_assert_uint_eq(figures_total_ns(&sum), 900000 + 33 * 100);
     ck_assert_uint_eq(figures_margin_ns(&sum), 1803); /* 9.925 * 10 * sqrt(30 * (30 / 3 + 1)) */
-    assert_says(output_of("text", scratch_path("t"), NULL), "tick ~903 us +-1.80 us");
+    assert_says(output_of("text", scratch_path("t"), NULL), "tick (no stack) ~903 us +-1.80 us");
     assert_says(output_of("json", scratch_path("t"), NULL), "\"total_error_ns\": 1803");
     assert_says(output_of("csv", scratch_path("t"), NULL), ",34,30,0,0,903300,3000,1803,");
 }
@@ -120,8 +120,9 @@ START_TEST(namesakes_are_labelled_by_option_then_caller_then_number) {
     }
     builder_close(b, END_EXIT);
     const char *text = output_of("text", scratch_path("t"), NULL);
-    const char *rows[] = {"k [sum] 100 ns", "k [max] 200 ns", "k [a.py:3] 300 ns",
-                          "k [#4] 400 ns",  "k [#5] 500 ns",  "main (a.py:2) max 200 ns"};
+    const char *rows[] = {"k [sum] main (a.py:1) > sum 100 ns",
+                          "k [max] main (a.py:2) > max 200 ns", "k [a.py:3] main (a.py:3) 300 ns",
+                          "k [#4] main (a.py:4) 400 ns", "k [#5] main (a.py:4) 500 ns"};
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) assert_says(text, rows[i]);
 }
 

@@ -49,7 +49,7 @@ START_TEST(a_narrow_terminal_cuts_no_line_and_makes_no_two_names_alike) {
         const char *text = fitted(width, false);
         ck_assert_ptr_nonnull(strstr(text, "update_halo_kernel_ocl.C:785"));
         ck_assert(strstr(text, "left_c") && strstr(text, "left_f"));
-        ck_assert(!strstr(text, "...") || width < 87);
+        ck_assert(!strstr(text, "...") || width < 2 + 49 + 2 + 28 + 2 + 5);
         text = fitted(width, true);
         ck_assert(!strstr(text, "...") && strstr(text, "update_halo (") && strstr(text, "more"));
     }

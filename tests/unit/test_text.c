@@ -88,7 +88,8 @@ START_TEST(ranks_that_are_stuck_alike_share_a_row) {
 START_TEST(the_tables_hold_the_samples_figures) {
     sample_write(scratch_path("t"), 0, 0, END_EXIT);
     const char *text = output_of("text", scratch_path("t"), NULL);
-    assert_says(text, "step (app.py:5) add 12.3 us 27% 6 read 8.03 us 18% 11 KF [OP_ADD]");
+    assert_says(text, "step (app.py:5) > add 20.3 us 45% 17 read, KF [OP_ADD] 12.3 us 27% 6 read "
+                      "8.03 us 18% 11 KF [OP_ADD]");
     assert_says(text, "field read 6 24.6 kB 12.3 us 2.00 GB/s 2.00 GB/s 2.00 GB/s");
     assert_says(text, "clSetKernelArg 9 1 450 ns 50 ns");
     assert_says(text, "KF [OP_ADD] 1 70.0 us main (app.py:3) -D T=int -D OP_ADD");
@@ -119,10 +120,12 @@ START_TEST(a_launch_helper_gives_way_to_its_callers) {
         100);
     const char *text = text_of(b, NULL);
     assert_says(text,
-                "main (m.c:7) go 700 ns 70% 1 a main (m.c:8) go 200 ns 20% 1 b f (m.c:4) 100");
+                "main (m.c:7) > go 700 ns 70% 1 a main (m.c:8) > go 200 ns 20% 1 b f (m.c:4) 100");
     assert_says(text, "m.c:9 > f:3 (x2) > f:4 > * c 1 100 ns");
     text = output_of("text", scratch_path("t"), &(struct options){.top = 1, .sort = SORT_NAME});
-    assert_says(text, "a 700 ns 70% 1 700 ns 1024 / auto ... and 2 more; --all shows them.");
+    assert_says(
+        text,
+        "a main (m.c:7) > go 700 ns 70% 1 700 ns 1024 / auto ... and 2 more; --all shows them.");
 }
 
 START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
@@ -134,7 +137,7 @@ START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
         b->bytes = 100 << i;
         builder_run(b, builder_site(b, "clEnqueueReadBuffer", site), 100);
     }
-    assert_says(text_of(b, NULL), "m.c:7 > make:2 read 1 100 B");
+    assert_says(text_of(b, NULL), "m.c:7 read 1 100 B");
     struct options options = {.filters.buffers = (char *[]){"m.c:8", NULL}};
     assert_says(output_of("text", scratch_path("t"), &options), "1 of 2 commands match");
 }
