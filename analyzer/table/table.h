@@ -60,6 +60,7 @@ struct cell {
     const char *brief;         /* interned: for a terminal that has no room for `text`; or NULL */
     const struct frame *frame; /* that the cell names, for a link; or NULL */
     const struct site *kernel; /* that the cell names, for a link; or NULL */
+    bool is_list;              /* of names, and `brief` is its start: "advect, +3" */
     bool strong;
 };
 
@@ -91,6 +92,7 @@ struct table {
     const char *title, *detail; /* "Host calls" and ": time inside each function"; or empty */
     enum table_layout layout;
     bool on_first_screen;
+    bool keeps_rows; /* even where that screen is full */
     struct column *columns;
     guint column_count;
     GArray *cells; /* row after row */

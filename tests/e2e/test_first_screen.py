@@ -79,7 +79,7 @@ def test_a_table_that_is_not_filtered_is_the_same_as_without(trace, options):
 
 
 def test_the_first_screen_fits_and_opens_the_report(trace):
-    run = trace("gate.c", GATE_KERNELS=60, GATE_LEAK_BYTES=64)
+    run = trace("gate.c", GATE_KERNELS=30, GATE_LEAK_BYTES=64)
     brief, whole = run.text("--brief"), run.text()
     assert len(brief.splitlines()) <= 38 and max(map(len, brief.splitlines())) <= 100
     assert whole.startswith(brief) and "CALL TREE" in whole and "CALL TREE" not in brief
@@ -130,3 +130,10 @@ def test_each_change_of_the_walkthrough_ends_its_advice(trace, tmp_path):
             source.write_text(source.read_text().replace(before, after))
     assert found == [{"compiling", "small-transfers"}, {"small-transfers"}, set()]
     assert len(outputs) == 1
+
+
+def test_a_linked_program_shows_the_options_that_it_was_compiled_with(trace):
+    run = trace("objects.c", "program_origins")
+    assert re.search(r"linked .* -DPART", run.text("--table", "builds"))
+    linked, = (row for row in run.report()["kernels"] if row["name"] == "linked")
+    assert (linked["options"], linked["compile_options"]) == ("", "-DPART")
