@@ -139,6 +139,21 @@ static bool parse_overhead(struct settings *settings, const char *text) {
     return true;
 }
 
+static bool parse_host_rate(struct settings *settings, const char *text) {
+    static const struct unit hertz[] = {{"hz", 1}, {0}};
+    uint32_t rate;
+    if (!take_count(&text, SETTINGS_MAX_HOST_RATE, &rate)) return false;
+    take_unit(&text, hertz);
+    if (*text) return false;
+    settings->host_rate = rate;
+    return true;
+}
+
+static bool parse_host_mode(struct settings *settings, const char *text) {
+    settings->host_mode = strcasecmp(text, "timer") == 0 ? SAMPLING_TIMER : SAMPLING_PERF;
+    return settings->host_mode == SAMPLING_TIMER || strcasecmp(text, "perf") == 0;
+}
+
 /* Either end may be left out. In 10-20s the unit serves both. */
 static bool parse_window(struct settings *settings, const char *text) {
     static const struct unit units[] = {{"min", 60e9}, {"ms", 1e6},   {"m", 60e9},
@@ -180,6 +195,8 @@ static const struct setting {
     {"CLPROF_MAX_SIZE", parse_max_size, "a size such as 200M, or 0 for totals only"},
     {"CLPROF_OVERHEAD", parse_overhead, "a percentage from 0.1 to 1000, or none"},
     {"CLPROF_WINDOW", parse_window, "a range of seconds or commands, such as 10s-20s or 1000-2000"},
+    {"CLPROF_HOST_RATE", parse_host_rate, "a number of samples a second from 0 to 10000"},
+    {"CLPROF_HOST_MODE", parse_host_mode, "perf or timer"},
 };
 
 static bool read_one(struct settings *settings, const struct setting *setting, const char *value) {
@@ -217,9 +234,9 @@ int settings_read(struct settings *settings, void (*complain)(const char *messag
 enum { MAX_NAME = 64, MAX_EDITS = 2 };
 
 /* Those that the timers read, and those by which clprof's parts talk to each other. */
-static const char *const other_names[] = {"CLPROF_COUNTERS",   "CLPROF_MARKERS",
-                                          "CLPROF_LOADER",     "CLPROF_RUN_ID",
-                                          "CLPROF_RUN_FOLDER", "CLPROF_MISSPELT"};
+static const char *const other_names[] = {"CLPROF_COUNTERS", "CLPROF_MARKERS",    "CLPROF_LOADER",
+                                          "CLPROF_RUN_ID",   "CLPROF_RUN_FOLDER", "CLPROF_MISSPELT",
+                                          "CLPROF_LAUNCHER"};
 
 /* Whether so many insertions, deletions and replacements make one of the other, in any case. */
 static bool is_within(const char *a, const char *b, int edits) {

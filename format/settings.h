@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SETTINGS_MAX_RANGES = 256 };
+enum { SETTINGS_MAX_RANGES = 256, SETTINGS_MAX_HOST_RATE = 10000 };
 enum window_unit { WINDOW_NONE, WINDOW_NS, WINDOW_COMMANDS };
 
 struct settings {
@@ -17,6 +17,8 @@ struct settings {
     bool libunwind_only; /* take no shortcut in unwinding */
     uint64_t max_size_bytes;
     uint32_t overhead_permille; /* 0: every command is timed */
+    uint32_t host_rate;         /* 0: no host samples */
+    uint32_t host_mode;         /* an enum sampling_mode */
     struct {
         enum window_unit unit;
         uint64_t from, to; /* what comes after `from` is recorded, up to `to` */
@@ -37,3 +39,8 @@ int settings_read(struct settings *settings, void (*complain)(const char *messag
 void settings_check_names(void (*warn)(const char *name, const char *message));
 
 bool settings_select_rank(const struct settings *settings, uint32_t rank);
+
+/* Needs a rate. */
+static inline uint32_t settings_host_period_ns(const struct settings *settings) {
+    return 1000000000 / settings->host_rate;
+}

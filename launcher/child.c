@@ -43,7 +43,7 @@ static int wait_for(pid_t child, const sigset_t *watched) {
     }
 }
 
-int child_run(char **command, int output) {
+int child_run(char **command, int output, void (*started)(void)) {
     /* Job control must stop the launcher too, or the shell would not get its terminal back. */
     static const int unwatched[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT};
     sigset_t watched, inherited_mask;
@@ -67,6 +67,7 @@ int child_run(char **command, int output) {
     close(errors[1]);
     if (read(errors[0], &error, sizeof error) == sizeof error) cannot_run(command[0], error);
     close(errors[0]);
+    if (started) started();
 
     int status = wait_for(child, &watched);
     /* A signal that came as the program ended was meant for it, and must not cost the report. */

@@ -1,6 +1,7 @@
 /* clprof: runs a program under the tracer, then reports on it. */
 #include "format/identity.h"
 #include "launcher/child.h"
+#include "launcher/early.h"
 #include "launcher/environment.h"
 #include "launcher/options.h"
 #include "launcher/traces.h"
@@ -95,8 +96,10 @@ static struct strings record(struct run *run, const char *pattern) {
     const char *folder = dirname(text_of("%s", pattern));
     run->folder = access(folder, F_OK) == 0 ? folder : NULL;
     run->pattern = pattern;
-    run->status =
-        child_run(environment_forward(run->options.command, &run->program), STDOUT_FILENO);
+    bool samples = early_prepare(&run->options.settings);
+    run->status = child_run(environment_forward(run->options.command, &run->program), STDOUT_FILENO,
+                            samples ? early_start : NULL);
+    early_stop();
     struct strings traces = traces_find(pattern, run_id);
     if (!traces.count) explain_missing_trace(run);
     return traces;
@@ -112,7 +115,7 @@ static void report(const struct options *options, const struct strings *traces) 
     if (access(command.items[0], X_OK) != 0)
         say("there is no report without %s", command.items[0]);
     else
-        child_run(command.items, STDERR_FILENO);
+        child_run(command.items, STDERR_FILENO, NULL);
 }
 
 static void run_once(struct run *run) {

@@ -3,7 +3,8 @@ EMPTY_DRIVER := $(BUILD)/lib/clprof/libempty-driver.so
 ALL += $(LAUNCHER) $(EMPTY_DRIVER)
 INSTALLS += install-launcher
 
-$(LAUNCHER): $(call objects,$(filter-out %/empty_driver.c,$(wildcard launcher/*.c))) $(FORMAT_LIB)
+$(LAUNCHER): $(call objects,$(filter-out %/empty_driver.c,$(wildcard launcher/*.c))) \
+    $(PROBE_LIB) $(FORMAT_LIB)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -ldl
 

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#define DEFAULT_HOST_RATE "499" /* a prime seldom falls in step with a program */
+
 enum { MAX_RUNS = 999 };
 enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL };
 
@@ -18,6 +20,9 @@ static const struct {
      "stay within this slowdown; estimates short kernels"},
     {"stack-depth", "CLPROF_STACK_DEPTH", "N", "frames to keep (64); 0 for none"},
     {"device", "CLPROF_DEVICE", "0|1", "0 records the host side only"},
+    {"host-rate", "CLPROF_HOST_RATE", "N",
+     "samples a second of each thread (" DEFAULT_HOST_RATE "); 0 for none"},
+    {"host-mode", "CLPROF_HOST_MODE", "HOW", "perf (the default), or timer where that is refused"},
     {"ranks", "CLPROF_RANKS", "LIST", "MPI ranks that record, such as 0,8-15 (all)"},
     {"max-size", "CLPROF_MAX_SIZE", "SIZE", "past this size a trace keeps only totals (1G)"},
     {"window", "CLPROF_WINDOW", "RANGE", "record only 10s-20s, or the commands 1000-2000"},
@@ -99,6 +104,9 @@ void options_read(int argc, char **argv, struct options *options) {
     options->command = argv + optind;
 
     if (options->runs && !FIRST_SET("CLPROF_OUTPUT")) setenv("CLPROF_OUTPUT", "runs", true);
+    /* Runs that are to be compared are disturbed as little as possible. */
+    if (!options->runs && !FIRST_SET("CLPROF_HOST_RATE"))
+        setenv("CLPROF_HOST_RATE", DEFAULT_HOST_RATE, true);
     if (rank_from_environment() <= 0) settings_check_names(warn_of_name);
     if (misspelt_names) setenv("CLPROF_MISSPELT", misspelt_names, true);
     if (settings_read(&options->settings, complain)) exit(STATUS_USAGE);

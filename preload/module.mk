@@ -9,7 +9,8 @@ $(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt -fno-tree-slp-vectorize
 
 # Never unloaded, since it has threads. Bound at load, since lazy binding is not safe on a small
 # stack or in a signal handler.
-$(TRACER): $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) $(FORMAT_LIB) preload/libclprof.map
+$(TRACER): $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) $(PROBE_LIB) $(FORMAT_LIB) \
+    preload/libclprof.map
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,-z,now,--version-script=$(filter %.map,$^) \
 	    $(if $(SANITIZE),,-z defs) $(filter-out %.map,$^) -ldl -o $@

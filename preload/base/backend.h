@@ -16,6 +16,8 @@ struct backend {
     void (*load)(void);
     /* Once, at the first traced call of any API. The settings have been read. */
     void (*prepare)(void);
+    /* Once the collector runs, with all signals blocked: start a thread of the tracer's. */
+    void (*start)(void);
     /* A stack has led into a library that the tracer does not have in its cache. */
     void (*module_found)(const struct dl_phdr_info *info);
 
@@ -24,6 +26,8 @@ struct backend {
     void (*poll)(enum process_end end);
     /* On the releaser's thread, after poller_release_soon(): let go of what has been recorded. */
     void (*release)(void);
+    /* On the collector's thread, before everything goes to the file: commit what is held back. */
+    void (*flush)(void);
     /* On the collector's thread, for a checkpoint, so they must call no driver. The times of
      * pending commands are in ticks. */
     void (*list_pending)(void (*emit)(const struct pending_record *row));

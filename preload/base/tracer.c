@@ -11,7 +11,33 @@
 
 struct tracer tracer;
 
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 static struct stat first_stderr;
+
+/* The id of a thread's CPU clock is made from the thread's own. */
+int tracer_start_thread(pthread_t *thread, void *(*routine)(void *), void *argument) {
+    clockid_t clock = 0;
+    int error = pthread_create(thread, NULL, routine, argument);
+    if (error) return error;
+    pthread_getcpuclockid(*thread, &clock);
+    tracer.own_tids[tracer.own_threads] = ~(clock >> 3);
+    tracer.own_threads++;
+    return 0;
+}
+
+bool tracer_owns_thread(pid_t tid) {
+    for (uint32_t i = 0; i < tracer.own_threads; i++)
+        if (tracer.own_tids[i] == tid) return true;
+    return false;
+}
+
+bool tracer_unshare_descriptors(void) {
+    enum { CLOSE_AND_UNSHARE = 2 };
+    return syscall(SYS_close_range, 0, ~0U, CLOSE_AND_UNSHARE) == 0;
+}
 
 void tracer_note_stderr(void) {
     fstat(STDERR_FILENO, &first_stderr);

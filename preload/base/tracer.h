@@ -30,7 +30,11 @@ struct tracer {
 
     /* The figures of struct checkpoint_record that any layer may update. */
     _Atomic uint32_t routes;
-    _Atomic uint64_t lost_records, peak_bytes;
+    _Atomic uint64_t lost_records, lost_samples, peak_bytes, sampler_cpu_ns;
+
+    /* The tracer's own threads. tracer_start_thread() publishes each by the count. */
+    pid_t own_tids[8];
+    _Atomic uint32_t own_threads;
 
     /* Guards additions to every table of definitions, sites, stacks, threads and handles. It is
      * never held while calling a driver, the dynamic loader or an unwinder. */
@@ -43,6 +47,14 @@ INTERNAL struct tracer tracer;
 static inline void tracer_count_loss(void) {
     atomic_fetch_add_explicit(&tracer.lost_records, 1, memory_order_relaxed);
 }
+
+/* Returns 0 or an errno value. Callers take turns. */
+int tracer_start_thread(pthread_t *thread, void *(*routine)(void *), void *argument);
+
+bool tracer_owns_thread(pid_t tid);
+
+/* Gives the calling thread an empty descriptor table of its own, if the kernel can. */
+bool tracer_unshare_descriptors(void);
 
 /* Notes which file stderr is when the process starts. */
 void tracer_note_stderr(void);

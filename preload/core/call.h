@@ -47,6 +47,7 @@ ALWAYS_INLINE bool call_begin(struct call *call, enum op op) {
     }
     if (RELAXED_LOAD(tracer.off)) return false;
     set_in_tracer(true);
+    RELAXED_STORE(thread->inside, op_is_mpi(op) ? OWNER_MPI : OWNER_DRIVER);
     call->thread = thread;
     call->saved_errno = *thread->errno_at;
     uint64_t earlier = thread->calls++;
@@ -143,6 +144,7 @@ void call_add_cost(const struct call *call);
 
 ALWAYS_INLINE void call_end(struct call *call) {
     if (call->cost_weight) call_add_cost(call);
+    RELAXED_STORE(call->thread->inside, 0);
     *call->thread->errno_at = call->saved_errno;
     set_in_tracer(false);
 }

@@ -123,19 +123,20 @@ static void write_rows_and_checkpoint(enum process_end end) {
     }
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    stream_add(
-        &(struct record){.kind = RECORD_CHECKPOINT,
-                         .checkpoint = {.time_ns = now_ns,
-                                        .end = end,
-                                        .keeps_rows = keeps_rows,
-                                        .routes = tracer.routes,
-                                        .user_ns = timeval_ns(usage.ru_utime),
-                                        .system_ns = timeval_ns(usage.ru_stime),
-                                        .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) +
-                                                        writer_cpu_ns() + poller_cpu_ns(),
-                                        .overhead_ns = overhead_ns(),
-                                        .peak_bytes = tracer.peak_bytes,
-                                        .lost_records = tracer.lost_records}});
+    stream_add(&(struct record){
+        .kind = RECORD_CHECKPOINT,
+        .checkpoint = {.time_ns = now_ns,
+                       .end = end,
+                       .keeps_rows = keeps_rows,
+                       .routes = tracer.routes,
+                       .user_ns = timeval_ns(usage.ru_utime),
+                       .system_ns = timeval_ns(usage.ru_stime),
+                       .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + writer_cpu_ns() +
+                                       poller_cpu_ns() + tracer.sampler_cpu_ns,
+                       .overhead_ns = overhead_ns(),
+                       .peak_bytes = tracer.peak_bytes,
+                       .lost_records = tracer.lost_records,
+                       .lost_samples = tracer.lost_samples}});
     stream_flush();
     state.written_rows_hash = state.rows_hash;
     state.written_count = stream_count();

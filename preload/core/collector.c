@@ -1,5 +1,6 @@
 #include "preload/core/collector.h"
 
+#include "preload/base/backend.h"
 #include "preload/core/checkpoint.h"
 #include "preload/core/poller.h"
 #include "preload/core/service.h"
@@ -16,8 +17,6 @@
 #define PERIOD_NS MILLISECONDS(50)
 #define LOCK_TIMEOUT_NS MILLISECONDS(400) /* its holder may be stuck below a signal handler */
 #define FLUSH_TIMEOUT_NS MILLISECONDS(2000)
-
-enum { OWN_THREADS = 2 + POLLER_THREADS };
 
 static struct {
     _Atomic pid_t pid; /* of the process that has the thread; 0 until the others are there too */
@@ -37,6 +36,7 @@ static enum process_end current_end(void) {
 static void serve(void) {
     uint32_t ticket = collector.service.last_ticket;
     enum process_end end = current_end();
+    BACKENDS_CALL(flush);
     if (stream_lock(LOCK_TIMEOUT_NS)) {
         stream_set_phase(end == END_NOT_YET ? STREAM_OPEN : STREAM_EXITING);
         threads_drain();
@@ -70,7 +70,7 @@ static bool only_own_threads_are_left(void) {
     char byte;
     struct stat tasks;
     return readlink("/proc/self/exe", &byte, 1) < 0 && errno == ENOENT &&
-           stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 1 + OWN_THREADS;
+           stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 2 + 1 + tracer.own_threads;
 }
 
 static void *collector_main(void *unused) {
@@ -104,9 +104,10 @@ int collector_start(void) {
     pthread_t writer;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &collector.program_signals);
-    int error = pthread_create(&collector.service.thread, NULL, collector_main, NULL);
+    int error = tracer_start_thread(&collector.service.thread, collector_main, NULL);
     if (!error) error = poller_start();
-    if (!error) error = pthread_create(&writer, NULL, writer_main, NULL);
+    if (!error) error = tracer_start_thread(&writer, writer_main, NULL);
+    if (!error) BACKENDS_CALL(start);
     pthread_sigmask(SIG_SETMASK, &collector.program_signals, NULL);
     if (error) {
         collector.abandoned = true;

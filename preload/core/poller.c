@@ -46,8 +46,8 @@ static void *worker_main(void *data) {
 }
 
 int poller_start(void) {
-    int error = pthread_create(&poller.service.thread, NULL, worker_main, &poller);
-    return error ? error : pthread_create(&releaser.service.thread, NULL, worker_main, &releaser);
+    int error = tracer_start_thread(&poller.service.thread, worker_main, &poller);
+    return error ? error : tracer_start_thread(&releaser.service.thread, worker_main, &releaser);
 }
 
 void poller_abandon(void) {

@@ -7,8 +7,6 @@
 
 #include "preload/base/tracer.h"
 
-enum { POLLER_THREADS = 2 };
-
 /* Returns 0 or an errno value. The threads inherit the caller's signal mask. */
 int poller_start(void);
 

@@ -40,7 +40,8 @@ static void after_fork_in_child(void) {
     lock_release(&tracer.tables);
     lock_release(&start_lock);
     tracer.started = false;
-    tracer.lost_records = tracer.peak_bytes = 0;
+    tracer.lost_records = tracer.lost_samples = tracer.peak_bytes = tracer.sampler_cpu_ns = 0;
+    tracer.own_threads = 0;
     collector_after_fork();
     threads_after_fork();
     definitions_after_fork();

@@ -18,16 +18,61 @@ struct futex collector_wakeup;
 static pthread_key_t exit_key;
 static bool has_exit_key;
 
+static struct thread_claim *claims; /* under tracer.tables */
+
+static const struct thread *state_with(pid_t tid) {
+    const struct thread *thread = threads;
+    while (thread && RELAXED_LOAD(thread->tid) != tid) thread = thread->next;
+    return thread;
+}
+
+uint32_t thread_claim(struct thread_claim *claim) {
+    lock_acquire(&tracer.tables);
+    const struct thread *thread = state_with(claim->tid);
+    claim->id = thread ? thread->id : definitions_new_id(RECORD_THREAD);
+    if (claim->id) {
+        claim->next = claims;
+        claims = claim;
+    }
+    lock_release(&tracer.tables);
+    return claim->id;
+}
+
+void thread_unclaim(struct thread_claim *claim) {
+    if (!claim->id) return;
+    lock_acquire(&tracer.tables);
+    struct thread_claim **link = &claims;
+    while (*link != claim) link = &(*link)->next;
+    *link = claim->next;
+    lock_release(&tracer.tables);
+}
+
+bool thread_is_in_call(pid_t tid) {
+    const struct thread *thread = state_with(tid);
+    /* A call in a callback clears `inside`, although the one around it goes on. */
+    return thread && (RELAXED_LOAD(thread->inside) || RELAXED_LOAD(thread->blocked[0].call));
+}
+
+static bool take_id(struct thread *thread, pid_t tid) {
+    lock_acquire(&tracer.tables);
+    const struct thread_claim *claim = claims;
+    while (claim && claim->tid != tid) claim = claim->next;
+    thread->id = claim ? claim->id : definitions_new_id(RECORD_THREAD);
+    if (thread->id) thread->tid = tid;
+    lock_release(&tracer.tables);
+    return thread->id;
+}
+
 void thread_define(struct thread *thread) {
     char name[THREAD_NAME_SIZE] = "";
     prctl(PR_GET_NAME, name);
     if (thread->id && strcmp(name, thread->name) == 0) return;
     memcpy(thread->name, name, sizeof name);
-    if (!thread->id && !(thread->id = definitions_new_id(RECORD_THREAD))) return;
     pid_t tid = gettid();
-    definitions_add(
-        &(struct record){.kind = RECORD_THREAD,
-                         .thread = {thread->id, tid, tid == getpid(), .name = string_of(name)}});
+    if (!thread->id && !take_id(thread, tid)) return;
+    definitions_add(&(struct record){
+        .kind = RECORD_THREAD,
+        .thread = {thread->id, tid, tid == getpid(), string_of(name), this_thread.owner}});
 }
 
 /* What the thread left in its ring carries its id, so the state can be reused at once. */
@@ -38,9 +83,11 @@ static void detach(void *state) {
     if (thread->id) thread_define(thread);
     thread->blocked[0].call = thread->blocked[1].call = 0;
     memset(thread->poll_loops, 0, sizeof thread->poll_loops);
-    thread->id = 0;
     this_thread.state = NULL;
     lock_acquire(&tracer.tables);
+    thread->id = 0;
+    thread->tid = 0;
+    thread->inside = 0;
     thread->in_use = false;
     lock_release(&tracer.tables);
     set_in_tracer(false);
@@ -126,5 +173,7 @@ void thread_emit(struct thread *thread, const struct ring_slot *slot) {
 void threads_after_fork(void) {
     if (this_thread.state) stack_attach(&this_thread.state->stack);
     threads = NULL;
+    claims = NULL;
+    this_thread.owner = this_thread.starts = OWNER_PROGRAM;
     this_thread.state = NULL;
 }

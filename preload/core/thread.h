@@ -16,10 +16,12 @@ static inline void counter_add(counter *value, uint64_t amount) {
 }
 
 struct thread {
-    struct thread *next; /* in the list of all states; constant */
-    bool in_use;         /* under tracer.tables */
-    atomic_bool is_own;  /* the thread is the tracer's */
-    uint32_t id;         /* 0 until thread_id() */
+    struct thread *next;    /* in the list of all states; constant */
+    bool in_use;            /* under tracer.tables */
+    atomic_bool is_own;     /* the thread is the tracer's */
+    uint32_t id;            /* 0 until thread_id() */
+    _Atomic pid_t tid;      /* set with the id, under tracer.tables */
+    _Atomic uint8_t inside; /* the enum thread_owner whose traced call it is in, or 0 */
     char name[THREAD_NAME_SIZE];
     int *errno_at;
     struct stack_state stack;
@@ -57,6 +59,8 @@ struct thread {
 struct this_thread {
     struct thread *state;
     bool in_tracer; /* the tracer's own code is executing, so it may hold a lock */
+    uint8_t owner;  /* an enum thread_owner */
+    uint8_t starts; /* the same, of the threads that it starts; 0 leaves that to `inside` */
 };
 
 INTERNAL THREAD_LOCAL struct this_thread this_thread;
@@ -101,6 +105,21 @@ static inline uint32_t thread_id(struct thread *thread) {
     if (!thread->id) thread_define(thread);
     return thread->id;
 }
+
+/* The sampler's hold on the id of another thread, which that takes too if it makes a traced call.
+ */
+struct thread_claim {
+    struct thread_claim *next;
+    pid_t tid;
+    uint32_t id;
+};
+
+/* Sets the id and returns it. Defines nothing. */
+uint32_t thread_claim(struct thread_claim *claim);
+void thread_unclaim(struct thread_claim *claim);
+
+/* Whether another thread is within a traced call just now. */
+bool thread_is_in_call(pid_t tid);
 
 /* A clock in ticks that leaves out the thread's spans, so that no cost is counted twice. */
 static inline uint64_t thread_cost_clock(const struct thread *thread) {

@@ -101,7 +101,9 @@ static mpi_handle communicator_out(const struct mpi_symbol *symbol, const word *
 static word start_mpi(struct mpi_symbol *symbol, const word *arguments, struct call *call) {
     process_prepare();
     uint64_t enter_ticks = clock_ticks();
+    this_thread.starts = OWNER_MPI;
     word result = forward(symbol, arguments);
+    this_thread.starts = this_thread.owner;
     join_job();
     if (phase == PHASE_BEFORE) {
         symbol->only_forwards = true;

@@ -8,13 +8,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
-enum { CLOSE_AND_UNSHARE = 2, HIGH_DESCRIPTOR = 768 };
+enum { HIGH_DESCRIPTOR = 768 };
 
 static struct {
     bool is_open, is_stream, lock_refused;
@@ -127,7 +123,7 @@ static int create_regular(void) {
 int file_create(void) {
     /* From Linux 5.9 this gives the thread an empty table of descriptors, which the program cannot
      * reach and its children do not inherit. */
-    file.shares_table = syscall(SYS_close_range, 0, ~0U, CLOSE_AND_UNSHARE) != 0;
+    file.shares_table = !tracer_unshare_descriptors();
     int error = choose_name();
     memcpy(file.path, file.name.path, sizeof file.path);
     if (error) return error;

@@ -31,6 +31,7 @@ struct ring_slot {
         struct memory_record memory;
         struct region_span_record region_span;
         struct timeline_record timeline;
+        struct host_sample_record host_sample; /* its times are in nanoseconds already */
     };
 };
 

@@ -112,7 +112,10 @@ static inline void add_or_sum(const struct record *record, uint64_t time_ns, uin
         return;
     }
     record_state(time_ns);
-    if (totals_add(record, odds) && can_send()) totals_take(stream_add);
+    if (record->kind == RECORD_HOST_SAMPLE)
+        tracer.lost_samples++;
+    else if (totals_add(record, odds) && can_send())
+        totals_take(stream_add);
 }
 
 /* Converts a start and a duration from ticks, and returns the start. A duration can be slightly
@@ -162,6 +165,10 @@ static void consume_other(const struct ring_slot *slot) {
     case RECORD_MEMORY:
         record.memory = slot->memory;
         time_ns = record.memory.time_ns = stream_ns(slot->memory.time_ns);
+        break;
+    case RECORD_HOST_SAMPLE:
+        record.host_sample = slot->host_sample;
+        time_ns = record.host_sample.time_ns;
         break;
     default:
         stream.paused = slot->timeline.state == TIMELINE_PAUSED;

@@ -1,6 +1,6 @@
 #include "preload/python/interpreter.h"
 
-#include "preload/python/peek.h"
+#include "probe/python/peek.h"
 #include "timers/symbols.h"
 
 #include <dlfcn.h>
@@ -105,6 +105,9 @@ bool interpreter_find(struct interpreter *python) {
     python->running_thread_state =
         renamed_symbol("PyThreadState_GetUnchecked", "_PyThreadState_UncheckedGet");
     python->is_finalizing = renamed_symbol("Py_IsFinalizing", "_Py_IsFinalizing");
+    python->anchor = (struct python_anchor){.runtime = (uintptr_t)symbol("_PyRuntime"),
+                                            .code_type = (uintptr_t)symbol("PyCode_Type"),
+                                            .minor = python->layout->minor};
     if (!python->this_thread_state || !python->running_thread_state || !python->is_finalizing ||
         !locate(python))
         python->layout = NULL;

@@ -1,7 +1,7 @@
 /* The CPython interpreter in this process, if there is one. */
 #pragma once
 
-#include "preload/python/layout.h"
+#include "probe/python/scripts.h"
 
 #include <link.h>
 #include <stdbool.h>
@@ -19,6 +19,7 @@ struct interpreter {
     void *(*running_thread_state)(void); /* the caller's own only if it holds the GIL */
     int (*is_finalizing)(void);
 
+    struct python_anchor anchor;
     struct address_range module, evaluator; /* the latter is the loop that runs bytecode */
     bool is_program;    /* the process is `python`, not a program that embeds it */
     bool shares_module; /* linked statically into such a program */

@@ -1,9 +1,11 @@
 /* Puts Python's frames into the stacks of a process that runs CPython. */
+#include "preload/python/python.h"
+
 #include "preload/base/backend.h"
 #include "preload/base/definitions.h"
-#include "preload/python/cache.h"
 #include "preload/python/interpreter.h"
 #include "preload/stack/stack.h"
+#include "probe/python/cache.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -53,6 +55,15 @@ static void add_native(struct frame_list *list, const struct stack *native, size
             list->count++;
 }
 
+uint32_t python_define_frame(void *unused, const struct frame_text *text) {
+    (void)unused;
+    enum origin origin = frames_origin(text->function, text->file);
+    if (origin == ORIGIN_CLPROF) return 0;
+    struct script_frame_record frame = {0, string_of(text->function), string_of(text->file),
+                                        text->line, origin == ORIGIN_LIBRARY};
+    return define(&(struct record){.kind = RECORD_SCRIPT_FRAME, .script_frame = frame});
+}
+
 static bool add_scripts(struct frame_list *list, struct python_thread *state,
                         const struct cache_key *key, struct read_set *reads) {
     const struct frame_text *text = &state->text;
@@ -60,11 +71,8 @@ static bool add_scripts(struct frame_list *list, struct python_thread *state,
         bool has_begun =
             frames_describe(python.layout, &state->peeker, reads, key->positions[i], &state->text);
         if (state->peeker.failed || (state->peeker.guarded && python.is_finalizing())) return false;
-        enum origin origin = has_begun ? frames_origin(text->function, text->file) : ORIGIN_CLPROF;
-        if (origin == ORIGIN_CLPROF) continue;
-        struct script_frame_record frame = {0, string_of(text->function), string_of(text->file),
-                                            text->line, origin == ORIGIN_LIBRARY};
-        uint32_t id = define(&(struct record){.kind = RECORD_SCRIPT_FRAME, .script_frame = frame});
+        if (!has_begun || frames_origin(text->function, text->file) == ORIGIN_CLPROF) continue;
+        uint32_t id = python_define_frame(NULL, text);
         if (!id) return false;
         list->frames[list->count++] = (struct frame){FRAME_SCRIPT, id};
     }
@@ -74,19 +82,19 @@ static bool add_scripts(struct frame_list *list, struct python_thread *state,
 /* How many native frames lie below the innermost Python frame. A tail-calling evaluator keeps its
  * own frame above its handler's. A compiler may move rare paths out of the evaluator's range, and
  * unwinding ends at a JIT's code; the interpreter's innermost frame then marks the place. */
-static size_t count_below(const struct stack *native) {
+static size_t count_below(const uintptr_t *addresses, size_t count) {
     size_t i;
-    for (i = 0; i < native->count; i++)
-        if (range_has_call(python.evaluator, native->addresses[i])) return i;
-    for (i = 0; i < native->count; i++)
-        if (interpreter_owns(&python, native->addresses[i])) break;
+    for (i = 0; i < count; i++)
+        if (range_has_call(python.evaluator, addresses[i])) return i;
+    for (i = 0; i < count; i++)
+        if (interpreter_owns(&python, addresses[i])) break;
     return i;
 }
 
 /* Where the frames of a program that embeds Python begin. */
-static size_t first_above(const struct stack *native, size_t below) {
-    size_t i = native->count;
-    while (i > below && !interpreter_owns(&python, native->addresses[i - 1])) i--;
+static size_t first_above(const uintptr_t *addresses, size_t count, size_t below) {
+    size_t i = count;
+    while (i > below && !interpreter_owns(&python, addresses[i - 1])) i--;
     return i;
 }
 
@@ -103,7 +111,7 @@ static uint32_t define_counted(const struct frame_list *list, bool cut) {
  * place them, and the same Python path would then appear in two forms. */
 static uint32_t define_merged(struct python_thread *state, const struct stack *native,
                               const struct cache_key *key, struct read_set *reads) {
-    size_t below = count_below(native);
+    size_t below = count_below(native->addresses, native->count);
     if (below == native->count && native->cut) return key->native; /* no depth is left */
     struct frame_list list = {calloc(native->count + key->count + 1, sizeof *list.frames), 0};
     if (!list.frames) return 0;
@@ -116,7 +124,8 @@ static uint32_t define_merged(struct python_thread *state, const struct stack *n
         bool cut = kept.count < key->count || key->count == max_positions() ||
                    (native->cut && !python.is_program);
         if (!cut && !python.is_program)
-            add_native(&list, native, first_above(native, below), native->count);
+            add_native(&list, native, first_above(native->addresses, native->count, below),
+                       native->count);
         id = define_counted(&list, cut);
     }
     free(list.frames);
@@ -178,6 +187,34 @@ static uint32_t python_stack(struct stack_state *thread, const struct stack *nat
     }
     if (state->peeker.refused) warn_of_refusal();
     return id ? id : native->id;
+}
+
+/* ---- Host samples. ---- */
+
+const struct python_anchor *python_anchor(void) {
+    return stack_interpreter_hook ? &python.anchor : NULL;
+}
+
+void python_post_anchor(void) {
+    struct interpreter candidate;
+    if (interpreter_find(&candidate) && candidate.layout) scripts_post_anchor(candidate.anchor);
+}
+
+void python_merge(struct sampled_stack *stack, const struct scripts *scripts, bool together) {
+    static struct frame frames[SNAPSHOT_MAX_FRAMES];
+    size_t below = count_below(stack->addresses, stack->count), count = 0;
+    for (size_t i = 0; together && i < below; i++)
+        if (!interpreter_owns(&python, stack->addresses[i])) frames[count++] = stack->frames[i];
+    for (size_t i = 0; i < scripts->count && count < LENGTH(frames); i++)
+        frames[count++] = (struct frame){FRAME_SCRIPT, scripts->numbers[i]};
+    stack->cut = scripts->cut || (!python.is_program && (stack->cut || below == stack->count));
+    if (!stack->cut && !python.is_program)
+        for (size_t i = first_above(stack->addresses, stack->count, below);
+             i < stack->count && count < LENGTH(frames); i++)
+            frames[count++] = stack->frames[i];
+    stack->cut |= count == LENGTH(frames);
+    stack->count = count;
+    memcpy(stack->frames, frames, count * sizeof *frames);
 }
 
 /* ---- Finding the interpreter. ---- */

@@ -54,6 +54,8 @@ struct machine {
     struct row row, initial, remembered[MAX_REMEMBERED];
     unsigned depth;
     struct register_rule ignored;
+    struct function_layout layout;
+    bool is_done;
 };
 
 static uint32_t get_fixed(struct cursor *in, size_t size) {
@@ -116,6 +118,9 @@ static void move_register(struct machine *machine, struct cursor *in, unsigned i
     switch (instruction) {
     case CFA_OFFSET_EXTENDED:
         *rule = (struct register_rule){FROM_CFA, (int64_t)varint_get(in) * machine->data_factor};
+        /* Below the return address and rbp itself. */
+        if (-rule->offset - 16 > machine->layout.pushed_bytes)
+            machine->layout.pushed_bytes = (uint32_t)(-rule->offset - 16);
         break;
     case CFA_OFFSET_EXTENDED_SF:
         *rule = (struct register_rule){FROM_CFA, get_signed(in) * machine->data_factor};
@@ -158,6 +163,7 @@ static void execute_one(struct machine *machine, struct cursor *in) {
     case CFA_DEF_CFA_REGISTER:
         in->bad |= row->shape == SHAPE_REALIGNED;
         row->shape = shape_on(varint_get(in));
+        if (row->shape == SHAPE_POINTER) machine->layout.prologue = machine->location;
         break;
     case CFA_DEF_CFA_OFFSET:
         in->bad |= row->shape == SHAPE_REALIGNED;
@@ -205,6 +211,7 @@ static bool execute_fde(struct machine *machine, struct cursor in) {
     uint32_t cie_distance = get_fixed(&in, 4);
     machine->location = (uintptr_t)in.at;
     machine->location += (int32_t)get_fixed(&in, 4);
+    machine->layout.start = machine->layout.prologue = machine->location;
     uint32_t size = get_fixed(&in, 4);
     get_block(&in);
     return !in.bad && machine->target - machine->location < size &&
@@ -243,12 +250,22 @@ static struct frame_rule frame_rule_of(const struct row *row) {
                                (uint8_t)row->shape};
 }
 
-struct frame_rule cfi_rule(uintptr_t return_address) {
+static void execute_table(const uint8_t *header, void *context) {
+    struct machine *machine = context;
+    const uint8_t *fde = find_fde(header, machine->target);
+    machine->is_done = fde && execute_fde(machine, entry_at(fde));
+}
+
+struct frame_rule cfi_rule_and_layout(uintptr_t return_address, struct function_layout *layout) {
     /* A call that never returns can be the last instruction of its function. */
     struct machine machine = {.target = return_address - 1};
-    const uint8_t *header = modules_unwind_table(machine.target);
-    const uint8_t *fde = header ? find_fde(header, machine.target) : NULL;
-    if (!fde || !execute_fde(&machine, entry_at(fde)))
-        return (struct frame_rule){.shape = SHAPE_OTHER};
-    return frame_rule_of(&machine.row);
+    modules_read_unwind_table(machine.target, execute_table, &machine);
+    *layout = machine.layout;
+    return machine.is_done ? frame_rule_of(&machine.row)
+                           : (struct frame_rule){.shape = SHAPE_OTHER};
+}
+
+struct frame_rule cfi_rule(uintptr_t return_address) {
+    struct function_layout unused;
+    return cfi_rule_and_layout(return_address, &unused);
 }

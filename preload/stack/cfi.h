@@ -20,3 +20,12 @@ struct frame_rule {
 };
 
 struct frame_rule cfi_rule(uintptr_t return_address);
+
+/* For finding a frame pointer without the register. */
+struct function_layout {
+    uintptr_t start;
+    uintptr_t prologue;    /* just after rbp has become the frame pointer */
+    uint32_t pushed_bytes; /* of the registers that are saved below rbp */
+};
+
+struct frame_rule cfi_rule_and_layout(uintptr_t return_address, struct function_layout *layout);

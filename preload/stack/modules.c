@@ -5,9 +5,10 @@
 #include "timers/symbols.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_CACHED = 256, MAX_HIDDEN = 8 };
 
@@ -96,8 +97,10 @@ void modules_prepare(void) {
 
 struct search {
     uintptr_t address;
+    void (*visit)(const struct dl_phdr_info *info, void *context); /* under the list's lock */
+    void *context;
     bool found;
-    struct dl_phdr_info info; /* stays valid, as the module has code on the caller's stack */
+    struct dl_phdr_info info; /* stays valid if the module has code on the caller's stack */
     struct module module;
 };
 
@@ -107,19 +110,31 @@ static int match(struct dl_phdr_info *info, size_t size, void *context) {
     const ElfW(Phdr) *part = symbols_segment_of(info, (const void *)search->address);
     if (!part || !(part->p_flags & PF_X)) return 0;
     uintptr_t start = info->dlpi_addr + part->p_vaddr;
-    struct module module = {
-        .start = start, .end = start + part->p_memsz, .load_bias = info->dlpi_addr};
-    *search = (struct search){search->address, true, *info, module};
+    search->module =
+        (struct module){.start = start, .end = start + part->p_memsz, .load_bias = info->dlpi_addr};
+    search->info = *info;
+    search->found = true;
+    if (search->visit) search->visit(info, search->context);
     return 1;
 }
 
-const uint8_t *modules_unwind_table(uintptr_t address) {
-    struct search search = {.address = address};
-    list_modules(match, &search);
-    for (size_t i = 0; i < search.info.dlpi_phnum; i++)
-        if (search.info.dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
-            return (const uint8_t *)(search.info.dlpi_addr + search.info.dlpi_phdr[i].p_vaddr);
-    return NULL;
+struct table_reader {
+    void (*read)(const uint8_t *header, void *context);
+    void *context;
+};
+
+static void read_table(const struct dl_phdr_info *info, void *context) {
+    const struct table_reader *reader = context;
+    for (size_t i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_GNU_EH_FRAME)
+            reader->read((const uint8_t *)(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr),
+                         reader->context);
+}
+
+void modules_read_unwind_table(uintptr_t address,
+                               void (*read)(const uint8_t *header, void *context), void *context) {
+    struct table_reader reader = {read, context};
+    list_modules(match, &(struct search){address, read_table, .context = &reader});
 }
 
 static bool contains(const struct module *module, uintptr_t address) {
@@ -129,7 +144,7 @@ static bool contains(const struct module *module, uintptr_t address) {
 static bool find_cached(uintptr_t address, uint32_t epoch, struct module *module) {
     bool found = false;
     lock_acquire(&tracer.tables);
-    for (uint32_t i = 0; !found && cached_epoch == epoch && i < cached_count; i++) {
+    for (uint32_t i = cached_count; !found && cached_epoch == epoch && i--;) { /* newest first */
         found = contains(&cached[i], address);
         if (found) *module = cached[i];
     }
@@ -158,20 +173,26 @@ static struct string build_id_of(const struct dl_phdr_info *info) {
 
 /* The kernel's name for the file at an address, to be freed; NULL when there is none. A relative
  * name means nothing once the program has changed its folder, and /proc/self/exe is another file
- * under valgrind or when the dynamic loader is run as a command. */
+ * under valgrind or when the dynamic loader is run as a command. There is no stream, because the
+ * sampler's descriptors are not the program's, and exit() would seek on it. */
 static char *mapped_path(uintptr_t address) {
-    FILE *maps = fopen("/proc/thread-self/maps", "rce");
-    if (!maps) return NULL;
-    char *line = NULL, *path = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
-        char *rest;
-        uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        if (address < start || address >= end) continue;
-        if ((rest = strchr(rest, '/'))) path = strndup(rest, strcspn(rest, "\n"));
-        break;
+    enum { CAPACITY = 2 * PATH_MAX };
+    DISABLE_CANCELLATION;
+    int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+    if (maps < 0) return NULL;
+    char *text = malloc(CAPACITY), *path = NULL;
+    size_t size = 0;
+    for (ssize_t got; text && !path && (got = read(maps, text + size, CAPACITY - size)) > 0;) {
+        char *line = text, *end = text + size + got;
+        for (char *stop, *rest; !path && (stop = memchr(line, '\n', end - line)); line = stop + 1) {
+            *stop = '\0';
+            uintptr_t low = strtoull(line, &rest, 16), high = strtoull(rest + 1, &rest, 16);
+            if (address >= low && address < high && (rest = strchr(rest, '/'))) path = strdup(rest);
+        }
+        memmove(text, line, size = end - line);
     }
-    free(line);
-    fclose(maps);
+    free(text);
+    close(maps);
     return path;
 }
 
@@ -183,17 +204,32 @@ static struct string without_deleted_mark(const char *path) {
     return name;
 }
 
+/* What a module's definition needs from its memory. */
+struct identity {
+    char name[PATH_MAX], build_id[256];
+    size_t build_id_size;
+};
+
+static void copy_identity(const struct dl_phdr_info *info, void *context) {
+    struct identity *identity = context;
+    struct string build_id = build_id_of(info);
+    strncat(identity->name, info->dlpi_name, sizeof identity->name - 1);
+    if (build_id.size && build_id.size <= sizeof identity->build_id)
+        memcpy(identity->build_id, build_id.data, identity->build_id_size = build_id.size);
+}
+
 /* By this definition the analyzer finds the module's file, and tells whether that has changed. */
-static uint32_t define_module(const struct dl_phdr_info *info, uintptr_t address) {
-    const char *name = *info->dlpi_name ? info->dlpi_name : program_invocation_name;
-    char *mapped = *info->dlpi_name == '/' ? NULL : mapped_path(address);
+static uint32_t define_module(const struct identity *identity, const struct module *module,
+                              uintptr_t address) {
+    const char *name = *identity->name ? identity->name : program_invocation_name;
+    char *mapped = *identity->name == '/' ? NULL : mapped_path(address);
     const char *path = mapped ? mapped : name;
     struct stat file = {0};
     stat(path, &file); /* fails for a deleted one, so that no successor is taken for it */
     struct record record = {.kind = RECORD_MODULE,
                             .module = {.path = without_deleted_mark(path),
-                                       .build_id = build_id_of(info),
-                                       .load_bias = info->dlpi_addr,
+                                       .build_id = {identity->build_id, identity->build_id_size},
+                                       .load_bias = module->load_bias,
                                        .file_size = (uint64_t)file.st_size,
                                        .file_mtime_ns = (uint64_t)file.st_mtim.tv_sec * 1000000000 +
                                                         (uint64_t)file.st_mtim.tv_nsec}};
@@ -202,17 +238,20 @@ static uint32_t define_module(const struct dl_phdr_info *info, uintptr_t address
     return id;
 }
 
-bool modules_find(uintptr_t address, struct module *module) {
+static bool find(uintptr_t address, struct module *module, bool announce) {
     uint32_t epoch = modules_epoch();
-    if (find_cached(address, epoch, module)) return true;
-    struct search search = {.address = address};
-    list_modules(match, &search);
+    if (find_cached(address, epoch, module) && (module->is_announced || !announce)) return true;
+    struct identity *identity = calloc(1, sizeof *identity);
+    struct search search = {address, copy_identity, .context = identity};
+    if (identity) list_modules(match, &search);
+    *module = search.module;
+    if (search.found) module->id = define_module(identity, module, address);
+    free(identity);
     if (!search.found) return false;
 
-    *module = search.module;
-    module->id = define_module(&search.info, address);
     module->hidden = contains(module, (uintptr_t)modules_find);
-    BACKENDS_CALL(module_found, &search.info);
+    module->is_announced = announce;
+    if (announce) BACKENDS_CALL(module_found, &search.info);
     lock_acquire(&tracer.tables);
     for (uint32_t i = 0; i < hidden_count; i++) module->hidden |= contains(module, hidden[i]);
     if (cached_epoch != epoch || cached_count == MAX_CACHED) cached_count = 0;
@@ -220,6 +259,14 @@ bool modules_find(uintptr_t address, struct module *module) {
     cached[cached_count++] = *module;
     lock_release(&tracer.tables);
     return true;
+}
+
+bool modules_find(uintptr_t address, struct module *module) {
+    return find(address, module, true);
+}
+
+bool modules_find_quietly(uintptr_t address, struct module *module) {
+    return find(address, module, false);
 }
 
 void modules_hide(const void *address) {

@@ -6,14 +6,21 @@
 struct module {
     uintptr_t start, end, load_bias;
     uint32_t id;
-    bool hidden; /* left out of stacks: clprof itself, and see modules_hide() */
+    bool hidden;       /* left out of stacks: clprof itself, and see modules_hide() */
+    bool is_announced; /* to the back ends */
 };
 
 /* Returns false for an address in no module. Defines the module when it is new. */
 bool modules_find(uintptr_t address, struct module *module);
 
-/* The .eh_frame_hdr of the module at this address, or NULL. */
-const uint8_t *modules_unwind_table(uintptr_t address);
+/* The same for an address on another thread's stack, whose module may go at any moment. The back
+ * ends are not told of it. */
+bool modules_find_quietly(uintptr_t address, struct module *module);
+
+/* Calls `read` with the .eh_frame_hdr of the module at this address, if it has one. No library can
+ * be unloaded meanwhile. */
+void modules_read_unwind_table(uintptr_t address,
+                               void (*read)(const uint8_t *header, void *context), void *context);
 
 /* For a library that only passes calls on to the tracer. It is also kept loaded from now on. */
 void modules_hide(const void *address);

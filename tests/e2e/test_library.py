@@ -12,7 +12,8 @@ import harness
 from harness import BUILD, ROOT, TRACER, build, execute, exports, need_command, total
 
 FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
-             "execveat", "execvp", "execvpe", "fexecve", "daemon", "__asan_default_options"}
+             "execveat", "execvp", "execvpe", "fexecve", "daemon", "pthread_create",
+             "__asan_default_options"}
 LAYER = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
          "clprof_layer_is_loaded"}
 

@@ -2,13 +2,15 @@
 #define Py_BUILD_CORE
 #include <Python.h>
 #include <frameobject.h>
+#include <internal/pycore_interp.h>
+#include <internal/pycore_runtime.h>
 #if PY_MINOR_VERSION >= 14
 #include <internal/pycore_interpframe.h>
 #elif PY_MINOR_VERSION >= 11
 #include <internal/pycore_frame.h>
 #endif
 
-#include "preload/python/layout.h"
+#include "probe/python/layout.h"
 
 static int failures;
 
@@ -65,6 +67,28 @@ static void check_code(const struct layout *layout) {
 #endif
 }
 
+static void check_threads(const struct layout *layout) {
+    SAME(LAYOUT_TYPE, offsetof(PyObject, ob_type));
+    SAME(LAYOUT_THREAD_NEXT, offsetof(PyThreadState, next));
+    SAME(layout->thread_id, offsetof(PyThreadState, thread_id));
+    SAME(LAYOUT_MAIN_INTERPRETER, offsetof(_PyRuntimeState, interpreters.main) -
+                                      offsetof(_PyRuntimeState, interpreters.head));
+    SAME(layout->has_debug_offsets, PY_MINOR_VERSION >= 13);
+#if PY_MINOR_VERSION >= 13
+    SAME(layout->runtime_interpreters,
+         offsetof(_PyRuntimeState, debug_offsets.runtime_state.interpreters_head));
+    SAME(layout->interpreter_threads,
+         offsetof(_PyRuntimeState, debug_offsets.interpreter_state.threads_head));
+#else
+    SAME(layout->runtime_interpreters, offsetof(_PyRuntimeState, interpreters.head));
+#endif
+#if PY_MINOR_VERSION == 10
+    SAME(layout->interpreter_threads, offsetof(PyInterpreterState, tstate_head));
+#elif PY_MINOR_VERSION < 13
+    SAME(layout->interpreter_threads, offsetof(PyInterpreterState, threads.head));
+#endif
+}
+
 static uint8_t state_of(unsigned kind, unsigned compact, unsigned ascii) {
     static PyASCIIObject text;
     text.state.kind = kind;
@@ -93,6 +117,7 @@ int main(void) {
     if (!layout) return 2;
     check_frames(layout);
     check_code(layout);
+    check_threads(layout);
     check_strings(layout);
     return failures != 0;
 }

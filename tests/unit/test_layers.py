@@ -16,13 +16,14 @@ MAY_USE = {
     "format": set(),
     "printers": {"format"},
     "timers": {"format", "printers"},
-    "preload": {"format", "timers"},
-    "launcher": {"format"},
+    "probe": {"format"},
+    "preload": {"format", "probe", "timers"},
+    "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
 }
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
-    "preload": "base output stack core python mpi opencl .".split(),
+    "preload": "base output stack core python host mpi opencl .".split(),
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions ranks explain
         advice read table report compare export layouts html cli report_mpi""".split(),

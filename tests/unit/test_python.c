@@ -1,6 +1,6 @@
 /* The frame reader on made-up memory. tests/e2e/test_python.py checks it on real interpreters. */
-#include "preload/python/cache.h"
-#include "preload/python/lines.h"
+#include "probe/python/cache.h"
+#include "probe/python/lines.h"
 #include "tests/support/suite.h"
 
 #include <errno.h>

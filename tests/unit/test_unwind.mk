@@ -1,4 +1,4 @@
-$(UNIT)/test_unwind: $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) \
+$(UNIT)/test_unwind: $(TRACER_OBJECTS) $(call objects,$(wildcard timers/*.c)) $(PROBE_LIB) \
     | $(UNIT)/libframes24.so $(UNIT)/libframes88.so
 $(UNIT)/test_unwind: UNIT_LDLIBS += -lunwind
 

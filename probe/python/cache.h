@@ -1,7 +1,7 @@
 /* The Python stacks that one thread has seen, with the ids that they were given. */
 #pragma once
 
-#include "preload/python/frames.h"
+#include "probe/python/frames.h"
 
 enum {
     CACHE_BUCKETS = 1024,

@@ -16,9 +16,10 @@
 enum { PEEK_PAGE_SIZE = 4096 }; /* divides the size of any real page */
 enum { PEEK_BLOCK_SIZE = 256, PEEK_BLOCKS = 64 };
 
-/* It starts as all zeros, except for `tid`. */
+/* It starts as all zeros, except for the first two fields. */
 struct peeker {
     pid_t tid;
+    bool is_foreign; /* `tid` is not the caller, but another process; reads must be guarded */
     bool guarded;
     bool failed;  /* a read failed and gave zeros; stays set until peek_begin() */
     bool refused; /* the system does not allow guarded reads */

@@ -1,6 +1,6 @@
-#include "preload/python/frames.h"
+#include "probe/python/frames.h"
 
-#include "preload/python/lines.h"
+#include "probe/python/lines.h"
 
 #include <fnmatch.h>
 

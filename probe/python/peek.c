@@ -1,9 +1,9 @@
-#include "preload/python/peek.h"
+#include "probe/python/peek.h"
 
-#include "preload/base/tracer.h"
-
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -12,10 +12,14 @@
 static bool gather(struct peeker *peeker, const struct iovec *spans, size_t count, void *out,
                    size_t size) {
     struct iovec target = {out, size};
-    PRESERVE_ERRNO;
+    int saved_errno = errno;
     /* In libc's wrapper, a program's AddressSanitizer would object to reading a whole block. */
-    long copied = syscall(SYS_process_vm_writev, (long)peeker->tid, spans, count, &target, 1L, 0L);
+    long tid = peeker->tid;
+    long copied = peeker->is_foreign
+                      ? syscall(SYS_process_vm_readv, tid, &target, 1L, spans, count, 0L)
+                      : syscall(SYS_process_vm_writev, tid, spans, count, &target, 1L, 0L);
     if (copied < 0 && errno != EFAULT && errno != ENOMEM) peeker->refused = true;
+    errno = saved_errno;
     return copied == (long)size;
 }
 

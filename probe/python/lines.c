@@ -1,4 +1,4 @@
-#include "preload/python/lines.h"
+#include "probe/python/lines.h"
 
 #include <stdbool.h>
 

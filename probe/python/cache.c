@@ -1,4 +1,4 @@
-#include "preload/python/cache.h"
+#include "probe/python/cache.h"
 
 #include "format/hash.h"
 
