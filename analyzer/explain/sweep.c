@@ -45,17 +45,12 @@ static void sweep_free(struct sweep *sweep) {
     g_free(sweep);
 }
 
-/* Of a command: whether it gives the device anything to do. */
-static bool is_work(const struct event *event) {
-    return event->record.command.state != COMMAND_REFUSED && event->site->op != OP_MARKER;
-}
-
 void sweep_survey(void *state, const struct event *event) {
     struct sweep *sweep = state;
     enum record_kind kind = event->record.kind;
     if (kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_CHECKPOINT)
         sweep->breakdown.end_ns = MAX(sweep->breakdown.end_ns, event->end_ns);
-    if ((kind == RECORD_COMMAND && is_work(event)) || kind == RECORD_REGION_SPAN ||
+    if ((kind == RECORD_COMMAND && event_is_work(event)) || kind == RECORD_REGION_SPAN ||
         (kind == RECORD_CALL && (op_is_mpi(event->site->op) || op_is_wait(event->site->op))))
         head_survey(sweep->heads, event);
 }
@@ -181,7 +176,8 @@ static void advance(struct sweep *sweep, uint64_t time_ns) {
 void sweep_take(void *state, const struct event *event) {
     struct sweep *sweep = state;
     enum record_kind kind = event->record.kind;
-    if (kind == RECORD_COMMAND && is_work(event)) {
+    if (kind == RECORD_COMMAND && event_is_work(event)) {
+        if (event->timed && !event->on_device && !event->site->blocking) return;
         advance(sweep, event->start_ns);
         if (event->on_device) take_execution(sweep, event);
         if (!event->timed) take_untimed(sweep, event);

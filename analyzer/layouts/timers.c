@@ -37,11 +37,18 @@ static GHashTable *host_names(const struct profile *profile) {
     return names;
 }
 
+static void note_caller(void *calls, const struct event *event) {
+    if (event->record.kind != RECORD_HOST_SAMPLE) ((bool *)calls)[event->thread] = true;
+}
+
 /* A profile counts threads of one name as one, and these layouts keep them apart. So each gets its
  * number for a name: 0 for the main thread, and the rest in the order of their first calls. */
 static GHashTable *number_threads(struct trace *trace) {
     GHashTable *numbers = g_hash_table_new(NULL, NULL);
+    g_autofree bool *calls = trace->sampling.id ? g_new0(bool, trace->thread_count) : NULL;
+    if (calls) timeline_survey(trace, note_caller, calls);
     for (uint32_t id = 0, others = 0; id < trace->thread_count; id++) {
+        if (id && calls && !calls[id]) continue; /* it was only sampled */
         const struct thread **thread = &trace->threads[id].thread;
         guint number = id == 0 || (*thread)->is_main ? 0 : ++others;
         g_autofree char *name = g_strdup_printf("%u", number);

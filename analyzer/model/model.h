@@ -140,6 +140,14 @@ const struct frame *stack_entry_frame(const struct stack *stack);
 /* A stack of those two, at whichever line of the second: what tables by line are keyed on. */
 const struct stack *stack_user_line(const struct stack *stack);
 
+/* The stack down to the user's line, and then only the other module's function that this calls, if
+ * any. One with no name goes by its module's. */
+const struct stack *stack_to_callee(const struct stack *stack);
+
+/* A host sample's stack without the address of its instruction, which would split a function that
+ * has no lines into hundreds. Code that has no name either goes by its caller's line. */
+const struct stack *stack_sampled(const struct stack *stack);
+
 /* How many outer frames only start the process or thread (_start, start_thread). */
 uint32_t stack_runtime_depth(const struct stack *stack);
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 static const char *address_text(const struct frame *frame) {
+    if (!frame->offset) return frame->module ?: intern_text("(unknown code)");
     return intern_printf("%s%s0x%" PRIx64, frame->module ?: "", frame->module ? "+" : "",
                          frame->offset);
 }

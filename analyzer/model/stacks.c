@@ -55,6 +55,30 @@ const struct stack *stack_user_line(const struct stack *stack) {
     return intern_stack(frames, (frames[0] != NULL) + (frames[1] != NULL), false);
 }
 
+const struct stack *stack_to_callee(const struct stack *stack) {
+    const struct frame *user = stack_user_frame(stack), *entry = stack_entry_frame(stack);
+    if (!entry) return stack;
+    const struct frame *frames[TRACE_MAX_FRAMES];
+    uint32_t depth = stack_user_depth(stack);
+    memcpy(frames, stack->frames, depth * sizeof *frames);
+    if ((user->is_script || entry->module != user->module) && (entry->function || entry->module))
+        frames[depth++] =
+            INTERN(struct frame, entry->function ?: entry->module, .module = entry->module,
+                   .is_script = entry->is_script, .in_library = 1);
+    return intern_stack(frames, depth, stack->cut);
+}
+
+const struct stack *stack_sampled(const struct stack *stack) {
+    if (!stack->depth || !stack->frames[stack->depth - 1]->offset) return stack;
+    const struct frame *frames[TRACE_MAX_FRAMES];
+    memcpy(frames, stack->frames, stack->depth * sizeof *frames);
+    struct frame innermost = *frames[stack->depth - 1];
+    innermost.offset = 0;
+    innermost.in_library |= !innermost.function;
+    frames[stack->depth - 1] = intern(&innermost, sizeof innermost);
+    return intern_stack(frames, stack->depth, stack->cut);
+}
+
 static bool frame_matches(const struct frame *frame, char *const *patterns) {
     g_autofree char *stem = g_strdup(frame->module);
     if (stem) stem[strcspn(stem, ".")] = '\0';

@@ -3,6 +3,7 @@
 #include "analyzer/advice/advice.h"
 #include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/host.h"
 #include "analyzer/json/load.h"
 #include "analyzer/json/read.h"
 #include "analyzer/profile/labels.h"
@@ -15,8 +16,8 @@
 #include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
-const struct analysis *const analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
-                                                           &explain_analysis, &advice_analysis};
+const struct analysis *const analyses[MAX_ANALYSES + 1] = {
+    &regions_analysis, &ranks_analysis, &explain_analysis, &host_analysis, &advice_analysis};
 
 /* Those who take the events of one pass. The list ends with one that is all zero. */
 struct listener {

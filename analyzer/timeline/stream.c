@@ -73,6 +73,22 @@ static bool set_region(const struct trace *trace, struct event *event, uint32_t 
     return region < trace->region_count && trace->regions[region];
 }
 
+/* A thread that stays blocked has long samples, so the time window cuts those. */
+static bool set_sample(const struct stream *stream, struct event *event) {
+    struct host_sample_record *sample = &event->record.host_sample;
+    event->thread = known_id(sample->thread, stream->trace->thread_count);
+    sample->stack = known_id(sample->stack, stream->trace->stack_count);
+    sample->duration_ns = MIN(sample->duration_ns, sample->time_ns);
+    uint64_t from_ns = MAX(sample->time_ns - sample->duration_ns, stream->first_ns),
+             to_ns = MIN(sample->time_ns, stream->last_ns);
+    if (sample->state == HOST_BLOCKED && from_ns <= to_ns) {
+        sample->time_ns = to_ns;
+        sample->duration_ns = to_ns - from_ns;
+    }
+    set_time(event, sample->time_ns - 1, 1);
+    return sample->state <= HOST_BLOCKED;
+}
+
 /* Completes the event from its record. False when that makes no sense. */
 static bool resolve(struct stream *stream) {
     const struct trace *trace = stream->trace;
@@ -134,6 +150,7 @@ static bool resolve(struct stream *stream) {
     case RECORD_CHECKPOINT:
         set_time(event, stream->checkpoint_ns = record->checkpoint.time_ns, 0);
         return true;
+    case RECORD_HOST_SAMPLE: return set_sample(stream, event);
     case RECORD_ODDS: event->odds = record->odds.odds; return true;
     default: return false;
     }
@@ -145,6 +162,7 @@ static bool passes_filters(const struct stream *stream, const struct event *even
     bool in_window = event->start_ns >= stream->first_ns && event->start_ns <= stream->last_ns;
     bool of_thread = trace->threads[event->thread].selected;
     switch (event->record.kind) {
+    case RECORD_HOST_SAMPLE:
     case RECORD_REGION_SPAN:
     case RECORD_REGION_TOTAL: return of_thread && in_window;
     case RECORD_BLOCKED: return of_thread;

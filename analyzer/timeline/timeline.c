@@ -20,6 +20,7 @@ struct queue_start {
 struct timeline {
     const struct trace *trace;
     enum timeline_order order;
+    bool is_sampled;
     uint64_t skipped;
     uint32_t fit_count;
     struct clock_fit *fits[MAX_FITS + 1]; /* by device id; [fit_count] is never finished */
@@ -71,11 +72,16 @@ static bool comes_at_start(const struct timeline *timeline, const struct event *
     return event->timed && timeline->order == BY_START;
 }
 
+/* Samples are told apart by whether they were taken inside a call, so they need every call. */
+static bool comes_at_entry(const struct timeline *timeline, const struct event *event) {
+    return !comes_at_start(timeline, event) || event->site->blocking || timeline->is_sampled;
+}
+
 static void first_pass(struct timeline *timeline, survey_function *survey, void *data) {
     struct stream *stream = stream_open(timeline->trace);
     for (const struct event *event; (event = stream_next(stream));) {
         fit_clocks(timeline, event);
-        if (comes_at_start(timeline, event) && !event->site->blocking)
+        if (!comes_at_entry(timeline, event))
             watermarks_add(&timeline->watermarks, event, earliest_start_ns(&event->record.command),
                            event_device_ns(event));
         else
@@ -114,9 +120,8 @@ static void hold_execution(struct timeline *timeline, const struct event *event)
 }
 
 static void hold(struct timeline *timeline, const struct event *event) {
-    bool at_start = comes_at_start(timeline, event);
-    if (at_start) hold_execution(timeline, event);
-    if (!at_start || event->site->blocking)
+    if (comes_at_start(timeline, event)) hold_execution(timeline, event);
+    if (comes_at_entry(timeline, event))
         reorder_hold(timeline->reorder, QUEUE_LANES + event->thread % QUEUE_LANES, event,
                      event->start_ns);
 }
@@ -156,6 +161,7 @@ struct timeline *timeline_open(const struct trace *trace, enum timeline_order or
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline = (struct timeline){.trace = trace,
                                   .order = order,
+                                  .is_sampled = trace->sampling.start_ns != 0,
                                   .fit_count = MIN(trace->device_count, MAX_FITS),
                                   .stream = stream_open(trace),
                                   .reorder = reorder_new(),

@@ -1,5 +1,5 @@
-/* One process's calls, commands, markers, regions and memory changes on its host's clock, in time
- * order, in bounded memory. Every analysis and export reads a trace through this.
+/* One process's calls, commands, markers, regions, memory changes and host samples on its host's
+ * clock, in time order, in bounded memory. Every analysis and export reads a trace through this.
  *
  * Opening a timeline reads the trace once, to fit the devices' clocks and to learn how far the
  * records are out of order. Reading it is a second pass. */
@@ -11,7 +11,9 @@
 /* Where a timed command stands. Any other comes at the entry of its enqueue call. */
 enum timeline_order {
     BY_ENQUEUE, /* there too */
-    BY_START,   /* at its START, with `on_device`; if its call blocks, also at that call's entry */
+    /* At its START, with `on_device`. If its call blocks or the host is sampled, also at that
+     * call's entry. */
+    BY_START,
 };
 
 /* Sees the first pass: every event, also those with no time, in the order of the file. */

@@ -52,7 +52,7 @@ static void resolve_threads(struct resolver *resolver) {
         char tid[16];
         g_snprintf(tid, sizeof tid, "%u", record->tid);
         bool selected = !wanted || thread_matches(thread, wanted) || patterns_match(wanted, tid);
-        trace->threads[id] = (struct trace_thread){thread, record->tid, selected};
+        trace->threads[id] = (struct trace_thread){thread, record->tid, selected, record->owner};
     }
 }
 
@@ -275,6 +275,7 @@ void definitions_resolve(const struct definitions *definitions, struct trace *tr
     g_autoptr(GPtrArray) programs = g_ptr_array_new();
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     struct resolver resolver = {definitions, trace, texts, modules, programs, kernels};
+    trace->sampling = find_or_blank(&resolver, RECORD_SAMPLING, 1)->sampling;
     resolve_threads(&resolver);
     resolve_functions(&resolver);
     resolve_devices(&resolver);

@@ -13,6 +13,7 @@ struct trace_thread {
     const struct thread *thread; /* by its last name */
     uint32_t tid;
     bool selected;
+    enum thread_owner owner;
 };
 
 struct trace_queue {
@@ -38,6 +39,7 @@ struct build_log {
  * except in `sites`, `regions` and `communicators`, where they are NULL or zero. */
 struct trace {
     struct identity identity;
+    struct sampling_record sampling; /* all 0 unless host samples were asked for */
     const struct options *options;
     struct trace_thread *threads;
     struct trace_queue *queues;

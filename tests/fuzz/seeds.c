@@ -1,5 +1,6 @@
 /* seeds FOLDER: writes the fuzzer's first inputs, which are sample traces and a JSON profile. */
 #include "analyzer/read/run.h"
+#include "tests/support/builder.h"
 #include "tests/support/sample.h"
 
 #include <err.h>
@@ -14,11 +15,27 @@ static void write_seed(const char *folder, int mode, const char *data, size_t si
     fclose(file);
 }
 
+static void write_sampled(const char *path) {
+    struct builder *b = builder_open(path, NULL);
+    uint32_t stack = builder_stack(b, "main app.c:1 > step app.c:2");
+    uint32_t launch = builder_kernel_site(b, "add", stack);
+    builder_start_sampling(b);
+    for (enum host_state state = HOST_RUNNING; state <= HOST_BLOCKED; state++) {
+        builder_spend(b, stack, state, 3000000);
+        builder_spend(b, 0, state, 1000000);
+        builder_run(b, launch, 1000);
+    }
+    builder_close(b, END_EXIT);
+}
+
 int main(int argc, char **argv) {
     if (argc != 2) errx(2, "usage: seeds FOLDER");
     g_autofree char *path = g_build_filename(argv[1], "sample", NULL);
-    for (uint32_t size = 0; size < 3; size++) {
-        sample_write(path, 0, size, size == 1 ? END_NOT_YET : END_EXIT);
+    for (uint32_t size = 0; size < 4; size++) {
+        if (size == 3)
+            write_sampled(path);
+        else
+            sample_write(path, 0, size, size == 1 ? END_NOT_YET : END_EXIT);
         g_autofree char *trace = NULL;
         gsize length;
         if (!g_file_get_contents(path, &trace, &length, NULL)) err(1, "%s", path);

@@ -149,3 +149,27 @@ void builder_call(struct builder *builder, uint32_t site, uint64_t duration_ns, 
                 .value = value);
     builder->now_ns += duration_ns;
 }
+
+enum { SAMPLE_NS = 1000000, JOINED_NS = 100 * SAMPLE_NS };
+
+void builder_start_sampling(struct builder *builder) {
+    BUILDER_ADD(builder, SAMPLING, sampling, .rate = 1000, .start_ns = builder->now_ns);
+}
+
+void builder_sample(struct builder *builder, uint32_t stack, enum host_state state,
+                    uint64_t duration_ns) {
+    uint64_t last_ns = builder->now_ns / SAMPLE_NS * SAMPLE_NS;
+    uint64_t end_ns = (builder->now_ns + duration_ns) / SAMPLE_NS * SAMPLE_NS;
+    for (uint64_t length_ns; last_ns < end_ns; last_ns += length_ns) {
+        length_ns = state == HOST_BLOCKED ? JOINED_NS : SAMPLE_NS;
+        if (length_ns > end_ns - last_ns) length_ns = end_ns - last_ns;
+        BUILDER_ADD(builder, HOST_SAMPLE, host_sample, builder->thread, last_ns + length_ns,
+                    length_ns, state, stack, !stack);
+    }
+}
+
+void builder_spend(struct builder *builder, uint32_t stack, enum host_state state,
+                   uint64_t duration_ns) {
+    builder_sample(builder, stack, state, duration_ns);
+    builder->now_ns += duration_ns;
+}

@@ -69,5 +69,17 @@ void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
 /* The same with a delay of 100 ns, and the clock advances to the command's end. */
 void builder_run(struct builder *builder, uint32_t site, uint64_t duration_ns);
 
+/* Says that the host is sampled 1,000 times a second from now on. */
+void builder_start_sampling(struct builder *builder);
+
+/* Samples of the thread, one a millisecond, of the time from now on. The clock stays. A stack of 0
+ * stands for a traced call. Blocked ones are joined up to 100 ms. */
+void builder_sample(struct builder *builder, uint32_t stack, enum host_state state,
+                    uint64_t duration_ns);
+
+/* The same, and the clock advances to their end. */
+void builder_spend(struct builder *builder, uint32_t stack, enum host_state state,
+                   uint64_t duration_ns);
+
 /* A host call that starts now. The clock advances to its return. */
 void builder_call(struct builder *builder, uint32_t site, uint64_t duration_ns, uint64_t value);

@@ -25,7 +25,7 @@ LAYERS = {
     "preload": "base output stack core python mpi opencl .".split(),
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions ranks explain
-        advice read table report compare export layouts html cli report_mpi""".split(),
+        host advice read table report compare export layouts html cli report_mpi""".split(),
 }
 
 
