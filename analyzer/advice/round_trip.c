@@ -30,11 +30,12 @@ static void check(struct advisor *advisor, const struct subject *subject) {
             : "Keep this data on the device, and do the host's step in a kernel.";
     advise(advisor, subject, saving_ns, text,
            intern_printf("data was fetched%s%s, worked on by the host for %s in all, and sent back "
-                         "(%s x %s)",
+                         "(%s x %s)%s",
                          in_one_call ? "" : " at ",
                          in_one_call ? "" : caller_text(advisor->profile, download),
                          DURATION(blame->round_trip_own_ns), COUNT(blame->round_trips),
-                         BYTES(subject->figures->bytes / subject->figures->count)));
+                         BYTES(subject->figures->bytes / subject->figures->count),
+                         host_code_text(advisor, subject)));
 }
 
 void advise_round_trip(struct advisor *advisor) {

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
+#include "analyzer/host/parts.h"
 
 struct place finding_place(const struct profile *profile, const struct finding *finding) {
     if (!finding->paths) return place_of_line(profile, finding->stack, NULL);
@@ -69,4 +70,17 @@ uint64_t device_busy_ns(const struct advisor *advisor, const struct device *devi
     const struct device_blame *blame =
         index_find(advisor->explanation->device_index, &device, sizeof device);
     return blame ? blame->figures.busy_ns : 0;
+}
+
+const char *host_code_text(const struct advisor *advisor, const struct subject *subject) {
+    uint64_t own_ns = subject->blame.figures.idle_ns[CAUSE_OWN];
+    g_autoptr(GArray) parts = host_parts_before(advisor->profile, subject->rows, own_ns);
+    const char *text = "";
+    for (guint i = 0; i < MIN(parts->len, 2); i++) {
+        const struct host_part *part = &g_array_index(parts, struct host_part, i);
+        if (part->time_ns <= own_ns / (i ? 4 : 10)) break;
+        text = intern_printf("%s%s ~%s %s", text, i ? "," : ":", SHARE(part->time_ns, own_ns),
+                             part->place.text);
+    }
+    return text;
 }

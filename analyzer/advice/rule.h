@@ -86,6 +86,10 @@ uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *dev
 
 uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device);
 
+/* The host code that ran in the gaps before a subject, as ": ~80% running f (app.c:4)"; or "" if
+ * the samples do not tell. */
+const char *host_code_text(const struct advisor *advisor, const struct subject *subject);
+
 /* Whether the round-trip rule answers for this write or unmap. */
 bool is_round_trip(const struct subject *subject);
 

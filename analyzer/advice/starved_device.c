@@ -19,8 +19,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
            can_hide ? "Do the host's work for this step while the device runs the last one."
                     : "Speed up the host code before this line, or move it into a kernel.",
            intern_printf("the device was idle for %s while the host ran its own code, %s before "
-                         "each of %s commands",
-                         DURATION(own_ns), DURATION(own_ns / blame->gaps), COUNT(blame->gaps)));
+                         "each of %s commands%s",
+                         DURATION(own_ns), DURATION(own_ns / blame->gaps), COUNT(blame->gaps),
+                         host_code_text(advisor, subject)));
 }
 
 void advise_starved_device(struct advisor *advisor) {

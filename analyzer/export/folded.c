@@ -55,9 +55,12 @@ static gboolean print_line(void *line, void *time_ns, void *out) {
 static bool write_folded(const struct report *report, GError **error) {
     static const char *const kinds[] = {[TIME_DEVICE] = "device time",
                                         [TIME_IDLE] = "idle time between timed commands",
-                                        [TIME_WAIT] = "wait for a device"};
+                                        [TIME_WAIT] = "wait for a device",
+                                        [TIME_HOST] = "host samples"};
     enum time_kind time = report->options->time;
-    if (time != TIME_DEVICE && report->profile->from_json)
+    if (time == TIME_HOST && report->profile->from_json && !report->profile->document)
+        return fail(error, "--time host needs traces, or one JSON profile and no filter");
+    if ((time == TIME_IDLE || time == TIME_WAIT) && report->profile->from_json)
         return fail(error, "--time idle and wait need traces: a JSON profile holds only totals");
 
     g_autoptr(GTree) lines = g_tree_new_full(by_text, NULL, g_free, g_free);

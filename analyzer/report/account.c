@@ -1,10 +1,14 @@
 /* Where the run's wall time went, and its steady state. */
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/parts.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/report/host.h"
 #include "analyzer/report/rows.h"
+
+enum { USUAL_HOST_PARTS = 4, MAX_HOST_PARTS = 12 };
 
 static const char *transfers_label(const struct profile *profile, uint64_t processes) {
     uint64_t bytes = 0;
@@ -131,6 +135,22 @@ static uint64_t wall_time_ns(const struct explanation *explanation) {
     return parts_sum_ns(explanation->run.part_ns) / explanation->run.processes;
 }
 
+/* Under the rest, which comes last. */
+static void add_host_parts(struct table *table, const struct report *report,
+                           const struct run_figures *run, uint64_t wall_ns) {
+    g_autoptr(GArray) parts = host_parts_of_rest(report->profile, run->part_ns[PART_REST]);
+    guint most = MIN(options_row_limit(report->options, USUAL_HOST_PARTS), MAX_HOST_PARTS);
+    for (guint i = 0; i < MIN(parts->len, most); i++) {
+        const struct host_part *part = &g_array_index(parts, struct host_part, i);
+        uint64_t time_ns = part->time_ns / run->processes;
+        if (time_ns < wall_ns / 100) break;
+        struct cell share = QUOTIENT(time_ns, wall_ns);
+        share.state = CELL_ESTIMATE;
+        table_add(table, 1, CELLS(place_cell(part->place), sampled_cell(time_ns), share, share));
+    }
+    host_note_gaps(table, report->profile, wall_ns / 100);
+}
+
 struct table *account_table(const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
     uint64_t wall_ns = wall_time_ns(explanation);
@@ -155,6 +175,7 @@ struct table *account_table(const struct report *report) {
         ROW(table, TEXT(label_of(*part, report->profile, run)), NUMBER(time_ns),
             QUOTIENT(time_ns, wall_ns), bar, TEXT(note_of(*part, report->profile, explanation)));
     }
+    add_host_parts(table, report, run, wall_ns);
     g_autoptr(GPtrArray) caveats = explanation_caveats(explanation);
     FOR_EACH (const char, caveat, caveats) table_note(table, "%s", caveat);
     return table;

@@ -3,6 +3,7 @@
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/host.h"
 #include "analyzer/report/line_figures.h"
 #include "analyzer/report/listing.h"
 #include "analyzer/source/host_source.h"
@@ -85,6 +86,10 @@ static void note_reading(struct table *table, const struct report *report, bool 
                           ? "A line includes the calls below it. Idle time is that which its "
                             "commands ended. Processes, queues and threads are summed."
                           : "No command or wait comes from this file.");
+    if (has_figures && host_rows(report->profile, HOST_PROGRAM)->len)
+        table_note(
+            table,
+            "Running and blocked time are outside traced calls, and estimated from samples.");
     if (options_filtered(report->options))
         table_note(table, "Only what passes the filters counts.");
     const struct explanation *explanation = explanation_of(report->profile);

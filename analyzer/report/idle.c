@@ -1,12 +1,14 @@
 /* The tables of the devices' idle time and of the host's waits. */
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/parts.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/report/host.h"
 #include "analyzer/report/line_rows.h"
 #include "analyzer/report/rows.h"
 
-enum { DEVICE_ROWS = 16, LINE_ROWS = 5 };
+enum { DEVICE_ROWS = 16, LINE_ROWS = 5, HOST_ROWS = 3 };
 
 struct table *devices_table(const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
@@ -43,7 +45,18 @@ static struct blame_row *add_blame(GPtrArray *rows, const struct profile *profil
     return blame;
 }
 
-static void add_idle(struct table *table, G_GNUC_UNUSED const struct report *report, unsigned depth,
+/* The host code that has a tenth or more of a line's idle time. */
+static void add_host_parts(struct table *table, const struct profile *profile,
+                           const struct row *group, uint64_t own_ns) {
+    g_autoptr(GArray) parts = host_parts_before(profile, group->members, own_ns);
+    for (guint i = 0; i < MIN(parts->len, HOST_ROWS); i++) {
+        const struct host_part *part = &g_array_index(parts, struct host_part, i);
+        if (part->time_ns <= figures_total_ns(&group->figures) / 10) break;
+        table_add(table, 1, CELLS(place_cell(part->place), EMPTY, sampled_cell(part->time_ns)));
+    }
+}
+
+static void add_idle(struct table *table, const struct report *report, unsigned depth,
                      struct cell place, const struct row *group, G_GNUC_UNUSED const void *data) {
     uint64_t idle_ns[CAUSE_COUNT] = {0};
     FOR_EACH (const struct blame_row, blame, group->members)
@@ -53,6 +66,7 @@ static void add_idle(struct table *table, G_GNUC_UNUSED const struct report *rep
                     NONZERO(idle_ns[CAUSE_BUILD]), NONZERO(idle_ns[CAUSE_MPI]),
                     NONZERO(idle_ns[CAUSE_CALL]), NONZERO(idle_ns[CAUSE_WAIT]),
                     NONZERO(idle_ns[CAUSE_LAUNCH])));
+    if (!depth) add_host_parts(table, report->profile, group, idle_ns[CAUSE_OWN]);
 }
 
 struct table *idle_table(const struct report *report) {

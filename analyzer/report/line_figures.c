@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/host.h"
 #include "analyzer/profile/group.h"
 
 static struct line_figures *line_of(GHashTable *files, const struct frame *frame) {
@@ -27,6 +28,8 @@ static void add(GHashTable *files, const struct stack *stack, const struct line_
         figures_add(&line->work, &part->work);
         line->idle_ns += part->idle_ns;
         line->wait_ns += part->wait_ns;
+        line->running_ns += part->running_ns;
+        line->blocked_ns += part->blocked_ns;
     }
 }
 
@@ -37,6 +40,11 @@ GHashTable *line_figures_by_file(const struct profile *profile) {
         if (op_row_set(row->site->op) & ROWS_WORK) part.work = row->figures;
         add(files, row->site->stack, &part);
     }
+    FOR_EACH (const struct host_row, row, host_rows(profile, HOST_PROGRAM))
+        add(files, row->stack,
+            &(struct line_figures){.running_ns = row->figures.running_ns,
+                                   .blocked_ns = row->figures.blocked_ns,
+                                   .counted = row});
     const struct explanation *explanation = explanation_of(profile);
     if (!explanation) return files;
     FOR_EACH (const struct site_blame, blame, explanation->sites)

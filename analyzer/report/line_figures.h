@@ -7,6 +7,7 @@ struct line_figures {
     const struct frame *frame; /* one of the line's */
     struct figures work;       /* of kernels and transfers; no histogram */
     uint64_t idle_ns, wait_ns;
+    uint64_t running_ns, blocked_ns; /* of host samples */
     const void *counted; /* the latest row that was added, which a recursion must not repeat */
 };
 
@@ -15,5 +16,6 @@ struct line_figures {
 GHashTable *line_figures_by_file(const struct profile *profile);
 
 static inline bool line_has_figures(const struct line_figures *line) {
-    return line->work.count || line->idle_ns || line->wait_ns;
+    return line->work.count || line->idle_ns || line->wait_ns || line->running_ns ||
+           line->blocked_ns;
 }

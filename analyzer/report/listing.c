@@ -1,22 +1,37 @@
 #include "analyzer/report/listing.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/host/host.h"
 #include "analyzer/model/names.h"
+#include "analyzer/report/host.h"
 #include "analyzer/report/line_figures.h"
 #include "analyzer/report/rows.h"
 #include "analyzer/source/host_source.h"
 #include "analyzer/symbols/symbols.h"
 
+#define COLUMNS(host) "commands:count|device:time|idle:time|waits:time|" host "line:id|source:code"
+
+/* The last two columns follow those of host samples, if there are any. */
+static void add_row(struct table *table, const struct line_figures *line, struct cell number,
+                    const char *text) {
+    struct cell cells[8] = {
+        NONZERO(line->work.count),      line->work.count ? total_cell(&line->work) : EMPTY,
+        NONZERO(line->idle_ns),         NONZERO(line->wait_ns),
+        sampled_cell(line->running_ns), sampled_cell(line->blocked_ns)};
+    cells[table->column_count - 2] = number;
+    cells[table->column_count - 1] = TEXT(text);
+    table_add(table, 0, cells, table->column_count);
+}
+
+static const struct line_figures no_figures;
+
 static void add_line(struct table *table, const struct listing *listing,
                      const struct host_source *source, uint32_t number) {
-    static const struct line_figures none;
     const struct line_figures *line =
         listing->figures ? g_hash_table_lookup(listing->figures, GUINT_TO_POINTER(number)) : NULL;
     g_autofree char *text = source ? host_source_line(source, number) : NULL;
     if (!text && line) text = g_strdup_printf("(in %s)", frame_name(line->frame));
-    if (!line) line = &none;
-    ROW(table, NONZERO(line->work.count), line->work.count ? total_cell(&line->work) : EMPTY,
-        NONZERO(line->idle_ns), NONZERO(line->wait_ns), NUMBER(number), TEXT(text));
+    add_row(table, line ?: &no_figures, NUMBER(number), text);
 }
 
 static int by_number(const void *left, const void *right) {
@@ -32,7 +47,7 @@ static void add_lines(struct table *table, const struct listing *listing,
         uint64_t context = *line <= count ? listing->context : 0;
         uint64_t first = *line - MIN(context, *line),
                  last = MIN(*line + context, MAX(count, *line));
-        if (first > next && next > 1 && *line <= count) ROW(table, [5] = TEXT("..."));
+        if (first > next && next > 1 && *line <= count) add_row(table, &no_figures, EMPTY, "...");
         for (next = MAX(next, first); next <= last; next++) add_line(table, listing, source, next);
     }
 }
@@ -66,9 +81,10 @@ struct table *listing_table(const struct report *report, const struct listing *l
                             const char **problem) {
     g_autoptr(GError) error = NULL;
     struct host_source *source = listing->path ? host_source_read(listing->path, &error) : NULL;
-    struct table *table =
-        table_new("Source", intern_printf(": %s", source ? source->path : listing->file),
-                  "commands:count|device:time|idle:time|waits:time|line:id|source:code");
+    struct table *table = table_new(
+        "Source", intern_printf(": %s", source ? source->path : listing->file),
+        host_rows(report->profile, HOST_PROGRAM)->len ? COLUMNS("running:time|blocked:time|")
+                                                      : COLUMNS(""));
     add_lines(table, listing, source);
     if (source && listing->whole_up_to && source->starts->len > listing->whole_up_to)
         table_note(table, "These are the lines near figures; --all shows all %s.",

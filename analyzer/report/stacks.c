@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/host.h"
 #include "analyzer/profile/group.h"
 
 static void add_time(struct profile *times, const struct site *site, uint64_t time_ns) {
@@ -25,12 +26,25 @@ static void add_waits(struct profile *times, const struct explanation *explanati
     }
 }
 
+static void add_host(struct profile *times, const struct profile *profile, bool with_blocked) {
+    FOR_EACH (const struct host_row, row, host_rows(profile, HOST_PROGRAM)) {
+        add_time(times, INTERN(struct site, intern_text(""), .stack = row->stack),
+                 row->figures.running_ns);
+        if (with_blocked && row->figures.blocked_ns)
+            add_time(times, INTERN(struct site, intern_text("(blocked)"), .stack = row->stack),
+                     row->figures.blocked_ns);
+    }
+}
+
 struct node *time_tree(const struct profile *profile, enum time_kind time) {
     const unsigned shape = TREE_BY_FUNCTION | TREE_NO_THREADS;
     if (time == TIME_DEVICE) return tree_build(profile, profile->rows, ROWS_WORK, shape);
     struct profile *times = profile_new();
     const struct explanation *explanation = explanation_of(profile);
-    if (explanation) (time == TIME_IDLE ? add_idle : add_waits)(times, explanation);
+    if (time == TIME_HOST || time == TIME_HOST_RUNNING)
+        add_host(times, profile, time == TIME_HOST);
+    else if (explanation)
+        (time == TIME_IDLE ? add_idle : add_waits)(times, explanation);
     struct node *root = tree_build(profile, times->rows, ROWS_ALL, shape);
     profile_free(times);
     return root;

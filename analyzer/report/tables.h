@@ -26,6 +26,7 @@ enum table_flag {
     X(advice, FIRST_SCREEN)                                                                        \
     X(symbols, FIRST_SCREEN)                                                                       \
     X(lines, SUMS_QUEUES)                                                                          \
+    X(host, SUMS_PROCESSES)                                                                        \
     X(ranks, 0)                                                                                    \
     X(barriers, 0)                                                                                 \
     X(over_ranks, 0)                                                                               \
