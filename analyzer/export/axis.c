@@ -63,3 +63,9 @@ const char *axis_queue_text(const struct axis *axis, uint32_t queue) {
     return intern_printf("queue %u: %s", queue,
                          device_label(axis->profile, axis->trace->queues[queue].device));
 }
+
+const struct stack *axis_host_code(const struct axis *axis, const struct event *event) {
+    const struct host_sample_record *sample = &event->record.host_sample;
+    if (sample->in_call || axis->trace->threads[event->thread].owner != OWNER_PROGRAM) return NULL;
+    return stack_sampled(axis->trace->stacks[sample->stack]);
+}

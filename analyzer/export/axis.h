@@ -33,3 +33,6 @@ struct stamps axis_stamps(const struct axis *axis, const struct event *event);
 
 /* The name of a queue's track, interned: "queue 1: DEVICE". */
 const char *axis_queue_text(const struct axis *axis, uint32_t queue);
+
+/* The stack of a host sample; NULL if that is of a traced call, or of a library's own thread. */
+const struct stack *axis_host_code(const struct axis *axis, const struct event *event);

@@ -15,12 +15,25 @@
 enum { FLUSH_BYTES = 64 * 1024, MAX_LANES = 256 };
 
 /* In the order in which a viewer shows them. */
-enum track_kind { TRACK_REGIONS, TRACK_CALLS, TRACK_POLLS, TRACK_QUEUE, TRACK_KINDS };
+enum track_kind {
+    TRACK_REGIONS,
+    TRACK_CALLS,
+    TRACK_POLLS,
+    TRACK_SAMPLES,
+    TRACK_QUEUE,
+    TRACK_KINDS
+};
 
 /* Events of one `tid` must nest, so a track whose events overlap has several lanes. */
 struct lane {
     uint64_t tid;
     uint64_t start_ns, end_ns; /* of its latest event */
+};
+
+/* The slices that a thread's samples have begun and not ended, outermost first. */
+struct open_slices {
+    GPtrArray *names;
+    uint64_t tid, end_ns;
 };
 
 struct writer {
@@ -36,7 +49,8 @@ struct writer {
     const struct axis *axis;
     const struct trace *trace;
     uint64_t pid;
-    GHashTable *tracks; /* kind and id -> GArray of struct lane */
+    GHashTable *tracks;          /* kind and id -> GArray of struct lane */
+    struct open_slices *samples; /* by thread */
 };
 
 /* ---- Text ---- */
@@ -128,7 +142,7 @@ static void put_site(struct writer *writer, const struct site *site, bool named)
 
 static void name_lane(struct writer *writer, enum track_kind kind, uint32_t id, guint index,
                       uint64_t tid) {
-    static const char *const suffixes[] = {" regions", "", " polling"};
+    static const char *const suffixes[] = {" regions", "", " polling", " host code, sampled"};
     g_autoptr(GString) name = g_string_new("");
     if (kind == TRACK_QUEUE) {
         g_string_assign(name, axis_queue_text(writer->axis, id));
@@ -137,14 +151,15 @@ static void name_lane(struct writer *writer, enum track_kind kind, uint32_t id, 
         g_string_printf(name, "%s (%u)%s", thread->thread->name, thread->tid, suffixes[kind]);
     }
     if (index > 0) g_string_append_printf(name, ", lane %u", index + 1);
-    json_int_t order = kind == TRACK_QUEUE ? (1 << 24) + (json_int_t)id : id * TRACK_KINDS + kind;
+    json_int_t order = kind == TRACK_QUEUE ? (1 << 24) + (json_int_t)id : id * TRACK_QUEUE + kind;
     put_metadata(writer, "thread_name", tid, json_pack("{ss}", "name", name->str));
     put_metadata(writer, "thread_sort_index", tid, json_pack("{sI}", "sort_index", order));
 }
 
 static bool lane_takes(const struct writer *writer, enum track_kind kind, uint32_t id,
                        const struct lane *lane, const struct lane *slice) {
-    if (kind == TRACK_REGIONS || kind == TRACK_CALLS) return true; /* they nest */
+    if (kind == TRACK_REGIONS || kind == TRACK_CALLS || kind == TRACK_SAMPLES)
+        return true; /* they nest */
     if (lane->end_ns <= slice->start_ns) return true;
     /* A command of an in-order queue may have been enqueued after its successors, and overlaps
      * none. */
@@ -250,6 +265,46 @@ static void put_region(struct writer *writer, const struct event *event) {
     put(writer, "}");
 }
 
+static void end_slices(struct writer *writer, struct open_slices *open, guint depth) {
+    while (open->names && open->names->len > depth) {
+        begin_event(writer, "\"ph\":\"E\",\"cat\":\"sample\"",
+                    g_ptr_array_remove_index(open->names, open->names->len - 1), open->tid,
+                    open->end_ns);
+        put(writer, "}");
+    }
+}
+
+/* A flame chart: a function's slice lasts while it is in one sample after another. */
+static void put_sample(struct writer *writer, const struct event *event) {
+    const struct host_sample_record *sample = &event->record.host_sample;
+    const struct stack *stack = axis_host_code(writer->axis, event);
+    if (!stack) return;
+    stack = stack_to_callee(stack);
+    GPtrArray *names = g_ptr_array_new();
+    for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++)
+        g_ptr_array_add(names, (void *)frame_name(stack->frames[i]));
+    if (!names->len) g_ptr_array_add(names, (void *)frame_name(NULL));
+    if (sample->state == HOST_BLOCKED) g_ptr_array_add(names, (void *)intern_text("(blocked)"));
+
+    struct open_slices *open = &writer->samples[event->thread];
+    uint64_t start_ns =
+        MAX(axis_ns(writer->axis, sample->time_ns - sample->duration_ns), open->end_ns);
+    guint kept = 0;
+    while (open->names && start_ns == open->end_ns && kept < MIN(names->len, open->names->len) &&
+           names->pdata[kept] == open->names->pdata[kept])
+        kept++;
+    end_slices(writer, open, kept);
+    g_clear_pointer(&open->names, g_ptr_array_unref);
+    struct lane slice = place(writer, TRACK_SAMPLES, event->thread, start_ns,
+                              axis_ns(writer->axis, sample->time_ns));
+    *open = (struct open_slices){names, slice.tid, slice.end_ns};
+    for (; kept < names->len; kept++) {
+        begin_event(writer, "\"ph\":\"B\",\"cat\":\"sample\"", names->pdata[kept], slice.tid,
+                    start_ns);
+        put(writer, "}");
+    }
+}
+
 static void put_memory(struct writer *writer, const struct memory_record *memory) {
     begin_event(writer, "\"ph\":\"C\",\"cat\":\"memory\"", "device memory", writer->pid,
                 axis_ns(writer->axis, memory->time_ns));
@@ -280,17 +335,24 @@ static bool put_process(const struct axis *axis, void *data) {
                                         identity->command)));
     put_metadata(writer, "process_sort_index", 0,
                  json_pack("{sI}", "sort_index", (json_int_t)writer->pid));
+    writer->samples = g_new0(struct open_slices, axis->trace->thread_count);
     const struct event *event = NULL;
     while (!writer->failed && (event = axis_next(writer->axis))) {
         switch (event->record.kind) {
         case RECORD_COMMAND: put_command(writer, event); break;
         case RECORD_CALL: put_call(writer, event); break;
         case RECORD_REGION_SPAN: put_region(writer, event); break;
+        case RECORD_HOST_SAMPLE: put_sample(writer, event); break;
         case RECORD_MEMORY: put_memory(writer, &event->record.memory); break;
         case RECORD_TIMELINE: put_state(writer, &event->record.timeline); break;
         default: break;
         }
     }
+    for (uint32_t id = 0; id < axis->trace->thread_count; id++) {
+        end_slices(writer, &writer->samples[id], 0);
+        g_clear_pointer(&writer->samples[id].names, g_ptr_array_unref);
+    }
+    g_free(writer->samples);
     return !writer->failed;
 }
 

@@ -4,6 +4,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/export/axis.h"
 #include "analyzer/export/database.h"
+#include "analyzer/host/host.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
@@ -84,6 +85,24 @@ static void add_command(struct writer *writer, const struct axis *axis, const st
            NUMBER_IF(timed, stamps.end_ns), NUMBER_IF(timed, event_device_ns(event)));
 }
 
+static void add_sample(struct writer *writer, const struct axis *axis, const struct event *event) {
+    static const char *const states[] = {[HOST_RUNNING] = "running",
+                                         [HOST_KERNEL] = "system",
+                                         [HOST_PREEMPTED] = "preempted",
+                                         [HOST_BLOCKED] = "blocked"};
+    const struct host_sample_record *sample = &event->record.host_sample;
+    const struct stack *stack = axis_host_code(axis, event);
+    INSERT(writer->database, samples, own_id(writer->thread_base, event->thread),
+           stack_id(writer, stack), TEXT(states[sample->state]), NUMBER(sample->in_call != 0),
+           NUMBER(axis_ns(axis, sample->time_ns)), NUMBER(sample->duration_ns));
+}
+
+static const char *owner_text(const struct trace *trace, uint32_t thread) {
+    enum thread_owner owner = trace->threads[thread].owner;
+    if (!trace->sampling.start_ns) return NULL;
+    return owner == OWNER_PROGRAM ? "program" : owner == OWNER_MPI ? "mpi" : "driver";
+}
+
 static void add_event(struct writer *writer, const struct axis *axis, const struct event *event) {
     const struct record *record = &event->record;
     if (record->kind == RECORD_COMMAND) {
@@ -101,6 +120,8 @@ static void add_event(struct writer *writer, const struct axis *axis, const stru
                TEXT(region_text(axis->trace->regions[span->region])),
                own_id(writer->thread_base, event->thread), NUMBER(axis_ns(axis, span->begin_ns)),
                NUMBER(span->duration_ns));
+    } else if (record->kind == RECORD_HOST_SAMPLE) {
+        add_sample(writer, axis, event);
     } else if (record->kind == RECORD_MEMORY) {
         INSERT(writer->database, memory, NUMBER(writer->process_id),
                NUMBER(axis_ns(axis, record->memory.time_ns)), NUMBER(record->memory.live_bytes));
@@ -119,7 +140,8 @@ static bool add_process(const struct axis *axis, void *data) {
            NUMBER(process->wall_ns), NUMBER(process->complete), NUMBER(process->summed));
     for (uint32_t i = 1; i < trace->thread_count; i++)
         INSERT(writer->database, threads, own_id(writer->thread_base, i), id,
-               NUMBER(trace->threads[i].tid), TEXT(trace->threads[i].thread->name));
+               NUMBER(trace->threads[i].tid), TEXT(trace->threads[i].thread->name),
+               TEXT(owner_text(trace, i)));
     for (uint32_t i = 1; i < trace->queue_count; i++)
         INSERT(writer->database, queues, own_id(writer->queue_base, i), id,
                device_id(writer, trace->queues[i].device), NUMBER(trace->queues[i].out_of_order));
@@ -159,6 +181,10 @@ static void add_lists(struct writer *writer) {
         if (row->leaked_bytes > 0)
             INSERT(writer->database, leaks, stack_id(writer, row->buffer->stack),
                    NUMBER(row->leaked_bytes));
+    FOR_EACH (const struct host_row, row, host_rows(profile, HOST_PROGRAM))
+        INSERT(writer->database, host, stack_id(writer, row->stack), TEXT(row->thread->name),
+               NUMBER(row->figures.running_ns), NUMBER(row->figures.blocked_ns),
+               NUMBER(row->figures.device_idle_ns));
     for (guint i = 0; i < profile->warnings->len; i++)
         INSERT(writer->database, warnings, TEXT(profile->warnings->pdata[i]));
 }

@@ -7,7 +7,7 @@
     X(processes, "id INTEGER PRIMARY KEY, pid INTEGER, rank INTEGER, host TEXT, command TEXT, "    \
                  "start_ns INTEGER, wall_ns INTEGER, complete INTEGER, summed INTEGER")            \
     X(threads, "id INTEGER PRIMARY KEY, process_id INTEGER REFERENCES processes, tid INTEGER, "    \
-               "name TEXT")                                                                        \
+               "name TEXT, owner TEXT")                                                            \
     X(devices, "id INTEGER PRIMARY KEY, name TEXT, vendor TEXT, driver TEXT, platform TEXT, "      \
                "compute_units INTEGER")                                                            \
     X(queues, "id INTEGER PRIMARY KEY, process_id INTEGER REFERENCES processes, "                  \
@@ -28,6 +28,8 @@
              "enter_ns INTEGER, duration_ns INTEGER")                                              \
     X(region_visits, "path TEXT, thread_id INTEGER REFERENCES threads, enter_ns INTEGER, "         \
                      "duration_ns INTEGER")                                                        \
+    X(samples, "thread_id INTEGER REFERENCES threads, stack_id INTEGER REFERENCES stacks, "        \
+               "state TEXT, in_call INTEGER, time_ns INTEGER, duration_ns INTEGER")                \
     X(memory, "process_id INTEGER REFERENCES processes, time_ns INTEGER, live_bytes INTEGER")      \
     X(totals, "site_id INTEGER REFERENCES sites, thread TEXT, count INTEGER, errors INTEGER, "     \
               "untimed INTEGER, bytes INTEGER, host_ns INTEGER, total_ns INTEGER, "                \
@@ -38,5 +40,7 @@
                "device_estimated_ns INTEGER, device_incomplete INTEGER")                           \
     X(idle, "stack_id INTEGER REFERENCES stacks, total_ns INTEGER")                                \
     X(waits, "stack_id INTEGER REFERENCES stacks, name TEXT, total_ns INTEGER")                    \
+    X(host, "stack_id INTEGER REFERENCES stacks, thread TEXT, running_ns INTEGER, "                \
+            "blocked_ns INTEGER, device_idle_ns INTEGER")                                          \
     X(leaks, "stack_id INTEGER REFERENCES stacks, bytes INTEGER")                                  \
     X(warnings, "text TEXT")

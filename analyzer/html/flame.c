@@ -1,4 +1,4 @@
-/* Flame graphs: device, idle and wait time by host stack. */
+/* Flame graphs: device, idle, wait and host time by host stack. */
 #include "analyzer/base/each.h"
 #include "analyzer/html/page.h"
 #include "analyzer/json/values.h"
@@ -27,16 +27,16 @@ static int by_width(const void *left, const void *right) {
     return COMPARE(figures_total_ns(&b->node->figures), figures_total_ns(&a->node->figures));
 }
 
-static json_t *box_json(struct page *page, const struct box *box) {
+static json_t *box_json(struct page *page, const struct box *box, bool is_sampled) {
     const struct node *node = box->node;
     bool is_command = node->site && op_is_command(node->site->op);
-    return json_pack("[iIIIIII]", box->parent ? (int)box->parent->place : -1,
-                     page_name(page, box->parent ? node->name : "all"),
-                     page_name(page, node->several_lines ? NULL : frame_position(node->frame)),
-                     (json_int_t)figures_total_ns(&node->figures),
-                     (json_int_t)figures_estimated_part_ns(&node->figures),
-                     is_command ? page_kernel(page, node->site) : HOST_FUNCTION,
-                     page_line(page, node->frame));
+    return json_pack(
+        "[iIIIIII]", box->parent ? (int)box->parent->place : -1,
+        page_name(page, box->parent ? node->name : "all"),
+        page_name(page, node->several_lines ? NULL : frame_position(node->frame)),
+        (json_int_t)figures_total_ns(&node->figures),
+        (json_int_t)(is_sampled ? figures_total_ns : figures_estimated_part_ns)(&node->figures),
+        is_command ? page_kernel(page, node->site) : HOST_FUNCTION, page_line(page, node->frame));
 }
 
 static void add_flame(struct page *page, const char *title, enum time_kind time) {
@@ -50,7 +50,7 @@ static void add_flame(struct page *page, const char *title, enum time_kind time)
         for (guint i = 0; i < MIN(boxes->len, MAX_BOXES); i++) {
             struct box *box = boxes->pdata[i];
             box->place = i;
-            json_array_append_new(list, box_json(page, box));
+            json_array_append_new(list, box_json(page, box, time >= TIME_HOST));
         }
         set_text(flame, "title", title);
         set_number(flame, "left_out", boxes->len - json_array_size(list));
@@ -63,4 +63,6 @@ void page_add_flames(struct page *page) {
     add_flame(page, "Device time", TIME_DEVICE);
     add_flame(page, "Idle time", TIME_IDLE);
     add_flame(page, "Host waits", TIME_WAIT);
+    add_flame(page, "Host code", TIME_HOST);
+    add_flame(page, "Host code, running", TIME_HOST_RUNNING);
 }

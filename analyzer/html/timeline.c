@@ -13,7 +13,15 @@ enum {
     MAX_PROCESSES = 32,
     MAX_LATE_RANKS = 8, /* of those */
     MAX_TRACKS = 400,
-    MAX_HOST_TRACKS = 300, /* so that many threads cannot crowd out the queues */
+    MAX_HOST_TRACKS = 300,   /* so that many threads cannot crowd out the queues */
+    MAX_SAMPLE_TRACKS = 150, /* nor their samples the calls */
+};
+
+/* A thread's latest samples, which are alike and not yet in a span. */
+struct sample_run {
+    const struct host_code *code;
+    uint64_t start_ns, end_ns;
+    bool has_run;
 };
 
 struct reader {
@@ -32,6 +40,7 @@ struct reader {
     const struct trace *trace;
     GHashTable *track_index; /* kind and id -> spans */
     struct timeline_record state;
+    struct sample_run *runs; /* by thread */
 };
 
 static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
@@ -43,9 +52,10 @@ static const char *track_label(const struct reader *reader, enum track_kind kind
     if (kind == TRACK_QUEUE) return axis_queue_text(reader->axis, id);
     if (kind > TRACK_REGIONS && kind < TRACK_CALLS) return "";
     return intern_printf("%s: %s",
-                         kind == TRACK_CALLS   ? "calls"
-                         : kind == TRACK_POLLS ? "polling"
-                                               : "regions",
+                         kind == TRACK_CALLS     ? "calls"
+                         : kind == TRACK_POLLS   ? "polling"
+                         : kind == TRACK_SAMPLES ? "host code"
+                                                 : "regions",
                          reader->trace->threads[id].thread->name);
 }
 
@@ -54,8 +64,10 @@ static GArray *find_track(struct reader *reader, enum track_kind kind, uint32_t 
     if (!reader->is_shown) return NULL;
     void *key = GUINT_TO_POINTER(id * TRACK_KINDS + kind);
     GArray *spans = g_hash_table_lookup(reader->track_index, key);
-    if (spans || reader->tracks->len >= (kind < TRACK_QUEUE ? MAX_HOST_TRACKS : MAX_TRACKS))
-        return spans;
+    guint most = kind == TRACK_SAMPLES ? MAX_SAMPLE_TRACKS
+                 : kind < TRACK_QUEUE  ? MAX_HOST_TRACKS
+                                       : MAX_TRACKS;
+    if (spans || reader->tracks->len >= most) return spans;
     uint32_t device = kind == TRACK_QUEUE  ? reader->trace->queues[id].device_id
                       : kind == TRACK_IDLE ? id
                                            : 0;
@@ -115,6 +127,40 @@ static void read_region(struct reader *reader, const struct event *event) {
     struct stamps times = host_times(reader, event->start_ns, event->end_ns);
     enum track_kind kind = TRACK_REGIONS + MIN(region->depth, MAX_REGION_DEPTH) - 1;
     add_event(reader, find_track(reader, kind, event->thread), region, &times);
+}
+
+/* A thread gets its track when it first runs, since pools hold many that never do. */
+static void end_run(struct reader *reader, uint32_t thread) {
+    struct sample_run *run = &reader->runs[thread];
+    if (!run->code) return;
+    run->has_run |= !run->code->blocked || reader->trace->threads[thread].thread->is_main;
+    struct stamps times = host_times(reader, run->start_ns, run->end_ns);
+    if (run->has_run)
+        add_event(reader, find_track(reader, TRACK_SAMPLES, thread), run->code, &times);
+}
+
+static void read_sample(struct reader *reader, const struct event *event) {
+    const struct host_sample_record *sample = &event->record.host_sample;
+    const struct stack *stack = reader->is_shown ? axis_host_code(reader->axis, event) : NULL;
+    if (!stack) return;
+    stack = stack_to_callee(stack);
+    const struct frame *line = stack_user_frame(stack), *callee = stack_entry_frame(stack);
+    bool blocked = sample->state == HOST_BLOCKED;
+    /* A compiled loop is at another of its lines in each sample. */
+    if (line && line->function && !line->is_script && !blocked) {
+        line = INTERN(struct frame, line->function, line->file, .module = line->module);
+        callee = NULL;
+    }
+    const struct host_code *code =
+        INTERN(struct host_code, line, callee ? frame_name(callee) : NULL, blocked);
+    struct sample_run *run = &reader->runs[event->thread];
+    uint64_t start_ns = sample->time_ns - sample->duration_ns;
+    if (code != run->code || start_ns > run->end_ns) {
+        end_run(reader, event->thread);
+        run->code = code;
+        run->start_ns = start_ns;
+    }
+    run->end_ns = MAX(sample->time_ns, run->start_ns);
 }
 
 static void read_gap(void *reader, uint32_t device, const struct gap_reason *reason,
@@ -178,15 +224,19 @@ static bool read_process(const struct axis *axis, void *data) {
     reader->trace = axis->trace;
     reader->is_shown = claim_place(reader, reader->trace->identity.rank);
     g_hash_table_remove_all(reader->track_index);
+    reader->runs = g_new0(struct sample_run, axis->trace->thread_count);
     for (const struct event *event; (event = axis_next(axis));) {
         switch (event->record.kind) {
         case RECORD_COMMAND: read_command(reader, event); break;
         case RECORD_CALL: read_call(reader, event); break;
         case RECORD_REGION_SPAN: read_region(reader, event); break;
+        case RECORD_HOST_SAMPLE: read_sample(reader, event); break;
         case RECORD_TIMELINE: change_state(reader, event->record.timeline); break;
         default: break;
         }
     }
+    for (uint32_t id = 0; id < axis->trace->thread_count; id++) end_run(reader, id);
+    g_free(reader->runs);
     const struct process *process = axis->process;
     change_state(reader, (struct timeline_record){process->identity.start_ns + process->wall_ns,
                                                   TIMELINE_ON});

@@ -20,6 +20,8 @@ enum site_kind {
     SITE_REGION,
     SITE_UNRECORDED,
     SITE_GAP, /* and one more for each further enum gap_kind */
+    SITE_RUNNING = SITE_GAP + GAP_UNKNOWN + 1,
+    SITE_BLOCKED,
 };
 
 struct site_list {
@@ -62,7 +64,16 @@ static json_t *gap_json(struct page *page, const struct gap_reason *reason) {
                      line_of(page, reason->site));
 }
 
+static json_t *code_json(struct page *page, const struct host_code *code) {
+    const char *detail = intern_printf("%s%s%s, by samples", code->blocked ? "blocked" : "running",
+                                       code->callee ? " in " : "", code->callee ?: "");
+    return json_pack("[iIIIiI]", code->blocked ? SITE_BLOCKED : SITE_RUNNING,
+                     page_name(page, frame_name(code->line)), page_name(page, detail),
+                     page_name(page, frame_position(code->line)), -1, page_line(page, code->line));
+}
+
 static json_t *what_json(struct page *page, enum track_kind kind, const void *what) {
+    if (kind == TRACK_SAMPLES) return code_json(page, what);
     if (kind == TRACK_UNRECORDED) return plain_json(page, SITE_UNRECORDED, what);
     if (kind == TRACK_ITERATIONS) return plain_json(page, SITE_REGION, what);
     if (kind == TRACK_IDLE) return gap_json(page, what);
@@ -102,7 +113,7 @@ static void add_spans(struct site_list *sites, json_t *object, const struct trac
 static int by_place(const void *left, const void *right) {
     const struct track *a = left, *b = right;
     return COMPARE(a->process, b->process)
-               ?: COMPARE(MAX(a->kind, TRACK_POLLS), MAX(b->kind, TRACK_POLLS))
+               ?: COMPARE(MAX(a->kind, TRACK_SAMPLES), MAX(b->kind, TRACK_SAMPLES))
                ?: COMPARE(a->id, b->id)
                         ?: COMPARE(a->kind, b->kind);
 }

@@ -12,10 +12,18 @@ enum track_kind {
     TRACK_REGIONS,
     TRACK_CALLS = TRACK_REGIONS + MAX_REGION_DEPTH,
     TRACK_POLLS,
+    TRACK_SAMPLES,
     TRACK_QUEUE,
     TRACK_IDLE,
     TRACK_UNRECORDED,
     TRACK_KINDS
+};
+
+/* What a span of host samples is of. Interned. */
+struct host_code {
+    const struct frame *line; /* the user's; NULL for no stack */
+    const char *callee;       /* or NULL */
+    uint64_t blocked;
 };
 
 struct track {
@@ -23,7 +31,7 @@ struct track {
     enum track_kind kind;
     uint32_t id, device; /* the latter of a queue or of idle time; else 0 */
     const char *label;
-    GArray *spans; /* of regions, gap_reasons, sites, or else texts */
+    GArray *spans; /* of regions, host_codes, gap_reasons, sites, or else texts */
 };
 
 /* Sorts the struct tracks, whose spans `spans` holds, and adds them to the page. */

@@ -23,6 +23,8 @@ const KINDS = [
     {title: "idle", colour: "#e6c079"},
     {title: "driver stall", colour: "#ee8f6f"},
     {title: "not known", colour: "#c9c2dc"},
+    {title: "host code running", colour: "#a5d6e0"},
+    {title: "host code blocked", colour: "#ddd8cc"},
 ];
 
 /**

@@ -37,7 +37,7 @@ function boxColour({row: [, name, , , , kernel]}) {
  */
 function describeBox({row: [, name, position, time, estimated]}, root) {
     return [nameOf(name), `${estimated ? "~" : ""}${duration(time)}, ${share(time, root.time)}`,
-            estimated ? `${duration(estimated)} of it is estimated` : "",
+            estimated && estimated < time ? `${duration(estimated)} of it is estimated` : "",
             position === name ? "" : nameOf(position)];
 }
 
