@@ -55,10 +55,11 @@ void baseline_print(const struct run_set *set, FILE *out) {
     fprintf(out, "{\n \"schema\": %d,\n \"runs\": [", JSON_SCHEMA);
     for (size_t i = 0; i < set->run_count; i++) {
         const struct run_facts *run = &set->runs[i];
-        write_line(json_pack("{ss si si ss*}", "devices", run->devices, "missing_ranks",
-                             run->missing_ranks, "trace_format", run->trace_format, "corrected",
-                             *run->corrected ? run->corrected : NULL),
-                   i, "  ", out);
+        json_t *row = json_pack("{ss si si ss*}", "devices", run->devices, "missing_ranks",
+                                run->missing_ranks, "trace_format", run->trace_format, "corrected",
+                                *run->corrected ? run->corrected : NULL);
+        if (run->host_rate) set_number(row, "host_rate", run->host_rate);
+        write_line(row, i, "  ", out);
     }
     fputs("\n ],\n \"kernel_series\": [", out);
     for (guint i = 0; i < set->kernels->len; i++) {
@@ -152,6 +153,7 @@ static bool read_run(struct run_set *set, const json_t *row, size_t index, GErro
     run->missing_ranks = (int)fmin(number_at(row, "missing_ranks"), G_MAXINT);
     run->trace_format = (int)fmin(number_at(row, "trace_format"), G_MAXINT);
     run->corrected = g_strdup(text_at(row, "corrected"));
+    run->host_rate = (int)fmin(number_at(row, "host_rate"), G_MAXINT);
     return read_text(row, "devices", &run->devices, error);
 }
 

@@ -5,6 +5,7 @@
 #include "analyzer/compare/callers.h"
 #include "analyzer/compare/values.h"
 #include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/profile.h"
 
 #include <math.h>
@@ -108,7 +109,7 @@ static void collect_kernel(struct collector *collector, const json_t *row) {
     }
 }
 
-/* ---- Regions, transfers and memory ---- */
+/* ---- Regions, transfers, memory and host code ---- */
 
 static void add_value(struct collector *collector, struct series like, double value) {
     g_autofree char *key = g_strjoin("\n", metric_names[like.metric], like.name, like.caller, NULL);
@@ -161,6 +162,30 @@ static void collect_region(struct collector *collector, const json_t *row) {
     if (visits >= VISITS_TO_SPARE_ONE && longest_ns > 0 && longest_ns < wall_ns)
         wall_ns = round((wall_ns - longest_ns) * visits / (visits - 1));
     add_value(collector, (struct series){METRIC_REGION_TIME, name, "", NULL}, wall_ns);
+}
+
+/* By the user's function, since lines and addresses change with every edit. A wait for a core is
+ * the machine's doing, and a pool's wait for work lasts as long as the run. */
+static void collect_host(struct collector *collector, const json_t *row) {
+    const struct stack *stack = stack_to_callee(stack_from_json(json_object_get(row, "frames")));
+    const char *name = NULL, *path = NULL;
+    for (uint32_t i = stack_runtime_depth(stack), depth = stack_user_depth(stack); i < stack->depth;
+         i++) {
+        const struct frame *frame = stack->frames[i];
+        if (!frame->function || (frame->in_library && i + 1 < depth) || frame_name(frame) == name)
+            continue;
+        path = path ? intern_printf("%s > %s", path, frame_name(frame)) : frame_name(frame);
+        if (i < depth) name = frame_name(frame);
+    }
+    double time_ns = number_at(row, "running_ns") - number_at(row, "preempted_ns") +
+                     number_at(row, "blocked_ns") - number_at(row, "standby_ns");
+    if (time_ns <= 0 || !stack->depth) return;
+    const struct frame *user = stack_user_frame(stack);
+    name = name ?: user->module ?: frame_name(user);
+    struct series like = {METRIC_HOST_TIME, (char *)name, "", NULL};
+    add_value(collector, like, time_ns);
+    like.caller = (char *)path;
+    if (path) add_value(collector, like, time_ns);
 }
 
 /* ---- Whole runs ---- */
@@ -242,6 +267,7 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
         collect_kernel(collector, row);
     }
     FOR_EACH_JSON (row, json_object_get(profile, "regions")) collect_region(collector, row);
+    FOR_EACH_JSON (row, json_object_get(profile, "host")) collect_host(collector, row);
     collect_bytes(collector, profile);
     const char *fault = fault_of(collector, profile);
     if (fault) return fail(error, "%s", fault);
@@ -253,6 +279,8 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
         .trace_format = (int)fmin(
             number_at(json_array_get(json_object_get(profile, "processes"), 0), "trace_format"),
             G_MAXINT),
+        .host_rate =
+            (int)fmin(number_at(json_object_get(profile, "host_sampling"), "rate"), G_MAXINT),
     };
     g_hash_table_remove_all(collector->labels);
     g_hash_table_remove_all(collector->timed);

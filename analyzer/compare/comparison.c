@@ -222,6 +222,9 @@ static struct evidence weigh_series(struct task *task, const struct match *match
             values[side] = ((const struct series *)match->items[side]->pdata[0])->values;
     }
     const struct series *series = match_item(match);
+    static const double never[MAX_RUNS];
+    if (series->metric == METRIC_HOST_TIME)
+        return weigh(task, values[BASE] ?: never, values[NEW] ?: never, NO_ERROR, false);
     return weigh(task, values[BASE], values[NEW], NO_ERROR, !metric_is_time(series->metric));
 }
 
@@ -248,14 +251,14 @@ static void doubt_bytes(struct task *task, struct comparison_row *row) {
               "One side is from a clprof that counted these bytes differently. Record it again.");
 }
 
-static void compare_series(struct task *task) {
-    g_autoptr(GPtrArray) matches =
-        match_series(task->sides[BASE]->series, task->sides[NEW]->series);
+static void compare_series(struct task *task, const GPtrArray *matches) {
     for (guint i = 0; i < matches->len; i++) {
         const struct series *series = match_item(matches->pdata[i]);
         struct comparison_row like = {
             .name = series->name, .label = series->name, .metric = series->metric};
-        if (*series->caller || !wanted(task, &like, matches->pdata[i])) continue;
+        if (*series->caller || series->metric == METRIC_HOST_TIME ||
+            !wanted(task, &like, matches->pdata[i]))
+            continue;
         like.evidence = weigh_series(task, matches->pdata[i]);
         if (!metric_is_time(like.metric)) {
             blame_series(task, matches, &like);
@@ -263,6 +266,57 @@ static void compare_series(struct task *task) {
         }
         comparison_row_add(task->result->rows, &like);
     }
+}
+
+/* ---- Host code ---- */
+
+/* The time that a sample stands for, at most; 0 unless every run has samples. */
+static double sample_period_ns(const struct task *task) {
+    int rate = G_MAXINT;
+    for (enum side side = BASE; side < SIDES; side++)
+        for (size_t run = 0; run < task->sides[side]->run_count; run++)
+            rate = MIN(rate, task->sides[side]->runs[run].host_rate);
+    return rate ? 1e9 / rate : 0;
+}
+
+static int by_growth(const void *left, const void *right) {
+    const struct comparison_row *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(growth_of(&b->evidence), growth_of(&a->evidence));
+}
+
+/* A function is judged like a region, if it grew by a hundredth of all host time, and by three
+ * standard deviations of its count of samples. */
+static void compare_host(struct task *task, const GPtrArray *matches) {
+    double period_ns = sample_period_ns(task), all_ns = 0;
+    if (period_ns == 0) return;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(comparison_row_free);
+    FOR_EACH (const struct match, match, matches) {
+        const struct series *series = match_item(match);
+        if (series->metric != METRIC_HOST_TIME || *series->caller) continue;
+        struct rule rule = settings_rule(task->settings, series->name, series->name);
+        struct comparison_row like = {series->name, series->name, series->metric,
+                                      .evidence = weigh_series(task, match),
+                                      .threshold = rule.threshold};
+        like.evidence.estimated[BASE] = like.evidence.estimated[NEW] = true;
+        all_ns += like.evidence.median[NEW];
+        if (!rule.ignore) comparison_row_add(rows, &like);
+    }
+    struct comparison *result = task->result;
+    result->host = g_ptr_array_new_with_free_func(comparison_row_free);
+    FOR_EACH (struct comparison_row, row, rows) {
+        const struct evidence *evidence = &row->evidence;
+        double deviation_ns =
+            sqrt(period_ns * (evidence->median[BASE] / (double)result->runs[BASE] +
+                              evidence->median[NEW] / (double)result->runs[NEW]));
+        row->verdict =
+            verdict_of(evidence, (struct standard){row->threshold, rows->len, result->tested});
+        if (row->verdict != VERDICT_REGRESSED ||
+            growth_of(evidence) < fmax(all_ns / 100, 3 * deviation_ns))
+            continue;
+        blame_series(task, matches, row);
+        comparison_row_add(result->host, row);
+    }
+    g_ptr_array_sort(result->host, by_growth);
 }
 
 /* ---- The whole ---- */
@@ -315,8 +369,10 @@ struct comparison *comparison_new(struct run_set *const sides[SIDES], struct set
         task.space[side] = g_new(double, sides[side]->run_count);
     }
     for (guint i = 0; i < kernels->len; i++) compare_kernel(&task, kernels->pdata[i]);
-    compare_series(&task);
+    g_autoptr(GPtrArray) series = match_series(sides[BASE]->series, sides[NEW]->series);
+    compare_series(&task, series);
     comparison_judge(result);
+    compare_host(&task, series);
     warn_of_setup(&task);
     for (enum side side = BASE; side < SIDES; side++) g_free(task.space[side]);
     return result;
@@ -325,6 +381,7 @@ struct comparison *comparison_new(struct run_set *const sides[SIDES], struct set
 void comparison_free(struct comparison *comparison) {
     if (!comparison) return;
     g_ptr_array_unref(comparison->rows);
+    g_clear_pointer(&comparison->host, g_ptr_array_unref);
     g_ptr_array_unref(comparison->warnings);
     g_free(comparison);
 }

@@ -42,5 +42,11 @@ void comparison_print_json(const struct comparison *comparison, bool all G_GNUC_
                   "base_runs", (int)comparison->runs[BASE], "new_runs", (int)comparison->runs[NEW],
                   "runs_needed", (int)verdict_good_runs((double)comparison->tests), "method", how,
                   "warnings", warnings, "rows", rows);
+    json_t *host = comparison->host ? add_list(document, "host") : NULL;
+    for (guint i = 0; host && i < comparison->host->len; i++) {
+        json_t *row = row_json(comparison->host->pdata[i]);
+        set_text(row, "verdict", "slower");
+        json_array_append_new(host, row);
+    }
     values_print(document, out);
 }

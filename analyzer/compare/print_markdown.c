@@ -18,6 +18,9 @@ void comparison_print_markdown(const struct comparison *comparison, bool all, FI
     table->left_out = wanted - shown;
     table_print_markdown(table, out);
     table_free(table);
+    table = wording_host_table(comparison, all);
+    if (table) table_print_markdown(table, out);
+    g_clear_pointer(&table, table_free);
     for (guint i = 0; i < comparison->warnings->len; i++) {
         fputs("\n**Warning:** ", out);
         markdown_print_code(comparison->warnings->pdata[i], out);

@@ -34,6 +34,9 @@ void comparison_print_text(const struct comparison *comparison, bool all, FILE *
     table_print_text(table, terminal);
     table_free(table);
     print_call_sites(comparison, shown, terminal);
+    table = wording_host_table(comparison, all);
+    if (table) table_print_text(table, terminal);
+    g_clear_pointer(&table, table_free);
     if (*note) fputc('\n', out);
     if (*note) terminal_line(terminal, STYLE_PLAIN, "%s", note);
 }

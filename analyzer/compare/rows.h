@@ -29,6 +29,7 @@ struct comparison {
     size_t verdicts[VERDICT_COUNT]; /* how many rows have each */
     double threshold;
     GPtrArray *rows;     /* of struct comparison_row, worst first */
+    GPtrArray *host;     /* the same: host code that got slower, which fails nothing; or NULL */
     GPtrArray *warnings; /* of sentences */
 };
 

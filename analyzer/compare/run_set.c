@@ -12,6 +12,7 @@ const char *const metric_names[METRIC_COUNT] = {
     [METRIC_BYTES] = "bytes",
     [METRIC_PEAK_BYTES] = "peak_bytes",
     [METRIC_LEAKED_BYTES] = "leaked_bytes",
+    [METRIC_HOST_TIME] = "host_time",
 };
 
 static double *per_run(const struct run_set *set, double value) {
@@ -78,7 +79,7 @@ struct launch_group *run_set_add_group(const struct run_set *set, struct kernel_
 struct series *run_set_add_series(struct run_set *set, enum metric metric) {
     struct series *series = g_new0(struct series, 1);
     series->metric = metric;
-    series->values = per_run(set, metric_is_time(metric) ? NAN : 0);
+    series->values = per_run(set, metric_is_time(metric) && metric != METRIC_HOST_TIME ? NAN : 0);
     g_ptr_array_add(set->series, series);
     return series;
 }

@@ -16,6 +16,7 @@ struct run_facts {
     char *corrected; /* the series that format 1 would count wrongly, each with spaces around it */
     int missing_ranks;
     int trace_format; /* as in struct identity */
+    int host_rate;    /* of its host samples; 0 without */
 };
 
 /* The launches of one kernel with one work size from one stack. */
@@ -43,13 +44,14 @@ enum metric {
     METRIC_BYTES,
     METRIC_PEAK_BYTES,
     METRIC_LEAKED_BYTES,
+    METRIC_HOST_TIME, /* of a function, from samples; it decides nothing */
     METRIC_COUNT,
 };
 
 extern const char *const metric_names[METRIC_COUNT];
 
 static inline bool metric_is_time(enum metric metric) {
-    return metric == METRIC_TIME || metric == METRIC_REGION_TIME;
+    return metric == METRIC_TIME || metric == METRIC_REGION_TIME || metric == METRIC_HOST_TIME;
 }
 
 /* A figure that is not a kernel's. One with a caller is that caller's share of the series which has
@@ -68,7 +70,8 @@ struct run_set {
     GPtrArray *series;  /* of struct series */
 };
 
-/* These add an element with no strings yet, with counts and bytes of 0 and times of NaN. */
+/* These add an element with no strings yet, with counts, bytes and host time of 0, and other
+ * times of NaN. */
 struct run_set *run_set_new(size_t run_count);
 struct kernel_figures *run_set_add_kernel(struct run_set *set);
 struct launch_group *run_set_add_group(const struct run_set *set, struct kernel_figures *kernel);

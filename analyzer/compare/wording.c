@@ -8,6 +8,7 @@ static const char *const metric_titles[METRIC_COUNT] = {
     [METRIC_TIME] = "time/launch",        [METRIC_LAUNCHES] = "launches",
     [METRIC_REGION_TIME] = "region time", [METRIC_BYTES] = "bytes moved",
     [METRIC_PEAK_BYTES] = "peak",         [METRIC_LEAKED_BYTES] = "leaked",
+    [METRIC_HOST_TIME] = "host time",
 };
 
 /* The rows differ in their units, so these cells bring their own text. */
@@ -63,6 +64,22 @@ struct table *wording_table(const struct comparison *comparison, size_t shown,
         g_autofree char *call_site = with_call_sites ? wording_call_site(row) : NULL;
         ROW(table, verdict, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
             value_cell(row, NEW), estimate, TEXT(interval), TEXT(call_site));
+    }
+    return table;
+}
+
+struct table *wording_host_table(const struct comparison *comparison, bool all) {
+    enum { USUAL_ROWS = 10 };
+    if (!comparison->host || !comparison->host->len) return NULL;
+    struct table *table =
+        table_new("Slower host code", ": estimated from samples, and no failure",
+                  "function:name|base:count|new:count|change:ratio|mostly in:name");
+    guint shown =
+        table_limit(table, comparison->host->len, &(struct options){.all = all}, USUAL_ROWS);
+    for (guint i = 0; i < shown; i++) {
+        const struct comparison_row *row = comparison->host->pdata[i];
+        ROW(table, TEXT(row->label), value_cell(row, BASE), value_cell(row, NEW),
+            TEXT(intern_text(change_text(row->evidence.change.estimate).text)), TEXT(row->caller));
     }
     return table;
 }

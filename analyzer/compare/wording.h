@@ -7,6 +7,8 @@
 /* Of the first `shown` rows. */
 struct table *wording_table(const struct comparison *comparison, size_t shown,
                             bool with_call_sites);
+/* Of the host code that got slower; NULL if there is none. */
+struct table *wording_host_table(const struct comparison *comparison, bool all);
 /* The call site behind most of the row's change, or "". */
 char *wording_call_site(const struct comparison_row *row);
 const char *wording_metric(const struct comparison_row *row);
