@@ -1,6 +1,9 @@
 /* One rank keeps coming last, and the others wait for it. */
 #include "analyzer/advice/rule.h"
 #include "analyzer/base/each.h"
+#include "analyzer/host/host.h"
+#include "analyzer/host/ranks.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/ranks/ranks.h"
 
@@ -13,6 +16,15 @@ static void spread_over_iterations(const struct advisor *advisor, struct finding
     if (iterations) finding->per_iteration_ns = finding->saving_ns / iterations;
 }
 
+/* Names the rank's slow function, if that explains a quarter of what each other rank waited. */
+static const char *function_text(const struct advisor *advisor, int64_t rank, uint64_t wait_ns) {
+    const struct host_time *host = host_time_of(advisor->profile);
+    struct host_excess excess = host ? host_rank_excess(host, rank) : (struct host_excess){0};
+    if (excess.time_ns <= wait_ns / 4) return "";
+    return intern_printf("; in the whole run it spent ~%s more than they did in %s",
+                         DURATION(excess.time_ns), frame_text(excess.function));
+}
+
 static void check_barrier(struct advisor *advisor, const struct barrier_site *barrier) {
     const struct spread *wait = &barrier->wait;
     if (barrier->last_rank == NO_RANK || wait->ranks < 2 ||
@@ -23,13 +35,14 @@ static void check_barrier(struct advisor *advisor, const struct barrier_site *ba
     uint64_t excess_ns = wait->total_ns - MIN(wait->total_ns, wait->min_ns * wait->ranks);
     const char *cause =
         barrier->excess_count ? intern_printf("; %s", excess_text(&barrier->excesses[0])) : "";
-    struct finding *finding =
-        advise_at(advisor, barrier->stack, excess_ns,
-                  intern_printf("Give rank %" G_GINT64_FORMAT " less work before this barrier.",
-                                barrier->last_rank),
-                  intern_printf("it came last %s of the time, and the others waited %s each%s",
-                                SHARE(barrier->last_count, barrier->matched),
-                                DURATION(excess_ns / (wait->ranks - 1)), cause));
+    struct finding *finding = advise_at(
+        advisor, barrier->stack, excess_ns,
+        intern_printf("Give rank %" G_GINT64_FORMAT " less work before this barrier.",
+                      barrier->last_rank),
+        intern_printf("it came last %s of the time, and the others waited %s each%s%s",
+                      SHARE(barrier->last_count, barrier->matched),
+                      DURATION(excess_ns / (wait->ranks - 1)), cause,
+                      function_text(advisor, barrier->last_rank, excess_ns / (wait->ranks - 1))));
     if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
 }
 
@@ -56,9 +69,10 @@ static void check_other_calls(struct advisor *advisor, const struct job *job) {
             advisor, call->site->stack, excess_ns,
             intern_printf("Give rank %" G_GINT64_FORMAT " less work: the others wait for it in %s.",
                           late->rank, call->site->function),
-            intern_printf("it spent %s in MPI calls, and the others %s each",
+            intern_printf("it spent %s in MPI calls, and the others %s each%s",
                           DURATION(other_calls_ns(late)),
-                          DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1))));
+                          DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1)),
+                          function_text(advisor, late->rank, excess_ns / (job->ranks->len - 1))));
         spread_over_iterations(advisor, finding);
         return;
     }

@@ -27,6 +27,7 @@ struct host_row {
     const struct stack *stack;
     const struct thread *thread;
     const struct stack *before; /* of a gap: the stack of the command that ended it; else NULL */
+    intptr_t rank;              /* of a row of HOST_RANKS; else 0 */
     struct host_figures figures;
 };
 
@@ -34,6 +35,7 @@ enum host_list {
     HOST_PROGRAM, /* the program's threads */
     HOST_GAPS,    /* of that, the time in which a device was idle, for each device that was */
     HOST_DRIVER,  /* the threads of a driver or an MPI library, with the empty stack */
+    HOST_RANKS,   /* see ranks.h */
     HOST_LISTS
 };
 
@@ -66,4 +68,9 @@ void host_figures_add(struct host_figures *into, const struct host_figures *from
 
 static inline uint64_t host_total_ns(const struct host_figures *figures) {
     return figures->running_ns + figures->blocked_ns;
+}
+
+/* Without the time in which a thread only waits to be needed. */
+static inline uint64_t host_active_ns(const struct host_figures *figures) {
+    return host_total_ns(figures) - MIN(figures->blocked_ns, figures->standby_ns);
 }

@@ -287,7 +287,26 @@ START_TEST(processes_merge_in_any_order_and_survive_json) {
             table(names[i]));
 }
 
-SUITE_MAIN("host", time_outside_calls_is_all_accounted_for, the_report_names_the_code,
+START_TEST(a_late_rank_is_named_with_its_slow_function) {
+    for (uint32_t rank = 0; rank < 3; rank++) {
+        begin_unsampled(intern_printf("trace.%u.bin", rank));
+        builder_start_sampling(b);
+        BUILDER_ADD(b, RANK, rank, rank, 3, string_of("MPI"));
+        uint32_t reduce = builder_site(b, "MPI_Allreduce", (struct site_record){.op = OP_MPI});
+        for (int i = 0; i < 10; i++) {
+            spend("common", HOST_RUNNING, 80 * MS);
+            spend("boundary", HOST_RUNNING, rank == 1 ? 50 * MS : 10 * MS);
+            builder_call(b, reduce, rank == 1 ? MS : 41 * MS, 0);
+        }
+        builder_close(b, END_EXIT);
+    }
+    profile = profile_of(scratch_path(""), NULL);
+    assert_says(table("advice"), "Give rank 1 less work");
+    assert_says(table("advice"), "~400 ms more than they did in boundary (app.c)");
+}
+
+SUITE_MAIN("host", a_late_rank_is_named_with_its_slow_function,
+           time_outside_calls_is_all_accounted_for, the_report_names_the_code,
            code_beside_a_kernel_is_neither_idle_time_nor_the_rest,
            nor_is_code_while_a_launch_is_under_way,
            code_that_is_shorter_than_a_sample_gets_its_share, a_gap_goes_to_the_thread_that_ends_it,
