@@ -18,7 +18,7 @@ const KINDS = [
     {title: "wait", colour: "#d3d9e2"},
     {title: "build", colour: "#ecdcb0"},
     {title: "MPI", colour: "#f0b9ae"},
-    {title: "region", colour: "#b5d9c9"},
+    {title: "region, iteration", colour: "#b5d9c9"},
     {title: "not recorded", colour: "#e3cfe0"},
     {title: "idle", colour: "#e6c079"},
     {title: "driver stall", colour: "#ee8f6f"},
