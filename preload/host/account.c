@@ -71,6 +71,9 @@ static void measure(struct account *account, const struct sighting *look) {
         wait_ns -= MAX(MIN(account->waiting_ns, wait_ns), 0);
         account->waiting_ns = 0;
     }
+    /* Until a thread that was woken gets a core, it stands where it blocked and counts as such. */
+    if (last->kind != SEEN_RUNNABLE && look->runs > last->runs)
+        wait_ns -= MAX(wait_ns / (int64_t)(look->runs - last->runs), wait_ns - (wall_ns - cpu_ns));
     account->owed_ns[HOST_RUNNING] += cpu_ns;
     account->owed_ns[HOST_PREEMPTED] += wait_ns;
     account->owed_ns[HOST_BLOCKED] += wall_ns - cpu_ns - wait_ns;
@@ -109,10 +112,14 @@ void account_add_look(struct account *account, const struct sighting *look) {
     bool is_new = !account->snapshot_ns && !account->unsampled_ns && !account->has_no_stacks;
     if (found == HOST_RUNNING && is_new && left_ns < stale_ns(look)) return;
 
+    int64_t earlier_ns = look->cpu_ns > account->last.cpu_ns ? account->owed_ns[HOST_BLOCKED] : 0;
     measure(account, look);
     static const enum host_state states[] = {HOST_BLOCKED, HOST_PREEMPTED, HOST_RUNNING};
     for (size_t i = 0; i < sizeof states / sizeof *states; i++) {
         int64_t owed_ns = account->owed_ns[states[i]];
+        /* What seems blocked may be a wait for a core that is still going on. */
+        if (states[i] == HOST_BLOCKED && account->last.kind == SEEN_RUNNABLE)
+            owed_ns = MIN(owed_ns, earlier_ns);
         if (states[i] == found || owed_ns <= (int64_t)look->period_ns * SLACK_PERIODS) continue;
         uint64_t amount_ns = MIN((uint64_t)owed_ns, left_ns);
         if (amount_ns) pay(account, look, states[i], amount_ns);

@@ -211,9 +211,9 @@ static void busy_device(void) {
 static void fixed_work(void) {
     open_tick();
     long start_ns = clock_ns(CLOCK_MONOTONIC);
-    uint64_t value = 1;
-    for (long i = 0; i < length_ns; i++)
-        __asm__ volatile("" : "+r"(value) : "0"(value * value + 1));
+    uint64_t value = (uint64_t)start_ns;
+    for (long i = 0; i < length_ns; i++) value = value * value + 1;
+    __asm__ volatile("" : : "r"(value) : "memory");
     printf("work %ld\n", clock_ns(CLOCK_MONOTONIC) - start_ns);
 }
 
