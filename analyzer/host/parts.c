@@ -100,7 +100,7 @@ static struct place place_of(const struct group *group, const char *caller) {
         text = intern_printf("%s (%s, +%u line%s)", frame_name(line), frame_position(line),
                              lines->len - 1, PLURAL(lines->len - 1));
     if (caller) text = intern_printf("%s > %s", caller, text);
-    if (callee && (fits(text, callee) || !line->line))
+    if (callee && (fits(text, callee) || !line || !line->line))
         text = intern_printf("%s > %s", text, callee);
     for (unsigned level = 0; !caller && level < MAX_CALLERS; level++) {
         g_autoptr(GPtrArray) callers = groups_by_caller(group->items, level);
