@@ -335,15 +335,20 @@ enum host_state {
     HOST_BLOCKED = 3,
 };
 
-/* What a thread was found doing at `time_ns`. It stands for the `duration_ns` before that moment.
- * A thread's samples do not overlap, and leave no gap but for pauses and lost samples. */
+/* What a thread was found doing at `time_ns`, which stands for `duration_ns` of its time. Those
+ * stretches do not overlap, and leave no gap but for pauses and lost samples. */
 struct host_sample_record {
     uint32_t thread;
     uint64_t time_ns, duration_ns;
     uint32_t state;
-    uint32_t stack;   /* 0: not known. Not taken within a call, nor of a library's own thread. */
-    uint32_t in_call; /* it was within a traced call, with a record or not, or in the tracer */
+    uint32_t stack;    /* 0: not known. Not taken within a call, nor of a library's own thread. */
+    uint32_t in_call;  /* it was within a traced call, with a record or not, or in the tracer */
+    int64_t to_end_ns; /* from `time_ns` to the end of its stretch: a few periods at most */
 };
+
+static inline uint64_t host_sample_end_ns(const struct host_sample_record *sample) {
+    return sample->time_ns + (uint64_t)sample->to_end_ns;
+}
 
 /* All totals cover what happened since the previous one with the same key: readers add them. */
 struct region_total_record {

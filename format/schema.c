@@ -51,7 +51,8 @@ FIELDS(memory, F(memory.buffer), TIME(memory.time_ns), F(memory.allocated),
 FIELDS(region_span, F(region_span.region), F(region_span.thread), TIME(region_span.begin_ns),
        F(region_span.duration_ns));
 FIELDS(host_sample, F(host_sample.thread), TIME(host_sample.time_ns), F(host_sample.duration_ns),
-       F(host_sample.state), F(host_sample.stack), F(host_sample.in_call));
+       F(host_sample.state), F(host_sample.stack), F(host_sample.in_call),
+       F(host_sample.to_end_ns));
 FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_total.count),
        F(region_total.recursions), F(region_total.total_ns), F(region_total.self_ns),
        F(region_total.min_ns), F(region_total.max_ns), F(region_total.operations),

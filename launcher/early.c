@@ -90,7 +90,7 @@ static bool look_at(struct process *process, struct task *task) {
     if (look.kind == SEEN_BLOCKED) {
         size_t size = look.tid == process->pid ? sizeof stack : OTHER_STACK_BYTES;
         look.stack_size = (uint32_t)probe_read_memory(look.tid, look.sp, stack, size);
-        if (probe_has_run(&task->probe)) look.kind = SEEN_STILL_BLOCKED; /* keeps the last stack */
+        if (probe_has_run(&task->probe)) look.kind = SEEN_RUNNABLE;
     }
     add(process, &look, stack);
     if (look.kind == SEEN_RUNNABLE && early.settings->host_mode == SAMPLING_PERF &&

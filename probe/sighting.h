@@ -28,8 +28,8 @@ struct sighting {
     uint64_t time_ns;
     uintptr_t pc, sp, bp;
     uint32_t stack_size; /* bytes from `sp` on that come with the sighting */
+    uint32_t period_ns;  /* of looks; of a snapshot, if it stands for more CPU time than that */
 
-    uint32_t period_ns;
     uint64_t cpu_ns, wait_ns, runs; /* so far: on a core, waiting for one, and turns on one */
     uint32_t lost;                  /* snapshots, since the previous look */
     bool misses_kernel;             /* a snapshot that falls due in the kernel is not taken */

@@ -288,7 +288,7 @@ static void put_sample(struct writer *writer, const struct event *event) {
 
     struct open_slices *open = &writer->samples[event->thread];
     uint64_t start_ns =
-        MAX(axis_ns(writer->axis, sample->time_ns - sample->duration_ns), open->end_ns);
+        MAX(axis_ns(writer->axis, host_sample_end_ns(sample) - sample->duration_ns), open->end_ns);
     guint kept = 0;
     while (open->names && start_ns == open->end_ns && kept < MIN(names->len, open->names->len) &&
            names->pdata[kept] == open->names->pdata[kept])
@@ -296,7 +296,7 @@ static void put_sample(struct writer *writer, const struct event *event) {
     end_slices(writer, open, kept);
     g_clear_pointer(&open->names, g_ptr_array_unref);
     struct lane slice = place(writer, TRACK_SAMPLES, event->thread, start_ns,
-                              axis_ns(writer->axis, sample->time_ns));
+                              axis_ns(writer->axis, host_sample_end_ns(sample)));
     *open = (struct open_slices){names, slice.tid, slice.end_ns};
     for (; kept < names->len; kept++) {
         begin_event(writer, "\"ph\":\"B\",\"cat\":\"sample\"", names->pdata[kept], slice.tid,

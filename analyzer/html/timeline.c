@@ -154,13 +154,13 @@ static void read_sample(struct reader *reader, const struct event *event) {
     const struct host_code *code =
         INTERN(struct host_code, line, callee ? frame_name(callee) : NULL, blocked);
     struct sample_run *run = &reader->runs[event->thread];
-    uint64_t start_ns = sample->time_ns - sample->duration_ns;
+    uint64_t start_ns = host_sample_end_ns(sample) - sample->duration_ns;
     if (code != run->code || start_ns > run->end_ns) {
         end_run(reader, event->thread);
         run->code = code;
         run->start_ns = start_ns;
     }
-    run->end_ns = MAX(sample->time_ns, run->start_ns);
+    run->end_ns = MAX(host_sample_end_ns(sample), run->start_ns);
 }
 
 static void read_gap(void *reader, uint32_t device, const struct gap_reason *reason,

@@ -85,6 +85,7 @@ static bool set_sample(const struct stream *stream, struct event *event) {
         sample->time_ns = to_ns;
         sample->duration_ns = to_ns - from_ns;
     }
+    if (host_sample_end_ns(sample) - sample->duration_ns > INT64_MAX) sample->to_end_ns = 0;
     set_time(event, sample->time_ns - 1, 1);
     return sample->state <= HOST_BLOCKED;
 }

@@ -22,7 +22,8 @@ struct timer {
     struct timer *next; /* in the list of all; constant */
     _Atomic pid_t tid;  /* 0: not in use */
     int id;
-    uint32_t capacity;
+    uint32_t capacity, period_ns;
+    _Atomic uint64_t periods; /* since the latest snapshot */
     _Atomic uint32_t signals, head, tail, lost;
     struct cell {
         struct sighting seen;
@@ -45,16 +46,20 @@ static void read_registers(const ucontext_t *context, struct sighting *seen) {
 #endif
 }
 
-static void take_snapshot(struct timer *timer, const ucontext_t *context) {
+static void take_snapshot(struct timer *timer, int overruns, const ucontext_t *context) {
     uint32_t tail = timer->tail, waiting = tail - timer->head;
+    timer->periods += 1 + (uint64_t)overruns;
     if (timer->signals++ % (1U << waiting / CELLS_PER_HALVING)) return;
+    uint64_t period_ns = atomic_exchange(&timer->periods, 0) * timer->period_ns;
     if (waiting == timer->capacity) {
         timer->lost++;
         return;
     }
     struct cell *cell = &timer->cells[tail % timer->capacity];
     struct sighting *seen = &cell->seen;
-    *seen = (struct sighting){.tid = timer->tid, .time_ns = sighting_now_ns()};
+    *seen = (struct sighting){.tid = timer->tid,
+                              .time_ns = sighting_now_ns(),
+                              .period_ns = (uint32_t)MIN(period_ns, UINT32_MAX)};
     read_registers(context, seen);
     /* The stack of any thread but the first ends at its descriptor. */
     size_t size = MIN((uintptr_t)pthread_self() - seen->sp, SNAPSHOT_BYTES);
@@ -67,7 +72,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     PRESERVE_ERRNO;
     for (struct timer *timer = timers; timer && info->si_code == SI_TIMER; timer = timer->next)
         if (timer == info->si_value.sival_ptr && timer->tid == gettid())
-            take_snapshot(timer, context);
+            take_snapshot(timer, info->si_overrun, context);
 }
 
 bool timer_has_signal(void) {
@@ -114,6 +119,7 @@ struct timer *timer_start(pid_t tid, uint32_t period_ns, bool lasts) {
     if (!timer || syscall(SYS_timer_create, probe_cpu_clock(tid), &event, &timer->id) != 0)
         return NULL;
     timer->head = timer->tail;
+    timer->period_ns = period_ns;
     timer->tid = tid;
     struct timespec period = {period_ns / 1000000000, period_ns % 1000000000};
     syscall(SYS_timer_settime, timer->id, 0, &(struct itimerspec){period, period}, NULL);

@@ -63,7 +63,14 @@ static bool has_scripts(void) {
 
 /* A stack that ends in a driver may not reach the tracer's frame. */
 static bool is_in_call(const struct watch *watch) {
-    return stack.in_call || (stack.cut && thread_is_in_call(watch->claim.tid));
+    bool is_live = watch->probe.last.time_ns != 0; /* and not seen by the launcher */
+    return stack.in_call || (stack.cut && is_live && thread_is_in_call(watch->claim.tid));
+}
+
+static struct observation observation_of(const struct sighting *seen, bool in_call) {
+    return (struct observation){seen->time_ns, seen->period_ns,
+                                in_call ? 0 : snapshot_define(&stack), in_call,
+                                seen->kind == SEEN_IN_KERNEL};
 }
 
 void watch_take_snapshot(void *context, const struct sighting *seen, const uint8_t *bytes) {
@@ -71,45 +78,49 @@ void watch_take_snapshot(void *context, const struct sighting *seen, const uint8
     if (watch->owner) return;
     snapshot_unwind(seen, bytes, &stack);
     has_snapshot = true;
-    struct whereabouts found = watch->account.running[0];
-    if (!has_scripts()) {
-        found.in_call = is_in_call(watch);
-        found.stack = found.in_call ? 0 : snapshot_define(&stack);
-        found.is_current = false;
-    }
-    found.in_kernel = seen->kind == SEEN_IN_KERNEL;
-    account_add_snapshot(&watch->account, seen->time_ns, found);
+    watch->was_in_kernel = seen->kind == SEEN_IN_KERNEL;
+    if (!has_scripts())
+        account_add_running(&watch->account, observation_of(seen, is_in_call(watch)));
 }
 
 /* Python's frames are of this moment, and the snapshot is of some moment since the previous look.
  * They go together only if the frames were the same then. */
-static void take_running_scripts(struct watch *watch, bool unchanged) {
-    bool in_call = thread_is_in_call(watch->claim.tid);
+static void take_running_scripts(struct watch *watch, const struct sighting *look, bool unchanged,
+                                 bool in_call) {
     if (!has_snapshot) stack.count = 0;
     if (!in_call) python_merge(&stack, &scripts, unchanged && !stack.in_call);
-    account_set_running(&watch->account, in_call ? 0 : snapshot_define(&stack), in_call);
+    struct observation seen = observation_of(look, in_call);
+    bool is_overdue = look->cpu_ns - watch->snapshot_cpu_ns > look->period_ns;
+    seen.in_kernel = look->misses_kernel ? is_overdue : watch->was_in_kernel;
+    account_add_running(&watch->account, seen);
 }
 
-static void take_blocked(struct watch *watch, const struct sighting *look, const uint8_t *bytes) {
+/* Returns false if the thread has woken meanwhile. */
+static bool observe_blocked(struct watch *watch, const struct sighting *look, const uint8_t *bytes,
+                            struct observation *seen) {
     snapshot_unwind(look, bytes, &stack);
     bool in_call = is_in_call(watch);
-    if (!bytes && probe_has_run(&watch->probe)) return;
+    if (!bytes && probe_has_run(&watch->probe)) return false;
     if (!in_call && has_scripts()) python_merge(&stack, &scripts, true);
-    watch->account.blocked =
-        (struct whereabouts){.stack = in_call ? 0 : snapshot_define(&stack), .in_call = in_call};
+    *seen = observation_of(look, in_call);
+    return true;
 }
 
-void watch_take_look(struct watch *watch, const struct sighting *look, const uint8_t *bytes) {
-    if (!watch->owner && look->kind != SEEN_STILL_BLOCKED) {
+void watch_take_look(struct watch *watch, const struct sighting *given, const uint8_t *bytes) {
+    struct sighting look = *given;
+    struct observation seen = {0};
+    if (has_snapshot || !watch->snapshot_cpu_ns) watch->snapshot_cpu_ns = look.cpu_ns;
+    if (!watch->owner && look.kind != SEEN_STILL_BLOCKED) {
         uint64_t hash = hash_bytes(0, scripts.numbers, scripts.count * sizeof *scripts.numbers);
-        if (look->kind == SEEN_BLOCKED)
-            take_blocked(watch, look, bytes);
-        else if (has_scripts())
-            take_running_scripts(watch, hash == watch->scripts_hash);
+        seen.in_call = !bytes && thread_is_in_call(look.tid);
+        if (look.kind == SEEN_RUNNABLE && has_scripts())
+            take_running_scripts(watch, &look, hash == watch->scripts_hash, seen.in_call);
+        if (look.kind == SEEN_BLOCKED && !observe_blocked(watch, &look, bytes, &seen))
+            look.kind = SEEN_RUNNABLE;
         watch->scripts_hash = hash;
     }
-    account_add_look(&watch->account, look);
-    if (look->lost && !watches.paused) tracer.lost_samples += look->lost;
+    account_add_look(&watch->account, &look, seen);
+    if (look.lost && !watches.paused) tracer.lost_samples += look.lost;
     scripts.count = 0;
     has_snapshot = false;
 }
@@ -136,7 +147,8 @@ static void stop_snapshots(struct watch *watch) {
 void watch_set_owner(struct watch *watch, enum thread_owner owner) {
     stop_snapshots(watch);
     watch->owner = owner;
-    account_drop_stacks(&watch->account);
+    account_flush(&watch->account);
+    watch->account.has_no_stacks = true;
     if (watch->claim.id) define_thread(watch, true);
 }
 

@@ -16,7 +16,10 @@ struct watch {
     char name[THREAD_NAME_SIZE];
     uint64_t samples;
 
-    uint64_t scripts_hash; /* of its Python frames at the previous look */
+    /* For a thread that runs Python. */
+    uint64_t scripts_hash;    /* of its frames at the previous look */
+    uint64_t snapshot_cpu_ns; /* at the latest look that came with a snapshot */
+    bool was_in_kernel;       /* in that snapshot */
 
     /* Where its sightings come from. */
     struct probe probe;

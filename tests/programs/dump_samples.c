@@ -20,8 +20,9 @@ static void print(const struct record *record) {
                (int)thread->name.size, thread->name.data, thread->owner);
         break;
     case RECORD_HOST_SAMPLE:
-        printf("[\"sample\", %u, %" PRIu64 ", %" PRIu64 ", %u, %u, %u]\n", sample->thread,
-               sample->time_ns, sample->duration_ns, sample->state, sample->stack, sample->in_call);
+        printf("[\"sample\", %u, %" PRIu64 ", %" PRIu64 ", %u, %u, %u, %" PRIu64 "]\n",
+               sample->thread, sample->time_ns, sample->duration_ns, sample->state, sample->stack,
+               sample->in_call, host_sample_end_ns(sample));
         break;
     case RECORD_STACK:
         printf("[\"stack\", %u, %u, %u]\n", record->id, record->stack.cut, record->stack.callers);

@@ -164,7 +164,7 @@ void builder_sample(struct builder *builder, uint32_t stack, enum host_state sta
         length_ns = state == HOST_BLOCKED ? JOINED_NS : SAMPLE_NS;
         if (length_ns > end_ns - last_ns) length_ns = end_ns - last_ns;
         BUILDER_ADD(builder, HOST_SAMPLE, host_sample, builder->thread, last_ns + length_ns,
-                    length_ns, state, stack, !stack);
+                    length_ns, state, stack, .in_call = !stack);
     }
 }
 
