@@ -6,10 +6,13 @@
 #include "analyzer/host/host.h"
 #include "analyzer/model/lines.h"
 #include "analyzer/model/names.h"
+#include "analyzer/profile/group.h"
 
 enum {
     MAX_CALLERS = 8,
-    PLACE_WIDTH = 48,   /* that callers and callees may fill */
+    PLACE_WIDTH = 44, /* that callers and callees may fill */
+    BRIEF_NAME_WIDTH = 24,
+    LEAST_SAMPLES = 4,  /* fewer say next to nothing */
     SPLIT_PERCENT = 10, /* of all the time: a caller with less gets no part of its own */
 };
 
@@ -108,8 +111,13 @@ static struct place place_of(const struct group *group, const char *caller) {
         if (!name || !fits(name, text)) break;
         text = intern_printf("%s > %s", name, text);
     }
-    return (struct place){
-        line, intern_printf("%s %s", group->blocked ? "blocked in" : "running", text), NULL};
+    const char *state = group->blocked ? "blocked in" : "running";
+    struct place place = {line, intern_printf("%s %s", state, text), NULL};
+    if (text_width(text) <= PLACE_WIDTH || !line) return place;
+    g_autofree char *name =
+        text_shorten(line->line || !callee ? frame_name(line) : callee, BRIEF_NAME_WIDTH);
+    place.brief = intern_printf("%s %s (%s)", state, name, frame_position(line));
+    return place;
 }
 
 static void add_part(GArray *parts, const struct group *group, const char *caller) {
@@ -165,28 +173,40 @@ static GArray *parts_of(const struct profile *profile, GHashTable *before) {
 }
 
 /* Samples err either way, and the parts of a time that is known must not add up to more. */
-static GArray *fitted(GArray *parts, uint64_t limit_ns) {
+static GArray *fitted(const struct profile *profile, GArray *parts, uint64_t limit_ns) {
     uint64_t all_ns = 0;
-    FOR_EACH_IN (const struct host_part, part, parts) all_ns += part->time_ns;
+    guint kept = 0;
+    g_array_sort(parts, by_part_time);
+    FOR_EACH_IN (const struct host_part, part, parts) {
+        all_ns += part->time_ns;
+        kept += part->time_ns >= LEAST_SAMPLES * host_period_ns(host_time_of(profile));
+    }
+    g_array_set_size(parts, kept);
     FOR_EACH_IN (struct host_part, part, parts)
         if (all_ns > limit_ns)
             part->time_ns = (uint64_t)((unsigned __int128)part->time_ns * limit_ns / all_ns);
-    g_array_sort(parts, by_part_time);
     return parts;
+}
+
+/* A sample does not tell which call it was taken in, but their totals may. */
+static const char *calls_text(const struct profile *profile, uint64_t time_ns) {
+    const struct function_row *most = profile_costliest_counted(profile, time_ns / 2);
+    return most ? intern_printf("in calls such as %s", most->name)
+                : intern_text("in other OpenCL calls, or in clprof");
 }
 
 GArray *host_parts_of_rest(const struct profile *profile, uint64_t rest_ns) {
     GArray *parts = parts_of(profile, NULL);
     const struct host_time *host = host_time_of(profile);
-    struct host_part calls = {{.text = intern_text("in other OpenCL calls, or in clprof")},
-                              .time_ns = host ? host->sampling.rest_in_calls_ns : 0};
-    if (calls.time_ns) g_array_append_val(parts, calls);
-    return fitted(parts, rest_ns);
+    uint64_t calls_ns = host ? host->sampling.rest_in_calls_ns : 0;
+    struct host_part calls = {{.text = calls_text(profile, calls_ns)}, .time_ns = calls_ns};
+    if (calls_ns) g_array_append_val(parts, calls);
+    return fitted(profile, parts, rest_ns);
 }
 
 GArray *host_parts_before(const struct profile *profile, const GPtrArray *commands,
                           uint64_t own_ns) {
     g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct row, row, commands) g_hash_table_add(stacks, (void *)row->site->stack);
-    return fitted(parts_of(profile, stacks), own_ns);
+    return fitted(profile, parts_of(profile, stacks), own_ns);
 }

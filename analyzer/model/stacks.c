@@ -55,16 +55,31 @@ const struct stack *stack_user_line(const struct stack *stack) {
     return intern_stack(frames, (frames[0] != NULL) + (frames[1] != NULL), false);
 }
 
+/* What the user's line called, in the user's terms: not Python's importer, or a decorator. */
+static const char *callee_name(const struct stack *stack, const struct frame *entry) {
+    if (!entry->is_script || !entry->file) return entry->function ?: entry->module;
+    if (g_str_has_prefix(entry->file, "<frozen importlib")) return intern_text("import");
+    for (uint32_t at = stack_user_depth(stack); at < stack->depth; at++) {
+        const struct frame *frame = stack->frames[at];
+        if (frame->is_script && frame->function && !strstr(frame->function, "<locals>"))
+            return frame->function;
+    }
+    return entry->function;
+}
+
 const struct stack *stack_to_callee(const struct stack *stack) {
     const struct frame *user = stack_user_frame(stack), *entry = stack_entry_frame(stack);
+    if (user && in_runtime(user)) { /* such as the dynamic loader, before main */
+        user = INTERN(struct frame, .module = user->module, .in_library = 1);
+        return intern_stack(&user, 1, stack->cut);
+    }
     if (!entry) return stack;
     const struct frame *frames[TRACE_MAX_FRAMES];
     uint32_t depth = stack_user_depth(stack);
     memcpy(frames, stack->frames, depth * sizeof *frames);
-    if ((user->is_script || entry->module != user->module) && (entry->function || entry->module))
-        frames[depth++] =
-            INTERN(struct frame, entry->function ?: entry->module, .module = entry->module,
-                   .is_script = entry->is_script, .in_library = 1);
+    const char *name = callee_name(stack, entry);
+    if (name && (user->is_script || entry->module != user->module))
+        frames[depth++] = INTERN(struct frame, name, .module = entry->module, .in_library = 1);
     return intern_stack(frames, depth, stack->cut);
 }
 

@@ -170,3 +170,21 @@ GPtrArray *profile_devices(const struct profile *profile) {
     g_ptr_array_sort(devices, device_order);
     return devices;
 }
+
+static bool is_polled(const struct profile *profile, const char *function) {
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct site *site = ((const struct row *)profile->rows->pdata[i])->site;
+        if (site->op == OP_POLL && site->function == function) return true;
+    }
+    return false;
+}
+
+const struct function_row *profile_costliest_counted(const struct profile *profile,
+                                                     uint64_t least_ns) {
+    const struct function_row *most = NULL;
+    FOR_EACH (const struct function_row, function, profile->functions)
+        if (function->total_ns > (most ? most->total_ns : least_ns) &&
+            !is_polled(profile, function->name))
+            most = function;
+    return most;
+}

@@ -6,6 +6,11 @@
 /* Calls of each function, with a site or not: struct function_row, largest total first. */
 GPtrArray *profile_calls(const struct profile *profile);
 
+/* Of the functions whose calls have no place in the timeline; NULL unless it took over `least_ns`.
+ */
+const struct function_row *profile_costliest_counted(const struct profile *profile,
+                                                     uint64_t least_ns);
+
 /* The memory rows that hold memory of their own, leaks first, then by bytes; not copies. */
 GPtrArray *profile_buffers(const struct profile *profile);
 

@@ -1,6 +1,7 @@
 /* Where the run's wall time went, and its steady state. */
 #include "analyzer/base/each.h"
 #include "analyzer/explain/explain.h"
+#include "analyzer/host/host.h"
 #include "analyzer/host/parts.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
@@ -47,14 +48,6 @@ static const char *label_of(enum part part, const struct profile *profile,
     return intern_text(labels[part]);
 }
 
-static bool is_polled(const struct profile *profile, const char *function) {
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct site *site = ((const struct row *)profile->rows->pdata[i])->site;
-        if (site->op == OP_POLL && site->function == function) return true;
-    }
-    return false;
-}
-
 /* Calls that are only counted have no place on the time axis, but one of them may be much of the
  * rest. Returns a note on it, or NULL. */
 static const char *costly_call_note(const struct profile *profile, const struct run_figures *run) {
@@ -62,11 +55,7 @@ static const char *costly_call_note(const struct profile *profile, const struct 
     uint64_t mpi_ns = run->part_ns[PART_MPI];
     uint64_t least_ns =
         MAX(run->part_ns[PART_REST] / 3, mpi_ns - MIN(mpi_ns, run->steady_part_ns[PART_MPI]));
-    const struct function_row *most = NULL;
-    FOR_EACH (const struct function_row, function, profile->functions)
-        if (function->total_ns > (most ? most->total_ns : least_ns) &&
-            !is_polled(profile, function->name))
-            most = function;
+    const struct function_row *most = profile_costliest_counted(profile, least_ns);
     return most ? intern_printf("%s: %s in all", most->name,
                                 DURATION(most->total_ns / run->processes))
                 : NULL;
@@ -87,7 +76,9 @@ static const char *note_of(enum part part, const struct profile *profile,
     if (time_ns < parts_sum_ns(run->part_ns) / 100 || part == PART_UNRECORDED ||
         part == PART_UNFINISHED)
         return "";
-    const char *call = part == PART_REST ? costly_call_note(profile, run) : NULL;
+    const struct host_time *host = host_time_of(profile);
+    bool has_parts = host && host->sampling.rest_in_calls_ns; /* which name the call */
+    const char *call = part == PART_REST && !has_parts ? costly_call_note(profile, run) : NULL;
     if (call) return call;
     if (iterations > 1) steady_ns += steady_ns / (iterations - 1); /* for the last one */
     bool once = steady_ns <= time_ns / 10;
@@ -140,6 +131,7 @@ static void add_host_parts(struct table *table, const struct report *report,
                            const struct run_figures *run, uint64_t wall_ns) {
     g_autoptr(GArray) parts = host_parts_of_rest(report->profile, run->part_ns[PART_REST]);
     guint most = MIN(options_row_limit(report->options, USUAL_HOST_PARTS), MAX_HOST_PARTS);
+    bool runs = false;
     for (guint i = 0; i < MIN(parts->len, most); i++) {
         const struct host_part *part = &g_array_index(parts, struct host_part, i);
         uint64_t time_ns = part->time_ns / run->processes;
@@ -147,7 +139,9 @@ static void add_host_parts(struct table *table, const struct report *report,
         struct cell share = QUOTIENT(time_ns, wall_ns);
         share.state = CELL_ESTIMATE;
         table_add(table, 1, CELLS(place_cell(part->place), sampled_cell(time_ns), share, share));
+        runs |= part->place.frame && !part->blocked;
     }
+    if (runs) host_note_preemption(table, report->profile);
     host_note_gaps(table, report->profile, wall_ns / 100);
 }
 

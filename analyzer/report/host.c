@@ -2,16 +2,27 @@
 #include "analyzer/report/host.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/text.h"
 #include "analyzer/host/host.h"
 #include "analyzer/model/lines.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/places.h"
 #include "analyzer/report/line_rows.h"
 
-enum { TOP_LINES = 10 };
+enum { TOP_LINES = 10, WHOLE_WIDTH = 58 };
 
 struct cell sampled_cell(uint64_t time_ns) {
     return time_ns ? ESTIMATE_IF(true, time_ns) : EMPTY;
+}
+
+void host_note_preemption(struct table *table, const struct profile *profile) {
+    struct host_figures sum = {0};
+    FOR_EACH (const struct host_row, row, host_rows(profile, HOST_PROGRAM))
+        host_figures_add(&sum, &row->figures);
+    if (sum.preempted_ns > sum.running_ns / 4)
+        table_note(table,
+                   "The cores were busy: host code waited for one in ~%s of its running time.",
+                   SHARE(sum.preempted_ns, sum.running_ns));
 }
 
 void host_note_gaps(struct table *table, const struct profile *profile, uint64_t least_ns) {
@@ -40,16 +51,20 @@ struct line_row {
     struct host_figures figures;
 };
 
-static void add_line(struct table *table, G_GNUC_UNUSED const struct report *report, unsigned depth,
+static void add_line(struct table *table, const struct report *report, unsigned depth,
                      struct cell place, const struct row *group, const void *all) {
     struct host_figures sum = {0};
     FOR_EACH (const struct line_row, line, group->members) host_figures_add(&sum, &line->figures);
+    /* A function's name is worth more here than the optional columns. */
+    const char *text =
+        depth ? place.text : place_of_line(report->profile, group_stack(group), NULL).text;
+    if (text && text_width(text) <= WHOLE_WIDTH) place.brief = text;
     struct cell share = QUOTIENT(host_total_ns(&sum), host_total_ns(all));
     share.state = CELL_ESTIMATE;
     table_add(table, depth,
               CELLS(place, share, sampled_cell(sum.running_ns), sampled_cell(sum.blocked_ns),
-                    sampled_cell(sum.device_idle_ns), sampled_cell(sum.system_ns),
-                    sampled_cell(sum.preempted_ns)));
+                    sampled_cell(sum.device_idle_ns), sampled_cell(sum.preempted_ns),
+                    sampled_cell(sum.system_ns)));
 }
 
 /* Returns the sum of the lines. */
@@ -88,12 +103,12 @@ struct table *host_table(const struct report *report) {
     if (!host || !host->sampling.processes) return NULL;
     struct table *table = table_new("Host code", ": the program's threads, outside traced calls",
                                     "line:line|share:share|running:time|blocked:time|"
-                                    "device idle:time|in system:time?|preempted:time?");
+                                    "device idle:time|preempted:time?|in system:time?");
     struct host_figures all = add_lines(table, report), drivers = {0};
     FOR_EACH (const struct host_row, row, host->rows[HOST_DRIVER])
         host_figures_add(&drivers, &row->figures);
-    table_note(table, "~ marks an estimate, from %s samples a second of each thread%s.",
-               COUNT(host->sampling.rate),
+    table_note(table, "~ marks an estimate, from a sample of each thread every %s%s.",
+               DURATION(host_period_ns(host)),
                host->sampling.mode == intern_text("timer") ? ", by CPU timers" : "");
     if (all.standby_ns && !report->options->all)
         table_note(table, "Threads with no traced calls were blocked for ~%s; --all counts that.",

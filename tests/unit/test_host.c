@@ -104,7 +104,7 @@ START_TEST(the_report_names_the_code) {
     read_back();
     assert_says(table("account"), "running prepare (app.c:20) ~300 ms ~30%");
     assert_says(table("account"), "blocked in load (app.c:20) ~200 ms ~20%");
-    assert_says(table("host"), "prepare (app.c:20) ~38% ~300 ms ~270 ms ~60.0 ms ~40.0 ms");
+    assert_says(table("host"), "prepare (app.c:20) ~38% ~300 ms ~270 ms ~40.0 ms ~60.0 ms");
     assert_says(table("idle"), "running prepare (app.c:20) ~270 ms blocked in receive");
     assert_says(table("advice"), "~60% running prepare (app.c:20), ~40% blocked in receive");
 }
