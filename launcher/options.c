@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define DEFAULT_HOST_RATE "547" /* in step with no tick of the kernel's, and seldom with a loop */
+#define DEFAULT_HOST_RATE "421" /* in step with no tick of the kernel's, and seldom with a loop */
 
 enum { MAX_RUNS = 999 };
 enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL };

@@ -11,7 +11,8 @@
 
 enum {
     PAGE_BYTES = 4096,
-    BUFFER_BYTES = 256 << 10,
+    MAX_BUFFER_BYTES = 512 << 10, /* what the kernel lets a user lock for each core */
+    MIN_BUFFER_BYTES = 128 << 10,
     REGISTERS = 1 << 6 | 1 << 7 | 1 << 8, /* PERF_REG_X86_BP, _SP and _IP */
 };
 
@@ -40,7 +41,7 @@ static int open_event(pid_t tid, uint32_t period_ns, bool exclude_kernel) {
         .clockid = CLOCK_MONOTONIC,
         /* Nobody waits for it, and each wake-up costs the thread an interrupt. */
         .watermark = true,
-        .wakeup_watermark = BUFFER_BYTES};
+        .wakeup_watermark = MAX_BUFFER_BYTES};
     return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
@@ -48,21 +49,22 @@ int perf_open(struct perf *perf, pid_t tid, uint32_t period_ns) {
     int fd = open_event(tid, period_ns, false);
     bool misses_kernel = fd < 0; /* that takes privilege */
     if (misses_kernel && (fd = open_event(tid, period_ns, true)) < 0) return -errno;
-    void *page = mmap(NULL, PAGE_BYTES + BUFFER_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    for (size_t size = MAX_BUFFER_BYTES; !perf->page && size >= MIN_BUFFER_BYTES; size /= 2) {
+        void *page = mmap(NULL, PAGE_BYTES + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+        if (page != MAP_FAILED) *perf = (struct perf){page, size, misses_kernel};
+    }
     close(fd);
-    if (page == MAP_FAILED) return -ENOMEM;
-    *perf = (struct perf){page, misses_kernel};
-    return 0;
+    return perf->page ? 0 : -ENOMEM;
 }
 
 void perf_close(struct perf *perf) {
-    if (perf->page) munmap(perf->page, PAGE_BYTES + BUFFER_BYTES);
+    if (perf->page) munmap(perf->page, PAGE_BYTES + perf->size);
     *perf = (struct perf){0};
 }
 
 static void copy_out(const struct perf *perf, uint64_t position, void *out, size_t size) {
     const char *buffer = (const char *)perf->page + PAGE_BYTES;
-    size_t offset = position % BUFFER_BYTES, first = MIN(size, BUFFER_BYTES - offset);
+    size_t offset = position % perf->size, first = MIN(size, perf->size - offset);
     memcpy(mempcpy(out, buffer + offset, first), buffer, size - first);
 }
 

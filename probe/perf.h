@@ -3,9 +3,12 @@
 
 #include "probe/sighting.h"
 
+#include <stddef.h>
+
 /* All zero is closed. An open one has a mapping, which fork() does not copy, and no descriptor. */
 struct perf {
     struct perf_event_mmap_page *page;
+    size_t size;
     bool misses_kernel;
 };
 

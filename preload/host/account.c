@@ -140,13 +140,13 @@ static bool needs_guess(const struct account *account, const struct sighting *lo
     return account->has_no_stacks || account->owed_ns[HOST_RUNNING] > patience_ns(look);
 }
 
-void account_add_look(struct account *account, const struct sighting *look,
+bool account_add_look(struct account *account, const struct sighting *look,
                       struct observation seen) {
     if (!account->last.time_ns) {
         account->last = *look;
         account->open.time_ns = look->time_ns;
     }
-    if (look->time_ns < account->last.time_ns) return;
+    if (look->time_ns < account->last.time_ns) return false;
     int64_t wall_ns = (int64_t)(look->time_ns - account->last.time_ns);
     measure(account, look);
 
@@ -158,7 +158,8 @@ void account_add_look(struct account *account, const struct sighting *look,
              look->kind == SEEN_BLOCKED ? excess_ns / 2 : excess_ns);
         if (!account->has_no_stacks) emit_open(account);
     }
-    if (needs_guess(account, look))
+    bool guesses = needs_guess(account, look);
+    if (guesses)
         account->fresh[account->fresh_count++] = guess_running(account, look, seen.in_call);
     if (account->fresh_count) give_to_running(account, look);
     if (look->kind == SEEN_BLOCKED) account->blocked = seen;
@@ -170,4 +171,7 @@ void account_add_look(struct account *account, const struct sighting *look,
     }
     account->last = *look;
     give_up_waiting(account, 2 * patience_ns(look));
+    bool is_behind = look->misses_kernel && account->owed_ns[HOST_RUNNING] > look->period_ns;
+    return account->has_no_stacks || look->kind == SEEN_STILL_BLOCKED ||
+           (look->kind == SEEN_RUNNABLE && !guesses && !is_behind);
 }

@@ -8,7 +8,7 @@
 #include "format/records.h"
 #include "probe/sighting.h"
 
-enum { ACCOUNT_SNAPSHOTS = 8 };
+enum { ACCOUNT_SNAPSHOTS = 16 };
 
 struct observation {
     uint64_t time_ns;
@@ -36,8 +36,9 @@ struct account {
 /* For a thread that was running at some moment since the previous look. */
 void account_add_running(struct account *account, struct observation seen);
 
-/* `seen` has the stack of a SEEN_BLOCKED. Of a SEEN_RUNNABLE only `in_call` is used. */
-void account_add_look(struct account *account, const struct sighting *look,
+/* `seen` has the stack of a SEEN_BLOCKED. Of a SEEN_RUNNABLE only `in_call` is used. Returns
+ * whether the look was needless: the thread stayed blocked, or its snapshots told all. */
+bool account_add_look(struct account *account, const struct sighting *look,
                       struct observation seen);
 
 /* Gives out and emits all time up to the latest look. */

@@ -19,6 +19,9 @@
 #define RETRY_NS MILLISECONDS(50)
 #define FLUSH_TIMEOUT_NS MILLISECONDS(1000)
 
+/* After so many needless rounds of looks, only one in a few is made. Waking is most of the cost. */
+enum { CALM_ROUNDS = 16, CALM_STRIDE = 4 };
+
 static struct {
     struct service service; /* asked for the samples up to now */
     struct futex wakeup;    /* flush() wakes sampler_main() */
@@ -26,7 +29,7 @@ static struct {
 
     /* Only the sampler's thread uses these. */
     struct sampling_record record;
-    uint32_t period_ns, filters;
+    uint32_t period_ns, filters, calm_rounds;
     int tasks; /* /proc/self/task */
     nlink_t task_links;
     uint64_t scan_ns;
@@ -87,7 +90,7 @@ static bool look_at(struct watch *watch) {
             timer_drain(watch->timer, UINT64_MAX, watch_take_snapshot, watch) +
             (look.kind == SEEN_RUNNABLE && watch->retry_ns && !watch->perf.page && !watch->timer);
     }
-    watch_take_look(watch, &look, NULL);
+    if (!watch_take_look(watch, &look, NULL)) sampler.calm_rounds = 0;
     if (wants_stacks && (is_known || look.tid == getpid())) arrange_snapshots(watch);
     return true;
 }
@@ -110,6 +113,7 @@ static void find_threads(void) {
     fstat(sampler.tasks, &tasks);
     uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC);
     if (tasks.st_nlink != sampler.task_links || now_ns - sampler.scan_ns > SCAN_PERIOD_NS) {
+        if (sampler.filters) is_still_allowed();
         probe_list(sampler.tasks, add_task, NULL);
         sampler.task_links = tasks.st_nlink;
         sampler.scan_ns = now_ns;
@@ -121,7 +125,8 @@ static void find_threads(void) {
 static bool can_go_on(void) {
     if (sampler.record.mode == SAMPLING_TIMER && !timer_has_signal())
         sampler.record.refusal = REFUSAL_SIGNAL;
-    return !sampler.record.refusal && !tracer.off && is_still_allowed();
+    if (!sampler.filters && prctl(PR_GET_SECCOMP) > 0) is_still_allowed(); /* a quicker test */
+    return !sampler.record.refusal && !tracer.off;
 }
 
 static void serve(uint32_t ticket) {
@@ -143,7 +148,9 @@ static void sample_while_possible(void) {
         find_threads();
         watches_visit(look_at);
         serve(ticket);
-        futex_wait(&sampler.wakeup, seen, probe_pause_ns(sampler.period_ns));
+        sampler.calm_rounds = MIN(sampler.calm_rounds + 1, CALM_ROUNDS);
+        uint64_t stride = sampler.calm_rounds == CALM_ROUNDS ? CALM_STRIDE : 1;
+        futex_wait(&sampler.wakeup, seen, stride * probe_pause_ns(sampler.period_ns));
     }
     watches_visit(end_watch);
 }

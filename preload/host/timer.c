@@ -14,7 +14,7 @@
  * resets all its handlers. */
 #define SIGNAL SIGURG
 
-enum { CELLS = 4, LASTING_CELLS = 1024, CELLS_PER_HALVING = 128 };
+enum { CELLS = 16, LASTING_CELLS = 1024, CELLS_PER_HALVING = 128 };
 
 /* A queue from the handler to the sampler. It is never unmapped, since a signal may be under way.
  */

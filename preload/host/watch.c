@@ -106,7 +106,7 @@ static bool observe_blocked(struct watch *watch, const struct sighting *look, co
     return true;
 }
 
-void watch_take_look(struct watch *watch, const struct sighting *given, const uint8_t *bytes) {
+bool watch_take_look(struct watch *watch, const struct sighting *given, const uint8_t *bytes) {
     struct sighting look = *given;
     struct observation seen = {0};
     if (has_snapshot || !watch->snapshot_cpu_ns) watch->snapshot_cpu_ns = look.cpu_ns;
@@ -119,10 +119,11 @@ void watch_take_look(struct watch *watch, const struct sighting *given, const ui
             look.kind = SEEN_RUNNABLE;
         watch->scripts_hash = hash;
     }
-    account_add_look(&watch->account, &look, seen);
+    bool needless = account_add_look(&watch->account, &look, seen) && !scripts.count;
     if (look.lost && !watches.paused) tracer.lost_samples += look.lost;
     scripts.count = 0;
     has_snapshot = false;
+    return needless;
 }
 
 /* ---- The table. ---- */

@@ -38,10 +38,11 @@ void watch_set_owner(struct watch *watch, enum thread_owner owner);
 
 /* The steps of one look, in this order: the thread's Python frames, if it has any; its snapshots
  * since the previous look, for which this is a sighting_sink; and the look itself. A blocked
- * thread's stack is read in place unless it is given. */
+ * thread's stack is read in place unless it is given. The last returns whether that was needless.
+ */
 struct scripts *watch_scripts(void);
 void watch_take_snapshot(void *watch, const struct sighting *seen, const uint8_t *stack);
-void watch_take_look(struct watch *watch, const struct sighting *look, const uint8_t *stack);
+bool watch_take_look(struct watch *watch, const struct sighting *look, const uint8_t *stack);
 
 /* Samples are dropped while this is set. */
 void watches_pause(bool paused);

@@ -94,7 +94,12 @@ static enum scripts_outcome read_once(struct script_reader *reader, pid_t tid, s
     scripts->cut = count > depth;
     if (reader->peeker.failed) return SCRIPTS_TORN;
     for (size_t i = 0; i < count - scripts->cut; i++) {
-        uint32_t number = number_of(reader, layout, &reader->positions[i]);
+        /* A caller that stands where it stood is not checked again, which takes a system call. */
+        const struct frame_position *position = &reader->positions[i];
+        struct known_frame *known = &reader->outer[count - scripts->cut - 1 - i];
+        if (i == 0 || !known->number || memcmp(&known->position, position, sizeof *position) != 0)
+            *known = (struct known_frame){*position, number_of(reader, layout, position)};
+        uint32_t number = known->number;
         if (!number) return SCRIPTS_TORN;
         if (number != LEFT_OUT) scripts->numbers[scripts->count++] = number;
     }

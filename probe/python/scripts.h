@@ -26,6 +26,10 @@ struct script_reader {
     struct stack_cache cache; /* of single frames */
     struct frame_text text;
     struct frame_position positions[TRACE_MAX_FRAMES + 1];
+    struct known_frame {
+        struct frame_position position;
+        uint32_t number;
+    } outer[TRACE_MAX_FRAMES]; /* of the previous read, outermost first */
 };
 
 struct scripts {
