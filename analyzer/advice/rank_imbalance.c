@@ -30,6 +30,7 @@ static void check_barrier(struct advisor *advisor, const struct barrier_site *ba
                   intern_printf("it came last %s of the time, and the others waited %s each%s",
                                 SHARE(barrier->last_count, barrier->matched),
                                 DURATION(excess_ns / (wait->ranks - 1)), cause));
+    finding->paths = 1;
     if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
 }
 
@@ -59,6 +60,7 @@ static void check_other_calls(struct advisor *advisor, const struct job *job) {
             intern_printf("it spent %s in MPI calls, and the others %s each",
                           DURATION(other_calls_ns(late)),
                           DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1))));
+        finding->paths = 1;
         spread_over_iterations(advisor, finding);
         return;
     }

@@ -9,7 +9,7 @@
 enum {
     MAIN_WORK_FACTOR = 4,
     OUTER_SHARE_DIVISOR = 5,
-    OCCASIONAL = 10, /* what comes once in so many inner steps is a summary or a check */
+    OCCASIONAL = 5, /* what comes once in so many inner steps is a summary or a check */
 };
 
 /* The most frequent of some ids, if it has a majority (Boyer and Moore). */
@@ -133,29 +133,46 @@ static void join_by_stack(struct head_survey *survey) {
     }
 }
 
+/* The last round may be unfinished. */
+static bool is_multiple(uint64_t count, uint64_t rarer) {
+    return count % rarer <= count / rarer;
+}
+
 /* Sizes that take turns, as the levels of a multigrid cycle do, make one iteration together. Sizes
- * that pass, as a shrinking matrix's do, are one site. */
-static void join_passing_sizes(struct head_survey *survey) {
+ * that pass, as a shrinking matrix's do, or that come at random, are one site. */
+static void join_passing_sizes(struct head_survey *survey, bool all) {
     uint32_t count = survey->trace->site_count;
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
-    uint32_t *lines = g_new0(uint32_t, count);
-    struct use *sums = g_new0(struct use, count);
-    uint64_t *lasting = g_new0(uint64_t, count);
+    struct line {
+        uint32_t first; /* site of the line that this site has; that one holds the rest */
+        struct use sum;
+        uint64_t lasting, rarest;
+    } *lines = g_new0(struct line, count);
     FOR_EACH_USE(use, survey) {
         const struct site *site = site_of(survey, use);
-        lines[use->joined] = first_with(firsts, likeness(site, site->stack, true), use->joined);
-        add_use(&sums[lines[use->joined]], use);
+        lines[use->joined].first =
+            first_with(firsts, likeness(site, site->stack, true), use->joined);
+        add_use(&lines[lines[use->joined].first].sum, use);
     }
-    FOR_EACH_USE(use, survey)
-    if (use->count >= LEAST_ITERATIONS &&
-        range_is_beside(use->events, sums[lines[use->joined]].events))
-        lasting[lines[use->joined]] += use->count;
-    FOR_EACH_USE(use, survey)
-    if (lasting[lines[use->joined]] <= sums[lines[use->joined]].count / 2)
-        join(survey, use->joined, lines[use->joined]);
+    g_autoptr(GPtrArray) lasting = g_ptr_array_new();
+    FOR_EACH_USE(use, survey) {
+        struct line *line = &lines[lines[use->joined].first];
+        if (use->count < LEAST_ITERATIONS || !range_is_beside(use->events, line->sum.events))
+            continue;
+        g_ptr_array_add(lasting, use);
+        line->lasting += use->count;
+        line->rarest = MIN(line->rarest ?: UINT64_MAX, use->count);
+    }
+    FOR_EACH (const struct use, use, lasting) {
+        struct line *line = &lines[lines[use->joined].first];
+        if (!is_multiple(use->count, line->rarest)) line->lasting = 0;
+    }
+    FOR_EACH_USE(use, survey) {
+        uint32_t first = lines[use->joined].first;
+        if (all || lines[first].lasting <= lines[first].sum.count / 2)
+            join(survey, use->joined, first);
+    }
     g_free(lines);
-    g_free(sums);
-    g_free(lasting);
 }
 
 /* A step that is called now from one line and now from another has each of its sites twice, at the
@@ -253,14 +270,17 @@ static bool is_step(const struct level *level, const struct level *end, struct l
         if (at->sites > largest.sites) largest = *at;
     }
     if (!inner.events || (level->computes && !inner.computes)) return true;
+    uint64_t count = level->head->count, inner_count = largest.head->count;
+    bool is_occasional = inner_count >= OCCASIONAL * count;
+    /* What launches and waits is a step, unless it comes a fixed few times in a larger one. */
+    if (inner.waits && inner.computes && (is_occasional || !is_multiple(inner_count, count)))
+        return false;
     if (outer.events * OUTER_SHARE_DIVISOR >= outer.events + inner.events &&
         level->sites >= largest.sites)
         return true;
-    /* Launches that nobody waits for are no step of their own. */
-    return !inner.waits &&
-           (level->time_ns > inner.time_ns ||
-            (level->waits &&
-             (!level->works || largest.head->count < OCCASIONAL * level->head->count)));
+    /* Launches from one site that nobody waits for are no step of their own. */
+    return !inner.waits && (level->time_ns > inner.time_ns || (level->waits && largest.sites == 1 &&
+                                                               !(level->works && is_occasional)));
 }
 
 static const struct use *outermost_step(const GArray *levels) {
@@ -329,7 +349,7 @@ struct head head_choose(struct head_survey *survey) {
     struct head region = head_of_region(survey, patterns);
     if (region.site) return region;
     join_by_stack(survey);
-    join_passing_sizes(survey);
+    join_passing_sizes(survey, *patterns);
     join_alternatives(survey);
     const struct use *heaviest = heaviest_use(survey);
     bool has_loop = heaviest && is_main_work(survey, site_of(survey, heaviest));

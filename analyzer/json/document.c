@@ -246,6 +246,7 @@ static void put_document(struct sink *sink, const struct profile *profile,
     frames_share_begin();
     sink_open(sink, NULL, json_object());
     sink_put(sink, "schema", json_integer(JSON_SCHEMA));
+    if (options_filtered(options)) sink_put(sink, "filtered", json_true());
     store_processes(sink, profile, catalog);
     put_lost(sink, profile);
     put_devices(sink, profile);

@@ -163,6 +163,9 @@ struct profile *profile_from_document(json_t *document, const char *path,
     catalog_free(catalog);
     if (!profile) return NULL;
     profile->from_json = true;
+    if (json_is_true(json_object_get(document, "filtered")))
+        profile_warn(profile, "A profile was stored under a filter. Its tables hold what passed "
+                              "that, but where the time went is of the whole run.");
     profile->document = json_incref(document);
     return profile;
 }

@@ -69,39 +69,49 @@ static const void *line_and_kind(const struct step *step, const struct site *sit
     return pair(step->line, GUINT_TO_POINTER(site->op));
 }
 
-/* By line and kind of command: how many different ones pass through. */
-static GHashTable *count_subjects(const GPtrArray *sites) {
-    GHashTable *counts = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+/* By line and kind of command: the set of those that pass through. */
+static GHashTable *collect_subjects(const GPtrArray *sites) {
+    GHashTable *sets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     struct path path;
     FOR_EACH (const struct site, site, sites) {
         if (!subject_of(site)) continue;
         path_of(site->stack, &path);
         for (const struct step *step = path.steps; step < path.steps + path.length; step++) {
             void *key = (void *)line_and_kind(step, site);
-            if (g_hash_table_add(seen, (void *)pair(key, subject_of(site))))
-                g_hash_table_insert(
-                    counts, key,
-                    GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(counts, key)) + 1));
+            if (!g_hash_table_contains(sets, key))
+                g_hash_table_insert(sets, key, g_hash_table_new(NULL, NULL));
+            g_hash_table_add(g_hash_table_lookup(sets, key), (void *)subject_of(site));
         }
     }
-    return counts;
+    return sets;
+}
+
+/* `known` keeps the answers. */
+static bool is_proper_subset(GHashTable *part, GHashTable *whole, GHashTable *known) {
+    if (g_hash_table_size(part) >= g_hash_table_size(whole)) return false;
+    void *key = (void *)pair(part, whole), *answer;
+    if (g_hash_table_lookup_extended(known, key, NULL, &answer)) return answer;
+    answer = part;
+    FOR_EACH_VALUE (const void, subject, part)
+        if (!g_hash_table_contains(whole, subject)) answer = NULL;
+    g_hash_table_insert(known, key, answer);
+    return answer;
 }
 
 /* A file with a helper, and with no command's line, is a binding: its other lines say no more. */
 static void find_helpers(struct lines *lines, const GPtrArray *sites) {
-    g_autoptr(GHashTable) counts = count_subjects(sites);
+    g_autoptr(GHashTable) sets = collect_subjects(sites), known = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) own_files = g_hash_table_new(NULL, NULL);
     struct path path;
     FOR_EACH (const struct site, site, sites) {
         if (!subject_of(site)) continue;
         path_of(site->stack, &path);
         unsigned best = 0;
-        for (size_t i = 0, least = SIZE_MAX; i < path.length; i++) {
-            size_t count =
-                GPOINTER_TO_SIZE(g_hash_table_lookup(counts, line_and_kind(&path.steps[i], site)));
-            if (count < least) best = i, least = count;
-        }
+        for (unsigned i = 1; i < path.length; i++)
+            if (is_proper_subset(g_hash_table_lookup(sets, line_and_kind(&path.steps[i], site)),
+                                 g_hash_table_lookup(sets, line_and_kind(&path.steps[best], site)),
+                                 known))
+                best = i;
         for (unsigned i = 0; i < best; i++) {
             g_hash_table_add(lines->helpers, (void *)path.steps[i].line);
             g_hash_table_add(lines->helpers, (void *)path.steps[i].frame->file);

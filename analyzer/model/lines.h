@@ -1,9 +1,10 @@
 /* Which line names a row: the innermost of the user's that tells the cases apart. It follows from
  * the shape of the call tree alone.
  *
- * A command's line is the innermost through which the fewest different commands pass. Lines below
- * that are helpers, like one that launches whatever it is given, and count as a library's. The
- * calls that share a line are told apart by the callers at which their paths part. */
+ * A line gives way to a caller through which only some of its kernels or buffers pass, and no
+ * others. It is then a helper, like one that launches whatever it is given, and counts as a
+ * library's. The calls that share a line are told apart by the callers at which their paths part.
+ */
 #pragma once
 
 #include "analyzer/model/model.h"

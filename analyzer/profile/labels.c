@@ -85,15 +85,34 @@ static void label_devices(struct profile *profile) {
     }
 }
 
-static const char *title_of(const struct profile *profile, const struct kernel *kernel) {
+static const char *readable_label(const struct profile *profile, const struct kernel *kernel) {
     if (kernel->contents) return intern_printf("(command buffer: %s)", kernel->contents);
     const char *label = kernel_label(profile, kernel);
     return intern_printf("%s%s", kernel_readable(kernel->name), label + strlen(kernel->name));
 }
 
+static const char *title_of(const struct profile *profile, const struct kernel *kernel) {
+    return g_hash_table_lookup(profile->titles, kernel) ?: readable_label(profile, kernel);
+}
+
+/* Overloads read alike, and so get their mangled names too. */
+static void title_overloads(struct profile *profile) {
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct row, row, profile->rows) {
+        const struct kernel *kernel = row->site->kernel;
+        void *title = kernel ? (void *)readable_label(profile, kernel) : NULL;
+        const struct kernel *both[] = {kernel, g_hash_table_lookup(firsts, title)};
+        if (!both[1]) g_hash_table_insert(firsts, title, (void *)kernel);
+        for (size_t k = 0; both[1] && both[1] != kernel && k < G_N_ELEMENTS(both); k++)
+            if (kernel_label(profile, both[k]) != title)
+                g_hash_table_insert(
+                    profile->titles, (void *)both[k],
+                    (void *)intern_printf("%s (%s)", (const char *)title, both[k]->name));
+    }
+}
+
 /* Once for all tables, so that a kernel looks the same in each, and like no other. */
 static void shorten_titles(struct profile *profile) {
-    profile->titles = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) uses = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct row, row, profile->rows) {
         const char *title = row->site->kernel ? title_of(profile, row->site->kernel) : NULL;
@@ -115,6 +134,8 @@ void profile_label(struct profile *profile, GHashTable *labelled) {
     label_kernels(profile);
     if (labelled) g_hash_table_foreach(labelled, keep_label, profile->labels);
     label_devices(profile);
+    profile->titles = g_hash_table_new(NULL, NULL);
+    title_overloads(profile);
     shorten_titles(profile);
     g_autoptr(GPtrArray) sites = g_ptr_array_new();
     FOR_EACH (const struct row, row, profile->rows) g_ptr_array_add(sites, (void *)row->site);

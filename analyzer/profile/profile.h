@@ -87,7 +87,7 @@ struct profile {
     bool from_json;                      /* some of it has no trace to read again */
     struct profile *whole;               /* under a filter, the same run without; else NULL */
     struct lines *lines;                 /* of the whole run, from profile_label() */
-    GHashTable *titles;                  /* see site_brief_title() */
+    GHashTable *titles; /* by kernel, if it needs more than its label; and brief ones by title */
     GHashTable *row_index, *function_index, *memory_index, *warning_index, *labels;
 };
 

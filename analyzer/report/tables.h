@@ -26,7 +26,7 @@ enum table_flag {
     X(advice, FIRST_SCREEN)                                                                        \
     X(symbols, FIRST_SCREEN)                                                                       \
     X(lines, SUMS_QUEUES)                                                                          \
-    X(ranks, 0)                                                                                    \
+    X(ranks, NOT_FILTERED)                                                                         \
     X(barriers, 0)                                                                                 \
     X(over_ranks, 0)                                                                               \
     X(regions, 0)                                                                                  \

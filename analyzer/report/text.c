@@ -35,8 +35,8 @@ static bool cut_longest(const GPtrArray *tables, guint count, guint least) {
     for (guint i = 0; i < count; i++) {
         struct table *table = tables->pdata[i];
         guint lines = table->depths->len * (table->layout == LAYOUT_LIST ? table->column_count : 1);
-        if (table->layout == LAYOUT_UNTITLED || table->keeps_rows ||
-            table_last_row(table) < least || lines <= most)
+        if (table->keeps_rows) lines = least == 1; /* only for --brief, and as the last */
+        if (table->layout == LAYOUT_UNTITLED || table_last_row(table) < least || lines <= most)
             continue;
         longest = table;
         most = lines;
@@ -54,8 +54,9 @@ static void print_screen(const GPtrArray *tables, guint count, struct terminal t
         free(text);
         text = drawn(tables, count, terminal);
     }
-    if (may_cut && options->brief) *after_lines(text, SCREEN_LINES) = '\0';
-    fputs(text, terminal.out);
+    bool overflows = may_cut && options->brief && *after_lines(text, SCREEN_LINES);
+    if (overflows) *after_lines(text, SCREEN_LINES - 1) = '\0';
+    fprintf(terminal.out, "%s%s", text, overflows ? "... and more than one screen holds.\n" : "");
     free(text);
 }
 

@@ -12,7 +12,7 @@ struct stuck {
     const struct identity *first, *last;
     GString *ranks; /* "0-2,5", without the end of the last range */
     bool in_range;
-    guint processes;
+    guint processes, blocked; /* the latter counts threads */
 };
 
 static void stuck_free(void *data) {
@@ -56,6 +56,7 @@ static void collect(const struct profile *profile, GPtrArray *rows) {
                 g_hash_table_insert(index, (void *)key, stuck);
             }
             stuck->sum.count += row->count;
+            stuck->blocked += !row->count;
             stuck->sum.age_ns = MAX(stuck->sum.age_ns, row->age_ns);
             add_process(stuck, &process->identity);
         }
@@ -88,7 +89,10 @@ struct table *unfinished_table(const struct report *report) {
         const struct unfinished *row = &stuck->sum;
         ROW(table, TEXT(report->profile->processes->len > 1 ? who_text(stuck) : NULL),
             TEXT(row->thread->name),
-            TEXT(row->count ? intern_printf("%s pending", COUNT(row->count)) : "blocked in"),
+            TEXT(row->count ? intern_printf("%s pending", COUNT(row->count))
+                 : stuck->blocked > stuck->processes
+                     ? intern_printf("%s blocked in", COUNT(stuck->blocked))
+                     : "blocked in"),
             label_cell(report->profile, row->site), NUMBER(row->age_ns),
             place_cell(place_of_path(report->profile, row->site->stack, NULL)));
     }

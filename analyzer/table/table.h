@@ -92,7 +92,7 @@ struct table {
     const char *title, *detail; /* "Host calls" and ": time inside each function"; or empty */
     enum table_layout layout;
     bool on_first_screen;
-    bool keeps_rows; /* even where that screen is full */
+    bool keeps_rows; /* as long as another table of that screen can spare one */
     struct column *columns;
     guint column_count;
     GArray *cells; /* row after row */

@@ -95,7 +95,8 @@ static int excess(const struct grid *grid) {
 static char *shorter_text(const struct grid *grid, guint k, const struct field *field,
                           unsigned width) {
     if (!width) return field->cell->brief ? text_safe(field->cell->brief) : g_strdup(field->text);
-    bool may_cut = grid->table->columns[k].type != COLUMN_LINE && !field->cell->kernel;
+    bool may_cut = grid->table->columns[k].type != COLUMN_LINE && !field->cell->kernel &&
+                   !field->cell->is_list;
     return may_cut ? text_shorten(field->text, width - MIN(width / 2, (unsigned)field->indent))
                    : g_strdup(field->text);
 }
@@ -113,7 +114,7 @@ static void shorten(struct grid *grid, guint k, unsigned width) {
     }
     FOR_EACH_FIELD(field, grid, k) {
         g_autofree char *text = shorter_text(grid, k, field, width);
-        if (!g_hash_table_lookup(sources, text)) continue;
+        if (!g_hash_table_lookup(sources, text) && (width || !field->cell->is_list)) continue;
         g_free(field->text);
         field->text = g_steal_pointer(&text);
     }

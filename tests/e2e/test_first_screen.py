@@ -50,7 +50,9 @@ def test_each_kernel_has_its_own_line_also_under_a_filter(summary):
 
 @pytest.mark.parametrize("scenario, iterations, commands, mark", [
     ("one_helper", 20, 5, "slow-caller"), ("summary_every_tenth", 60, 2, "tick"),
-    ("steps_from_two_lines", 200, 2, "tick"), ("batches", 8, 50, "batch")])
+    ("steps_from_two_lines", 200, 2, "tick"), ("batches", 8, 50, "batch"),
+    ("output_every_fifth", 60, 2, "unwaited"), ("long_summary", 60, 2, "tick"),
+    ("random_sizes", 60, 2, "sized"), ("sizes_in_turn", 12, 5, "in-turn")])
 def test_steps_are_counted_as_the_program_counts_them(trace, scenario, iterations, commands, mark):
     run = trace("steps.c", scenario, **KERNEL_NS)
     text = run.text("--table", "steady_state")
@@ -137,3 +139,14 @@ def test_a_linked_program_shows_the_options_that_it_was_compiled_with(trace):
     assert re.search(r"linked .* -DPART", run.text("--table", "builds"))
     linked, = (row for row in run.report()["kernels"] if row["name"] == "linked")
     assert (linked["options"], linked["compile_options"]) == ("", "-DPART")
+
+
+def test_a_chosen_line_counts_at_all_its_work_sizes(trace):
+    run = trace("steps.c", "sizes_in_turn", **KERNEL_NS)
+    assert run.report("--iteration", at("in-turn"))["phases"]["iterations"] == 60
+
+
+def test_a_profile_that_was_stored_under_a_filter_says_so(summary, tmp_path):
+    for options in [], ["--kernel", "tock"]:
+        clprof_report("-f", "json", "-o", tmp_path / "p.json", *options, *summary.traces)
+        assert ("under a filter" in clprof_report(tmp_path / "p.json").stderr) == bool(options)

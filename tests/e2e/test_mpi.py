@@ -366,8 +366,7 @@ def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
     assert run.stdout == RESULT
     assert names(run.folder) == rank_files(range(2))
     assert_calls(run.report())
-    assert run.stderr.count("RANKS: 2 of 2") == run.stderr.count("\nRANKS:") <= 1
-    assert order == "inside" or "RANKS:" in run.stderr
+    assert run.stderr.count("2 ranks") == (order == "outside")
 
 
 @each_mpi

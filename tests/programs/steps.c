@@ -64,6 +64,48 @@ static void batches(void) {
     }
 }
 
+static void read_result(void) {
+    int result;
+    CHECK(clEnqueueReadBuffer(cl.queue, cl.buffer, CL_TRUE, 0, sizeof result, &result, 0, NULL,
+                              NULL));
+}
+
+static void output_every_fifth(void) {
+    for (volatile int i = 1; i <= 60; i++) {
+        launch(tick); /* @unwaited */
+        launch(tock);
+        if (i % 5 == 0) read_result();
+    }
+}
+
+static void long_summary(void) {
+    for (volatile int i = 1; i <= 60; i++) {
+        step();
+        if (i % 10) continue;
+        launch(sum);
+        launch(sum);
+        launch(tock);
+        read_result();
+        read_result();
+    }
+}
+
+static void random_sizes(void) {
+    unsigned seed = 1;
+    for (volatile int i = 0; i < 60; i++) {
+        LAUNCH(cl.queue, tick, 8 + rand_r(&seed) % 5, NULL); /* @sized */
+        launch(tock);
+        CHECK(clFinish(cl.queue));
+    }
+}
+
+static void sizes_in_turn(void) {
+    for (volatile int i = 0; i < 60; i++) {
+        LAUNCH(cl.queue, tick, 8 + i % 5, NULL); /* @in-turn */
+        CHECK(clFinish(cl.queue));
+    }
+}
+
 int main(int argc, char **argv) {
     cl = setup_open(TICK_SOURCE "kernel void tock(global int *x) { x[0] = 0; }\n"
                                 "kernel void sum(global int *x) { x[1] = 0; }\n");
@@ -71,7 +113,8 @@ int main(int argc, char **argv) {
     tock = setup_kernel(&cl, "tock");
     sum = setup_kernel(&cl, "sum");
     SCENARIO_RUN(argv[argc - 1], SCENARIO(one_helper), SCENARIO(summary_every_tenth),
-                 SCENARIO(steps_from_two_lines), SCENARIO(batches));
+                 SCENARIO(steps_from_two_lines), SCENARIO(batches), SCENARIO(output_every_fifth),
+                 SCENARIO(long_summary), SCENARIO(random_sizes), SCENARIO(sizes_in_turn));
     CHECK(clReleaseKernel(tock));
     CHECK(clReleaseKernel(sum));
     close_tick();

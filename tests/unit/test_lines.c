@@ -36,6 +36,17 @@ START_TEST(helpers_of_any_depth_give_way_and_so_does_the_rest_of_their_file) {
     ck_assert_str_eq(path_of("clFinish"), "app.c:3");
 }
 
+START_TEST(a_caller_that_merges_lines_does_not_take_their_place) {
+    begin();
+    for (int size = 1; size <= 3; size++) {
+        launch(intern_printf("assemble%d", size), intern_printf("main a.c:1%d > run a.c:4", size));
+        launch(intern_printf("solve%d", size), intern_printf("main a.c:1%d > run a.c:7", size));
+    }
+    explain();
+    ck_assert_str_eq(path_of("assemble1"), "a.c:11 > a.c:4");
+    ck_assert_str_eq(path_of("solve3"), "a.c:13 > a.c:7");
+}
+
 START_TEST(a_file_of_the_users_own_keeps_its_other_lines) {
     begin();
     launch("a", "main app.c:1 > step app.c:10 > launch app.c:20");
@@ -144,6 +155,7 @@ START_TEST(a_build_on_another_thread_is_not_this_threads_own_code) {
 SUITE_MAIN("lines", a_region_can_mark_the_iterations,
            a_build_on_another_thread_is_not_this_threads_own_code,
            helpers_of_any_depth_give_way_and_so_does_the_rest_of_their_file,
+           a_caller_that_merges_lines_does_not_take_their_place,
            a_file_of_the_users_own_keeps_its_other_lines, a_line_that_no_caller_improves_on_stays,
            the_instances_of_a_template_are_one_line, generated_code_gives_way_even_for_one_kernel,
            a_header_of_another_tree_gives_way_and_one_of_the_users_does_not,

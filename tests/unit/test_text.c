@@ -110,6 +110,22 @@ START_TEST(paused_and_blocked_time_is_stated) {
     assert_says(text, "blocked for 1.00 ms");
 }
 
+START_TEST(overloads_do_not_look_alike) {
+    struct builder *b = builder_open(scratch_path("t"), NULL);
+    const char *names[] = {"_Z3addPf", "_Z3addPd", "add", "_Z3mulPf"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        builder_run(b, builder_kernel_site(b, names[i], builder_stack(b, "main m.c:7")), 100 - i);
+    assert_says(text_of(b, NULL), "add (_Z3addPf), add (_Z3addPd), add, mul");
+}
+
+START_TEST(a_first_screen_that_overflows_says_so) {
+    for (uint32_t rank = 0; rank < 5; rank++)
+        sample_write(scratch_path(intern_printf("%u", rank)), rank, 5, END_NOT_YET);
+    g_setenv("COLUMNS", "60", TRUE);
+    const char *text = output_of("text", scratch_path(""), &(struct options){.brief = TRUE});
+    assert_says(text, "... and more than one screen holds.");
+}
+
 START_TEST(a_launch_helper_gives_way_to_its_callers) {
     struct builder *b = builder_open(scratch_path("t"), NULL);
     builder_run(b, builder_kernel_site(b, "a", builder_stack(b, "main m.c:7 > go m.c:2")), 700);
@@ -171,6 +187,7 @@ SUITE_MAIN("text", where_the_profiling_flag_is_the_cost_no_budget_is_offered, un
            symbols_are_made_readable, any_name_stays_text_and_fits_the_line,
            a_killed_run_shows_what_was_pending_and_blocked, ranks_that_are_stuck_alike_share_a_row,
            the_tables_hold_the_samples_figures, paused_and_blocked_time_is_stated,
+           overloads_do_not_look_alike, a_first_screen_that_overflows_says_so,
            a_launch_helper_gives_way_to_its_callers,
            buffers_from_one_helper_are_told_apart_by_its_callers,
            dense_launches_on_a_gpu_name_the_setting)
