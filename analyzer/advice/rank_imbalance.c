@@ -43,6 +43,7 @@ static void check_barrier(struct advisor *advisor, const struct barrier_site *ba
                       SHARE(barrier->last_count, barrier->matched),
                       DURATION(excess_ns / (wait->ranks - 1)), cause,
                       function_text(advisor, barrier->last_rank, excess_ns / (wait->ranks - 1))));
+    finding->paths = 1;
     if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
 }
 
@@ -73,6 +74,7 @@ static void check_other_calls(struct advisor *advisor, const struct job *job) {
                           DURATION(other_calls_ns(late)),
                           DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1)),
                           function_text(advisor, late->rank, excess_ns / (job->ranks->len - 1))));
+        finding->paths = 1;
         spread_over_iterations(advisor, finding);
         return;
     }

@@ -27,7 +27,7 @@ enum table_flag {
     X(symbols, FIRST_SCREEN)                                                                       \
     X(lines, SUMS_QUEUES)                                                                          \
     X(host, SUMS_PROCESSES)                                                                        \
-    X(ranks, 0)                                                                                    \
+    X(ranks, NOT_FILTERED)                                                                         \
     X(barriers, 0)                                                                                 \
     X(over_ranks, 0)                                                                               \
     X(regions, 0)                                                                                  \
