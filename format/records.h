@@ -58,6 +58,7 @@ enum op {
     OP_FREE = 23, /* a release of a memory object, the last or not */
     OP_MPI_BARRIER = 24,
     OP_MPI = 25,
+    OP_MPI_POLL = 26, /* a run of tests or probes with no work between them; see OP_POLL */
 };
 
 static inline bool op_is_command(uint32_t op) {
@@ -74,7 +75,7 @@ static inline bool op_is_wait(uint32_t op) {
 }
 
 static inline bool op_is_mpi(uint32_t op) {
-    return op == OP_MPI || op == OP_MPI_BARRIER;
+    return op >= OP_MPI_BARRIER && op <= OP_MPI_POLL;
 }
 
 /* ---- Definitions: each stands in two definition chunks, the first before any use. ---- */
@@ -306,9 +307,36 @@ struct call_record {
     uint32_t queue; /* waited for, flushed or made; 0 for none or several */
     int32_t error;
     uint64_t enter_ns, duration_ns;
-    /* OP_ALLOCATE, OP_FREE: the object's bytes. OP_POLL: the number of queries.
-     * OP_MPI_BARRIER: how many barriers this communicator had before. */
+    /* OP_ALLOCATE, OP_FREE: the object's bytes. Polls: the number of queries.
+     * OP_MPI: the bytes that it sends. OP_MPI_BARRIER: its `number`, as in a message_record. */
     uint64_t value;
+};
+
+enum message_kind {
+    MESSAGE_SEND = 0,
+    MESSAGE_RECEIVE = 1, /* also a matched probe, which takes its message */
+    MESSAGE_PROBE = 2,   /* it found the message that the next receive of its envelope gets */
+    /* A member's part in a collective, by who cannot finish before whom has begun. */
+    MESSAGE_ALL = 3,       /* each before any other */
+    MESSAGE_FROM_ROOT = 4, /* the others before the root */
+    MESSAGE_TO_ROOT = 5,   /* the root before any other */
+    MESSAGE_SOME = 6,      /* not known, as where some of the counts can be 0 */
+};
+
+/* One rank's side of a message or collective, written once its outcome is known. A blocking
+ * MPI_Barrier has none, since its call tells as much. What failed or was cancelled has none. */
+struct message_record {
+    uint32_t kind, communicator;
+    uint32_t peer;   /* or the root: a rank of MPI_COMM_WORLD, and never a wildcard */
+    uint64_t number; /* the tag; of a collective, how many its communicator had before */
+    uint64_t bytes;  /* sent */
+    /* The thread and entry of the call that began it, and of the one in which the program learnt
+     * that it was over. The latter are 0 if the trace has no such call. */
+    uint32_t thread, done_thread;
+    uint64_t posted_ns, done_ns;
+    /* Unless 0, it stands for so many sends or receives that are not in the timeline, and
+     * `posted_ns` lies in that gap. They keep later ones in step with their partners. */
+    uint64_t skipped;
 };
 
 /* A change in the memory that the program holds: one object's, or in totals mode the sum of many.
@@ -459,7 +487,8 @@ struct checkpoint_record {
     X(BLOCKED, 72, blocked)                                                                        \
     X(CHECKPOINT, 73, checkpoint)                                                                  \
     X(ODDS, 74, odds)                                                                              \
-    X(HOST_SAMPLE, 75, host_sample)
+    X(HOST_SAMPLE, 75, host_sample)                                                                \
+    X(MESSAGE, 76, message)
 
 enum record_kind {
     RECORD_FIRST_EVENT = 64,

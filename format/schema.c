@@ -53,6 +53,9 @@ FIELDS(region_span, F(region_span.region), F(region_span.thread), TIME(region_sp
 FIELDS(host_sample, F(host_sample.thread), TIME(host_sample.time_ns), F(host_sample.duration_ns),
        F(host_sample.state), F(host_sample.stack), F(host_sample.in_call),
        F(host_sample.to_end_ns));
+FIELDS(message, F(message.kind), F(message.communicator), F(message.peer), F(message.number),
+       F(message.bytes), F(message.thread), F(message.done_thread), TIME(message.posted_ns),
+       TIME(message.done_ns), F(message.skipped));
 FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_total.count),
        F(region_total.recursions), F(region_total.total_ns), F(region_total.self_ns),
        F(region_total.min_ns), F(region_total.max_ns), F(region_total.operations),

@@ -8,7 +8,7 @@
 struct event {
     /* On the host's clock. Of a command, these are the entry and return of its enqueue call, unless
      * `on_device` is set. A total has the time of the last checkpoint. A host sample is the
-     * nanosecond before it was taken. */
+     * nanosecond before it was taken, and a message the one before it was posted. */
     uint64_t start_ns, end_ns;
     uint64_t ordinal; /* its place in the file */
     /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
@@ -28,7 +28,8 @@ struct event {
 static inline bool event_has_time(const struct event *event) {
     enum record_kind kind = event->record.kind;
     return kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_REGION_SPAN ||
-           kind == RECORD_MEMORY || kind == RECORD_TIMELINE || kind == RECORD_HOST_SAMPLE;
+           kind == RECORD_MEMORY || kind == RECORD_TIMELINE || kind == RECORD_HOST_SAMPLE ||
+           kind == RECORD_MESSAGE;
 }
 
 /* Of a command: whether it gives the device anything to do. */

@@ -90,6 +90,15 @@ static bool set_sample(const struct stream *stream, struct event *event) {
     return sample->state <= HOST_BLOCKED;
 }
 
+static bool set_message(const struct trace *trace, struct event *event) {
+    struct message_record *message = &event->record.message;
+    event->thread = known_id(message->thread, trace->thread_count);
+    message->done_thread = known_id(message->done_thread, trace->thread_count);
+    message->communicator = known_id(message->communicator, trace->communicator_count);
+    set_time(event, message->posted_ns - 1, 1);
+    return message->kind <= MESSAGE_SOME;
+}
+
 /* Completes the event from its record. False when that makes no sense. */
 static bool resolve(struct stream *stream) {
     const struct trace *trace = stream->trace;
@@ -152,6 +161,7 @@ static bool resolve(struct stream *stream) {
         set_time(event, stream->checkpoint_ns = record->checkpoint.time_ns, 0);
         return true;
     case RECORD_HOST_SAMPLE: return set_sample(stream, event);
+    case RECORD_MESSAGE: return set_message(trace, event);
     case RECORD_ODDS: event->odds = record->odds.odds; return true;
     default: return false;
     }
@@ -164,6 +174,7 @@ static bool passes_filters(const struct stream *stream, const struct event *even
     bool of_thread = trace->threads[event->thread].selected;
     switch (event->record.kind) {
     case RECORD_HOST_SAMPLE:
+    case RECORD_MESSAGE:
     case RECORD_REGION_SPAN:
     case RECORD_REGION_TOTAL: return of_thread && in_window;
     case RECORD_BLOCKED: return of_thread;
