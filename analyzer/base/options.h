@@ -22,11 +22,9 @@ struct profile;
 
 /* How clprof-report-mpi shares out the reading of traces. All zero reads them in this process. */
 struct cluster {
-    /* In place of reduce_files() and pass_run(). */
+    /* In place of reduce_files(). */
     struct profile *(*reduce)(const GPtrArray *paths, const struct options *options,
                               GError **error);
-    void *(*run_pass)(unsigned pass, const void *known, const struct options *options,
-                      GError **error);
 };
 
 struct options {

@@ -2,7 +2,6 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/profile/labels.h"
-#include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
 #include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
@@ -10,7 +9,7 @@
 static int64_t origin_ns(const struct profile *profile) {
     int64_t earliest_ns = INT64_MAX;
     FOR_EACH (const struct process, process, profile->processes) {
-        struct rank_summary clock = process_clock(profile, &process->identity);
+        struct clock clock = process_clock(profile, &process->identity);
         earliest_ns = MIN(earliest_ns, clock_shared_ns(&clock, process->identity.start_ns));
     }
     return earliest_ns;

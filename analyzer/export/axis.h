@@ -11,7 +11,7 @@ struct axis {
     const struct process *process;
     const struct trace *trace;
     struct timeline *timeline;
-    struct rank_summary clock;
+    struct clock clock;
     int64_t origin_ns; /* the axis's zero on the clock that all processes share */
 };
 

@@ -3,7 +3,6 @@
 #include "analyzer/base/each.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
-#include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
 
 enum { MAX_ROWS = 256, COLUMNS = 200 };
@@ -20,7 +19,7 @@ struct heat *heat_new(const struct report *report) {
     if (processes->len < 2) return NULL;
     int64_t first_ns = INT64_MAX, last_ns = INT64_MIN;
     FOR_EACH (const struct process, process, processes) {
-        struct rank_summary clock = process_clock(report->profile, &process->identity);
+        struct clock clock = process_clock(report->profile, &process->identity);
         uint64_t start_ns = process->identity.start_ns;
         uint64_t length_ns = MIN(process->wall_ns, filters->to_ns ?: UINT64_MAX);
         first_ns = MIN(first_ns, clock_shared_ns(&clock, start_ns));

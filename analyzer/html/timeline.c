@@ -5,7 +5,7 @@
 #include "analyzer/html/tracks.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
-#include "analyzer/ranks/calls.h"
+#include "analyzer/graph/digest.h"
 #include "analyzer/ranks/ranks.h"
 
 enum {

@@ -4,39 +4,6 @@
 
 #include <math.h>
 
-struct activity activity_of(enum activity_kind kind, const char *name) {
-    return (struct activity){intern_text(name), kind};
-}
-
-const char *activity_kind_name(enum activity_kind kind) {
-    static const char *const names[] = {
-#define X(kind, name) name,
-        ACTIVITY_KINDS(X)
-#undef X
-    };
-    return names[kind];
-}
-
-struct activity site_activity(const struct site *site) {
-    if (site->op == OP_KERNEL) return activity_of(ACTIVITY_KERNEL, site_name(site));
-    if (op_is_transfer(site->op)) return activity_of(ACTIVITY_TRANSFER, site_name(site));
-    if (op_is_command(site->op)) return (struct activity){0};
-    return activity_of(op_is_wait(site->op) ? ACTIVITY_WAIT : ACTIVITY_CALL, site->function);
-}
-
-int activity_compare(struct activity a, struct activity b) {
-    return COMPARE(a.kind, b.kind) ?: g_strcmp0(a.name, b.name);
-}
-
-const char *activity_text(struct activity activity) {
-    static const char *const prefixes[ACTIVITY_KIND_COUNT] = {
-        [ACTIVITY_KERNEL] = "kernel ", [ACTIVITY_TRANSFER] = "transfer ",
-        [ACTIVITY_REGION] = "region ", [ACTIVITY_CALL] = "",
-        [ACTIVITY_WAIT] = "",          [ACTIVITY_HOST] = "its own code on the host",
-    };
-    return intern_printf("%s%s", prefixes[activity.kind], activity.name);
-}
-
 const char *excess_text(const struct excess *excess) {
     g_autoptr(GString) text = g_string_new(activity_text(excess->activity));
     g_string_append_printf(
@@ -54,6 +21,10 @@ struct job *job_new(void) {
     job->ranks = g_array_new(false, false, sizeof(struct rank_summary));
     job->statistics = g_array_new(false, false, sizeof(struct rank_statistic));
     job->barriers = g_array_new(false, false, sizeof(struct barrier_site));
+    job->flows = g_array_new(false, false, sizeof(struct flow));
+    job->sites = g_ptr_array_new_with_free_func(g_free);
+    job->delays = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < BLAME_KINDS; i++) job->blames[i] = g_ptr_array_new_with_free_func(g_free);
     return job;
 }
 
@@ -61,13 +32,13 @@ void job_free(struct job *job) {
     g_array_unref(job->ranks);
     g_array_unref(job->statistics);
     g_array_unref(job->barriers);
+    g_array_unref(job->flows);
+    g_ptr_array_unref(job->sites);
+    g_ptr_array_unref(job->delays);
+    for (int i = 0; i < BLAME_KINDS; i++) g_ptr_array_unref(job->blames[i]);
+    if (job->lanes) g_ptr_array_unref(job->lanes);
+    g_free(job->clocks);
     g_free(job);
-}
-
-void *array_search(const GArray *array, const void *key, GCompareFunc compare) {
-    if (!array || !array->len) return NULL;
-    return bsearch(key, array->data, array->len, g_array_get_element_size((GArray *)array),
-                   compare);
 }
 
 static int by_rank(const void *a, const void *b) {
@@ -75,5 +46,8 @@ static int by_rank(const void *a, const void *b) {
 }
 
 struct rank_summary *job_rank(const struct job *job, int64_t rank) {
-    return array_search(job->ranks, &(struct rank_summary){.rank = rank}, by_rank);
+    guint lane;
+    return g_array_binary_search(job->ranks, &(struct rank_summary){.rank = rank}, by_rank, &lane)
+               ? job_lane(job, lane)
+               : NULL;
 }

@@ -1,41 +1,11 @@
-/* What the traces of an MPI job say together: figures over ranks, who waits for whom at barriers,
- * and how the ranks' clocks relate. */
+/* What the traces of an MPI job say together: figures over ranks, who waits for whom and why, and
+ * how the ranks' clocks relate. */
 #pragma once
 
-#include "analyzer/model/model.h"
+#include "analyzer/graph/activity.h"
+#include "analyzer/graph/clock.h"
 
 #include <glib.h>
-
-/* X(KIND, name in JSON) */
-#define ACTIVITY_KINDS(X)                                                                          \
-    X(KERNEL, "kernel")                                                                            \
-    X(TRANSFER, "transfer")                                                                        \
-    X(REGION, "region")                                                                            \
-    X(CALL, "call")                                                                                \
-    X(WAIT, "wait") /* a call that only waits for the device */                                    \
-    X(HOST, "host") /* the program's own code, between the calls that are recorded */
-
-enum activity_kind {
-#define X(kind, name) ACTIVITY_##kind,
-    ACTIVITY_KINDS(X)
-#undef X
-        ACTIVITY_KIND_COUNT
-};
-
-/* Something that a rank spends time on, or all zero for nothing. Kernels go by name alone, because
- * ranks often build the same kernel with options of their own. */
-struct activity {
-    const char *name; /* interned; of a region, its whole path */
-    uint64_t kind;
-};
-
-struct activity activity_of(enum activity_kind kind, const char *name);
-/* What a site's commands or calls count as; nothing for markers and the like. */
-struct activity site_activity(const struct site *site);
-int activity_compare(struct activity a, struct activity b);
-const char *activity_kind_name(enum activity_kind kind);
-/* "kernel advect", "MPI_Recv". Interned, and not yet safe for a terminal. */
-const char *activity_text(struct activity activity);
 
 /* Each rank's total of something, summarised over the ranks that have it. Ties go to the lowest. */
 struct spread {
@@ -60,16 +30,20 @@ struct rank_statistic {
     struct spread spread;
 };
 
-/* Since the communicator's previous barrier: the late rank's mean when it came last, and the mean
- * of the ranks that waited. */
+/* Since two ranks were last in step: the late one's mean, and that of the one that waited. */
 struct excess {
     struct activity activity;
     uint64_t own_ns, others_ns;
     double own_count, others_count;
-    bool estimated; /* some of its commands went untimed */
+    bool estimated;
 };
 
 enum { MAX_EXCESSES = 4 };
+
+struct excesses {
+    unsigned count;
+    struct excess items[MAX_EXCESSES]; /* the likeliest cause first */
+};
 
 /* The barriers of one call path on communicators with the same members. */
 struct barrier_site {
@@ -80,31 +54,98 @@ struct barrier_site {
      * last_rank came last, and those for which some member's call is in no trace. */
     uint64_t matched, last_count, partial;
     int64_t last_rank; /* NO_RANK when nothing was matched */
-    unsigned excess_count;
-    struct excess excesses[MAX_EXCESSES]; /* the likeliest cause first */
+    struct excesses did_more;
 };
 
-enum clock_source { CLOCK_FROM_CALENDAR, CLOCK_FROM_BARRIERS, CLOCK_IS_REFERENCE };
+/* A function, at a call path. */
+struct mpi_place {
+    const char *name;
+    const struct stack *stack;
+};
+
+/* The calls of one place that are in the timelines. Their remaining time moves data. */
+struct mpi_site {
+    struct mpi_place place;
+    uint64_t total_ns, wait_ns, unmatched_ns;
+    uint64_t exchange_ns;             /* of the remaining time: in sends and receives */
+    uint64_t small_count, small_ns; /* sends right after another, and the time of such messages */
+};
+
+/* X(KIND, key in JSON). The first three are those of enum wait_kind. */
+#define BLAMES(X)                                                                                  \
+    X(SENDER, "late_senders")                                                                      \
+    X(RECEIVER, "late_receivers")                                                                  \
+    X(MEMBER, "late_members")                                                                      \
+    X(CAUSE, "first_causes") /* the same time once more, by the end of its chain of waits */
+
+#define X(kind, key) BLAME_##kind,
+enum blame_kind { BLAMES(X) BLAME_KINDS };
+#undef X
+
+/* The time that one place has waited for one rank. */
+struct blame {
+    struct mpi_place place;
+    int64_t rank;
+    uint64_t count, wait_ns;
+};
+
+/* A rank that was late by its own doing, and the place at which others waited for it. */
+struct delay {
+    struct mpi_place place;
+    int64_t rank;
+    const char *members;  /* of a barrier; else NULL */
+    uint64_t in_mpi;      /* 1: it took longer to move data, and did not work longer */
+    uint64_t count;       /* of times that it was late */
+    uint64_t late_ns;     /* by how much, in all */
+    uint64_t wait_ns;     /* of all ranks, down all chains */
+    uint64_t own_ns, others_ns; /* as in an excess: all their time outside MPI */
+    struct excesses did_more;
+};
+
+/* The messages from some ranks to some. Each end is the first of `ranks_per_end`. */
+struct flow {
+    int64_t from, to;
+    uint64_t count, bytes;
+};
+
+/* Sends and receives in the timelines, and why some have no partner. */
+struct matching {
+    uint64_t matched, no_trace, raced, cut;
+};
+
+enum clock_source {
+    CLOCK_FROM_CALENDAR,
+    CLOCK_FROM_BARRIERS,
+    CLOCK_FROM_MESSAGES,
+    CLOCK_IS_REFERENCE
+};
 
 struct rank_summary {
     int64_t rank;
     uint64_t device_ns, mpi_ns, barrier_ns; /* mpi_ns: barriers too, but not start and finish */
+    uint64_t wait_ns, longest_wait_ns;      /* of mpi_ns: for other ranks */
+    uint64_t caused_ns;                     /* the waits of which it is the first cause */
     uint64_t last_count;                    /* barriers that it reached last */
     bool estimated;                         /* device_ns holds untimed commands */
-    /* Its time t is t + offset_ns + (t - offset_at_ns) * drift on the lowest rank's clock. */
-    int64_t offset_ns;
-    uint64_t offset_at_ns;
-    double drift;
+    int64_t offset_ns;                      /* to the lowest rank's clock, at its start */
     enum clock_source clock;
 };
 
 struct job {
-    uint64_t size, host_count, trace_bytes;
+    uint64_t size, host_count, trace_bytes, ranks_per_end;
     const char *library;
     const char *missing; /* ranks with no trace, such as "1,4-7"; else empty */
-    GArray *ranks;       /* struct rank_summary, by rank */
-    GArray *statistics;  /* struct rank_statistic, largest first; none for a single rank */
-    GArray *barriers;    /* struct barrier_site, longest wait first */
+    struct matching matching;
+    GArray *ranks;                 /* struct rank_summary, by rank */
+    GArray *statistics;            /* struct rank_statistic, largest first; none for one rank */
+    GArray *barriers;              /* struct barrier_site, longest wait first */
+    GArray *flows;                 /* struct flow */
+    GPtrArray *sites;              /* struct mpi_site, longest first */
+    GPtrArray *blames[BLAME_KINDS]; /* struct blame, longest first */
+    GPtrArray *delays;             /* struct delay, by the wait that they cause */
+    /* These two are by place in `ranks`, and NULL in a JSON profile. */
+    GPtrArray *lanes; /* struct steps */
+    struct clock *clocks;
 };
 
 /* What the late rank did more of, as in "kernel relax: 6.0 ms against 1.9 ms". Interned. */
@@ -116,5 +157,6 @@ void job_free(struct job *job);
 /* NULL when the rank has no trace. */
 struct rank_summary *job_rank(const struct job *job, int64_t rank);
 
-/* bsearch() for arrays that may be empty. */
-void *array_search(const GArray *array, const void *key, GCompareFunc compare);
+static inline struct rank_summary *job_lane(const struct job *job, uint32_t lane) {
+    return &g_array_index(job->ranks, struct rank_summary, lane);
+}

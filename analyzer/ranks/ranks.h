@@ -9,6 +9,5 @@ extern const struct analysis ranks_analysis;
 /* NULL when no trace is of an MPI rank. It belongs to the concluded profile. */
 const struct job *profile_job(const struct profile *profile);
 
-/* The clock of any process of the profile, for clock_shared_ns(). Barriers give its offset; a
- * process that took part in none is placed by the calendar's clock. */
-struct rank_summary process_clock(const struct profile *profile, const struct identity *identity);
+/* The clock of any process of the profile. One that is no rank is placed by the calendar's. */
+struct clock process_clock(const struct profile *profile, const struct identity *identity);

@@ -1,14 +1,15 @@
 /* clprof-report-mpi. Rank 0 runs the ordinary command, and whenever that would read all traces it
  * hands out a task instead. Every rank does its share, and the results are merged up a binary tree.
- * Merging does not depend on order, so the report has the same bytes as a serial one.
+ * Merging does not depend on order, so the report has the same bytes as a serial one. The ranks'
+ * steps travel with the results, and rank 0 matches them.
  *
  * An MPI call that fails ends the job, as MPI does by default. */
 #include "analyzer/base/error.h"
 #include "analyzer/cli/arguments.h"
 #include "analyzer/cli/command.h"
+#include "analyzer/graph/spool.h"
 #include "analyzer/json/load.h"
 #include "analyzer/json/store.h"
-#include "analyzer/ranks/passes.h"
 #include "analyzer/read/reduce.h"
 #include "analyzer/symbols/symbols.h"
 
@@ -17,7 +18,6 @@
 #include <stdlib.h>
 
 enum { PIECE_BYTES = 1 << 30 };            /* a count in MPI is an int */
-enum { TASK_STOP = -1, TASK_REDUCE = -2 }; /* the other tasks are an enum pass */
 
 static int rank, size;
 static unsigned cores; /* this rank's part of its node's */
@@ -75,124 +75,58 @@ static char *bytes_of(const json_t *text) {
     return g_uri_unescape_string(json_string_value(text), NULL);
 }
 
-/* How one kind of result travels and merges. */
-struct transport {
-    json_t *(*save)(const void *result);
-    void *(*load)(const json_t *saved);
-    const struct merger *merger;
-};
-
-static json_t *save_profile(const void *result) {
-    return profile_save(result);
-}
-
-static void *load_profile(const json_t *saved) {
+static struct profile *load_profile(const json_t *saved) {
     GError *error = NULL;
     struct profile *profile = profile_load(saved, analyses, &error);
     if (!profile) give_up(error->message);
     return profile;
 }
 
-static json_t *save_job_data(const void *result) {
-    json_t *entities = json_object();
-    struct catalog *catalog = catalog_for_writing(entities, false);
-    json_t *saved =
-        json_pack("{so so}", "data", job_data_save(result, catalog), "entities", entities);
-    catalog_free(catalog);
-    return saved;
-}
-
-static void *load_job_data(const json_t *saved) {
-    struct catalog *catalog = catalog_for_reading(json_object_get(saved, "entities"));
-    struct job_data *data = job_data_load(json_object_get(saved, "data"), catalog);
-    catalog_free(catalog);
-    return data;
-}
-
-static const struct transport profiles = {save_profile, load_profile, &profile_merger};
-static const struct transport passes = {save_job_data, load_job_data, &job_data_merger};
-
 /* Takes this rank's result, or its error. Rank 0 gets the merged result, or else the error of the
  * lowest rank that has one, which is the one of the first bad file. */
-static void *collect(const struct transport *transport, void *result, GError **error) {
+static struct profile *collect(struct profile *result, GError **error) {
     int step = 1;
     for (; step < size && !(rank & step); step *= 2) {
         if (rank + step >= size) continue;
-        json_t *message = receive_json(rank + step);
+        json_auto_t *message = receive_json(rank + step);
+        spool_move_file(false, move, rank + step);
         const json_t *failure = json_object_get(message, "error");
         if (result && failure) {
             g_autofree char *text = bytes_of(failure);
             fail(error, "%s", text);
-            g_clear_pointer(&result, transport->merger->free);
+            g_clear_pointer(&result, profile_free);
         } else if (result) {
-            transport->merger->merge(result, transport->load(json_object_get(message, "result")));
+            profile_merge(result, load_profile(json_object_get(message, "result")));
         }
-        json_decref(message);
     }
     if (rank == 0) return result;
-    send_json(result ? json_pack("{so}", "result", transport->save(result))
+    send_json(result ? json_pack("{so}", "result", profile_save(result))
                      : json_pack("{so}", "error", bytes_json((*error)->message)),
               rank - step);
-    g_clear_pointer(&result, transport->merger->free);
+    spool_move_file(true, move, rank - step);
+    profile_free(result);
     return NULL;
 }
 
-static struct options with_own_cores(const struct options *options) {
+static struct profile *reduce_share(const json_t *paths, const struct options *options,
+                                    GError **error) {
+    g_autoptr(GPtrArray) share = g_ptr_array_new_with_free_func(g_free);
+    size_t count = json_array_size(paths);
+    for (size_t i = count * rank / size; i < count * (rank + 1) / size; i++)
+        g_ptr_array_add(share, bytes_of(json_array_get(paths, i)));
     struct options own = *options;
     own.jobs = options->jobs ?: cores;
-    return own;
-}
-
-static struct profile *reduce_share(const GPtrArray *paths, const struct options *options,
-                                    GError **error) {
-    g_autoptr(GPtrArray) share = g_ptr_array_new();
-    struct share bounds = share_of(paths->len, rank, size);
-    for (unsigned i = bounds.first; i < bounds.end; i++) g_ptr_array_add(share, paths->pdata[i]);
-    struct options own = with_own_cores(options);
-    return collect(&profiles, reduce_files(share, &own, error), error);
-}
-
-static struct job_data *pass_share(enum pass pass, const struct job_data *known,
-                                   const struct options *options, GError **error) {
-    struct share bounds = share_of(known->traces->len, rank, size);
-    struct options own = with_own_cores(options);
-    return collect(&passes, pass_run(pass, known, bounds, &own, error), error);
+    return collect(reduce_files(share, &own, error), error);
 }
 
 /* A filtered report reads the run without its filters too. */
-static void announce(int task, json_t *input, bool filtered) {
-    send_json(json_pack("{si so sb}", "task", task, "input", input, "filtered", filtered), -1);
-}
-
-static void *lead_pass(unsigned pass, const void *known, const struct options *options,
-                       GError **error) {
-    announce(pass, save_job_data(known), options_filtered(options));
-    return pass_share(pass, known, options, error);
-}
-
-static struct profile *lead_reduce(const GPtrArray *paths, const struct options *options,
-                                   GError **error) {
+static struct profile *lead(const GPtrArray *paths, const struct options *options, GError **error) {
     if (paths->len < 2) return reduce_files(paths, options, error);
-    json_t *list = json_array();
+    json_auto_t *list = json_array();
     for (unsigned i = 0; i < paths->len; i++)
         json_array_append_new(list, bytes_json(paths->pdata[i]));
-    announce(TASK_REDUCE, list, options_filtered(options));
-    return reduce_share(paths, options, error);
-}
-
-/* Errors have gone to rank 0, which prints them. */
-static void do_task(int task, const json_t *input, const struct options *options) {
-    g_autoptr(GError) error = NULL;
-    if (task == TASK_REDUCE) {
-        g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-        for (size_t i = 0; i < json_array_size(input); i++)
-            g_ptr_array_add(paths, bytes_of(json_array_get(input, i)));
-        reduce_share(paths, options, &error);
-    } else {
-        struct job_data *known = load_job_data(input);
-        pass_share(task, known, options, &error);
-        job_data_free(known);
-    }
+    send_json(json_pack("{sO sb}", "paths", list, "filtered", options_filtered(options)), -1);
+    return reduce_share(list, options, error);
 }
 
 /* The command line is read only with a task in hand, so that --help and mistakes print once. */
@@ -201,22 +135,22 @@ static void serve(char **argv) {
     setlocale(LC_CTYPE, ""); /* as on rank 0, since arguments are decoded by it */
     for (bool prepared = false;; prepared = true) {
         json_auto_t *message = receive_json(-1);
-        int task = (int)json_integer_value(json_object_get(message, "task"));
-        if (task == TASK_STOP) break;
-        GError *error = NULL;
+        const json_t *paths = json_object_get(message, "paths");
+        if (!paths) break;
+        g_autoptr(GError) error = NULL; /* one from reading goes to rank 0, which prints it */
         if (!prepared &&
             !(options_parse(&options, argv, &error) && symbols_start(&options, &error)))
             give_up(error->message);
         struct options own = options;
         if (!json_is_true(json_object_get(message, "filtered"))) own.filters = (struct filters){0};
-        do_task(task, json_object_get(message, "input"), &own);
+        reduce_share(paths, &own, &error);
     }
     options_clear(&options);
 }
 
 /* An exit handler, because --help does not return. */
 static void finish(void) {
-    if (rank == 0) announce(TASK_STOP, json_null(), false);
+    if (rank == 0) send_json(json_object(), -1);
     MPI_Finalize();
 }
 
@@ -240,5 +174,5 @@ int main(int argc, char **argv) {
         serve(argv);
         return STATUS_DONE;
     }
-    return report_main(argc, argv, (struct cluster){lead_reduce, lead_pass});
+    return report_main(argc, argv, (struct cluster){lead});
 }

@@ -25,7 +25,7 @@ MAY_USE = {
 LAYERS = {
     "preload": "base output stack core python host mpi opencl .".split(),
     "timers": [".", "output", "input", "gptl", "fortran"],
-    "analyzer": """base model symbols trace timeline profile json source regions ranks explain
+    "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
         host advice read table report compare export layouts html cli report_mpi""".split(),
 }
 

@@ -1,5 +1,4 @@
 /* The analysis of ranks, on synthetic jobs in which every time is known. */
-#include "analyzer/ranks/clocks.h"
 #include "analyzer/ranks/ranks.h"
 #include "analyzer/read/inputs.h"
 #include "analyzer/read/reduce.h"

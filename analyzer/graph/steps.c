@@ -1,0 +1,71 @@
+#include "analyzer/graph/steps.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/json/values.h"
+
+enum { STEP_WORDS = sizeof((struct step *)0)->words / sizeof(uint64_t) };
+enum { STEP_MAX_BYTES = (STEP_WORDS + 2) * VARINT_MAX_SIZE };
+
+void steps_free(struct steps *steps) {
+    g_array_unref(steps->terms);
+    spool_free(steps->spool);
+    g_free(steps);
+}
+
+static const struct member steps_pointers[] = {MEMBER(steps, host), {0}};
+static const struct member term_pointers[] = {
+    MEMBER(term, site), MEMBER(term, activity.name), MEMBER(term, communicator.members), {0}};
+
+json_t *steps_save(const struct steps *steps, struct catalog *catalog) {
+    json_t *saved = struct_save(steps, sizeof *steps, steps_pointers, catalog);
+    json_object_set_new(saved, "spool", spool_save(steps->spool));
+    json_t *terms = add_list(saved, "terms");
+    FOR_EACH_IN (const struct term, term, steps->terms)
+        json_array_append_new(terms, struct_save(term, sizeof *term, term_pointers, catalog));
+    return saved;
+}
+
+struct steps *steps_load(const json_t *saved, const struct catalog *catalog) {
+    struct steps *steps =
+        struct_load(saved, g_new(struct steps, 1), sizeof *steps, steps_pointers, catalog);
+    steps->spool = spool_load(json_object_get(saved, "spool"));
+    steps->terms = g_array_new(false, false, sizeof(struct term));
+    FOR_EACH_JSON (row, json_object_get(saved, "terms")) {
+        struct term term;
+        g_array_append_vals(steps->terms,
+                            struct_load(row, &term, sizeof term, term_pointers, catalog), 1);
+    }
+    return steps;
+}
+
+void step_write_end(struct step_cursor *cursor) {
+    spool_append(cursor->spool, cursor->block, cursor->at);
+    cursor->at = 0;
+}
+
+/* A byte has the kind and the number of words, of which the last zeros are left out. */
+void step_write(struct step_cursor *cursor, const struct step *step) {
+    if (cursor->at > SPOOL_BLOCK_BYTES - STEP_MAX_BYTES) step_write_end(cursor);
+    unsigned count = STEP_WORDS;
+    while (count && !step->words[count - 1]) count--;
+    uint8_t *out = cursor->block + cursor->at;
+    *out++ = (uint8_t)(step->kind << 4 | count);
+    out = varint_put(out, zigzag(step->time_ns - cursor->time_ns));
+    for (unsigned i = 0; i < count; i++) out = varint_put(out, step->words[i]);
+    cursor->time_ns = step->time_ns;
+    cursor->at = (size_t)(out - cursor->block);
+}
+
+bool step_read(struct step_cursor *cursor, struct step *step) {
+    if (cursor->at == cursor->size) {
+        cursor->size = spool_read(cursor->spool, cursor->blocks++, cursor->block);
+        cursor->at = 0;
+        if (!cursor->size) return false;
+    }
+    struct cursor in = cursor_over(cursor->block + cursor->at, cursor->size - cursor->at);
+    uint8_t head = *in.at++;
+    *step = (struct step){head >> 4, .time_ns = cursor->time_ns += unzigzag(varint_get(&in))};
+    for (unsigned i = 0; i < (head & 15U); i++) step->words[i] = varint_get(&in);
+    cursor->at = (size_t)(in.at - cursor->block);
+    return true;
+}
