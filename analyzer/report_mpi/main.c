@@ -231,6 +231,7 @@ static unsigned own_cores(void) {
 
 int main(int argc, char **argv) {
     int level;
+    setenv("NO_COLOR", "1", true); /* Open MPI gives a rank a terminal, wherever its output goes */
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
