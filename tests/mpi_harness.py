@@ -38,7 +38,7 @@ def job_maker():
     return harness.build("mpi/make_job.c", f"-I{harness.ROOT}", *sources, opencl=False)
 
 
-def make_job(folder, ranks, steps, launches=50):
+def make_job(folder, ranks, steps, launches=50, peers=0, barrier_every=1):
     folder.mkdir(exist_ok=True)
-    harness.execute([job_maker(), folder, ranks, steps, launches])
+    harness.execute([job_maker(), folder, ranks, steps, launches, peers, barrier_every])
     return folder

@@ -9,8 +9,6 @@
 
 enum {
     LEAST_SAVING_NS = 1000000,
-    /* Of an iteration, or of the run for a saving that is made once. */
-    LEAST_RULE_PERCENT = 5,
     LEAST_FINDING_PERCENT = 2,
     MAX_FINDINGS_PER_RULE = 3,
 };

@@ -1,89 +1,116 @@
-/* One rank keeps coming last, and the others wait for it. */
+/* Ranks wait, in the end, for one that has more to do: always the same one, or one after another.
+ */
 #include "analyzer/advice/rule.h"
 #include "analyzer/base/each.h"
-#include "analyzer/host/host.h"
-#include "analyzer/host/ranks.h"
-#include "analyzer/model/names.h"
-#include "analyzer/profile/group.h"
 #include "analyzer/ranks/ranks.h"
 
-static uint64_t other_calls_ns(const struct rank_summary *rank) {
-    return rank->mpi_ns - MIN(rank->mpi_ns, rank->barrier_ns);
+#include <inttypes.h>
+
+enum {
+    /* Where no rank stands out, chance makes some late by a little. It takes this much of the run,
+     * and of the others' work, to be more than that. */
+    LEAST_MOVING_WAIT_PERCENT = 20,
+    LEAST_MOVING_EXCESS_PERCENT = 50,
+    NAMED_RANKS = 3,
+};
+
+/* The delays of one rank, or of all that take turns. */
+struct culprit {
+    const struct delay *worst;
+    uint64_t count, late_ns, wait_ns;
+    double own_ns, others_ns; /* weighted by the waits */
+};
+
+static void add_delay(struct culprit *culprit, const struct delay *delay) {
+    culprit->worst = culprit->worst ?: delay;
+    culprit->count += delay->count;
+    culprit->late_ns += delay->late_ns;
+    culprit->wait_ns += delay->wait_ns;
+    culprit->own_ns += (double)delay->own_ns * (double)delay->wait_ns;
+    culprit->others_ns += (double)delay->others_ns * (double)delay->wait_ns;
 }
 
-static void spread_over_iterations(const struct advisor *advisor, struct finding *finding) {
-    uint64_t iterations = advisor->explanation->phases.iterations;
-    if (iterations) finding->per_iteration_ns = finding->saving_ns / iterations;
+static bool is_work(const struct delay *delay) {
+    return !delay->in_mpi && delay->did_more.items[0].activity.kind != ACTIVITY_PREEMPTED;
 }
 
-/* Names the rank's slow function, if that explains a quarter of what each other rank waited. */
-static const char *function_text(const struct advisor *advisor, int64_t rank, uint64_t wait_ns) {
-    const struct host_time *host = host_time_of(advisor->profile);
-    struct host_excess excess = host ? host_rank_excess(host, rank) : (struct host_excess){0};
-    if (excess.time_ns <= wait_ns / 4) return "";
-    return intern_printf("; in the whole run it spent ~%s more than they did in %s",
-                         DURATION(excess.time_ns), frame_text(excess.function));
+/* It keeps others waiting, and hardly waits itself, except once, as for the input. */
+static bool stands_out(const struct culprit *culprit, const struct rank_summary *rank) {
+    return culprit->worst && rank->wait_ns - rank->longest_wait_ns <= culprit->late_ns / 2;
 }
 
-static void check_barrier(struct advisor *advisor, const struct barrier_site *barrier) {
-    const struct spread *wait = &barrier->wait;
-    if (barrier->last_rank == NO_RANK || wait->ranks < 2 ||
-        barrier->last_count < barrier->matched / 2)
-        return;
-    /* Even the last rank spends some time in the call. With equal shares of the work, the job gains
-     * the mean of what the ranks wait beyond that. */
-    uint64_t excess_ns = wait->total_ns - MIN(wait->total_ns, wait->min_ns * wait->ranks);
-    const char *cause =
-        barrier->excess_count ? intern_printf("; %s", excess_text(&barrier->excesses[0])) : "";
-    struct finding *finding = advise_at(
-        advisor, barrier->stack, excess_ns,
-        intern_printf("Give rank %" G_GINT64_FORMAT " less work before this barrier.",
-                      barrier->last_rank),
-        intern_printf("it came last %s of the time, and the others waited %s each%s%s",
-                      SHARE(barrier->last_count, barrier->matched),
-                      DURATION(excess_ns / (wait->ranks - 1)), cause,
-                      function_text(advisor, barrier->last_rank, excess_ns / (wait->ranks - 1))));
+static void advise_on(struct advisor *advisor, const struct culprit *culprit, uint64_t saving_ns,
+                      const char *text, const char *evidence) {
+    const struct delay *worst = culprit->worst;
+    if (worst->did_more.count)
+        evidence = intern_printf("%s; each time, %s", evidence, excess_text(worst->did_more.items));
+    struct finding *finding = advise_at(advisor, worst->place.stack, saving_ns, text, evidence);
     finding->paths = 1;
-    if (wait->count / wait->ranks >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
+    if (worst->count >= LEAST_REPEATS) spread_over_iterations(advisor, finding);
 }
 
-/* Other calls are not matched between ranks, but the late rank is the one that waits least. */
-static void check_other_calls(struct advisor *advisor, const struct job *job) {
-    const struct rank_summary *ranks = (const struct rank_summary *)job->ranks->data, *late = ranks;
-    uint64_t all_ns = 0, barriers_ns = 0;
-    for (guint i = 0; i < job->ranks->len; i++) {
-        all_ns += other_calls_ns(&ranks[i]);
-        barriers_ns += ranks[i].barrier_ns;
-        if (other_calls_ns(&ranks[i]) < other_calls_ns(late)) late = &ranks[i];
-    }
-    if (barriers_ns > all_ns) return; /* they tell it better */
-    /* Where even that rank is in MPI half as long as the others, the time is communication. */
-    if (job->ranks->len < 2 || other_calls_ns(late) >= all_ns / job->ranks->len / 2) return;
+/* With equal shares, each of the others takes on a part of what it was late by. */
+static void advise_on_rank(struct advisor *advisor, const struct job *job,
+                           const struct culprit *culprit, uint64_t all_waits_ns) {
+    advise_on(advisor, culprit, culprit->late_ns * (job->ranks->len - 1),
+              intern_printf("Give rank %" PRId64 " less work: the others wait for it in %s.",
+                            culprit->worst->rank, culprit->worst->place.name),
+              intern_printf("it was late by %s in all, which caused %s of the ranks' waiting",
+                            DURATION(culprit->late_ns), SHARE(culprit->wait_ns, all_waits_ns)));
+}
 
-    g_autoptr(GPtrArray) calls =
-        rows_group(advisor->profile->rows, ROWS_OTHER_CALLS, BY_OP | BY_FUNCTION | BY_STACK);
-    FOR_EACH (const struct row, call, calls) {
-        if (call->site->op != OP_MPI || call->figures.count / job->ranks->len < LEAST_REPEATS)
-            continue;
-        uint64_t excess_ns = all_ns - other_calls_ns(late) * job->ranks->len;
-        struct finding *finding = advise_at(
-            advisor, call->site->stack, excess_ns,
-            intern_printf("Give rank %" G_GINT64_FORMAT " less work: the others wait for it in %s.",
-                          late->rank, call->site->function),
-            intern_printf("it spent %s in MPI calls, and the others %s each%s",
-                          DURATION(other_calls_ns(late)),
-                          DURATION((all_ns - other_calls_ns(late)) / (job->ranks->len - 1)),
-                          function_text(advisor, late->rank, excess_ns / (job->ranks->len - 1))));
-        finding->paths = 1;
-        spread_over_iterations(advisor, finding);
+static int by_wait(const void *first, const void *second) {
+    const struct culprit *a = first, *b = second;
+    return COMPARE(b->wait_ns, a->wait_ns);
+}
+
+static void advise_on_turns(struct advisor *advisor, GArray *culprits, struct culprit all,
+                            uint64_t all_waits_ns) {
+    if (all.count < LEAST_REPEATS ||
+        all.wait_ns < scaled(parts_sum_ns(advisor->explanation->run.part_ns),
+                             LEAST_MOVING_WAIT_PERCENT, 100) ||
+        all.own_ns < all.others_ns * (100 + LEAST_MOVING_EXCESS_PERCENT) / 100)
         return;
-    }
+    g_array_sort(culprits, by_wait);
+    const struct culprit *most = (const struct culprit *)culprits->data;
+    const char *shares = "";
+    for (guint i = 0; i < MIN(culprits->len, NAMED_RANKS) && most[i].wait_ns; i++)
+        shares =
+            intern_printf("%s%s rank %" PRId64 " %s%s", shares, i ? "," : "", most[i].worst->rank,
+                          i ? "" : "caused ", SHARE(most[i].wait_ns, all_waits_ns));
+    struct delay worst = *most->worst;
+    worst.count = all.count;
+    all.worst = &worst;
+    advise_on(advisor, &all, all.wait_ns,
+              intern_printf("Share out each step's work evenly: the slow rank changes, and is "
+                            "mostly rank %" PRId64 ".",
+                            worst.rank),
+              intern_printf("of the ranks' waiting,%s", shares));
 }
 
 void advise_rank_imbalance(struct advisor *advisor) {
     const struct job *job = profile_job(advisor->profile);
-    if (!job) return;
-    for (guint i = 0; i < job->barriers->len; i++)
-        check_barrier(advisor, &g_array_index(job->barriers, struct barrier_site, i));
-    check_other_calls(advisor, job);
+    if (!job || !job->lanes) return;
+    g_autoptr(GArray) culprits = g_array_new(false, true, sizeof(struct culprit));
+    struct culprit *by_lane = (struct culprit *)g_array_set_size(culprits, job->ranks->len)->data;
+    FOR_EACH (const struct delay, delay, job->delays)
+        if (is_work(delay))
+            add_delay(&by_lane[job_rank(job, delay->rank) - job_lane(job, 0)], delay);
+    uint64_t all_waits_ns = 0;
+    FOR_EACH_IN (const struct rank_summary, rank, job->ranks) all_waits_ns += rank->wait_ns;
+
+    struct culprit rest = {0};
+    for (guint lane = 0; lane < job->ranks->len; lane++) {
+        struct culprit *culprit = &by_lane[lane];
+        if (stands_out(culprit, job_lane(job, lane))) {
+            if (matters_alone(advisor, culprit->late_ns * (job->ranks->len - 1)))
+                advise_on_rank(advisor, job, culprit, all_waits_ns);
+            *culprit = (struct culprit){0};
+        }
+        rest.count += culprit->count;
+        rest.wait_ns += culprit->wait_ns;
+        rest.own_ns += culprit->own_ns;
+        rest.others_ns += culprit->others_ns;
+    }
+    advise_on_turns(advisor, culprits, rest, all_waits_ns);
 }

@@ -41,6 +41,19 @@ void advise(struct advisor *advisor, const struct subject *subject, uint64_t sav
                 advisor->explanation->phases.iteration_ns);
 }
 
+void spread_over_iterations(const struct advisor *advisor, struct finding *finding) {
+    const struct phases *phases = &advisor->explanation->phases;
+    if (phases->iterations)
+        finding->per_iteration_ns =
+            MIN(finding->saving_ns / phases->iterations, phases->iteration_ns);
+}
+
+bool matters_alone(const struct advisor *advisor, uint64_t saving_ns) {
+    const struct run_figures *run = &advisor->explanation->run;
+    return saving_ns >= scaled(parts_sum_ns(run->steady_part_ns) ?: parts_sum_ns(run->part_ns),
+                               LEAST_RULE_PERCENT, 100);
+}
+
 /* Of one process: ranks on one host share them. */
 static double host_cores(const struct profile *profile) {
     const struct process *first = profile->processes->pdata[0];

@@ -18,9 +18,12 @@
     X(buffer_churn, "buffer-churn")                                                                \
     X(leak, "leak")                                                                                \
     X(work_group, "work-group")                                                                    \
-    X(rank_imbalance, "rank-imbalance")
+    X(rank_imbalance, "rank-imbalance")                                                            \
+    X(small_messages, "small-messages")                                                            \
+    X(exposed_exchange, "exposed-exchange")
 
 enum {
+    LEAST_RULE_PERCENT = 5,     /* of an iteration, or of the run for a saving that is made once */
     LEAST_REPEATS = 4,          /* fewer are start-up or teardown, not a pattern */
     SMALL_BYTES = 16 * 1024,    /* up to here a transfer takes less time than its launch */
     LEAST_HOST_WORK_NS = 50000, /* in one gap; less is the overhead of a loop and its calls */
@@ -74,6 +77,11 @@ struct finding *advise_at(struct advisor *advisor, const struct stack *stack, ui
 /* The same at a subject; the saving is per iteration when that is in the repeating phase. */
 void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
             const char *text, const char *evidence);
+
+void spread_over_iterations(const struct advisor *advisor, struct finding *finding);
+
+/* Whether a saving, summed over processes, would make a rule speak with no other beside it. */
+bool matters_alone(const struct advisor *advisor, uint64_t saving_ns);
 
 /* What is gained by doing one thread's work while the device does its own, instead of in turn. A
  * CPU device gives up a core for that. */

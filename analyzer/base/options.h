@@ -7,7 +7,7 @@
 
 enum sort_order { SORT_TOTAL, SORT_COUNT, SORT_MEAN, SORT_MAX, SORT_NAME };
 /* --time has all but the last. */
-enum time_kind { TIME_DEVICE, TIME_IDLE, TIME_WAIT, TIME_HOST, TIME_HOST_RUNNING };
+enum time_kind { TIME_DEVICE, TIME_IDLE, TIME_WAIT, TIME_MPI, TIME_HOST, TIME_HOST_RUNNING };
 
 /* Each list is NULL, or shell patterns ended by NULL of which one must match. */
 struct filters {

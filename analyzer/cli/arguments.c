@@ -61,7 +61,7 @@ static bool parse_words(struct options *options, struct words *words, GError **e
     struct filters *filters = &options->filters;
     int sort = parse_choice("--sort", words->sort, "total, count, mean, max, name", error);
     int time =
-        sort < 0 ? -1 : parse_choice("--time", words->time, "device, idle, wait, host", error);
+        sort < 0 ? -1 : parse_choice("--time", words->time, "device, idle, wait, mpi, host", error);
     if (time < 0 || !parse_time("--from", words->from, &filters->from_ns, error) ||
         !parse_time("--to", words->to, &filters->to_ns, error))
         return false;
@@ -133,7 +133,7 @@ bool options_parse(struct options *options, char **argv, GError **error) {
                     "List a host source file with figures by line"),
         FLAG_OPTION("no-source", &options->no_source, "Leave host and kernel source out of a page"),
         TEXT_OPTION("time", 0, &words.time, "KIND",
-                    "For folded: device (default), idle, wait or host"),
+                    "For folded: device (default), idle, wait, mpi or host"),
         TEXT_OPTION("sysroot", 0, &options->sysroot, "DIR",
                     "Look there for binaries, debug files, sources"),
         FLAG_OPTION("debuginfod", &options->debuginfod, "Fetch debug files from DEBUGINFOD_URLS"),

@@ -6,7 +6,7 @@
 #include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
-static int64_t origin_ns(const struct profile *profile) {
+int64_t axis_origin_ns(const struct profile *profile) {
     int64_t earliest_ns = INT64_MAX;
     FOR_EACH (const struct process, process, profile->processes) {
         struct clock clock = process_clock(profile, &process->identity);
@@ -17,7 +17,7 @@ static int64_t origin_ns(const struct profile *profile) {
 
 bool axis_each(const struct report *report, axis_visitor *visit, void *data, GError **error) {
     const struct profile *profile = report->profile;
-    int64_t origin = origin_ns(profile);
+    int64_t origin = axis_origin_ns(profile);
     FOR_EACH (const struct process, process, profile->processes) {
         struct trace *trace = trace_open(process->identity.path, report->options, error);
         if (!trace) return false;

@@ -15,6 +15,8 @@ struct axis {
     int64_t origin_ns; /* the axis's zero on the clock that all processes share */
 };
 
+int64_t axis_origin_ns(const struct profile *profile);
+
 /* Returns whether to go on. */
 typedef bool axis_visitor(const struct axis *axis, void *data);
 

@@ -56,6 +56,7 @@ static bool write_folded(const struct report *report, GError **error) {
     static const char *const kinds[] = {[TIME_DEVICE] = "device time",
                                         [TIME_IDLE] = "idle time between timed commands",
                                         [TIME_WAIT] = "wait for a device",
+                                        [TIME_MPI] = "MPI calls",
                                         [TIME_HOST] = "host samples"};
     enum time_kind time = report->options->time;
     if (time == TIME_HOST && report->profile->from_json && !report->profile->document)

@@ -1,5 +1,6 @@
 /* Trace Event JSON, one event a line. */
 #include "analyzer/base/target.h"
+#include "analyzer/export/arrows.h"
 #include "analyzer/export/axis.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
@@ -41,8 +42,9 @@ struct writer {
     gzFile file;
     bool failed;
     GString *text;
-    GHashTable *names;   /* interned text -> the same as a JSON string */
-    GHashTable *args[2]; /* site -> its arguments as JSON members; see put_site() */
+    GHashTable *names;     /* interned text -> the same as a JSON string */
+    GHashTable *args[2];   /* site -> its arguments as JSON members; see put_site() */
+    GHashTable *call_tids; /* see calls_key() */
     uint64_t events, last_tid, last_flow;
 
     /* Of the current process. */
@@ -167,6 +169,10 @@ static bool lane_takes(const struct writer *writer, enum track_kind kind, uint32
            slice->end_ns <= lane->start_ns;
 }
 
+static void *calls_key(uint64_t pid, uint32_t thread) {
+    return GSIZE_TO_POINTER(pid * TRACE_MAX_ID + thread);
+}
+
 /* Finds room for an event. `id` is the queue's or the thread's. */
 static struct lane place(struct writer *writer, enum track_kind kind, uint32_t id,
                          uint64_t start_ns, uint64_t end_ns) {
@@ -185,6 +191,9 @@ static struct lane place(struct writer *writer, enum track_kind kind, uint32_t i
         slice.tid = ++writer->last_tid;
         g_array_append_val(lanes, slice);
         name_lane(writer, kind, id, index, slice.tid);
+        if (kind == TRACK_CALLS)
+            g_hash_table_insert(writer->call_tids, calls_key(writer->pid, id),
+                                GSIZE_TO_POINTER(slice.tid));
     }
     struct lane *lane = &g_array_index(lanes, struct lane, index);
     slice.tid = lane->tid;
@@ -216,6 +225,23 @@ static void put_arrow(struct writer *writer, const struct lane *from, const stru
                 to->start_ns);
     put_number(writer, ",\"id\":", writer->last_flow);
     put(writer, "}");
+}
+
+/* Its head lies just inside the call that received it. */
+static void put_message(void *data, const struct arrow *arrow) {
+    static const char *const kinds[] = {"\"ph\":\"s\",\"cat\":\"call\"",
+                                        "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"call\""};
+    struct writer *writer = data;
+    writer->last_flow++;
+    for (int end = 0; end < 2; end++) {
+        writer->pid = arrow->processes[end] + 1;
+        void *tid =
+            g_hash_table_lookup(writer->call_tids, calls_key(writer->pid, arrow->threads[end]));
+        begin_event(writer, kinds[end], "message", GPOINTER_TO_SIZE(tid),
+                    end ? MAX(arrow->end_ns, arrow->start_ns + 2) - 1 : arrow->start_ns);
+        put_number(writer, ",\"id\":", writer->last_flow);
+        put(writer, "}");
+    }
 }
 
 static void put_command(struct writer *writer, const struct event *event) {
@@ -371,7 +397,9 @@ static bool write_perfetto(const struct report *report, GError **error) {
     g_autoptr(GHashTable) named_args = g_hash_table_new_full(NULL, NULL, NULL, free);
     g_autoptr(GHashTable) tracks =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GHashTable) call_tids = g_hash_table_new(NULL, NULL);
     struct writer writer = {.profile = report->profile,
+                            .call_tids = call_tids,
                             .file = file,
                             .text = text,
                             .names = names,
@@ -382,6 +410,7 @@ static bool write_perfetto(const struct report *report, GError **error) {
     writer.last_tid = report->profile->processes->len;
     put(&writer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     bool ok = axis_each(report, put_process, &writer, error);
+    if (ok) arrows_each(report->profile, put_message, &writer);
     put(&writer, "\n]}\n");
     flush(&writer);
     if (gzclose(file) != Z_OK || writer.failed) target.fault = errno ?: EIO;

@@ -122,11 +122,11 @@ static void take_meeting(void *alignment, const struct meeting *meeting) {
 }
 
 static void take_call(void *alignment, const struct mpi_call *call) {
-    FOR_EACH (const struct part, part, call->parts)
-        if (part->kind == MESSAGE_FROM_ROOT && part->meeting->origin.is_posted)
-            add_bound(alignment, &part->meeting->origin,
-                      &(struct side){call->lane, .enter_ns = call->enter_ns,
-                                     .exit_ns = call->exit_ns});
+    FOR_EACH (const struct request, request, call->requests)
+        if (request->kind == MESSAGE_FROM_ROOT && request->meeting->origin.is_posted)
+            add_bound(
+                alignment, &request->meeting->origin,
+                &(struct side){call->lane, .enter_ns = call->enter_ns, .exit_ns = call->exit_ns});
 }
 
 /* ---- Fitting ---- */
@@ -178,10 +178,10 @@ static void follow(const struct link *link, const struct host *from, struct host
     struct clock fit = link_fit(link);
     for (const struct clock_point *point = fit.points; point < fit.points + fit.count; point++) {
         int64_t ahead_ns = to == link->ends[1] ? point->offset_ns : -point->offset_ns;
-        clock_add_point(&to->clock,
-                        (struct clock_point){point->own_ns,
-                                             clock_offset_ns(&from->clock, point->own_ns - ahead_ns) -
-                                                 ahead_ns});
+        clock_add_point(
+            &to->clock,
+            (struct clock_point){
+                point->own_ns, clock_offset_ns(&from->clock, point->own_ns - ahead_ns) - ahead_ns});
     }
 }
 
@@ -243,8 +243,8 @@ void align_clocks(const GPtrArray *lanes, struct clock *clocks, bool *is_fitted)
     struct alignment alignment = {by_lane, links, link_index};
     for (guint i = 0; i < lanes->len; i++) clocks[i] = clock_with_offset(by_lane[i]->guess_ns);
     if (hosts->len > 1)
-        replay(lanes, clocks, &(struct listener){&alignment, .call = take_call, .met = take_meeting},
-               1);
+        replay(lanes, clocks,
+               &(struct listener){&alignment, .call = take_call, .met = take_meeting}, 1);
 
     const struct host *reference = by_lane[0];
     FOR_EACH (struct host, host, hosts) {

@@ -83,7 +83,7 @@ static uint32_t communicator_term(struct digest *digest, uint32_t id) {
 
 static uint32_t thread_number(struct digest *digest, uint32_t id) {
     uint32_t *number = &digest->threads[id].number;
-    if (!*number) *number = (uint32_t)++digest->steps->thread_count;
+    if (!*number) *number = g_array_append_val(digest->steps->threads, id)->len;
     return *number - 1;
 }
 
@@ -130,11 +130,12 @@ static void take_command(struct digest *digest, const struct event *event) {
              (struct sum){1, ns, .estimated = event->inferred || !event->timed});
 }
 
-/* Of the threads that call MPI. The others of a team would count the same code again. */
+/* Of the main thread, and those that call MPI. The others of a team would count the same code again. */
 static void take_sample(struct digest *digest, const struct event *event) {
     const struct host_sample_record *sample = &event->record.host_sample;
     const struct digest_thread *thread = &digest->threads[event->thread];
-    if (sample->in_call || !thread->number || sample->time_ns <= thread->from_ns) return;
+    bool counts = thread->number || digest->trace->threads[event->thread].thread->is_main;
+    if (sample->in_call || !counts || sample->time_ns <= thread->from_ns) return;
     uint32_t *term = sample->state == HOST_PREEMPTED ? &digest->preempted_term
                                                      : &digest->stack_terms[sample->stack];
     const struct frame *frame =
@@ -215,7 +216,6 @@ static void take_call(struct digest *digest, const struct event *event) {
                    (struct step){STEP_CALL, event->start_ns, .term = term, .call = {duration_ns}});
         digest->threads[event->thread].from_ns = event->end_ns;
     } else if (starts_mpi(event->site)) {
-        thread_number(digest, event->thread);
         resume(digest, digest->steps->ready_ns = event->end_ns);
     } else {
         digest->threads[event->thread].calls_ns += duration_ns;
@@ -258,6 +258,7 @@ struct digest *digest_begin(const struct trace *trace, const struct profile *pro
                           .ready_ns = identity->start_ns,
                           .has_messages = identity->trace_format > 1,
                           .has_losses = process->lost_records || trace->damaged_chunks,
+                          .threads = g_array_new(false, false, sizeof(uint32_t)),
                           .terms = g_array_new(false, false, sizeof(struct term)),
                           .spool = spool_new()};
     struct digest *digest = g_new(struct digest, 1);
@@ -288,8 +289,12 @@ struct steps *digest_end(struct digest *digest) {
     g_array_unref(digest->sums);
     g_array_unref(digest->listed);
     g_array_unref(digest->regions);
-    void *blocks[] = {digest->sites,        digest->threads,            digest->stack_terms,
-                      digest->region_terms, digest->communicator_terms, digest};
+    void *blocks[] = {digest->sites,
+                      digest->threads,
+                      digest->stack_terms,
+                      digest->region_terms,
+                      digest->communicator_terms,
+                      digest};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) g_free(blocks[i]);
     return steps;
 }

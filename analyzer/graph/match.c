@@ -159,7 +159,8 @@ static struct meeting *join_message(struct matcher *matcher, struct meeting_key 
     uint32_t partner = sends ? key.to : key.from;
     struct channel *channel = channel_of(matcher, key);
     if (!channel) {
-        struct meeting *alone = step->post.skipped ? NULL : new_meeting(matcher, key, MESSAGE_SEND, 1);
+        struct meeting *alone =
+            step->post.skipped ? NULL : new_meeting(matcher, key, MESSAGE_SEND, 1);
         if (alone) alone->has_no_trace = partner == NO_LANE;
         return alone;
     }
@@ -207,8 +208,8 @@ static struct meeting *join_collective(struct matcher *matcher, struct meeting_k
     return meeting;
 }
 
-struct part *matcher_post(struct matcher *matcher, struct side side, const struct step *step,
-                          const int64_t *busy_since_ns) {
+struct request *matcher_post(struct matcher *matcher, struct side side, const struct step *step,
+                             const int64_t *busy_since_ns) {
     enum message_kind kind = step->post.kind;
     struct meeting_key key = {matcher->lanes[side.lane].communicators[step->term], NO_LANE, NO_LANE,
                               .tag = step->post.number};
@@ -224,37 +225,38 @@ struct part *matcher_post(struct matcher *matcher, struct side side, const struc
     meeting->users++;
     meeting->posted += kind != MESSAGE_PROBE;
     if (meeting->posted >= meeting->expected) close_meeting(matcher, meeting);
-    return g_memdup2(&(struct part){kind, meeting, side}, sizeof(struct part));
+    return g_memdup2(&(struct request){kind, meeting, side}, sizeof(struct request));
 }
 
-void matcher_finish(struct matcher *matcher, struct part *part) {
-    struct meeting *meeting = part->meeting;
-    if (part->kind == MESSAGE_SEND) meeting->origin = part->side;
-    if (part->kind == MESSAGE_RECEIVE) meeting->last = part->side;
-    if (meeting->sides && part->side.is_done) g_array_append_val(meeting->sides, part->side);
+void matcher_finish(struct matcher *matcher, struct request *request) {
+    struct meeting *meeting = request->meeting;
+    if (request->kind == MESSAGE_SEND) meeting->origin = request->side;
+    if (request->kind == MESSAGE_RECEIVE) meeting->last = request->side;
+    if (meeting->sides && request->side.is_done) g_array_append_val(meeting->sides, request->side);
     meeting->users--;
     release(matcher, meeting);
-    g_free(part);
+    g_free(request);
 }
 
-struct awaited part_awaited(const struct part *part) {
-    const struct meeting *meeting = part->meeting;
+struct awaited request_awaited(const struct request *request) {
+    const struct meeting *meeting = request->meeting;
     const struct side *origin = &meeting->origin, *side = &meeting->last;
-    bool is_root = origin->is_posted && origin->lane == part->side.lane;
+    bool is_root = origin->is_posted && origin->lane == request->side.lane;
     bool is_missing;
-    if (part->kind == MESSAGE_SEND) { /* a short one does not wait for its receive */
+    if (request->kind == MESSAGE_SEND) { /* a short one does not wait for its receive */
         is_missing = !side->is_posted && !meeting->is_open;
-    } else if (part->kind < MESSAGE_ALL || (part->kind == MESSAGE_FROM_ROOT && !is_root)) {
+    } else if (request->kind < MESSAGE_ALL || (request->kind == MESSAGE_FROM_ROOT && !is_root)) {
         side = origin;
         is_missing = !side->is_posted;
     } else {
-        bool is_needed = part->kind == MESSAGE_ALL || (part->kind == MESSAGE_TO_ROOT && is_root);
+        bool is_needed =
+            request->kind == MESSAGE_ALL || (request->kind == MESSAGE_TO_ROOT && is_root);
         is_missing = !meeting->group || meeting->posted < meeting->group->size;
         is_missing &= is_needed || !meeting->is_open;
     }
-    enum wait_kind kind = part->kind >= MESSAGE_ALL    ? LATE_MEMBER
-                          : part->kind == MESSAGE_SEND ? LATE_RECEIVER
-                                                       : LATE_SENDER;
+    enum wait_kind kind = request->kind >= MESSAGE_ALL    ? LATE_MEMBER
+                          : request->kind == MESSAGE_SEND ? LATE_RECEIVER
+                                                          : LATE_SENDER;
     return (struct awaited){kind, side->is_posted && !meeting->raced ? side : NULL,
                             is_missing || meeting->raced, is_missing && meeting->is_open};
 }

@@ -1,6 +1,6 @@
-/* Pairs the sides of messages and collectives. MPI's messages do not overtake each other, so the nth
- * send of one communicator, source, destination and tag meets the nth receive. Memory follows what
- * is in flight.
+/* Pairs the sides of messages and collectives. MPI's messages do not overtake each other, so the
+ * nth send of one communicator, source, destination and tag meets the nth receive. Memory follows
+ * what is in flight.
  *
  * A lane is a process, by its place among the job's traces. Times are on the shared clock. */
 #pragma once
@@ -48,7 +48,8 @@ struct meeting {
     GList link;
 };
 
-struct part {
+/* One side while it is under way, blocking or not. */
+struct request {
     enum message_kind kind;
     struct meeting *meeting;
     struct side side;
@@ -56,7 +57,7 @@ struct part {
 
 enum wait_kind { LATE_SENDER, LATE_RECEIVER, LATE_MEMBER };
 
-/* What a part may have waited for. */
+/* What a request may have waited for. */
 struct awaited {
     enum wait_kind kind;
     const struct side *side; /* or NULL */
@@ -64,20 +65,20 @@ struct awaited {
     bool is_due;             /* and that one can still come */
 };
 
-struct awaited part_awaited(const struct part *part);
+struct awaited request_awaited(const struct request *request);
 
 /* `lanes` holds struct steps, by rank. `met` sees each meeting when nothing more can change it. */
 struct matcher *matcher_new(const GPtrArray *lanes,
                             void (*met)(void *data, const struct meeting *meeting), void *data);
 void matcher_free(struct matcher *matcher);
 
-/* NULL for a step that only counts skipped messages. `busy_since_ns` has, by thread, the entry of the
- * call that it is in, or INT64_MAX. */
-struct part *matcher_post(struct matcher *matcher, struct side side, const struct step *step,
-                          const int64_t *busy_since_ns);
+/* NULL for a step that only counts skipped messages. `busy_since_ns` has, by thread, the entry of
+ * the call that it is in, or INT64_MAX. */
+struct request *matcher_post(struct matcher *matcher, struct side side, const struct step *step,
+                             const int64_t *busy_since_ns);
 
-/* Frees the part. */
-void matcher_finish(struct matcher *matcher, struct part *part);
+/* Frees the request. */
+void matcher_finish(struct matcher *matcher, struct request *request);
 
 /* The lane has no further steps. */
 void matcher_end_lane(struct matcher *matcher, uint32_t lane);

@@ -8,7 +8,7 @@ enum { FIRST_HOLD_NS = 1000, MAX_HOLD_NS = 10000000 };
 
 struct lane_thread {
     struct mpi_call call;
-    struct heap parts; /* by the entry of their last call, on the lane's own clock */
+    struct heap requests; /* by the entry of their last call, on the lane's own clock */
 };
 
 struct lane {
@@ -46,15 +46,15 @@ static void read_next(struct replay *replay, struct lane *lane) {
 static void post(struct replay *replay, struct lane *lane, const struct step *step) {
     struct side side = {lane->index, (uint32_t)step->thread, .is_posted = true,
                         .selected = step->selected, .posted_ns = lane->next_ns};
-    struct part *part = matcher_post(replay->matcher, side, step, lane->busy_since_ns);
-    if (!part) return;
-    TELL(replay, post, part, step);
-    if (!step->post.done_after_ns) return matcher_finish(replay->matcher, part);
-    heap_push(&lane->threads[step->post.done_thread].parts,
-              (int64_t)(step->time_ns + step->post.done_after_ns - 1), part);
+    struct request *request = matcher_post(replay->matcher, side, step, lane->busy_since_ns);
+    if (!request) return;
+    TELL(replay, post, request, step);
+    if (!step->post.done_after_ns) return matcher_finish(replay->matcher, request);
+    heap_push(&lane->threads[step->post.done_thread].requests,
+              (int64_t)(step->time_ns + step->post.done_after_ns - 1), request);
 }
 
-/* A thread's call within another, as an error handler can make, has the parts of neither. */
+/* A thread's call within another, as an error handler can make, has the requests of neither. */
 static void enter(struct replay *replay, struct lane *lane, const struct step *step) {
     struct lane_thread *thread = &lane->threads[step->thread];
     if (lane->busy_since_ns[step->thread] != INT64_MAX) return;
@@ -66,35 +66,35 @@ static void enter(struct replay *replay, struct lane *lane, const struct step *s
                               step->selected,
                               lane->next_ns,
                               MAX(exit_ns, lane->next_ns),
-                              call->parts ?: g_ptr_array_new()};
-    while (thread->parts.count && heap_least(&thread->parts) <= (int64_t)step->time_ns) {
-        bool is_its = heap_least(&thread->parts) == (int64_t)step->time_ns;
-        struct part *part = heap_pop(&thread->parts);
+                              call->requests ?: g_ptr_array_new()};
+    while (thread->requests.count && heap_least(&thread->requests) <= (int64_t)step->time_ns) {
+        bool is_its = heap_least(&thread->requests) == (int64_t)step->time_ns;
+        struct request *request = heap_pop(&thread->requests);
         if (is_its)
-            g_ptr_array_add(call->parts, part);
+            g_ptr_array_add(call->requests, request);
         else
-            matcher_finish(replay->matcher, part);
+            matcher_finish(replay->matcher, request);
     }
     lane->busy_since_ns[step->thread] = call->enter_ns;
     heap_push(&lane->exits, call->exit_ns, call);
 }
 
 static bool lacks_partner(const struct mpi_call *call) {
-    FOR_EACH (const struct part, part, call->parts)
-        if (part_awaited(part).is_due) return true;
+    FOR_EACH (const struct request, request, call->requests)
+        if (request_awaited(request).is_due) return true;
     return false;
 }
 
 static void leave(struct replay *replay, struct lane *lane, struct mpi_call *call) {
     TELL(replay, call, call);
-    FOR_EACH (struct part, part, call->parts) {
-        part->side.is_done = true;
-        part->side.done_thread = call->thread;
-        part->side.enter_ns = call->enter_ns;
-        part->side.exit_ns = call->exit_ns;
-        matcher_finish(replay->matcher, part);
+    FOR_EACH (struct request, request, call->requests) {
+        request->side.is_done = true;
+        request->side.done_thread = call->thread;
+        request->side.enter_ns = call->enter_ns;
+        request->side.exit_ns = call->exit_ns;
+        matcher_finish(replay->matcher, request);
     }
-    g_ptr_array_set_size(call->parts, 0);
+    g_ptr_array_set_size(call->requests, 0);
     lane->busy_since_ns[call->thread] = INT64_MAX;
 }
 
@@ -125,19 +125,19 @@ static struct lane *lane_new(const GPtrArray *lanes, const struct clock *clocks,
     *lane = (struct lane){index,
                           steps,
                           &clocks[index],
-                          .threads = g_new0(struct lane_thread, steps->thread_count),
-                          .busy_since_ns = g_new(int64_t, steps->thread_count),
+                          .threads = g_new0(struct lane_thread, steps->threads->len),
+                          .busy_since_ns = g_new(int64_t, steps->threads->len),
                           .cursor.spool = steps->spool};
-    for (uint64_t i = 0; i < steps->thread_count; i++) lane->busy_since_ns[i] = INT64_MAX;
+    for (uint64_t i = 0; i < steps->threads->len; i++) lane->busy_since_ns[i] = INT64_MAX;
     return lane;
 }
 
 static void lane_free(struct replay *replay, struct lane *lane) {
-    for (uint64_t i = 0; i < lane->steps->thread_count; i++) {
+    for (uint64_t i = 0; i < lane->steps->threads->len; i++) {
         struct lane_thread *thread = &lane->threads[i];
-        while (thread->parts.count) matcher_finish(replay->matcher, heap_pop(&thread->parts));
-        g_free(thread->parts.entries);
-        if (thread->call.parts) g_ptr_array_unref(thread->call.parts);
+        while (thread->requests.count) matcher_finish(replay->matcher, heap_pop(&thread->requests));
+        g_free(thread->requests.entries);
+        if (thread->call.requests) g_ptr_array_unref(thread->call.requests);
     }
     g_free(lane->threads);
     g_free(lane->busy_since_ns);

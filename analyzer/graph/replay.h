@@ -1,5 +1,5 @@
 /* Goes through the steps of all of a job's processes in order of time, and tells at the end of each
- * MPI call which parts of other processes it has met. */
+ * MPI call which requests of other processes it has met. */
 #pragma once
 
 #include "analyzer/graph/clock.h"
@@ -10,7 +10,7 @@ struct mpi_call {
     const struct term *term;
     bool selected;
     int64_t enter_ns, exit_ns;
-    GPtrArray *parts; /* struct part: those whose end it learnt of */
+    GPtrArray *requests; /* struct request: those whose end it learnt of */
 };
 
 /* Any function may be NULL. */
@@ -18,7 +18,7 @@ struct listener {
     void *data;
     /* Of STEP_WORK and STEP_RESUME. */
     void (*step)(void *data, uint32_t lane, int64_t time_ns, const struct step *step);
-    void (*post)(void *data, const struct part *part, const struct step *step);
+    void (*post)(void *data, const struct request *request, const struct step *step);
     /* At its exit, or a little later if a partner that it cannot have done without is late by the
      * clocks' error. */
     void (*call)(void *data, const struct mpi_call *call);

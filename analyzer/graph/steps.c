@@ -7,6 +7,7 @@ enum { STEP_WORDS = sizeof((struct step *)0)->words / sizeof(uint64_t) };
 enum { STEP_MAX_BYTES = (STEP_WORDS + 2) * VARINT_MAX_SIZE };
 
 void steps_free(struct steps *steps) {
+    g_array_unref(steps->threads);
     g_array_unref(steps->terms);
     spool_free(steps->spool);
     g_free(steps);
@@ -19,7 +20,9 @@ static const struct member term_pointers[] = {
 json_t *steps_save(const struct steps *steps, struct catalog *catalog) {
     json_t *saved = struct_save(steps, sizeof *steps, steps_pointers, catalog);
     json_object_set_new(saved, "spool", spool_save(steps->spool));
-    json_t *terms = add_list(saved, "terms");
+    json_t *terms = add_list(saved, "terms"), *threads = add_list(saved, "threads");
+    FOR_EACH_IN (const uint32_t, id, steps->threads)
+        json_array_append_new(threads, json_integer(*id));
     FOR_EACH_IN (const struct term, term, steps->terms)
         json_array_append_new(terms, struct_save(term, sizeof *term, term_pointers, catalog));
     return saved;
@@ -29,6 +32,9 @@ struct steps *steps_load(const json_t *saved, const struct catalog *catalog) {
     struct steps *steps =
         struct_load(saved, g_new(struct steps, 1), sizeof *steps, steps_pointers, catalog);
     steps->spool = spool_load(json_object_get(saved, "spool"));
+    steps->threads = g_array_new(false, false, sizeof(uint32_t));
+    FOR_EACH_JSON (id, json_object_get(saved, "threads"))
+        g_array_append_vals(steps->threads, &(uint32_t){(uint32_t)number_of(id)}, 1);
     steps->terms = g_array_new(false, false, sizeof(struct term));
     FOR_EACH_JSON (row, json_object_get(saved, "terms")) {
         struct term term;

@@ -50,12 +50,12 @@ struct term {
 struct steps {
     int64_t rank;
     const char *host;
-    uint64_t calendar_ns;  /* the calendar's clock less its own */
-    uint64_t ready_ns;     /* when it left MPI_Init, or else started */
-    uint64_t thread_count; /* they are numbered as they appear */
-    bool has_messages;     /* format 1 has none */
-    bool has_losses;       /* so its messages cannot be told by their order */
-    GArray *terms;         /* struct term */
+    uint64_t calendar_ns; /* the calendar's clock less its own */
+    uint64_t ready_ns;    /* when it left MPI_Init, or else started */
+    bool has_messages;    /* format 1 has none */
+    bool has_losses;      /* so its messages cannot be told by their order */
+    GArray *threads;      /* uint32_t: their ids in the trace, by their numbers in steps */
+    GArray *terms;        /* struct term */
     struct spool *spool;
 };
 

@@ -6,10 +6,8 @@
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 
-static const char *const keys[HOST_LISTS] = {[HOST_PROGRAM] = "host",
-                                             [HOST_GAPS] = "host_gaps",
-                                             [HOST_DRIVER] = "driver_threads",
-                                             [HOST_RANKS] = "ranks"};
+static const char *const keys[HOST_LISTS] = {
+    [HOST_PROGRAM] = "host", [HOST_GAPS] = "host_gaps", [HOST_DRIVER] = "driver_threads"};
 
 /* clang-format off */
 #define X(name) MEMBER(host_figures, name),
@@ -43,7 +41,7 @@ static void host_json(const void *result, G_GNUC_UNUSED const struct profile *pr
                       json_t *document) {
     const struct host_time *host = result;
     members_write(add_object(document, "host_sampling"), sampling_members, &host->sampling, NULL);
-    for (enum host_list list = 0; list < HOST_RANKS; list++) {
+    for (enum host_list list = 0; list < HOST_LISTS; list++) {
         json_t *rows = host->rows[list]->len ? add_list(document, keys[list]) : NULL;
         FOR_EACH (const struct host_row, row, host->rows[list]) add_row_json(rows, list, row);
     }
@@ -65,7 +63,7 @@ static void *host_from_document(const json_t *document,
     if (!sampling) return NULL;
     struct host_time *host = host_time_new();
     members_read(sampling, sampling_members, &host->sampling, NULL);
-    for (enum host_list list = 0; list < HOST_RANKS; list++) {
+    for (enum host_list list = 0; list < HOST_LISTS; list++) {
         FOR_EACH_JSON (object, json_object_get(document, keys[list])) {
             struct host_row row = row_from_json(object, list);
             host_time_add(host, list, &row);

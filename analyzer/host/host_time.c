@@ -29,9 +29,8 @@ void host_figures_add(struct host_figures *into, const struct host_figures *from
 
 struct host_row *host_time_add(struct host_time *host, enum host_list list,
                                const struct host_row *like) {
-    struct host_row *row =
-        INDEX_ROW(host->indexes[list], host->rows[list], struct host_row, like->stack, like->thread,
-                  like->before, (const void *)like->rank);
+    struct host_row *row = INDEX_ROW(host->indexes[list], host->rows[list], struct host_row,
+                                     like->stack, like->thread, like->before);
     host_figures_add(&row->figures, &like->figures);
     return row;
 }
@@ -62,7 +61,7 @@ static int by_time(const void *left, const void *right) {
     const struct host_row *a = *(void *const *)left, *b = *(void *const *)right;
     return COMPARE(host_total_ns(&b->figures), host_total_ns(&a->figures))
                ?: stack_compare(a->stack, b->stack)
-               ?: thread_compare(a->thread, b->thread) ?: stack_compare(a->before, b->before) ?: COMPARE(a->rank, b->rank);
+               ?: thread_compare(a->thread, b->thread) ?: stack_compare(a->before, b->before);
 }
 
 void host_time_sort(struct host_time *host) {

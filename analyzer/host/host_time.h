@@ -27,7 +27,6 @@ struct host_row {
     const struct stack *stack;
     const struct thread *thread;
     const struct stack *before; /* of a gap: the stack of the command that ended it; else NULL */
-    intptr_t rank;              /* of a row of HOST_RANKS; else 0 */
     struct host_figures figures;
 };
 
@@ -35,7 +34,6 @@ enum host_list {
     HOST_PROGRAM, /* the program's threads */
     HOST_GAPS,    /* of that, the time in which a device was idle, for each device that was */
     HOST_DRIVER,  /* the threads of a driver or an MPI library, with the empty stack */
-    HOST_RANKS,   /* see ranks.h */
     HOST_LISTS
 };
 

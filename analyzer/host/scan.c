@@ -5,7 +5,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
-#include "analyzer/host/ranks.h"
+#include "analyzer/host/host_time.h"
 #include "analyzer/host/refusal.h"
 
 enum { MAX_DEVICES = 64 }; /* the gaps of further ones name no host code */
@@ -238,7 +238,6 @@ void *host_scan_end(void *state, struct profile *profile) {
     FOR_EACH_IN (const struct unfinished, row, process->unfinished) ends_in_call |= !row->count;
     if (process->complete || !ends_in_call) end_rest(scan, scan->main_thread);
     note_sampling(scan);
-    if (process->identity.rank != NO_RANK) host_note_rank(scan->host, process->identity.rank);
     process->threads = 0; /* those that were only sampled have definitions too */
     for (uint32_t id = 1; id < scan->trace->thread_count; id++)
         process->threads += scan->threads[id].calls;

@@ -63,6 +63,7 @@ void page_add_flames(struct page *page) {
     add_flame(page, "Device time", TIME_DEVICE);
     add_flame(page, "Idle time", TIME_IDLE);
     add_flame(page, "Host waits", TIME_WAIT);
+    add_flame(page, "MPI time", TIME_MPI);
     add_flame(page, "Host code", TIME_HOST);
     add_flame(page, "Host code, running", TIME_HOST_RUNNING);
 }

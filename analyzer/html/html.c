@@ -1,5 +1,5 @@
 /* --format html: page/page.html, with its {{marks}} filled in. */
-#include "analyzer/html/page.h"
+#include "analyzer/html/messages.h"
 
 /* In assets.S. */
 extern const unsigned char page_markup[], page_style[], page_script[];
@@ -47,6 +47,7 @@ static bool write_html(const struct report *report, GError **error) {
     page_start(&page, report);
     page_add_tables(&page);
     page_add_kernels(&page);
+    page_add_matrix(&page);
     bool ok = page_add_timeline(&page, error);
     if (ok) page_add_flames(&page);
     if (ok) page_add_sources(&page);

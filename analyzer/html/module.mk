@@ -6,7 +6,7 @@ PAGE_ASSETS := $(BUILD)/obj/analyzer/html/assets.o
 # Each uses only those before it.
 $(PAGE_SCRIPT): $(addprefix $(PAGE)/,data.js units.js dom.js address.js search.js dialog.js \
     canvas.js explore.js histogram.js links.js table.js kernels.js sources.js summary.js tracks.js \
-    view.js timeline.js flame.js heat.js main.js)
+    view.js messages.js timeline.js flame.js heat.js main.js)
 	@mkdir -p $(@D)
 	cat $^ >$@
 

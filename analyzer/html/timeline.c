@@ -1,11 +1,12 @@
 /* The page's timeline and heat map, read from the traces. */
 #include "analyzer/explain/explain.h"
+#include "analyzer/graph/digest.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/idle.h"
+#include "analyzer/html/messages.h"
 #include "analyzer/html/tracks.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
-#include "analyzer/graph/digest.h"
 #include "analyzer/ranks/ranks.h"
 
 enum {
@@ -199,10 +200,10 @@ static void add_iterations(struct reader *reader) {
 
 static int by_lateness(const void *left, const void *right) {
     const struct rank_summary *a = left, *b = right;
-    return COMPARE(b->last_count, a->last_count) ?: COMPARE(a->rank, b->rank);
+    return COMPARE(b->caused_ns, a->caused_ns) ?: COMPARE(a->rank, b->rank);
 }
 
-/* The ranks that others wait for most often are the ones to look at in a large job. */
+/* The ranks that others wait for longest are the ones to look at in a large job. */
 static GArray *late_ranks(const struct job *job) {
     GArray *ranks =
         job ? g_array_copy(job->ranks) : g_array_new(FALSE, FALSE, sizeof(struct rank_summary));
@@ -260,6 +261,7 @@ bool page_add_timeline(struct page *page, GError **error) {
     spans_start(&reader.spans, MAX_SPANS);
     bool ok = axis_each(page->report, read_process, &reader, error);
     if (ok) tracks_write(page, tracks, &reader.spans, reader.events_left_out);
+    if (ok) page_add_arrows(page, tracks);
     heat_finish(reader.heat, page);
     spans_clear(&reader.spans);
     return ok;

@@ -6,6 +6,7 @@ enum row_set op_row_set(uint32_t op) {
     if (op == OP_KERNEL) return ROWS_KERNELS;
     if (op_is_transfer(op)) return ROWS_TRANSFERS;
     if (op_is_command(op)) return ROWS_OTHER_COMMANDS;
+    if (op_is_mpi(op)) return ROWS_MPI;
     return op == OP_BUILD ? ROWS_BUILDS : ROWS_OTHER_CALLS;
 }
 

@@ -39,12 +39,13 @@ struct barriers *barriers_new(struct job *job) {
 
 void barriers_take_call(void *data, const struct mpi_call *call) {
     struct barriers *barriers = data;
-    if (call->term->site->op != OP_MPI_BARRIER || call->parts->len != 1 || !call->selected) return;
-    const struct meeting *meeting = ((const struct part *)call->parts->pdata[0])->meeting;
-    struct barrier_site *site = meeting->group && meeting->posted > 1
-                                    ? site_of(barriers, call->term->site->stack,
-                                              meeting->group->members)
-                                    : NULL;
+    if (call->term->site->op != OP_MPI_BARRIER || call->requests->len != 1 || !call->selected)
+        return;
+    const struct meeting *meeting = ((const struct request *)call->requests->pdata[0])->meeting;
+    struct barrier_site *site =
+        meeting->group && meeting->posted > 1
+            ? site_of(barriers, call->term->site->stack, meeting->group->members)
+            : NULL;
     if (!site) return;
     struct rank_summary *last = job_lane(barriers->job, meeting->last.lane);
     last->last_count += meeting->last.lane == call->lane;

@@ -99,7 +99,8 @@ static int64_t in_step_ns(const struct delays *delays, uint32_t lane, uint32_t o
     const struct entry *entry = NULL;
     FOR_EACH_ENTRY(entry, delays, lane, from_ns) {
         if (entry->time_ns < to_ns &&
-            (entry->kind == ENTRY_RESUME || (entry->kind == ENTRY_WAIT && entry->partner == other) ||
+            (entry->kind == ENTRY_RESUME ||
+             (entry->kind == ENTRY_WAIT && entry->partner == other) ||
              (entry->kind == ENTRY_COLLECTIVE && group_has(entry->group, other))))
             break;
     }
@@ -180,9 +181,9 @@ int64_t delays_add_wait(struct delays *delays, const struct mpi_call *call, int6
     struct stretch late = {partner->lane, partner->thread, step_ns, .to_ns = partner->posted_ns};
     measure(delays, &own);
     measure(delays, &late);
-    bool passes_on = late.longest_wait &&
-                     late.wait_ns - own.wait_ns >
-                         MAX(late.work_ns - own.work_ns, late.moving_ns - own.moving_ns);
+    bool passes_on =
+        late.longest_wait && late.wait_ns - own.wait_ns >
+                                 MAX(late.work_ns - own.work_ns, late.moving_ns - own.moving_ns);
     struct cause *cause =
         passes_on ? late.longest_wait->cause : blame_partner(delays, call, &own, &late, members);
     remember(delays, call->lane,

@@ -1,8 +1,8 @@
 /* Follows each wait to its first cause.
  *
  * A rank waits because its partner has taken longer since the two were last in step. If the partner
- * spent that time waiting itself, the chain goes on to the cause of that wait. Otherwise the partner
- * is the cause, and what it did more of is the evidence. */
+ * spent that time waiting itself, the chain goes on to the cause of that wait. Otherwise the
+ * partner is the cause, and what it did more of is the evidence. */
 #pragma once
 
 #include "analyzer/graph/replay.h"

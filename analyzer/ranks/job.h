@@ -67,7 +67,7 @@ struct mpi_place {
 struct mpi_site {
     struct mpi_place place;
     uint64_t total_ns, wait_ns, unmatched_ns;
-    uint64_t exchange_ns;             /* of the remaining time: in sends and receives */
+    uint64_t exchange_ns;           /* of the remaining time: in sends and receives */
     uint64_t small_count, small_ns; /* sends right after another, and the time of such messages */
 };
 
@@ -93,11 +93,11 @@ struct blame {
 struct delay {
     struct mpi_place place;
     int64_t rank;
-    const char *members;  /* of a barrier; else NULL */
-    uint64_t in_mpi;      /* 1: it took longer to move data, and did not work longer */
-    uint64_t count;       /* of times that it was late */
-    uint64_t late_ns;     /* by how much, in all */
-    uint64_t wait_ns;     /* of all ranks, down all chains */
+    const char *members;        /* of a barrier; else NULL */
+    uint64_t in_mpi;            /* 1: it took longer to move data, and did not work longer */
+    uint64_t count;             /* of times that it was late */
+    uint64_t late_ns;           /* by how much, in all */
+    uint64_t wait_ns;           /* of all ranks, down all chains */
     uint64_t own_ns, others_ns; /* as in an excess: all their time outside MPI */
     struct excesses did_more;
 };
@@ -136,13 +136,13 @@ struct job {
     const char *library;
     const char *missing; /* ranks with no trace, such as "1,4-7"; else empty */
     struct matching matching;
-    GArray *ranks;                 /* struct rank_summary, by rank */
-    GArray *statistics;            /* struct rank_statistic, largest first; none for one rank */
-    GArray *barriers;              /* struct barrier_site, longest wait first */
-    GArray *flows;                 /* struct flow */
-    GPtrArray *sites;              /* struct mpi_site, longest first */
+    GArray *ranks;                  /* struct rank_summary, by rank */
+    GArray *statistics;             /* struct rank_statistic, largest first; none for one rank */
+    GArray *barriers;               /* struct barrier_site, longest wait first */
+    GArray *flows;                  /* struct flow */
+    GPtrArray *sites;               /* struct mpi_site, longest first */
     GPtrArray *blames[BLAME_KINDS]; /* struct blame, longest first */
-    GPtrArray *delays;             /* struct delay, by the wait that they cause */
+    GPtrArray *delays;              /* struct delay, by the wait that they cause */
     /* These two are by place in `ranks`, and NULL in a JSON profile. */
     GPtrArray *lanes; /* struct steps */
     struct clock *clocks;

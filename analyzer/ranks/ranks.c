@@ -41,7 +41,8 @@ static void describe_job(struct job *job, const struct profile *profile) {
 
 static int by_largest(const void *first, const void *second) {
     const struct rank_statistic *a = first, *b = second;
-    return COMPARE(b->spread.max_ns, a->spread.max_ns) ?: activity_compare(a->activity, b->activity);
+    return COMPARE(b->spread.max_ns, a->spread.max_ns)
+               ?: activity_compare(a->activity, b->activity);
 }
 
 static int by_wait(const void *first, const void *second) {

@@ -31,29 +31,29 @@ struct traffic *traffic_new(struct job *job) {
     traffic->senders = g_new(struct sender *, job->lanes->len);
     for (guint i = 0; i < job->lanes->len; i++)
         traffic->senders[i] =
-            g_new0(struct sender, ((struct steps *)job->lanes->pdata[i])->thread_count);
+            g_new0(struct sender, ((struct steps *)job->lanes->pdata[i])->threads->len);
     job->ranks_per_end = (job->size - 1) / MAX_ENDS + 1;
     return traffic;
 }
 
-void traffic_take_post(void *data, const struct part *part, const struct step *step) {
+void traffic_take_post(void *data, const struct request *request, const struct step *step) {
     struct traffic *traffic = data;
     const struct job *job = traffic->job;
-    struct sender *sender = &traffic->senders[part->side.lane][part->side.thread];
+    struct sender *sender = &traffic->senders[request->side.lane][request->side.thread];
     sender->stretch +=
-        part->kind >= MESSAGE_ALL || part->side.posted_ns - sender->exit_ns > LEAST_WORK_NS;
-    sender->exit_ns = part->side.posted_ns;
-    if (part->kind != MESSAGE_SEND || step->post.peer >= job->size || !step->selected) return;
-    struct flow *flow = &traffic->flows[job_lane(job, part->side.lane)->rank / job->ranks_per_end]
-                                       [step->post.peer / job->ranks_per_end];
+        request->kind >= MESSAGE_ALL || request->side.posted_ns - sender->exit_ns > LEAST_WORK_NS;
+    sender->exit_ns = request->side.posted_ns;
+    if (request->kind != MESSAGE_SEND || step->post.peer >= job->size || !step->selected) return;
+    struct flow *flow = &traffic->flows[job_lane(job, request->side.lane)->rank /
+                                        job->ranks_per_end][step->post.peer / job->ranks_per_end];
     flow->count++;
     flow->bytes += step->post.bytes;
 
     struct recent *recent = &sender->recent[step->post.peer % RECENT_PEERS];
     struct recent now = {step->post.peer + 1, sender->stretch};
     if (step->post.bytes > SMALL_MESSAGE_BYTES) return;
-    part->meeting->is_chained = recent->peer == now.peer && recent->stretch == now.stretch;
-    sender->chained += part->meeting->is_chained;
+    request->meeting->is_chained = recent->peer == now.peer && recent->stretch == now.stretch;
+    sender->chained += request->meeting->is_chained;
     *recent = now;
 }
 
@@ -64,14 +64,15 @@ void traffic_take_call(struct traffic *traffic, const struct mpi_call *call,
     sender->exit_ns = call->exit_ns;
     uint64_t chained = 0;
     int64_t from_ns = call->enter_ns;
-    FOR_EACH (const struct part, part, call->parts) {
-        const struct side *partner = part_awaited(part).side;
-        chained += part->meeting->is_chained;
+    FOR_EACH (const struct request, request, call->requests) {
+        const struct side *partner = request_awaited(request).side;
+        chained += request->meeting->is_chained;
         /* Waiting for a rank that is at work would remain. */
         if (partner && partner->posted_ns - call->enter_ns > LEAST_WORK_NS)
             from_ns = MAX(from_ns, MIN(partner->posted_ns, call->exit_ns));
     }
-    double share = call->parts->len ? (double)chained / call->parts->len : sender->chained != 0;
+    double share =
+        call->requests->len ? (double)chained / call->requests->len : sender->chained != 0;
     if (call->selected) site->small_ns += (uint64_t)(share * (double)(call->exit_ns - from_ns));
     site->small_count += sender->chained;
     sender->chained = 0;
@@ -80,10 +81,11 @@ void traffic_take_call(struct traffic *traffic, const struct mpi_call *call,
 void traffic_take_meeting(void *data, const struct meeting *meeting) {
     struct matching *matching = &((struct traffic *)data)->job->matching;
     if (meeting->kind != MESSAGE_SEND) return;
-    *(meeting->raced           ? &matching->raced
-      : meeting->posted == 2   ? &matching->matched
+    *(meeting->raced          ? &matching->raced
+      : meeting->posted == 2  ? &matching->matched
       : meeting->has_no_trace ? &matching->no_trace
-                               : &matching->cut) += meeting->origin.selected + meeting->last.selected;
+                              : &matching->cut) +=
+        meeting->origin.selected + meeting->last.selected;
 }
 
 void traffic_finish(struct traffic *traffic) {

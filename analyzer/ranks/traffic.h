@@ -9,7 +9,7 @@ enum { SMALL_MESSAGE_BYTES = 4096 }; /* up to here its latency outweighs its byt
 struct traffic *traffic_new(struct job *job);
 
 /* A listener's `post` and `met`. */
-void traffic_take_post(void *traffic, const struct part *part, const struct step *step);
+void traffic_take_post(void *traffic, const struct request *request, const struct step *step);
 void traffic_take_meeting(void *traffic, const struct meeting *meeting);
 
 /* Adds the call's small messages to its site. */

@@ -38,11 +38,11 @@ struct partners {
 
 static struct partners partners_of(const struct waits *waits, const struct mpi_call *call) {
     const struct steps *steps = waits->job->lanes->pdata[call->lane];
-    struct partners partners = {.is_unknown = !steps->has_messages && !call->parts->len};
-    FOR_EACH (const struct part, part, call->parts) {
-        struct awaited awaited = part_awaited(part);
+    struct partners partners = {.is_unknown = !steps->has_messages && !call->requests->len};
+    FOR_EACH (const struct request, request, call->requests) {
+        struct awaited awaited = request_awaited(request);
         partners.is_unknown |= awaited.is_unknown;
-        partners.has_messages |= part->kind < MESSAGE_ALL;
+        partners.has_messages |= request->kind < MESSAGE_ALL;
         struct awaited *latest = &partners.latest[awaited.kind == LATE_RECEIVER];
         if (!awaited.side || awaited.side->lane == call->lane ||
             (awaited.kind == LATE_RECEIVER && awaited.side->posted_ns > call->exit_ns) ||
@@ -59,7 +59,7 @@ static uint64_t earlier_polls_ns(struct waits *waits, const struct mpi_call *cal
     struct polls *polls = &waits->polls[call->lane][call->thread], before = *polls;
     if (before.site != site) before = (struct polls){0};
     *polls = (struct polls){0};
-    if (call->term->site->op == OP_MPI_POLL && !call->parts->len && call->selected)
+    if (call->term->site->op == OP_MPI_POLL && !call->requests->len && call->selected)
         *polls = (struct polls){site, call->exit_ns, before.ns + (call->exit_ns - call->enter_ns)};
     return partner && partner->posted_ns >= before.end_ns ? before.ns : 0;
 }
@@ -69,14 +69,15 @@ static void take_call(void *data, const struct mpi_call *call) {
     struct mpi_site *site = INDEX_ROW(waits->site_index, waits->job->sites, struct mpi_site,
                                       call->term->site->function, call->term->site->stack);
     struct partners partners = partners_of(waits, call);
-    const struct meeting *meeting = call->parts->len == 1
-                                        ? ((const struct part *)call->parts->pdata[0])->meeting
-                                        : NULL;
+    const struct meeting *meeting =
+        call->requests->len == 1 ? ((const struct request *)call->requests->pdata[0])->meeting
+                                 : NULL;
     const struct group *group = meeting && meeting->kind == MESSAGE_ALL ? meeting->group : NULL;
     struct rank_summary *summary = job_lane(waits->job, call->lane);
     int64_t now_ns = call->enter_ns;
     int64_t earlier_ns = (int64_t)earlier_polls_ns(waits, call, site, partners.latest[0].side);
-    for (const struct awaited *awaited = partners.latest; awaited < partners.latest + 2; awaited++) {
+    for (const struct awaited *awaited = partners.latest; awaited < partners.latest + 2;
+         awaited++) {
         int64_t ready_ns = awaited->side ? MIN(awaited->side->posted_ns, call->exit_ns) : now_ns;
         int64_t from_ns = MIN(now_ns, ready_ns) - earlier_ns;
         now_ns = MAX(now_ns, ready_ns);
@@ -120,7 +121,7 @@ void job_find_waits(struct job *job) {
                           g_new(struct polls *, job->lanes->len), .site_index = index_new()};
     for (int i = 0; i < BLAME_KINDS; i++) waits.blame_indexes[i] = index_new();
     for (guint i = 0; i < job->lanes->len; i++)
-        waits.polls[i] = g_new0(struct polls, ((struct steps *)job->lanes->pdata[i])->thread_count);
+        waits.polls[i] = g_new0(struct polls, ((struct steps *)job->lanes->pdata[i])->threads->len);
     struct barriers *barriers = barriers_new(job);
     struct listener listeners[] = {
         {&waits, .call = take_call},

@@ -72,7 +72,7 @@ static void free_profile(void *profile) {
     profile_free(profile);
 }
 
-const struct merger profile_merger = {empty_profile, merge_profiles, free_profile};
+static const struct merger profile_merger = {empty_profile, merge_profiles, free_profile};
 
 struct files {
     const GPtrArray *paths;

@@ -7,8 +7,6 @@
 /* Ends with NULL. Each may use the results of those before it. */
 extern const struct analysis *const analyses[];
 
-extern const struct merger profile_merger;
-
 /* The merged profile of traces and JSON profiles, reduced on all cores; not sorted or concluded.
  * No files give an empty profile. */
 struct profile *reduce_files(const GPtrArray *paths, const struct options *options, GError **error);

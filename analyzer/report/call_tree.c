@@ -104,11 +104,12 @@ static int by_place(const void *left, const void *right) {
 }
 
 struct table *call_tree_table(const struct report *report) {
-    if (!rows_sum(report->profile->rows, ROWS_WORK).count) return NULL;
+    const GPtrArray *rows = report->profile->rows;
+    if (!rows_sum(rows, ROWS_WORK | ROWS_MPI).count) return NULL;
     bool bottom_up = report->options->bottom_up;
     unsigned shape = TREE_TITLES | (bottom_up ? TREE_BOTTOM_UP : TREE_BY_LINE);
     if (!report->options->all) shape |= TREE_FOLDED;
-    struct node *root = tree_build(report->profile, report->profile->rows, ROWS_WORK, shape);
+    struct node *root = tree_build(report->profile, rows, ROWS_WORK | ROWS_MPI, shape);
     g_autoptr(GArray) chains = g_array_new(FALSE, FALSE, sizeof(struct chain));
     list_chains(chains, root, 0);
 
@@ -117,6 +118,8 @@ struct table *call_tree_table(const struct report *report) {
                   bottom_up ? " of each kernel and transfer (*), by device time"
                             : ": device time of the kernels and transfers (*) below each function",
                   "path:path|called:count|total:time|self:time|max:time|min:time");
+    if (rows_sum(rows, ROWS_MPI).count)
+        table->detail = intern_printf("%s, and time in MPI", table->detail);
     /* A parent is at least as large as its children and comes before them, so the largest chains
      * under a stable sort still form a tree. */
     g_autoptr(GPtrArray) shown = g_ptr_array_new();

@@ -5,13 +5,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { USUAL_RANKS = 8, USUAL_BARRIERS = 8, USUAL_CAUSES = 3, USUAL_STATISTICS = 12 };
+enum { USUAL_RANKS = 8, USUAL_BARRIERS = 8, USUAL_STATISTICS = 12 };
 enum { LARGE_JOB = 256 }; /* ranks */
 
-/* In a job that waits, the rank to look at is the one that waits least. */
-static int by_least_waiting(const void *first, const void *second) {
+/* With totals alone, the rank to look at is the one that waits least. */
+static int by_blame(const void *first, const void *second) {
     const struct rank_summary *a = first, *b = second;
-    return COMPARE(a->mpi_ns, b->mpi_ns);
+    return COMPARE(b->caused_ns, a->caused_ns) ?: COMPARE(a->mpi_ns, b->mpi_ns);
 }
 
 static bool has_timelines(const struct profile *profile) {
@@ -26,22 +26,24 @@ struct table *ranks_table(const struct report *report) {
     const char *detail =
         intern_printf(": %s of %s, on %s host%s (%s)", COUNT(job->ranks->len), COUNT(job->size),
                       COUNT(job->host_count), PLURAL(job->host_count), job->library);
-    struct table *table = table_new(
-        "Ranks", detail,
-        "rank:id|device:time|in MPI:time|in barriers:time|came last:count|clock offset:offset");
+    struct table *table =
+        table_new("Ranks", detail,
+                  "rank:id|device:time|in MPI:time|waiting:time|waiting caused:time|in "
+                  "barriers:time?|came last:count?|clock offset:offset");
     g_autoptr(GArray) ranks = g_array_copy(job->ranks);
     guint shown = table_limit(table, ranks->len, report->options, USUAL_RANKS);
     if (table->left_out) {
-        g_array_sort(ranks, by_least_waiting);
-        table_note(table, "These are the ranks that spend least time in MPI.");
+        g_array_sort(ranks, by_blame);
+        table_note(table,
+                   "These are the ranks that cause most waiting, or spend least time in MPI.");
     }
     for (guint i = 0; i < shown; i++) {
         const struct rank_summary *rank = &g_array_index(ranks, struct rank_summary, i);
         ROW(table, NUMBER(rank->rank),
             rank->device_ns ? ESTIMATE_IF(rank->estimated, rank->device_ns) : EMPTY,
-            NUMBER(rank->mpi_ns), NUMBER_IF(job->barriers->len, rank->barrier_ns),
-            NONZERO(rank->last_count),
-            NUMBER_IF(rank->offset_ns && rank->clock == CLOCK_FROM_BARRIERS, rank->offset_ns));
+            NUMBER(rank->mpi_ns), NONZERO(rank->wait_ns), NONZERO(rank->caused_ns),
+            NUMBER_IF(job->barriers->len, rank->barrier_ns), NONZERO(rank->last_count),
+            NUMBER_IF(rank->offset_ns && rank->clock != CLOCK_FROM_CALENDAR, rank->offset_ns));
     }
     if (job->ranks->len >= LARGE_JOB && has_timelines(report->profile))
         table_note(table,
@@ -64,20 +66,6 @@ static bool may_wait_for_absent(const struct barrier_site *site) {
     return site->partial == site->wait.count && site->wait.min_ns > site->wait.max_ns / 4 * 3;
 }
 
-static void note_cause(struct table *table, const struct profile *profile,
-                       const struct barrier_site *site) {
-    if (may_wait_for_absent(site))
-        table_note(table,
-                   "At %s the traced ranks all waited about as long: the late rank may be one "
-                   "with no trace.",
-                   caller_text(profile, site->stack));
-    if (!site->excess_count) return;
-    table_note(table, "Before %s, rank %" PRId64 " took longer than the others, per barrier:",
-               caller_text(profile, site->stack), site->last_rank);
-    for (unsigned i = 0; i < site->excess_count; i++)
-        table_note(table, "  %s", excess_text(&site->excesses[i]));
-}
-
 static void note_barriers(struct table *table, const struct report *report,
                           const struct barrier_site *sites, unsigned count) {
     bool partial = false, guessed = false, unmatched = false;
@@ -92,15 +80,13 @@ static void note_barriers(struct table *table, const struct report *report,
                           "timelines, and these barriers are in none.");
     if (unmatched && !partial)
         table_note(table, "Who came last is known only for the barriers in the timelines.");
-    unsigned causes = options_row_limit(report->options, USUAL_CAUSES);
-    uint64_t trifle_ns =
-        report->options->all || report->options->top ? 0 : profile_wall_ns(report->profile) / 100;
-    for (const struct barrier_site *site = sites; site < sites + count && causes; site++) {
-        if (site->wait.max_ns < trifle_ns || !(site->excess_count || may_wait_for_absent(site)))
-            continue;
-        note_cause(table, report->profile, site);
-        causes--;
-    }
+    for (const struct barrier_site *site = sites; site < sites + count; site++)
+        if (may_wait_for_absent(site) &&
+            site->wait.max_ns >= profile_wall_ns(report->profile) / 100)
+            table_note(table,
+                       "At %s the traced ranks all waited about as long: the late rank may be one "
+                       "with no trace.",
+                       caller_text(report->profile, site->stack));
 }
 
 struct table *barriers_table(const struct report *report) {

@@ -38,7 +38,8 @@ static void add_host(struct profile *times, const struct profile *profile, bool 
 
 struct node *time_tree(const struct profile *profile, enum time_kind time) {
     const unsigned shape = TREE_BY_FUNCTION | TREE_NO_THREADS;
-    if (time == TIME_DEVICE) return tree_build(profile, profile->rows, ROWS_WORK, shape);
+    if (time == TIME_DEVICE || time == TIME_MPI)
+        return tree_build(profile, profile->rows, time == TIME_MPI ? ROWS_MPI : ROWS_WORK, shape);
     struct profile *times = profile_new();
     const struct explanation *explanation = explanation_of(profile);
     if (time == TIME_HOST || time == TIME_HOST_RUNNING)

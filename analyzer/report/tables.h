@@ -23,11 +23,13 @@ enum table_flag {
     X(steady_state, FIRST_SCREEN | NOT_FILTERED)                                                   \
     X(totals, FIRST_SCREEN | SUMS_PROCESSES)                                                       \
     X(kernels, FIRST_SCREEN | SUMS_QUEUES)                                                         \
+    X(mpi, FIRST_SCREEN | SUMS_THREADS)                                                            \
     X(advice, FIRST_SCREEN)                                                                        \
     X(symbols, FIRST_SCREEN)                                                                       \
     X(lines, SUMS_QUEUES)                                                                          \
     X(host, SUMS_PROCESSES)                                                                        \
     X(ranks, NOT_FILTERED)                                                                         \
+    X(delays, 0)                                                                                   \
     X(barriers, 0)                                                                                 \
     X(over_ranks, 0)                                                                               \
     X(regions, 0)                                                                                  \

@@ -17,7 +17,7 @@
 #include <mpi.h>
 #include <stdlib.h>
 
-enum { PIECE_BYTES = 1 << 30 };            /* a count in MPI is an int */
+enum { PIECE_BYTES = 1 << 30 }; /* a count in MPI is an int */
 
 static int rank, size;
 static unsigned cores; /* this rank's part of its node's */

@@ -7,6 +7,7 @@
 #include "analyzer/read/reduce.h"
 #include "format/codec.h"
 #include "tests/support/builder.h"
+#include "tests/support/job.h"
 #include "tests/support/reports.h"
 #include "tests/support/suite.h"
 
@@ -293,16 +294,19 @@ START_TEST(a_late_rank_is_named_with_its_slow_function) {
         builder_start_sampling(b);
         BUILDER_ADD(b, RANK, rank, rank, 3, string_of("MPI"));
         uint32_t reduce = builder_site(b, "MPI_Allreduce", (struct site_record){.op = OP_MPI});
+        uint32_t world = rank_communicator(b, (struct ranks){0, 3, 1}, 0);
         for (int i = 0; i < 10; i++) {
             spend("common", HOST_RUNNING, 80 * MS);
             spend("boundary", HOST_RUNNING, rank == 1 ? 50 * MS : 10 * MS);
-            builder_call(b, reduce, rank == 1 ? MS : 41 * MS, 0);
+            rank_blocking_call(b, reduce, rank == 1 ? MS : 41 * MS,
+                               (struct message_record){MESSAGE_ALL, world, .number = i});
         }
         builder_close(b, END_EXIT);
     }
     profile = profile_of(scratch_path(""), NULL);
     assert_says(table("advice"), "Give rank 1 less work");
-    assert_says(table("advice"), "~400 ms more than they did in boundary (app.c)");
+    assert_says(table("advice"), "boundary (app.c");
+    assert_says(table("advice"), ": ~50.0 ms against ~10.0 ms");
 }
 
 SUITE_MAIN("host", a_late_rank_is_named_with_its_slow_function,

@@ -157,10 +157,10 @@ START_TEST(the_late_rank_and_its_kernel_are_found_on_any_clocks) {
         ck_assert_int_eq(site->last_rank, 2);
         ck_assert_uint_eq(site->last_count, 40);
         ck_assert_uint_eq(site->wait.total_ns, 30 * (3 * MS - 100) + 10 * (MS - 300));
-        ck_assert_uint_eq(site->excess_count, 2);
-        ck_assert_str_eq(excess_text(&site->excesses[0]),
+        ck_assert_uint_eq(site->did_more.count, 2);
+        ck_assert_str_eq(excess_text(&site->did_more.items[0]),
                          "kernel solve: 3.00 ms against 1.00 ms, 3 times against 1");
-        ck_assert_str_eq(site->excesses[1].activity.name, "step/physics");
+        ck_assert_str_eq(site->did_more.items[1].activity.name, "step/physics");
         ck_assert_uint_eq(summary(job, 2)->last_count, 10);
         for (int rank = 0; rank < RANKS; rank++)
             ck_assert_int_eq(summary(job, rank)->offset_ns, -rank * aparts_ns[i]);
@@ -190,7 +190,7 @@ START_TEST(untimed_launches_count_as_estimates) {
         }
     }
     const struct job *job = read_job();
-    ck_assert_str_eq(excess_text(&barrier(job, 7, "0-3")->excesses[0]),
+    ck_assert_str_eq(excess_text(&barrier(job, 7, "0-3")->did_more.items[0]),
                      "kernel solve: ~4.00 ms against ~2.00 ms, 4 times against 2");
     ck_assert_uint_eq(summary(job, 2)->device_ns, 40 * MS);
     ck_assert(summary(job, 2)->estimated && !summary(job, 1)->estimated);
@@ -222,7 +222,7 @@ START_TEST(a_pick_weighs_as_much_as_its_odds) {
     builder_call(b, builder_site(b, "clFinish", (struct site_record){.op = OP_WAIT}), 26 * MS, 0);
     for (int rank = 0; rank < RANKS; rank++)
         wait_until(rank, rank_barrier_site(ranks[rank], "main app.c:7", world, 0), 0, 27 * MS);
-    ck_assert_str_eq(excess_text(&barrier(read_job(), 7, "0-3")->excesses[0]),
+    ck_assert_str_eq(excess_text(&barrier(read_job(), 7, "0-3")->did_more.items[0]),
                      "kernel solve: ~26.0 ms against none");
 }
 END_TEST
@@ -251,7 +251,7 @@ START_TEST(drift_does_not_change_who_came_last) {
     const struct job *job = read_job();
     ck_assert_int_eq(barrier(job, 7, "0-3")->last_rank, 3);
     ck_assert_uint_eq(barrier(job, 7, "0-3")->last_count, 8000);
-    int64_t end_ns = clock_shared_ns(summary(job, 1), starts_ns[1] + 1000100 * MS);
+    int64_t end_ns = clock_shared_ns(&job->clocks[1], starts_ns[1] + 1000100 * MS);
     ck_assert_int_lt(llabs(end_ns - (int64_t)starts_ns[0] - 1000000 * MS), MS / 10);
 }
 END_TEST
@@ -303,7 +303,7 @@ START_TEST(ranks_may_enter_one_barrier_from_different_lines) {
     }
     const struct barrier_site *site = barrier(read_job(), 9, "0-3");
     ck_assert_int_eq(site->last_rank, 0);
-    ck_assert_str_eq(excess_text(&site->excesses[0]), "MPI_Recv: 9.00 ms against none");
+    ck_assert_str_eq(excess_text(&site->did_more.items[0]), "MPI_Recv: 9.00 ms against none");
 }
 END_TEST
 

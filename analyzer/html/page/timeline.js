@@ -163,7 +163,10 @@ function timelineCard(timeline) {
     const axis = new Picture("Time axis", () => AXIS_HEIGHT,
                              (pen, width) => paintAxis(pen, view.start, view.end, 0, width));
     const picture = new Picture("Timeline", () => lanes.length * LANE_HEIGHT,
-                                (pen, width) => paintLanes(pen, lanes, view, width));
+                                (pen, width) => {
+                                    paintLanes(pen, lanes, view, width);
+                                    paintArrows(pen, timeline, lanes, view, width);
+                                });
     /** @type {View} */
     const view = new View(
         Math.min(...lanes.map(({all}) => all[0].start)),
@@ -195,8 +198,9 @@ function timelineCard(timeline) {
         note(...legend(timeline)),
         note("Drag or Ctrl+wheel to zoom, Shift+drag to pan; arrow keys step through events. ",
              "What is too fine to see is as tall as it is busy."),
-        grain, leftOut(timeline.left_out, "event", "For further processes, threads or queues, " +
-                       "give fewer traces or use --format perfetto"), explorer.readout);
+        arrowsNote(timeline), grain,
+        leftOut(timeline.left_out, "event", "For further processes, threads or queues, " +
+                "give fewer traces or use --format perfetto"), explorer.readout);
     watch("timeline.process", (process) => lanes.forEach(({track}, i) =>
         labels.children[i].classList.toggle("chosen", !!process && track.process === process)));
     return searchable(element, () => {

@@ -113,6 +113,16 @@ interface Timeline {
     /** In the profile, with tracks or not. */
     processes: number;
     left_out: number;
+    /** Messages between places in `tracks`, the most awaited first. */
+    arrows: [from: number, to: number, start_ns: number, end_ns: number, wait_ns: number][];
+    arrows_left_out: number;
+}
+
+interface Matrix {
+    size: number;
+    per_row: number;
+    /** Each end is the first rank of its row. */
+    flows: [from: number, to: number, messages: number, bytes: number][];
 }
 
 interface HeatRow {
@@ -144,4 +154,5 @@ interface Data {
     flames: Flame[];
     timeline?: Timeline;
     heat?: Heat;
+    matrix?: Matrix;
 }
