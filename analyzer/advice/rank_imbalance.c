@@ -24,7 +24,8 @@ struct culprit {
 static void add_delay(struct culprit *culprit, const struct delay *delay) {
     culprit->worst = culprit->worst ?: delay;
     culprit->count += delay->count;
-    culprit->late_ns += delay->late_ns;
+    culprit->late_ns =
+        MAX(culprit->late_ns, delay->late_ns); /* one lateness can show at two lines */
     culprit->wait_ns += delay->wait_ns;
     culprit->own_ns += (double)delay->own_ns * (double)delay->wait_ns;
     culprit->others_ns += (double)delay->others_ns * (double)delay->wait_ns;
@@ -102,6 +103,7 @@ void advise_rank_imbalance(struct advisor *advisor) {
     struct culprit rest = {0};
     for (guint lane = 0; lane < job->ranks->len; lane++) {
         struct culprit *culprit = &by_lane[lane];
+        culprit->late_ns = MAX(culprit->late_ns, culprit->wait_ns / MAX(job->ranks->len - 1, 1));
         if (stands_out(culprit, job_lane(job, lane))) {
             if (matters_alone(advisor, culprit->late_ns * (job->ranks->len - 1)))
                 advise_on_rank(advisor, job, culprit, all_waits_ns);

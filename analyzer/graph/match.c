@@ -6,7 +6,10 @@
 /* Past this, the oldest stays unmatched. Only a long gap in one rank's timeline leads here. */
 enum { MAX_OPEN = 1 << 20 };
 
-/* The messages of one communicator, source, destination and tag, while any is in flight. */
+/* Past this, a channel lasts only while a message is in flight, since tags can be endless. */
+enum { KEPT_CHANNELS = 1 << 16 };
+
+/* The messages of one communicator, source, destination and tag. */
 struct channel {
     struct meeting_key key;
     struct channel_end {
@@ -16,9 +19,9 @@ struct channel {
 };
 
 struct match_lane {
-    const struct steps *steps;
+    int64_t rank;
     const struct communicator **communicators; /* interned, by term */
-    bool has_ended;
+    bool has_losses, has_ended;
 };
 
 struct matcher {
@@ -35,10 +38,10 @@ struct matcher {
 /* The first lane whose rank is not lower. */
 static uint32_t lane_from(const struct matcher *matcher, int64_t rank) {
     uint32_t low = 0, high = matcher->lane_count;
-    if (rank >= 0 && rank < high && matcher->lanes[rank].steps->rank == rank) return (uint32_t)rank;
+    if (rank >= 0 && rank < high && matcher->lanes[rank].rank == rank) return (uint32_t)rank;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (matcher->lanes[middle].steps->rank < rank)
+        if (matcher->lanes[middle].rank < rank)
             low = middle + 1;
         else
             high = middle;
@@ -48,7 +51,7 @@ static uint32_t lane_from(const struct matcher *matcher, int64_t rank) {
 
 static uint32_t lane_of(const struct matcher *matcher, int64_t rank) {
     uint32_t lane = lane_from(matcher, rank);
-    return lane < matcher->lane_count && matcher->lanes[lane].steps->rank == rank ? lane : NO_LANE;
+    return lane < matcher->lane_count && matcher->lanes[lane].rank == rank ? lane : NO_LANE;
 }
 
 struct listing {
@@ -59,8 +62,8 @@ struct listing {
 static void list_members(void *data, int64_t first, int64_t last, int64_t stride) {
     const struct matcher *matcher = ((struct listing *)data)->matcher;
     for (uint32_t lane = lane_from(matcher, first);
-         lane < matcher->lane_count && matcher->lanes[lane].steps->rank <= last; lane++)
-        if ((matcher->lanes[lane].steps->rank - first) % stride == 0)
+         lane < matcher->lane_count && matcher->lanes[lane].rank <= last; lane++)
+        if ((matcher->lanes[lane].rank - first) % stride == 0)
             g_array_append_val(((struct listing *)data)->lanes, lane);
 }
 
@@ -135,7 +138,7 @@ static struct meeting *message_at(const struct matcher *matcher, const struct ch
 /* NULL if its messages cannot be matched. */
 static struct channel *channel_of(struct matcher *matcher, struct meeting_key key) {
     if (!key.communicator || key.from == NO_LANE || key.to == NO_LANE ||
-        matcher->lanes[key.from].steps->has_losses || matcher->lanes[key.to].steps->has_losses)
+        matcher->lanes[key.from].has_losses || matcher->lanes[key.to].has_losses)
         return NULL;
     struct channel *channel = g_hash_table_lookup(matcher->channels, &key);
     if (channel || matcher->lanes[key.from].has_ended || matcher->lanes[key.to].has_ended)
@@ -148,7 +151,8 @@ static struct channel *channel_of(struct matcher *matcher, struct meeting_key ke
 static void count_messages(struct matcher *matcher, struct channel *channel,
                            struct channel_end *end, uint64_t count) {
     end->count += count;
-    if (channel->ends[0].count == channel->ends[1].count)
+    if (channel->ends[0].count == channel->ends[1].count &&
+        g_hash_table_size(matcher->channels) > KEPT_CHANNELS)
         g_hash_table_remove(matcher->channels, channel);
 }
 
@@ -174,8 +178,8 @@ static struct meeting *join_message(struct matcher *matcher, struct meeting_key 
     }
     key.sequence = own->count;
     bool partner_is_past = own->count < other->count || matcher->lanes[partner].has_ended;
-    struct meeting *meeting = g_hash_table_lookup(matcher->meetings, &key)
-                                  ?: new_meeting(matcher, key, MESSAGE_SEND, 2 - partner_is_past);
+    struct meeting *meeting = g_hash_table_lookup(matcher->meetings, &key);
+    if (!meeting) meeting = new_meeting(matcher, key, MESSAGE_SEND, 2 - partner_is_past);
     if (step->post.kind == MESSAGE_PROBE) return meeting;
 
     const struct side *latest = &own->latest;
@@ -200,7 +204,7 @@ static struct meeting *join_collective(struct matcher *matcher, struct meeting_k
         if (meeting->kind == MESSAGE_ALL)
             meeting->sides = g_array_new(false, false, sizeof(struct side));
     }
-    if ((int64_t)step->post.peer == matcher->lanes[side.lane].steps->rank) meeting->origin = side;
+    if ((int64_t)step->post.peer == matcher->lanes[side.lane].rank) meeting->origin = side;
     struct side *last = &meeting->last;
     if (!last->is_posted ||
         (COMPARE(side.posted_ns, last->posted_ns) ?: COMPARE(last->lane, side.lane)) > 0)
@@ -281,7 +285,8 @@ struct matcher *matcher_new(const GPtrArray *lanes,
                               .data = data};
     FOR_EACH (const struct steps, steps, lanes) {
         const struct communicator **at = g_new(const struct communicator *, steps->terms->len);
-        matcher.lanes[matcher.lane_count++] = (struct match_lane){steps, .communicators = at};
+        matcher.lanes[matcher.lane_count++] =
+            (struct match_lane){steps->rank, at, .has_losses = steps->has_losses};
         FOR_EACH_IN (const struct term, term, steps->terms)
             *at++ = term->communicator.members
                         ? intern(&term->communicator, sizeof term->communicator)

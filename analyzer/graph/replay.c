@@ -6,6 +6,9 @@
 /* How long a lane is held for a partner, at first and at most. */
 enum { FIRST_HOLD_NS = 1000, MAX_HOLD_NS = 10000000 };
 
+/* Steps that a lane takes before its turn, while its memory is in the cache. */
+enum { MAX_AHEAD = 100 };
+
 struct lane_thread {
     struct mpi_call call;
     struct heap requests; /* by the entry of their last call, on the lane's own clock */
@@ -98,11 +101,19 @@ static void leave(struct replay *replay, struct lane *lane, struct mpi_call *cal
     lane->busy_since_ns[call->thread] = INT64_MAX;
 }
 
+/* Whether what the lane does next depends on how far the others have come. */
+static bool needs_turn(const struct lane *lane) {
+    if (heap_least(&lane->exits) > lane->next_ns)
+        return lane->next.kind == STEP_POST && lane->next.post.kind >= MESSAGE_ALL;
+    return ((const struct mpi_call *)lane->exits.entries[0].item)->requests->len;
+}
+
 /* Goes on until the other lanes are next. Returns when its own turn comes again. */
 static int64_t advance(struct replay *replay, struct lane *lane, int64_t until_ns) {
-    for (;;) {
+    for (int ahead = 0;;) {
         int64_t exit_ns = heap_least(&lane->exits), time_ns = MIN(exit_ns, lane->next_ns);
-        if (time_ns > until_ns || time_ns == INT64_MAX) return time_ns;
+        if (time_ns == INT64_MAX) return time_ns;
+        if (time_ns > until_ns && (needs_turn(lane) || ++ahead > MAX_AHEAD)) return time_ns;
         if (time_ns == exit_ns) {
             if (until_ns < exit_ns + MAX_HOLD_NS && lacks_partner(lane->exits.entries[0].item))
                 return until_ns + MAX(until_ns - exit_ns, FIRST_HOLD_NS);

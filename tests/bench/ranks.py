@@ -1,25 +1,46 @@
 """How long the report of a large job takes, how much memory it needs, and how both grow."""
 
 import os
+import re
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from _runs import Targets, report_usage
-from mpi_harness import make_job
+from harness import execute
+from mpi_harness import make_job, mpirun, report_mpi
 
 SMALL, LARGE, COMMANDS = 400, 4096, 10_000
 STEPS = 200  # each ends with a barrier
 MAX_SECONDS, MAX_MB = 10, 500
+HALO_STEPS, HALO_SECONDS, HALO_MB = 100, 30, 1000  # each with 6 messages from each rank
 ROUNDS = 3
 
 
 def report_once(folder):
     """Seconds, CPU seconds and peak MB of one text report."""
     usage = report_usage(folder)
-    assert "rank 5 (100%)" in usage.stdout, "the slow rank was not found"
+    assert "Give rank 5 less work" in usage.stdout, "the slow rank was not found"
     return usage.seconds, usage.cpu_s, usage.peak_mb
+
+
+def check_halos(targets, folder):
+    job = make_job(folder / "halos", LARGE, HALO_STEPS, 8, peers=6, barrier_every=10)
+    seconds, _, mb = report_once(job)
+    targets.check(f"seconds for {LARGE} ranks with halo exchanges", seconds, HALO_SECONDS)
+    targets.check("MB for those", mb, HALO_MB, 0)
+    start = time.monotonic()
+    shared = execute([*mpirun("mpich", 2), "/usr/bin/time", "-f", "peak %M", report_mpi("mpich"),
+                      job], timeout=600)
+    targets.check("seconds in clprof-report-mpi", time.monotonic() - start, HALO_SECONDS)
+    targets.check("MB in its largest rank",
+                  max(map(int, re.findall(r"peak (\d+)", shared.stderr))) / 1000, HALO_MB, 0)
+    short, long = (report_usage(make_job(folder / str(steps), 2, steps, 0)).peak_mb
+                   for steps in (50_000, 5_000_000))
+    targets.check(f"growth of memory from {short:.0f} MB with 100 times the barriers", long / short,
+                  1.5)
 
 
 def measure(folder, repeats):
@@ -53,6 +74,8 @@ def main():
     targets.check("growth of time with ranks", large[0] / small[0], linear)
     targets.check("growth of memory with ranks", large[2] / small[2], linear)
     targets.check("growth of memory with 5 times the commands", longer[2] / small[2], 1.5)
+    with tempfile.TemporaryDirectory(prefix="clprof-ranks-") as name:
+        check_halos(targets, Path(name))
     return targets.missed
 
 
