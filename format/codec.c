@@ -14,7 +14,24 @@ enum {
     TAG_ATTACHMENT = 0x40,
 };
 
-enum { COMMAND_MAX_SIZE = 1 + 12 * VARINT_MAX_SIZE }; /* without its attachment's bytes */
+/* The short forms of calls and messages take the states that commands do not have. */
+enum {
+    SHORT_CALL = RECORD_COMMAND | 5,
+    CALL_THREAD = 0x08,
+    CALL_NEXT_SITE = 0x10,
+    CALL_VALUE = 0x20,
+    CALL_SAME_VALUE = 0x40,
+
+    SHORT_MESSAGE = RECORD_COMMAND | 6,
+    MESSAGE_IS_RECEIVE = 0x01,
+    MESSAGE_CONTEXT = 0x08,
+    MESSAGE_ENVELOPE = 0x10,
+    MESSAGE_POSTED = 0x20,
+    MESSAGE_BYTES = 0x40,
+};
+
+/* Of a call or message in either form, and of a command without its attachment's bytes. */
+enum { EVENT_MAX_SIZE = 1 + 12 * VARINT_MAX_SIZE };
 
 static size_t at_most(size_t size, size_t limit) {
     return size < limit ? size : limit;
@@ -95,7 +112,6 @@ static void command_decode(struct cursor *in, struct codec_state *state,
     command->return_ns = command->enter_ns + varint_get(in);
     command->bytes = tag & TAG_BYTES ? varint_get(in) : 0;
     command->error = command->state >= COMMAND_FAILED ? (int32_t)unzigzag(varint_get(in)) : 0;
-    if (command->state > COMMAND_REFUSED) in->bad = true;
 
     struct stamps *stamps = &command->stamps;
     *stamps = (struct stamps){0};
@@ -105,6 +121,110 @@ static void command_decode(struct cursor *in, struct codec_state *state,
     stamps->submit_ns = stamps->queued_ns + varint_get(in);
     stamps->start_ns = stamps->submit_ns + varint_get(in);
     stamps->end_ns = stamps->start_ns + varint_get(in);
+}
+
+/* After a call in either form. */
+static inline void follow_call(struct codec_state *state, const struct call_record *call) {
+    state->host_ns = call->enter_ns;
+    state->call.site = call->site;
+    state->call.thread = call->thread;
+    if (call->value) state->call.value = call->value;
+}
+
+static uint8_t *short_call_encode(uint8_t *out, struct codec_state *state,
+                                  const struct call_record *call) {
+    uint8_t tag = SHORT_CALL | (call->thread != state->call.thread ? CALL_THREAD : 0) |
+                  (call->site == state->call.site + 1 ? CALL_NEXT_SITE : 0);
+    if (call->value) tag |= call->value == state->call.value ? CALL_SAME_VALUE : CALL_VALUE;
+    *out++ = tag;
+    if (tag & CALL_THREAD) out = varint_put(out, call->thread);
+    if (!(tag & CALL_NEXT_SITE)) out = varint_put(out, call->site);
+    out = varint_put(out, zigzag(call->enter_ns - state->host_ns));
+    out = varint_put(out, call->duration_ns);
+    if (tag & CALL_VALUE) out = varint_put(out, call->value);
+    follow_call(state, call);
+    return out;
+}
+
+static void short_call_decode(struct cursor *in, struct codec_state *state,
+                              struct call_record *call) {
+    uint8_t tag = *in->at++;
+    call->thread = tag & CALL_THREAD ? narrow(in, varint_get(in)) : state->call.thread;
+    call->site = tag & CALL_NEXT_SITE ? state->call.site + 1 : narrow(in, varint_get(in));
+    call->queue = call->error = 0;
+    call->enter_ns = state->host_ns + unzigzag(varint_get(in));
+    call->duration_ns = varint_get(in);
+    call->value = tag & CALL_VALUE ? varint_get(in) : tag & CALL_SAME_VALUE ? state->call.value : 0;
+    follow_call(state, call);
+}
+
+/* Whether the last call ended it, on the thread that began it. */
+static bool message_is_short(const struct codec_state *state,
+                             const struct message_record *message) {
+    return !message->skipped && message->done_ns == state->host_ns &&
+           message->thread == state->call.thread && message->done_thread == message->thread;
+}
+
+/* What a message has unless it says otherwise. */
+static uint64_t usual_bytes(const struct codec_state *state, uint8_t tag) {
+    if (tag & MESSAGE_IS_RECEIVE) return 0;
+    return tag & MESSAGE_POSTED ? state->message.bytes : state->call.value;
+}
+
+static void follow_message(struct codec_state *state, const struct message_record *message) {
+    state->message.communicator = message->communicator;
+    state->message.peer = message->peer;
+    state->message.number = message->number;
+    state->message.posted_ns = message->posted_ns;
+    if (message->bytes) state->message.bytes = message->bytes;
+}
+
+static uint8_t *short_message_encode(uint8_t *out, struct codec_state *state,
+                                     const struct message_record *message) {
+    uint8_t tag = SHORT_MESSAGE | (message->kind == MESSAGE_RECEIVE ? MESSAGE_IS_RECEIVE : 0);
+    if (message->kind > MESSAGE_RECEIVE || message->communicator != state->message.communicator)
+        tag |= MESSAGE_CONTEXT;
+    if (message->peer != state->message.peer || message->number != state->message.number)
+        tag |= MESSAGE_ENVELOPE;
+    if (message->posted_ns != state->host_ns) tag |= MESSAGE_POSTED;
+    if (message->bytes != usual_bytes(state, tag)) tag |= MESSAGE_BYTES;
+    *out++ = tag;
+    if (tag & MESSAGE_CONTEXT)
+        out = varint_put(varint_put(out, message->kind), message->communicator);
+    if (tag & MESSAGE_ENVELOPE) {
+        out = varint_put(out, zigzag((uint64_t)message->peer - state->message.peer));
+        out = varint_put(out, zigzag(message->number - state->message.number));
+    }
+    if (tag & MESSAGE_POSTED)
+        out = varint_put(out, zigzag(message->posted_ns - state->message.posted_ns));
+    if (tag & MESSAGE_BYTES) out = varint_put(out, message->bytes);
+    follow_message(state, message);
+    return out;
+}
+
+static void short_message_decode(struct cursor *in, struct codec_state *state,
+                                 struct message_record *message) {
+    uint8_t tag = *in->at++;
+    *message = (struct message_record){.kind = tag & MESSAGE_IS_RECEIVE,
+                                       .communicator = state->message.communicator,
+                                       .peer = state->message.peer,
+                                       .number = state->message.number,
+                                       .thread = state->call.thread,
+                                       .done_thread = state->call.thread,
+                                       .posted_ns = state->host_ns,
+                                       .done_ns = state->host_ns};
+    if (tag & MESSAGE_CONTEXT) {
+        message->kind = narrow(in, varint_get(in));
+        message->communicator = narrow(in, varint_get(in));
+    }
+    if (tag & MESSAGE_ENVELOPE) {
+        message->peer = narrow(in, message->peer + unzigzag(varint_get(in)));
+        message->number += unzigzag(varint_get(in));
+    }
+    if (tag & MESSAGE_POSTED)
+        message->posted_ns = state->message.posted_ns + unzigzag(varint_get(in));
+    message->bytes = tag & MESSAGE_BYTES ? varint_get(in) : usual_bytes(state, tag);
+    follow_message(state, message);
 }
 
 /* The bytes of a string or list field that go into the trace; none for a number. */
@@ -119,7 +239,8 @@ static struct list field_bytes(const struct field *field, const void *value) {
 }
 
 size_t record_max_size(const struct record *record) {
-    if (record->kind == RECORD_COMMAND) return COMMAND_MAX_SIZE + record->command.attachment.size;
+    if (record->kind == RECORD_COMMAND) return EVENT_MAX_SIZE + record->command.attachment.size;
+    if (record->kind == RECORD_CALL || record->kind == RECORD_MESSAGE) return EVENT_MAX_SIZE;
     size_t size = 1 + VARINT_MAX_SIZE;
     for (const struct field *field = schema_fields(record->kind); field->type; field++)
         size += VARINT_MAX_SIZE + field_bytes(field, (const char *)record + field->offset).size;
@@ -153,12 +274,16 @@ static uint8_t *field_encode(uint8_t *out, const struct codec_state *state,
 
 uint8_t *record_encode(uint8_t *out, struct codec_state *state, const struct record *record) {
     if (record->kind == RECORD_COMMAND) return command_encode(out, state, &record->command);
+    if (record->kind == RECORD_CALL && !record->call.queue && !record->call.error)
+        return short_call_encode(out, state, &record->call);
+    if (record->kind == RECORD_MESSAGE && message_is_short(state, &record->message))
+        return short_message_encode(out, state, &record->message);
     *out++ = (uint8_t)record->kind;
     /* Most bodies need one byte for their length; longer ones are moved to make room. */
     uint8_t *body = out + 1, *end = body;
     for (const struct field *field = schema_fields(record->kind); field->type; field++)
         end = field_encode(end, state, field, (const char *)record + field->offset);
-    if (record->kind == RECORD_CALL) state->host_ns = record->call.enter_ns;
+    if (record->kind == RECORD_CALL) follow_call(state, &record->call);
 
     uint8_t length[VARINT_MAX_SIZE];
     size_t size = end - body, length_size = varint_put(length, size) - length;
@@ -197,7 +322,7 @@ static int fields_decode(struct cursor *in, struct codec_state *state, struct re
     record->kind = tag;
     struct cursor body = cursor_over(bytes.data, bytes.size);
     for (; field->type; field++) field_decode(&body, state, field, (char *)record + field->offset);
-    if (tag == RECORD_CALL) state->host_ns = record->call.enter_ns;
+    if (tag == RECORD_CALL) follow_call(state, &record->call);
     return body.bad ? -EBADMSG : 1;
 }
 
@@ -205,13 +330,22 @@ int record_decode(struct cursor *in, struct codec_state *state, struct record *r
     struct cursor rest = *in; /* a copy, which the compiler can keep in registers */
     int status = 0;
     while (!status && rest.at < rest.end) {
-        if (*rest.at & RECORD_COMMAND) {
+        uint8_t form = *rest.at & (RECORD_COMMAND | TAG_STATE);
+        if (form < RECORD_COMMAND) {
+            status = fields_decode(&rest, state, record);
+            continue;
+        }
+        if (form < SHORT_CALL) {
             record->kind = RECORD_COMMAND;
             command_decode(&rest, state, &record->command);
-            status = rest.bad ? -EBADMSG : 1;
+        } else if (form == SHORT_CALL) {
+            record->kind = RECORD_CALL;
+            short_call_decode(&rest, state, &record->call);
         } else {
-            status = fields_decode(&rest, state, record);
+            record->kind = RECORD_MESSAGE;
+            short_message_decode(&rest, state, &record->message);
         }
+        status = rest.bad ? -EBADMSG : 1;
     }
     *in = rest;
     return status;

@@ -12,6 +12,14 @@ struct codec_state {
     uint64_t offset_ns; /* QUEUED less entry, of the last timed command */
     uint64_t number;    /* of the last command */
     uint32_t thread, queue;
+    struct {
+        uint32_t site, thread;
+        uint64_t value; /* the last that was not 0 */
+    } call;
+    struct {
+        uint32_t communicator, peer;
+        uint64_t number, bytes, posted_ns; /* the last bytes that were not 0 */
+    } message;                             /* in the short form */
 };
 
 static inline struct string string_of(const char *text) {

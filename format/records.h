@@ -74,6 +74,15 @@ static inline bool op_is_wait(uint32_t op) {
     return op == OP_WAIT || op == OP_POLL;
 }
 
+static inline bool op_is_poll(uint32_t op) {
+    return op == OP_POLL || op == OP_MPI_POLL;
+}
+
+/* Whether the value of its call records is a number of bytes. */
+static inline bool op_has_bytes(uint32_t op) {
+    return op == OP_ALLOCATE || op == OP_FREE || op == OP_MPI;
+}
+
 static inline bool op_is_mpi(uint32_t op) {
     return op >= OP_MPI_BARRIER && op <= OP_MPI_POLL;
 }

@@ -8,17 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Predefined handles as Fortran has them. Open MPI's C handles are addresses of variables, which
- * the executable may have copied, so they are obtained by conversion and not by name. */
-struct abi {
-    const char *symbol; /* that only programs built for this interface refer to */
-    bool pointers;
-    int world, null, byte;
-};
-
-static const struct abi abis[] = {
-    {"ompi_mpi_comm_world", true, 0, 2, 1},
-    {"MPIR_Dup_fn", false, 0x44000000, 0x04000000, 0x4c00010d},
+static const struct mpi_abi abis[] = {
+    {"ompi_mpi_comm_world", .pointers = true, .world = 0, .null = 2, .byte = 1, .any_source = -1,
+     .any_tag = -1, .root = -4, .error_truncate = 15, .cartesian = 1, .graph = 2, .in_place = 1,
+     .status_ignore = 0, .status_size = 4 * sizeof(int) + sizeof(size_t), .source_index = 0},
+    {"MPIR_Dup_fn", .pointers = false, .world = 0x44000000, .null = 0x04000000, .byte = 0x4c00010d,
+     .any_source = -2, .any_tag = -1, .root = -3, .error_truncate = 14, .cartesian = 2, .graph = 1,
+     .in_place = UINTPTR_MAX, .status_ignore = 1, .status_size = 5 * sizeof(int),
+     .source_index = 2},
 };
 
 /* Where MPI stores a handle of either kind. */
@@ -34,6 +31,14 @@ union any_handle {
     X(Get_library_version, char *, int *)                                                          \
     X(Comm_rank, mpi_handle, int *)                                                                \
     X(Comm_size, mpi_handle, int *)                                                                \
+    X(Comm_remote_size, mpi_handle, int *)                                                         \
+    X(Topo_test, mpi_handle, int *)                                                                \
+    X(Cartdim_get, mpi_handle, int *)                                                              \
+    X(Graph_neighbors_count, mpi_handle, int, int *)                                               \
+    X(Dist_graph_neighbors_count, mpi_handle, int *, int *, int *)                                 \
+    X(Type_size_x, mpi_handle, int64_t *)                                                          \
+    X(Test_cancelled, const void *, int *)                                                         \
+    X(Error_class, int, int *)                                                                     \
     X(Comm_test_inter, mpi_handle, int *)                                                          \
     X(Comm_group, mpi_handle, union any_handle *)                                                  \
     X(Comm_remote_group, mpi_handle, union any_handle *)                                           \
@@ -52,7 +57,7 @@ union any_handle {
 enum { VERSION_SIZE = 8192 }; /* MPICH's MPI_MAX_LIBRARY_VERSION_STRING, the larger of the two */
 
 struct library {
-    const struct abi *abi;
+    const struct mpi_abi *abi;
 #define X(name, ...) int (*(name))(__VA_ARGS__);
     FUNCTIONS(X)
 #undef X
@@ -92,7 +97,7 @@ static void describe(struct library *library) {
  * and the first one to finish is kept. The exchange publishes the filled table, and pairs with the
  * load in mpi_abi_running(). */
 static void find_library(void) {
-    const struct abi *abi = NULL;
+    const struct mpi_abi *abi = NULL;
     for (size_t i = 0; !abi && i < sizeof abis / sizeof *abis; i++)
         if (symbols_find(abis[i].symbol)) abi = &abis[i];
     struct library *library = abi ? calloc(1, sizeof *library) : NULL;
@@ -104,6 +109,11 @@ static void find_library(void) {
         if (atomic_compare_exchange_strong(&mpi, &none, library)) return;
     }
     free(library);
+}
+
+const struct mpi_abi *mpi_abi_constants(void) {
+    if (!mpi) find_library();
+    return mpi ? mpi->abi : NULL;
 }
 
 bool mpi_abi_running(void) {
@@ -125,8 +135,7 @@ mpi_handle mpi_abi_world(void) {
 }
 
 mpi_handle mpi_abi_load(const void *comm) {
-    if (mpi->abi->pointers) return (mpi_handle)(*(void *const *)comm);
-    return (mpi_handle)(*(const int *)comm);
+    return mpi_abi_handle_in(mpi->abi, comm, 0);
 }
 
 bool mpi_abi_is_null(mpi_handle comm) {
@@ -198,6 +207,39 @@ int mpi_abi_gather(mpi_handle comm, const void *data, size_t size, struct mpi_ga
             to_errno(mpi->Gatherv(data, mine, byte, all->data, sizes, all->offsets, byte, 0, comm));
     free(sizes);
     return error;
+}
+
+int mpi_abi_shape(mpi_handle comm, struct mpi_shape *shape) {
+    int inter = 0;
+    if (mpi->Comm_test_inter(comm, &inter)) return -EIO;
+    *shape = (struct mpi_shape){mpi_abi_rank(comm), mpi_abi_size(comm), .inter = inter};
+    shape->peers = shape->size;
+    return to_errno(shape->rank < 0 || (inter && mpi->Comm_remote_size(comm, &shape->peers)));
+}
+
+int mpi_abi_neighbours(mpi_handle comm, bool outgoing) {
+    int topology = -1, in = 0, out = 0, weighted;
+    if (mpi->Topo_test(comm, &topology) || topology < 0) return 0; /* MPI_UNDEFINED */
+    if (topology == mpi->abi->cartesian) return mpi->Cartdim_get(comm, &out) ? 0 : 2 * out;
+    if (topology == mpi->abi->graph)
+        return mpi->Graph_neighbors_count(comm, mpi_abi_rank(comm), &out) ? 0 : out;
+    if (mpi->Dist_graph_neighbors_count(comm, &in, &out, &weighted)) return 0;
+    return outgoing ? out : in;
+}
+
+uint64_t mpi_abi_type_size(mpi_handle type) {
+    int64_t size = 0;
+    return mpi->Type_size_x(type, &size) || size < 0 ? 0 : (uint64_t)size;
+}
+
+bool mpi_abi_cancelled(const void *status) {
+    int cancelled = 0;
+    return !mpi->Test_cancelled(status, &cancelled) && cancelled;
+}
+
+bool mpi_abi_is_truncation(int mpi_error) {
+    int class = 0;
+    return !mpi->Error_class(mpi_error, &class) && class == mpi->abi->error_truncate;
 }
 
 static int translate(mpi_handle group, int count, int *ranks) {

@@ -13,6 +13,34 @@
  * that C programs call with an MPI_Comm can declare the parameter with this type. */
 typedef uintptr_t mpi_handle;
 
+/* What a library's mpi.h defines. */
+struct mpi_abi {
+    const char *symbol; /* that only programs built for this interface refer to */
+    bool pointers;
+    /* Predefined handles as Fortran has them. Open MPI's C handles are addresses of variables,
+     * which the executable may have copied, so they are obtained by conversion and not by name. */
+    int world, null, byte;
+    int any_source, any_tag, root, error_truncate, cartesian, graph;
+    uintptr_t in_place, status_ignore; /* the latter is MPI_STATUSES_IGNORE too */
+    size_t status_size;
+    int source_index; /* among the ints of a status; the tag's is the next */
+};
+
+/* Room for an MPI_Status of any of them. */
+struct mpi_status {
+    uint64_t words[3];
+};
+
+/* NULL while no known MPI is loaded. May be called at any time. */
+const struct mpi_abi *mpi_abi_constants(void);
+
+/* From a C array of handles of any kind. */
+static inline mpi_handle mpi_abi_handle_in(const struct mpi_abi *abi, const void *array,
+                                           int index) {
+    if (abi->pointers) return (mpi_handle)((void *const *)array)[index];
+    return (mpi_handle)((const int *)array)[index];
+}
+
 /* Whether a known MPI is loaded, initialised and not finalised. Any thread may call. Looks through
  * all loaded libraries each time until it finds an MPI, so keep it off hot paths. */
 bool mpi_abi_running(void);
@@ -22,7 +50,7 @@ const char *mpi_abi_library(void);
 
 mpi_handle mpi_abi_world(void);
 mpi_handle mpi_abi_from_fortran(int comm);
-/* The communicator in a C variable of type MPI_Comm. */
+/* The handle in a C variable, such as an MPI_Comm. */
 mpi_handle mpi_abi_load(const void *comm);
 bool mpi_abi_is_null(mpi_handle comm);
 
@@ -49,6 +77,23 @@ struct mpi_gathered {
 int mpi_abi_gather(mpi_handle comm, const void *data, size_t size, struct mpi_gathered *all);
 
 /* ---- Local: no message is sent. ---- */
+
+struct mpi_shape {
+    int rank, size;
+    int peers; /* the size again, or that of an intercommunicator's remote group */
+    bool inter;
+};
+
+int mpi_abi_shape(mpi_handle comm, struct mpi_shape *shape);
+
+/* How many the caller sends to, or else receives from, in the communicator's topology. */
+int mpi_abi_neighbours(mpi_handle comm, bool outgoing);
+
+/* 0 when it is not known. */
+uint64_t mpi_abi_type_size(mpi_handle type);
+
+bool mpi_abi_cancelled(const void *status);
+bool mpi_abi_is_truncation(int mpi_error);
 
 /* The world ranks of a communicator's own or remote group, for the caller to free. An
  * intracommunicator's remote group has none. -ESRCH: a member is outside this job's world. */

@@ -251,11 +251,11 @@ static void put_command(struct writer *writer, const struct event *event) {
 static void put_call(struct writer *writer, const struct event *event) {
     const struct call_record *call = &event->record.call;
     uint32_t op = event->site->op;
-    struct lane slice = place_on_host(writer, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, event);
+    struct lane slice = place_on_host(writer, op_is_poll(op) ? TRACK_POLLS : TRACK_CALLS, event);
     begin_slice(writer, "\"ph\":\"X\",\"cat\":\"call\"", event->site->function, &slice);
     put_site(writer, event->site, false);
-    if (op == OP_POLL) put_number(writer, ",\"queries\":", call->value);
-    end_slice(writer, op == OP_ALLOCATE || op == OP_FREE ? call->value : 0, call->error);
+    if (op_is_poll(op)) put_number(writer, ",\"queries\":", call->value);
+    end_slice(writer, op_has_bytes(op) ? call->value : 0, call->error);
 }
 
 static void put_region(struct writer *writer, const struct event *event) {

@@ -112,7 +112,7 @@ static void add_event(struct writer *writer, const struct axis *axis, const stru
         uint32_t op = event->site->op;
         INSERT(writer->database, calls, site_id(writer, event->site),
                own_id(writer->thread_base, event->thread), own_id(writer->queue_base, event->queue),
-               NUMBER(call->error), NUMBER_IF(op == OP_ALLOCATE || op == OP_FREE, call->value),
+               NUMBER(call->error), NUMBER_IF(op_has_bytes(op), call->value),
                NUMBER(axis_ns(axis, call->enter_ns)), NUMBER(call->duration_ns));
     } else if (record->kind == RECORD_REGION_SPAN) {
         const struct region_span_record *span = &record->region_span;

@@ -116,7 +116,7 @@ static void read_command(struct reader *reader, const struct event *event) {
 static void read_call(struct reader *reader, const struct event *event) {
     uint32_t op = event->site->op;
     struct stamps times = host_times(reader, event->start_ns, event->end_ns);
-    add_event(reader, find_track(reader, op == OP_POLL ? TRACK_POLLS : TRACK_CALLS, event->thread),
+    add_event(reader, find_track(reader, op_is_poll(op) ? TRACK_POLLS : TRACK_CALLS, event->thread),
               event->site, &times);
     if (op_is_wait(op)) add_heat(reader, MEASURE_WAIT, &times);
     if (site_communicates(event->site)) add_heat(reader, MEASURE_MPI, &times);

@@ -78,16 +78,17 @@ int site_compare(const struct site *a, const struct site *b) {
 
 const char *op_name(uint32_t op) {
     static const char *const names[] = {
-        [OP_KERNEL] = "kernel", [OP_WRITE] = "write",
-        [OP_READ] = "read",     [OP_COPY] = "copy",
-        [OP_FILL] = "fill",     [OP_MAP] = "map",
-        [OP_UNMAP] = "unmap",   [OP_MIGRATE] = "migrate",
-        [OP_MARKER] = "marker", [OP_OTHER_COMMAND] = "command",
-        [OP_WAIT] = "wait",     [OP_POLL] = "poll",
-        [OP_FLUSH] = "flush",   [OP_BUILD] = "build",
-        [OP_CREATE] = "create", [OP_DESTROY] = "destroy",
-        [OP_FREE] = "free",     [OP_ALLOCATE] = "allocate",
-        [OP_MPI] = "mpi",       [OP_MPI_BARRIER] = "barrier",
+        [OP_KERNEL] = "kernel",     [OP_WRITE] = "write",
+        [OP_READ] = "read",         [OP_COPY] = "copy",
+        [OP_FILL] = "fill",         [OP_MAP] = "map",
+        [OP_UNMAP] = "unmap",       [OP_MIGRATE] = "migrate",
+        [OP_MARKER] = "marker",     [OP_OTHER_COMMAND] = "command",
+        [OP_WAIT] = "wait",         [OP_POLL] = "poll",
+        [OP_FLUSH] = "flush",       [OP_BUILD] = "build",
+        [OP_CREATE] = "create",     [OP_DESTROY] = "destroy",
+        [OP_FREE] = "free",         [OP_ALLOCATE] = "allocate",
+        [OP_MPI] = "mpi",           [OP_MPI_BARRIER] = "barrier",
+        [OP_MPI_POLL] = "mpi-poll",
     };
     return op < G_N_ELEMENTS(names) && names[op] ? names[op] : "call";
 }

@@ -120,7 +120,7 @@ GPtrArray *profile_calls(const struct profile *profile) {
     FOR_EACH (const struct row, row, profile->rows) {
         const struct figures *figures = &row->figures;
         /* The queries of a poll are in the function's own totals. */
-        if (row->site->op == OP_POLL || !figures->calls) continue;
+        if (op_is_poll(row->site->op) || !figures->calls) continue;
         function_row_add(
             profile_function(sums, row->site->function),
             &(struct function_row){NULL, figures->calls, figures->errors, figures->host_ns});
@@ -174,7 +174,7 @@ GPtrArray *profile_devices(const struct profile *profile) {
 static bool is_polled(const struct profile *profile, const char *function) {
     for (guint i = 0; i < profile->rows->len; i++) {
         const struct site *site = ((const struct row *)profile->rows->pdata[i])->site;
-        if (site->op == OP_POLL && site->function == function) return true;
+        if (op_is_poll(site->op) && site->function == function) return true;
     }
     return false;
 }

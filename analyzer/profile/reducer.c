@@ -92,7 +92,7 @@ static void take_call(struct reducer *reducer, const struct event *event) {
     figures->count++;
     if (call->error) figures->errors++;
     figures->host_ns += call->duration_ns;
-    if (event->site->op == OP_ALLOCATE || event->site->op == OP_FREE) figures->bytes += call->value;
+    if (op_has_bytes(event->site->op)) figures->bytes += call->value;
     add_time(&figures->time, call->duration_ns);
 }
 

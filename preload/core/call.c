@@ -35,13 +35,14 @@ void call_record(struct call *call, uint32_t queue, int32_t error, uint64_t valu
     uint32_t thread = thread_id(call->thread);
     struct ring_slot *slot = thread_reserve(call->thread);
     slot->kind = RECORD_CALL;
-    slot->call = (struct call_record){.site = site->id,
-                                      .thread = thread,
-                                      .queue = queue,
-                                      .error = error,
-                                      .enter_ns = call->enter_ticks,
-                                      .duration_ns = call->return_ticks - call->enter_ticks,
-                                      .value = value};
+    slot->call.has_bytes = op_has_bytes(call->site.op);
+    slot->call.record = (struct call_record){.site = site->id,
+                                             .thread = thread,
+                                             .queue = queue,
+                                             .error = error,
+                                             .enter_ns = call->enter_ticks,
+                                             .duration_ns = call->return_ticks - call->enter_ticks,
+                                             .value = value};
     thread_commit(call->thread);
 }
 

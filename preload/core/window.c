@@ -63,6 +63,10 @@ bool window_check(bool for_command) {
     return now == WITHIN && !paused_by_call;
 }
 
+bool window_is_over(void) {
+    return phase == AFTER;
+}
+
 void window_pause(bool paused) {
     paused_by_call = paused;
     window_may_be_closed = true;

@@ -11,6 +11,9 @@ void window_reset(void);
 /* Pauses or resumes for the whole process. Does not nest. */
 void window_pause(bool paused);
 
+/* Whether it has closed for good. */
+bool window_is_over(void);
+
 bool window_check(bool for_command);
 
 /* Ask once for each call. A command counts towards a window that is given in commands. */

@@ -2,8 +2,8 @@
  * in the same order, whatever their threads do, so the ordinal is made from the parent's and from
  * the number of children that it had before.
  *
- * Communicators with equal members and ordinals share one count of barriers. That is still right
- * unless two threads use them at once, so ordinals can wrap, and one with an unknown parent can be
+ * Communicators with equal members and ordinals count as one. That is still right
+ * unless they are in use at once, so ordinals can wrap, and one with an unknown parent can be
  * 0.
  *
  * The state is an attribute of the communicator. MPI then reports every duplicate and every
@@ -13,6 +13,7 @@
 #include "format/hash.h"
 #include "preload/base/definitions.h"
 #include "preload/base/intern.h"
+#include "preload/base/tracer.h"
 
 #include <stdlib.h>
 
@@ -23,33 +24,50 @@ enum { ORDINALS = 1021, GENERATION_FACTOR = 37 };
 struct identity {
     struct interned entry;
     uint32_t id;
-    _Atomic uint64_t barriers;
+    _Atomic uint64_t collectives;
     uint8_t key[]; /* the ordinal, then the lists of members */
 };
 
-/* MPI allows one collective call on a communicator at a time, so this needs no lock. */
-struct state {
-    uint32_t ordinal, children;
-    bool described;
-    struct identity *identity;
-};
+/* Asking for an attribute can take a lock for which MPI's waiting threads compete. The first
+ * communicator to want a shortcut has it until it is freed. */
+enum { SHORTCUTS = 256 };
+static struct shortcut {
+    _Atomic mpi_handle handle; /* stored last and cleared first, which publishes the other */
+    struct communicator *_Atomic communicator;
+} shortcuts[SHORTCUTS];
+
+/* Held to make and describe a state. MPI is called meanwhile, and another thread can come here from
+ * a callback in which it holds MPI's own lock, so the wait for this one is bounded. */
+static struct lock describing;
+#define DESCRIBING_TIMEOUT_NS MILLISECONDS(10000)
 
 static struct intern_table identities;
 static int attribute_key;
 static bool has_key;
 
-static uint32_t next_ordinal(struct state *parent) {
+/* MPI allows one collective call on a communicator at a time, so this needs no lock. */
+static uint32_t next_ordinal(struct communicator *parent) {
     parent->children = (parent->children + 1) % ORDINALS;
     return (parent->ordinal * GENERATION_FACTOR + parent->children) % ORDINALS;
+}
+
+static struct communicator *new_state(uint32_t ordinal) {
+    struct communicator *state = malloc(sizeof *state);
+    if (state) *state = (struct communicator){.ordinal = ordinal, .references = 1};
+    return state;
+}
+
+void communicator_release(struct communicator *communicator) {
+    if (--communicator->references) return;
+    free(communicator->world_ranks);
+    free(communicator);
 }
 
 /* The two callbacks must report success, or the program's own call would fail. */
 static int on_duplicate(mpi_handle comm, int key, void *extra, void *value, void **copy,
                         int *keep) {
     (void)comm, (void)key, (void)extra;
-    uint32_t ordinal = next_ordinal(value);
-    struct state *state = calloc(1, sizeof *state);
-    if (state) state->ordinal = ordinal;
+    struct communicator *state = new_state(next_ordinal(value));
     *copy = state;
     *keep = state != NULL;
     return 0;
@@ -57,15 +75,20 @@ static int on_duplicate(mpi_handle comm, int key, void *extra, void *value, void
 
 static int on_release(mpi_handle comm, int key, void *value, void *extra) {
     (void)comm, (void)key, (void)extra;
-    free(value);
+    struct communicator *state = value;
+    if (state->shortcut) {
+        state->shortcut->handle = 0;
+        state->shortcut->communicator = NULL;
+    }
+    communicator_release(state);
     return 0;
 }
 
-static struct state *state_of(mpi_handle comm) {
+static struct communicator *state_of(mpi_handle comm) {
     if (!has_key) return NULL;
-    struct state *state = mpi_abi_attribute(comm, attribute_key);
+    struct communicator *state = mpi_abi_attribute(comm, attribute_key);
     if (state) return state;
-    state = calloc(1, sizeof *state);
+    state = new_state(0);
     if (state && mpi_abi_set_attribute(comm, attribute_key, state) == 0) return state;
     free(state);
     return NULL;
@@ -77,9 +100,9 @@ void communicators_start(void) {
 }
 
 void communicator_derive(mpi_handle parent, mpi_handle child) {
-    struct state *from = state_of(parent);
+    struct communicator *from = has_key ? mpi_abi_attribute(parent, attribute_key) : NULL;
     uint32_t ordinal = from ? next_ordinal(from) : 0;
-    struct state *state = mpi_abi_is_null(child) ? NULL : state_of(child);
+    struct communicator *state = mpi_abi_is_null(child) ? NULL : state_of(child);
     if (state) state->ordinal = ordinal;
 }
 
@@ -89,9 +112,7 @@ static int by_value(const void *a, const void *b) {
 
 /* Writes (first, count, stride) triples in rising order, as many as fit TRACE_MAX_LIST. All members
  * cut a longer list at the same place, so they still agree. */
-static bool pack_members(mpi_handle comm, bool remote, uint8_t *space, struct list *list) {
-    int *ranks, count;
-    if (mpi_abi_members(comm, remote, &ranks, &count) != 0) return false;
+static struct list pack_members(int *ranks, int count, uint8_t *space) {
     if (count) qsort(ranks, count, sizeof *ranks, by_value);
     uint8_t *out = space;
     for (int first = 0, end; first < count && out - space <= TRACE_MAX_LIST - 3 * VARINT_MAX_SIZE;
@@ -100,9 +121,7 @@ static bool pack_members(mpi_handle comm, bool remote, uint8_t *space, struct li
         for (end = first + 1; end < count && ranks[end] - ranks[end - 1] == stride;) end++;
         out = varint_put(varint_put(varint_put(out, ranks[first]), end - first), stride);
     }
-    free(ranks);
-    *list = (struct list){space, out - space};
-    return true;
+    return (struct list){space, out - space};
 }
 
 static struct identity *identity_for(const struct intern_key *key, struct record record,
@@ -115,31 +134,66 @@ static struct identity *identity_for(const struct intern_key *key, struct record
     return intern_add(&identities, key, &(struct identity){.id = define(&record)});
 }
 
-/* Asking for the members takes long in a large job, so it waits for the first barrier. */
-static struct identity *describe(mpi_handle comm, uint32_t ordinal) {
-    uint8_t *bytes = malloc(sizeof ordinal + 2 * (size_t)TRACE_MAX_LIST);
-    if (!bytes) return NULL;
-    memcpy(bytes, &ordinal, sizeof ordinal);
-    struct record record = {.kind = RECORD_COMMUNICATOR, .communicator.ordinal = ordinal};
-    struct list *own = &record.communicator.members, *remote = &record.communicator.remote_members;
-    struct identity *identity = NULL;
-    if (pack_members(comm, false, bytes + sizeof ordinal, own) &&
-        pack_members(comm, true, bytes + sizeof ordinal + own->size, remote)) {
-        size_t size = sizeof ordinal + own->size + remote->size;
-        struct intern_key key = {bytes, size, offsetof(struct identity, key),
-                                 (uint32_t)hash_bytes(own->size, bytes, size)};
-        identity = identity_for(&key, record, comm);
-    }
-    free(bytes);
-    return identity;
+/* Takes the ranks of the peers from `ranks`, before that is sorted. */
+static bool note_peers(struct communicator *state, const int *ranks, int count) {
+    int same = 0;
+    while (same < count && ranks[same] == same) same++;
+    state->shape.peers = count;
+    if (same == count) return true;
+    state->world_ranks = malloc(count * sizeof *ranks);
+    if (state->world_ranks) memcpy(state->world_ranks, ranks, count * sizeof *ranks);
+    return state->world_ranks;
 }
 
-uint32_t communicator_count_barrier(mpi_handle comm, uint64_t *earlier) {
-    struct state *state = state_of(comm);
-    if (!state) return 0;
-    if (!state->described) state->identity = describe(comm, state->ordinal);
-    state->described = true;
-    if (!state->identity) return 0;
-    *earlier = atomic_fetch_add_explicit(&state->identity->barriers, 1, memory_order_relaxed);
-    return state->identity->id;
+/* Asking for the members takes long in a large job, so it waits for the first use. */
+static void describe(struct communicator *state, mpi_handle comm) {
+    uint32_t ordinal = state->ordinal;
+    uint8_t *bytes = malloc(sizeof ordinal + 2 * (size_t)TRACE_MAX_LIST);
+    int *own = NULL, *remote = NULL, own_count, remote_count;
+    if (bytes && mpi_abi_shape(comm, &state->shape) == 0 &&
+        mpi_abi_members(comm, false, &own, &own_count) == 0 &&
+        mpi_abi_members(comm, true, &remote, &remote_count) == 0 &&
+        note_peers(state, remote ? remote : own, remote ? remote_count : own_count)) {
+        state->own_world_rank = (uint32_t)own[state->shape.rank];
+        memcpy(bytes, &ordinal, sizeof ordinal);
+        struct list members = pack_members(own, own_count, bytes + sizeof ordinal);
+        size_t size = sizeof ordinal + members.size;
+        struct list remote_members = pack_members(remote, remote_count, bytes + size);
+        size += remote_members.size;
+        struct intern_key key = {bytes, size, offsetof(struct identity, key),
+                                 (uint32_t)hash_bytes(members.size, bytes, size)};
+        struct record record = {RECORD_COMMUNICATOR,
+                                .communicator = {0, ordinal, members, remote_members}};
+        struct identity *identity = identity_for(&key, record, comm);
+        state->id = identity ? identity->id : 0;
+        state->collectives = identity ? &identity->collectives : NULL;
+    }
+    free(own);
+    free(remote);
+    free(bytes);
+    state->described = true; /* publishes the rest to communicator_find() */
+}
+
+static struct communicator *find_slowly(mpi_handle comm, struct shortcut *shortcut) {
+    struct communicator *state = has_key ? mpi_abi_attribute(comm, attribute_key) : NULL;
+    if (state && state->described) return state;
+    if (!lock_acquire_within(&describing, DESCRIBING_TIMEOUT_NS)) return NULL;
+    struct communicator *none = NULL;
+    if ((state = state_of(comm)) && !state->described) {
+        describe(state, comm);
+        if (atomic_compare_exchange_strong(&shortcut->communicator, &none, state)) {
+            state->shortcut = shortcut;
+            shortcut->handle = comm;
+        }
+    }
+    lock_release(&describing);
+    return state;
+}
+
+struct communicator *communicator_find(mpi_handle comm) {
+    struct shortcut *shortcut = &shortcuts[hash_word(0, comm) % SHORTCUTS];
+    struct communicator *state =
+        shortcut->handle == comm ? shortcut->communicator : find_slowly(comm, shortcut);
+    if (!state) tracer_count_loss();
+    return state && state->id ? state : NULL;
 }

@@ -2,28 +2,37 @@
 
 #include "format/hash.h"
 #include "preload/base/backend.h"
-#include "preload/core/call.h"
-#include "preload/core/collector.h"
 #include "preload/core/process.h"
-#include "preload/mpi/communicators.h"
+#include "preload/mpi/narrow.h"
+#include "preload/mpi/polls.h"
+#include "preload/mpi/steps.h"
 #include "timers/symbols.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
-    LARGE_JOB = 256,   /* ranks */
-    ERROR_NO_MPI = 16, /* MPI_ERR_OTHER in Open MPI, MPI_ERR_INTERN in MPICH */
+    LARGE_JOB = 256,  /* ranks */
+    ERROR_OTHER = 16, /* MPI_ERR_OTHER in Open MPI, MPI_ERR_INTERN in MPICH */
 };
 
 enum phase { PHASE_BEFORE, PHASE_STARTING, PHASE_RUNNING, PHASE_OVER };
 
 /* join_job() stores PHASE_RUNNING last, which publishes its set-up to intercept_mpi(). */
 static _Atomic enum phase phase;
+static const struct mpi_abi *abi;
 
 /* Of intercept_mpi(), in the traced MPI call that this thread is in. One binding calls another, and
  * a library calls itself: only the outermost call counts. */
 static THREAD_LOCAL struct caller outer;
+
+/* A Fortran routine calls the function of C, and is traced there, with its own caller. That spares
+ * knowing how each binding passes handles, statuses, indices and special addresses. */
+static THREAD_LOCAL struct {
+    const struct mpi_function *function; /* until that has been called */
+    const struct caller *caller;
+} awaited;
 
 static void advise_large_job(int rank, int size) {
     if (rank != 0 || size < LARGE_JOB || getenv("CLPROF_MAX_SIZE") || tracer.settings.rank_ranges)
@@ -43,7 +52,9 @@ static void join_job(void) {
         int rank = mpi_abi_rank(mpi_abi_world()), size = mpi_abi_size(mpi_abi_world());
         process_set_rank(rank, size, mpi_abi_library());
         advise_large_job(rank, size);
+        abi = mpi_abi_constants();
         if (!tracer.off) communicators_start();
+        if (!tracer.off) polls_start();
         phase = PHASE_RUNNING;
     }
 }
@@ -52,16 +63,30 @@ static void join_job(void) {
  * only view of the call: Fortran's profiling names lead to C's. Otherwise a call by that name is
  * meant to be hidden. */
 static bool is_shadowed(const struct mpi_symbol *symbol) {
+    static const char endings[][8] = {"", "", "", "_", "__", "_f08_", "_f08ts_"};
     Dl_info first, own;
     if (!dladdr((void *)is_shadowed, &own)) return false;
-    for (const char *name = symbol->public_names; *name; name += strlen(name) + 1)
+    /* C's name, the same in upper case, and then the spellings in lower case. */
+    for (size_t i = 0; i < (symbol->large ? 1 : LENGTH(endings)); i++) {
+        char name[MPI_NAME_SIZE + sizeof *endings];
+        snprintf(name, sizeof name, "%s%s", symbol->name + 1, endings[i]);
+        for (char *at = name; i && *at; at++)
+            if (*at != '_') *at = (char)(i == 1 ? *at & ~0x20 : *at | 0x20);
         if (dladdr(symbols_find(name), &first) && first.dli_fbase != own.dli_fbase) return true;
+    }
     return false;
 }
 
 static bool resolve(struct mpi_symbol *symbol, bool nested) {
     PRESERVE_ERRNO;
+    mpi_functions_prepare();
     void *next = symbols_find_next(symbol->name);
+    if (!next && symbol->large && mpi_abi_constants()) {
+        char name[MPI_NAME_SIZE];
+        snprintf(name, sizeof name, "%.*s", (int)strlen(symbol->name) - 2, symbol->name);
+        next = symbols_find_next(name);
+        symbol->narrows = next != NULL;
+    }
     if (next) {
         symbol->only_forwards = symbol->binding == BINDING_PROFILING && !is_shadowed(symbol);
         if (!nested && !symbol->only_forwards) join_job(); /* in case MPI was started unseen */
@@ -72,37 +97,49 @@ static bool resolve(struct mpi_symbol *symbol, bool nested) {
     return next;
 }
 
-/* NOLINTBEGIN(performance-no-int-to-ptr): words carry pointers */
-static word forward(const struct mpi_symbol *symbol, const word *w) {
+static word call_next(const struct mpi_symbol *symbol, const word *w) {
     word (*next)(word, word, word, word, word, word, word, word, word, word, word, word, word) =
         atomic_load_explicit(&symbol->next, memory_order_relaxed);
     return next(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11], w[12]);
 }
 
-static int error_of(const struct mpi_symbol *symbol, const word *arguments, word result) {
-    return symbol->binding == BINDING_FORTRAN ? *(int *)arguments[symbol->arguments - 1]
-                                              : (int)result;
+static word forward_narrowed(const struct mpi_symbol *symbol, word *words) {
+    struct arguments large = {&mpi_functions[symbol->row], words, true, mpi_abi_constants()};
+    word narrow[MAX_WORDS];
+    int *arrays;
+    word result =
+        narrow_arguments(&large, narrow, &arrays) ? call_next(symbol, narrow) : ERROR_OTHER;
+    free(arrays);
+    return result;
 }
 
-static mpi_handle communicator_in(const struct mpi_symbol *symbol, const word *arguments) {
-    if (symbol->binding != BINDING_FORTRAN) return arguments[0];
-    return mpi_abi_from_fortran(*(int *)arguments[0]); /* mpi_f08's handle type is one integer */
+static inline word forward(const struct mpi_symbol *symbol, word *words) {
+    return symbol->narrows ? forward_narrowed(symbol, words) : call_next(symbol, words);
 }
 
-static mpi_handle communicator_out(const struct mpi_symbol *symbol, const word *arguments) {
-    if (symbol->binding != BINDING_FORTRAN)
-        return mpi_abi_load((void *)arguments[symbol->arguments - 1]);
-    return mpi_abi_from_fortran(*(int *)arguments[symbol->arguments - 2]);
+/* For a call that has been made already, and whose arguments are not looked at. */
+static void record_past_call(struct mpi_function *function, struct caller caller,
+                             uint64_t enter_ticks) {
+    struct call call = {.caller = caller};
+    if (!call_begin(&call, OP_MPI)) return;
+    if (!function->polls) call_locate(&call, &function->function, OP_MPI);
+    call_forward(&call);
+    call_returned(&call);
+    call.enter_ticks = enter_ticks;
+    if (function->polls)
+        call_count(&call, &function->function, false);
+    else
+        call_record(&call, 0, 0, 0);
+    call_end(&call);
 }
-/* NOLINTEND(performance-no-int-to-ptr) */
 
 /* Nothing is started before the rank is known, so a rank that CLPROF_RANKS leaves out gets neither
  * a file nor a thread. */
-static word start_mpi(struct mpi_symbol *symbol, const word *arguments, struct call *call) {
+static word start_mpi(struct mpi_symbol *symbol, word *words, struct caller caller) {
     process_prepare();
     uint64_t enter_ticks = clock_ticks();
     this_thread.starts = OWNER_MPI;
-    word result = forward(symbol, arguments);
+    word result = forward(symbol, words);
     this_thread.starts = this_thread.owner;
     join_job();
     if (phase == PHASE_BEFORE) {
@@ -110,41 +147,33 @@ static word start_mpi(struct mpi_symbol *symbol, const word *arguments, struct c
         if (symbols_find("PMPI_Initialized"))
             tracer_warn("MPI calls are not traced: the library is neither Open MPI nor like MPICH");
     }
-    if (phase != PHASE_RUNNING || !call_begin(call, OP_MPI)) return result;
-    call_locate(call, &symbol->function, OP_MPI);
-    call_forward(call);
-    call_returned(call);
-    call->enter_ticks = enter_ticks;
-    call_record(call, 0, 0, 0);
-    call_end(call);
+    if (phase == PHASE_RUNNING) record_past_call(&mpi_functions[symbol->row], caller, enter_ticks);
     return result;
 }
 
-static word trace_call(struct mpi_symbol *symbol, word *arguments, struct call *call) {
-    enum op op = symbol->role == ROLE_BARRIER ? OP_MPI_BARRIER : OP_MPI;
-    if (!call_begin(call, op)) return forward(symbol, arguments);
-    /* In mpi_f08 the error argument may be absent, but the outcome must be known here. */
-    int own_error = 0;
-    word *error_at = &arguments[MAX(symbol->arguments, 1) - 1];
-    if (symbol->binding == BINDING_FORTRAN && !*error_at) *error_at = (word)&own_error;
-    call_locate(call, &symbol->function, op);
-    call_forward_blocking(call);
-    /* mpirun may kill this process from now on, before any exit handler runs. */
-    if (symbol->role == ROLE_ABORT || symbol->role == ROLE_FINALIZE) collector_flush(END_NOT_YET);
-    word result = forward(symbol, arguments);
-    call_returned(call);
+static word trace_c(const struct mpi_symbol *symbol, word *words, struct caller caller) {
+    struct mpi_call c;
+    c.call.caller = caller;
+    c.arguments = (struct arguments){&mpi_functions[symbol->row], words, symbol->large, abi};
+    if (!steps_before(&c)) return forward(symbol, words);
+    word result = forward(symbol, words);
+    steps_after(&c, (int)result);
+    if (symbol->row == ROW_Finalize && !(int)result) phase = PHASE_OVER;
+    return result;
+}
 
-    int error = error_of(symbol, arguments, result);
-    uint64_t earlier = 0;
-    if (!error && symbol->role == ROLE_BARRIER)
-        call->site.communicator =
-            communicator_count_barrier(communicator_in(symbol, arguments), &earlier);
-    if (!error && symbol->role == ROLE_DERIVE)
-        communicator_derive(communicator_in(symbol, arguments),
-                            communicator_out(symbol, arguments));
-    if (!error && symbol->role == ROLE_FINALIZE) phase = PHASE_OVER;
-    call_record(call, 0, error, earlier);
-    call_end(call);
+static word trace_fortran(const struct mpi_symbol *symbol, word *words, struct caller caller) {
+    struct mpi_function *function = &mpi_functions[symbol->row];
+    uint64_t enter_ticks = clock_ticks();
+    awaited.function = function;
+    awaited.caller = &caller;
+    word result = forward(symbol, words);
+    awaited.caller = NULL;
+    if (!awaited.function) return result;
+    /* Open MPI's routines return at once when they are given no requests. */
+    awaited.function = NULL;
+    if (function->places[ARG_COMMUNICATOR - 'A']) tracer_count_loss();
+    record_past_call(function, caller, enter_ticks);
     return result;
 }
 
@@ -160,24 +189,34 @@ static bool is_nested(struct mpi_symbol *symbol, const struct caller *caller) {
         return true;
     }
     outer.frame = NULL;
+    awaited.function = NULL;
     tracer_count_loss(); /* the call that never returned */
     return false;
 }
 
-__attribute__((noinline)) word intercept_mpi(struct mpi_symbol *symbol, word arguments[MAX_WORDS],
-                                             struct caller caller) {
-    if (symbol->only_forwards && symbol->next) return forward(symbol, arguments);
-    bool nested = is_nested(symbol, &caller);
-    if (!symbol->next && !resolve(symbol, nested)) return ERROR_NO_MPI;
-    bool starts = symbol->role == ROLE_INIT;
-    if (nested || symbol->only_forwards || phase != (starts ? PHASE_BEFORE : PHASE_RUNNING))
-        return forward(symbol, arguments);
+static bool is_awaited(const struct mpi_symbol *symbol, const struct caller *caller) {
+    return awaited.function == &mpi_functions[symbol->row] && symbol->binding != BINDING_FORTRAN &&
+           (uintptr_t)caller->frame < (uintptr_t)outer.frame;
+}
 
-    struct call call;
-    call.caller = caller;
+__attribute__((noinline)) word intercept_mpi(struct mpi_symbol *symbol, word words[MAX_WORDS],
+                                             struct caller caller) {
+    if (is_awaited(symbol, &caller)) {
+        awaited.function = NULL;
+        if (!symbol->next && !resolve(symbol, true)) return ERROR_OTHER;
+        return trace_c(symbol, words, *awaited.caller);
+    }
+    if (symbol->only_forwards && symbol->next) return forward(symbol, words);
+    bool nested = is_nested(symbol, &caller);
+    if (!symbol->next && !resolve(symbol, nested)) return ERROR_OTHER;
+    bool starts = mpi_functions[symbol->row].role == ROLE_INIT;
+    if (nested || symbol->only_forwards || phase != (starts ? PHASE_BEFORE : PHASE_RUNNING))
+        return forward(symbol, words);
+
     outer = CALLER;
-    word result =
-        starts ? start_mpi(symbol, arguments, &call) : trace_call(symbol, arguments, &call);
+    word result = starts                               ? start_mpi(symbol, words, caller)
+                  : symbol->binding == BINDING_FORTRAN ? trace_fortran(symbol, words, caller)
+                                                       : trace_c(symbol, words, caller);
     outer.frame = NULL;
     return result;
 }
@@ -185,6 +224,7 @@ __attribute__((noinline)) word intercept_mpi(struct mpi_symbol *symbol, word arg
 /* A forked child is no rank. */
 static void after_fork(void) {
     if (phase != PHASE_BEFORE) phase = PHASE_OVER;
+    polls_after_fork();
 }
 
 BACKEND(.after_fork = after_fork);

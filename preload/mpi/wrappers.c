@@ -1,5 +1,6 @@
-/* The exported names of each function: C's, its profiling twin, the four spellings that compilers
- * give to the routine of mpif.h and `use mpi`, and that of `use mpi_f08`. */
+/* The exported names of each function: C's, its profiling twin, their large-count forms, the four
+ * spellings that compilers give to the routine of mpif.h and `use mpi`, and that of `use mpi_f08`.
+ */
 #include "preload/mpi/intercept.h"
 
 /* Six words travel in registers. All of them are always passed on, so that an unrelated function of
@@ -16,39 +17,40 @@
 #define WORDS_9(F) WORDS_8(F), F(i)
 #define WORDS_10(F) WORDS_9(F), F(j)
 #define WORDS_12(F) WORDS_10(F), F(k), F(l)
-#define WORDS_13(F) WORDS_12(F), F(m)
 #define PARAMETER(name) word name
 #define ARGUMENT(name) name
 
-#define WRAPPER(exported, c_name, count, its_role, its_binding, ...)                               \
-    EXPORT word exported(WORDS_##count(PARAMETER)) {                                               \
-        static struct mpi_symbol symbol = {.name = #exported,                                      \
-                                           .function.name = "MPI_" #c_name,                        \
-                                           .role = (its_role),                                     \
-                                           .binding = (its_binding),                               \
-                                           .arguments = (count),                                   \
-                                           __VA_ARGS__};                                           \
-        word arguments[MAX_WORDS] = {WORDS_##count(ARGUMENT)};                                     \
-        return intercept_mpi(&symbol, arguments, CALLER);                                          \
+/* Fortran has one more argument, for the error code. */
+#define IN_C(count, F) WORDS_##count(F)
+#define IN_FORTRAN(count, F) WORDS_##count(F), F(error)
+
+#define WRAPPER(exported, c_name, count, WORDS, ...)                                               \
+    EXPORT word exported(WORDS(count, PARAMETER)) {                                                \
+        static struct mpi_symbol symbol = {.name = #exported, .row = ROW_##c_name, __VA_ARGS__};   \
+        word words[MAX_WORDS] = {WORDS(count, ARGUMENT)};                                          \
+        return intercept_mpi(&symbol, words, CALLER);                                              \
     }
 
-#define FORTRAN(name, ...) WRAPPER(name, __VA_ARGS__, BINDING_FORTRAN)
-#define F08(lower, ...) FORTRAN(mpi_##lower##_f08_, __VA_ARGS__)
-/* MPICH passes buffers by descriptor, under another name. */
-#define F08TS(lower, ...) F08(lower, __VA_ARGS__) FORTRAN(mpi_##lower##_f08ts_, __VA_ARGS__)
+#define C_PAIR(exported, name, count, is_large)                                                    \
+    WRAPPER(exported, name, count, IN_C, .binding = BINDING_C, .large = (is_large))                \
+    WRAPPER(P##exported, name, count, IN_C, .binding = BINDING_PROFILING, .large = (is_large))
+#define FORTRAN(exported, name, count)                                                             \
+    WRAPPER(exported, name, count, IN_FORTRAN, .binding = BINDING_FORTRAN)
 
-#define PUBLIC_NAMES(name, lower, upper)                                                           \
-    "MPI_" #name "\0mpi_" #lower "\0mpi_" #lower "_\0mpi_" #lower "__\0MPI_" #upper                \
-    "\0mpi_" #lower "_f08_\0mpi_" #lower "_f08ts_\0"
+#define PLAIN(name, lower, count)
+/* MPICH's mpi_f08 passes buffers by descriptor, under other names. */
+#define BUFFER(name, lower, count)                                                                 \
+    C_PAIR(MPI_##name##_c, name, count, true)                                                      \
+    FORTRAN(mpi_##lower##_f08ts_, name, count)                                                     \
+    FORTRAN(mpi_##lower##_f08ts_large_, name, count)
 
-#define WRAPPERS(name, lower, upper, in_c, in_fortran, role, modern)                               \
-    WRAPPER(MPI_##name, name, in_c, role, BINDING_C)                                               \
-    WRAPPER(PMPI_##name, name, in_c, role, BINDING_PROFILING,                                      \
-            .public_names = PUBLIC_NAMES(name, lower, upper))                                      \
-    FORTRAN(mpi_##lower, name, in_fortran, role)                                                   \
-    FORTRAN(mpi_##lower##_, name, in_fortran, role)                                                \
-    FORTRAN(mpi_##lower##__, name, in_fortran, role)                                               \
-    FORTRAN(MPI_##upper, name, in_fortran, role)                                                   \
-    modern(lower, name, in_fortran, role)
+#define WRAPPERS(name, lower, upper, count, letters, role, FORMS)                                  \
+    C_PAIR(MPI_##name, name, count, false)                                                         \
+    FORTRAN(mpi_##lower, name, count)                                                              \
+    FORTRAN(mpi_##lower##_, name, count)                                                           \
+    FORTRAN(mpi_##lower##__, name, count)                                                          \
+    FORTRAN(MPI_##upper, name, count)                                                              \
+    FORTRAN(mpi_##lower##_f08_, name, count)                                                       \
+    FORMS(name, lower, count)
 
 MPI_FUNCTIONS(WRAPPERS)

@@ -23,11 +23,23 @@ struct ring_command {
     };
 };
 
+struct ring_call {
+    struct call_record record;
+    bool has_bytes; /* its value is a number of bytes, which totals add up */
+};
+
+struct ring_message {
+    struct message_record record;
+    /* 0, or the same number for all that were posted in one pause. */
+    uint32_t gap;
+};
+
 struct ring_slot {
     enum record_kind kind;
     union {
         struct ring_command command;
-        struct call_record call;
+        struct ring_call call;
+        struct ring_message message;
         struct memory_record memory;
         struct region_span_record region_span;
         struct timeline_record timeline;

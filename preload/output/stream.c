@@ -2,6 +2,7 @@
 
 #include "preload/base/definitions.h"
 #include "preload/base/tracer.h"
+#include "preload/output/skipped.h"
 #include "preload/output/totals.h"
 #include "preload/output/writer.h"
 #include "timers/clock.h"
@@ -15,7 +16,7 @@ static struct {
     struct clock_map clock;
     struct write_job *events, *definitions; /* being filled */
     uint64_t sent_bytes, count;
-    bool over_budget, writes_blocked, paused;
+    bool over_budget, writes_blocked, paused, has_skipped;
     enum stream_phase phase;
     struct timeline_record last_change;
 } stream;
@@ -103,10 +104,15 @@ static inline bool can_send(void) {
     return !stream.writes_blocked && stream.phase != STREAM_CLOSED;
 }
 
-static inline void add_or_sum(const struct record *record, uint64_t time_ns, uint32_t odds) {
+static inline bool timeline_has_room(void) {
     size_t filled = stream.events ? stream.events->chunk.size : 0;
     if (stream.sent_bytes + filled >= tracer.settings.max_size_bytes) stream.over_budget = true;
-    if (!stream.over_budget && can_send()) {
+    return !stream.over_budget && can_send();
+}
+
+static inline void add_or_sum(const struct record *record, uint64_t time_ns, uint32_t odds,
+                              uint64_t bytes) {
+    if (timeline_has_room()) {
         if (odds) stream_add(&(struct record){.kind = RECORD_ODDS, .odds = {odds}});
         stream_add(record);
         return;
@@ -114,7 +120,7 @@ static inline void add_or_sum(const struct record *record, uint64_t time_ns, uin
     record_state(time_ns);
     if (record->kind == RECORD_HOST_SAMPLE)
         tracer.lost_samples++;
-    else if (totals_add(record, odds) && can_send())
+    else if (totals_add(record, odds, bytes) && can_send())
         totals_take(stream_add);
 }
 
@@ -146,16 +152,51 @@ static inline void consume_command(const struct ring_command *slot) {
     uint64_t duration = from->return_ticks - from->enter_ticks;
     uint64_t time_ns = convert_span(&command->enter_ns, &duration);
     command->return_ns = time_ns + duration;
-    add_or_sum(&record, time_ns, from->state == COMMAND_SAMPLED ? from->odds : 0);
+    add_or_sum(&record, time_ns, from->state == COMMAND_SAMPLED ? from->odds : 0, 0);
+}
+
+static void write_skipped(void) {
+    stream.has_skipped = false;
+    skipped_take(stream_add);
+}
+
+/* Counts of a long pause may take up to half the budget, and leave the rest to the timeline. */
+static void skip(const struct message_record *message, uint32_t gap) {
+    if (stream.over_budget || message->kind > MESSAGE_RECEIVE) return;
+    if (!skipped_add(message, gap)) {
+        if (can_send() && stream.sent_bytes < tracer.settings.max_size_bytes / 2) write_skipped();
+        if (!skipped_add(message, gap)) tracer_count_loss();
+    }
+    stream.has_skipped = true;
+}
+
+static void consume_message(const struct ring_message *slot) {
+    struct record record;
+    struct message_record *message = &record.message;
+    record.kind = RECORD_MESSAGE;
+    *message = slot->record;
+    message->posted_ns = stream_ns(message->posted_ns);
+    if (message->done_ns) message->done_ns = stream_ns(message->done_ns);
+    if (!timeline_has_room()) {
+        record_state(MAX(message->posted_ns, message->done_ns));
+        skip(message, slot->gap);
+    } else if (slot->gap) {
+        skip(message, slot->gap);
+    } else {
+        if (stream.has_skipped) write_skipped();
+        stream_add(&record);
+    }
 }
 
 static void consume_other(const struct ring_slot *slot) {
     struct record record;
-    uint64_t time_ns;
+    uint64_t time_ns, bytes = 0;
     record.kind = slot->kind;
     switch (slot->kind) {
+    case RECORD_MESSAGE: consume_message(&slot->message); return;
     case RECORD_CALL:
-        record.call = slot->call;
+        record.call = slot->call.record;
+        if (slot->call.has_bytes) bytes = record.call.value;
         time_ns = convert_span(&record.call.enter_ns, &record.call.duration_ns);
         break;
     case RECORD_REGION_SPAN:
@@ -175,7 +216,7 @@ static void consume_other(const struct ring_slot *slot) {
         record_state(stream_ns(slot->timeline.time_ns));
         return;
     }
-    add_or_sum(&record, time_ns, 0);
+    add_or_sum(&record, time_ns, 0, bytes);
 }
 
 static inline void consume(const struct ring_slot *slot) {
@@ -187,10 +228,12 @@ static inline void consume(const struct ring_slot *slot) {
 
 void stream_drain(struct ring *ring) {
     ring_drain(ring, consume);
+    if (stream.has_skipped && !stream.paused && timeline_has_room()) write_skipped();
 }
 
 void stream_after_fork(void) {
     memset(&stream, 0, sizeof stream);
     totals_clear();
+    skipped_clear();
     writer_after_fork();
 }

@@ -80,10 +80,11 @@ static bool add_command(const struct command_record *command, uint32_t odds) {
     return true;
 }
 
-static bool add_call(const struct call_record *call) {
+static bool add_call(const struct call_record *call, uint64_t bytes) {
     struct row *row = site_row(call->site, call->thread, 0);
     if (!row) return false;
     row->site.calls++;
+    row->site.bytes += bytes;
     row->site.errors += call->error != 0;
     row->site.host_ns += call->duration_ns;
     add_duration(row, call->duration_ns);
@@ -106,10 +107,10 @@ static bool add_memory(const struct memory_record *change) {
     return true;
 }
 
-bool totals_add(const struct record *record, uint32_t odds) {
+bool totals_add(const struct record *record, uint32_t odds, uint64_t bytes) {
     bool added = true;
     if (record->kind == RECORD_COMMAND) added = add_command(&record->command, odds);
-    if (record->kind == RECORD_CALL) added = add_call(&record->call);
+    if (record->kind == RECORD_CALL) added = add_call(&record->call, bytes);
     if (record->kind == RECORD_MEMORY) added = add_memory(&record->memory);
     if (!added) tracer_count_loss();
     return row_count >= MAX_ROWS || histogram_buckets >= MAX_HISTOGRAM_BUCKETS;

@@ -35,7 +35,7 @@ def test_exports_are_the_loaders_the_headers_the_mpi_tables_and_a_few_of_libc():
     mpi = {name for name in found if re.match("p?mpi_", name, re.I)}
     assert found - mpi == opencl | LAYER | FROM_LIBC | regions | {
         "clprof_engine_v1", "clprof_engine_v2"}
-    stems = {re.sub("^p?mpi_|_f08(ts)?_$|_+$", "", name.lower()) for name in mpi}
+    stems = {re.sub("^p?mpi_|_f08(ts)?_(large_)?$|_c$|_+$", "", name.lower()) for name in mpi}
     assert "barrier" in stems and stems <= in_table
 
 

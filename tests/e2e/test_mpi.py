@@ -13,7 +13,8 @@ from mpi_harness import MPIS, SETTINGS, build, make_job, mpirun
 
 # What each rank of calls.c and calls.F90 makes.
 CALLS = {"Init": 1, "Barrier": 3, "Allreduce": 2, "Reduce": 1, "Bcast": 1, "Allgather": 1,
-         "Alltoall": 1, "Send": 2, "Recv": 1, "Sendrecv": 1, "Wait": 1, "Waitall": 1, "Finalize": 1}
+         "Alltoall": 1, "Send": 2, "Recv": 1, "Isend": 1, "Irecv": 2, "Sendrecv": 1, "Wait": 1,
+         "Waitall": 1, "Finalize": 1}
 RESULT = "result 52\n"
 LATE_NS = 120_000_000
 BINDINGS = ["mpif.h", "use mpi", "use mpi_f08"]
@@ -108,19 +109,37 @@ def test_mpi_in_a_plugin(job, mpi, binding):
     assert_calls(run.report(), binding)
 
 
+# For each letter of the table, the type and name that its parameter must have.
+LETTERS = {
+    "b": r"void \*sendbuf", "n": r"int (send)?count", "p": r"int (send|recv)count",
+    "N": r"int (send|recv)counts\[]", "D": r"int s?displs\[]", "t": r"Datatype (send|data)type",
+    "T": r"sendtypes\[]", "d": "int dest", "g": "int (send)?tag", "m": r"int (recv)?count",
+    "M": r"int recvcounts\[]", "E": r"int r?displs\[]", "u": r"Datatype (recv|data)type",
+    "U": r"recvtypes\[]", "s": "int source", "h": "int (recv)?tag", "c": r"MPI_Comm \w+",
+    "o": "int root", "R": r"MPI_Request .*", "q": "int (in)?count", "k": r"MPI_Comm \*\w+",
+    "r": r"MPI_Request \*request", "S": r"MPI_Status \*status", "A": r"statuses\[]",
+    "f": r"int \*flag", "i": r"int \*inde?x", "I": r"indices\[]", "x": r"int \*outcount", ".": ""}
+
+
 def test_the_table_agrees_with_the_prototypes():
     header = harness.execute([harness.need_command("mpicc.mpich"), "-E", "-include", "mpi.h",
                               "-xc", os.devnull]).stdout
-    rows = re.findall(r"X\((\w+), (\w+), (\w+), (\d+), (\d+), (\w+), (\w+)\)",
+    rows = re.findall(r'X\((\w+), (\w+), (\w+),[\s\\]+(\d+), "(.*)", \w+, (\w+)\)',
                       (harness.ROOT / "preload/mpi/table.h").read_text())
+
+    def parameters(name):
+        found = re.search(rf"\bMPI_{name}\((.*?)\)", header, re.S)
+        return found and [one.strip() for one in found[1].split(",") if one != "void"]
+
     assert {row[0] for row in rows} >= set(CALLS)
-    for name, lower, upper, in_c, in_fortran, role, modern in rows:
-        parameters = re.search(rf"\bMPI_{name}\((.*?)\)", header, re.S)[1]
-        count = 0 if parameters == "void" else parameters.count(",") + 1
-        without = 2 if role == "ROLE_INIT" else 0  # Fortran passes no argc and argv
+    for name, lower, upper, count, letters, forms in rows:
+        ordinary, large = parameters(name), parameters(f"{name}_c")
         assert (lower, upper) == (name.lower(), name.upper())
-        assert (int(in_c), int(in_fortran)) == (count, count - without + 1), name
-        assert (modern == "F08TS") == ("void *" in parameters), name
+        assert int(count) == len(letters) == len(ordinary), name
+        assert (forms == "BUFFER") == bool(large), name
+        for letter, parameter, wide in zip(letters, ordinary, large or ordinary):
+            assert re.search(f"{LETTERS[letter]}$", parameter), (name, letter)
+            assert (parameter != wide) == (letter in "npNDmME"), (name, letter)
 
 
 def test_functions_that_only_share_a_name_are_left_alone(trace):

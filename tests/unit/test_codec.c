@@ -44,12 +44,38 @@ static struct command_record any_command(void) {
     return command;
 }
 
+/* Mostly one of a few values, so that fields repeat as they do in the short forms. */
+static uint64_t usual_number(void) {
+    return below(4) ? below(3) : any_number();
+}
+
+static struct record any_call_or_message(void) {
+    static struct call_record call;
+    if (below(2)) {
+        call = (struct call_record){usual_number(), usual_number(), !below(8),     !below(8),
+                                    any_number(),   any_number(),   usual_number()};
+        return (struct record){RECORD_CALL, .call = call};
+    }
+    struct message_record message = {.kind = usual_number(),
+                                     .communicator = usual_number(),
+                                     .peer = usual_number(),
+                                     .number = usual_number(),
+                                     .bytes = usual_number(),
+                                     .thread = below(8) ? call.thread : usual_number(),
+                                     .done_thread = below(8) ? call.thread : usual_number(),
+                                     .posted_ns = below(2) ? call.enter_ns : any_number(),
+                                     .done_ns = below(8) ? call.enter_ns : 0,
+                                     .skipped = !below(8)};
+    return (struct record){RECORD_MESSAGE, .message = message};
+}
+
 static struct record any_record(void) {
     static const enum record_kind kinds[] = {
 #define X(kind, number, member) RECORD_##kind,
         RECORD_KINDS(X)
 #undef X
     };
+    if (below(2)) return any_call_or_message();
     if (below(2)) return (struct record){RECORD_COMMAND, .command = any_command()};
     struct record record = {.kind = kinds[below(G_N_ELEMENTS(kinds))]};
     for (const struct field *field = schema_fields(record.kind); field->type; field++) {
@@ -193,7 +219,6 @@ START_TEST(only_the_first_of_consecutive_numbers_takes_a_byte) {
 START_TEST(commands_that_no_tracer_writes_are_refused) {
     enum { MORE = 0x80, CONTEXT = 0x10, ATTACHMENT = 0x40, SIZE = 100 };
     const uint8_t cases[][SIZE] = {
-        {RECORD_COMMAND | (COMMAND_REFUSED + 1)},
         {RECORD_COMMAND | ATTACHMENT, SIZE},                      /* longer than the input */
         {RECORD_COMMAND, MORE, MORE, MORE, MORE, 0x10},           /* site 2^32 */
         {RECORD_COMMAND | CONTEXT, MORE, MORE, MORE, MORE, 0x10}, /* thread 2^32 */
