@@ -30,6 +30,11 @@ def mpirun(mpi, ranks=None):
     return [harness.need_command(f"mpirun.{mpi}"), *(["-n", ranks] if ranks else [])]
 
 
+def report_mpi(mpi):
+    harness.need_command(f"mpicc.{mpi}")
+    return harness.BUILD / f"tests/{mpi}/clprof-report-mpi"
+
+
 @functools.cache
 def job_maker():
     """tests/programs/mpi/make_job.c, which writes the traces of a job of any size."""

@@ -9,8 +9,8 @@ import time
 from pathlib import Path
 
 from _runs import Targets, report_usage
-from harness import execute
-from mpi_harness import make_job, mpirun, report_mpi
+from harness import environment, execute
+from mpi_harness import SETTINGS, make_job, mpirun, report_mpi
 
 SMALL, LARGE, COMMANDS = 400, 4096, 10_000
 STEPS = 200  # each ends with a barrier
@@ -33,7 +33,7 @@ def check_halos(targets, folder):
     targets.check("MB for those", mb, HALO_MB, 0)
     start = time.monotonic()
     shared = execute([*mpirun("mpich", 2), "/usr/bin/time", "-f", "peak %M", report_mpi("mpich"),
-                      job], timeout=600)
+                      job], env=environment("bare", **SETTINGS), timeout=600)
     targets.check("seconds in clprof-report-mpi", time.monotonic() - start, HALO_SECONDS)
     targets.check("MB in its largest rank",
                   max(map(int, re.findall(r"peak (\d+)", shared.stderr))) / 1000, HALO_MB, 0)

@@ -197,7 +197,7 @@ def test_the_heat_map_shows_the_slow_rank_and_leads_to_its_timeline(browser, tmp
     assert browser.texts("#heat p")[0].startswith("Most: rank 5, ")
     before = shown_range(browser)
     browser.drag(cell, cell)
-    assert (before[:7], shown_range(browser)[:6]) == ("20.0 ms", "500 us")
+    assert (before[:7], shown_range(browser)[:6]) == ("12.9 ms", "323 us")
     browser.click("#heat button", "In MPI")
     assert browser.hover(browser.point("#heat canvas"))[1].startswith("In MPI: ")
     browser.click("#over_ranks th button", "imbalance")
@@ -206,19 +206,19 @@ def test_the_heat_map_shows_the_slow_rank_and_leads_to_its_timeline(browser, tmp
 
 def test_evenly_spread_durations_make_a_histogram_with_no_false_peaks(tmp_path):
     data = page_data(make_page(make_job(tmp_path / "job", 4, 20, 4000)))
-    for kernel in data["kernels"]:
+    for kernel in data["kernels"][1:]:  # the first has the slow rank's launches too
         assert sum(kernel["histogram"]) == kernel["timed"] == 40_000
         inner = kernel["histogram"][1:-1]
         assert len(inner) >= 10 and max(inner) < 1.25 * min(inner)
 
 
 def test_a_large_job_shares_rows_and_keeps_its_late_ranks_in_the_timeline(browser, tmp_path):
-    job = make_job(tmp_path / "job", 301, 4, 8)
+    job = make_job(tmp_path / "job", 301, 4, 8, peers=2, barrier_every=0)
     browser.open(page := make_page(job))
     labels = [row["label"] for row in page_data(page)["heat"]["rows"]]
     assert (len(labels), labels[0], labels[-1]) == (151, "rank 0 to 1", "rank 300")
     shown = {int(text.split()[1]) for text in browser.texts(".labels b")}
-    late = sorted(report(job)["ranks"], key=lambda rank: -rank["last_count"])[:8]
+    late = sorted(report(job)["ranks"], key=lambda rank: -rank["caused_ns"])[:8]
     assert len(shown) == 32 and max(shown) > 32 and {rank["rank"] for rank in late} <= shown
     assert "more events" in browser.texts("#timeline .note")[-1]
 

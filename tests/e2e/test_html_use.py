@@ -290,7 +290,7 @@ def test_time_in_mpi_is_that_of_the_text_report(browser, trace):
 
 def test_each_barrier_has_one_last_rank(browser, tmp_path):
     browser.open(make_page(make_job(tmp_path / "job", 4, 60, 8)))
-    assert sum(map(int, column(browser, "#ranks", "came last"))) == 60
+    assert sum(int(text or 0) for text in column(browser, "#ranks", "came last")) == 60
     assert sum(map(int, column(browser, "#barriers", "calls"))) == 60
 
 

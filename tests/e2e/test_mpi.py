@@ -223,7 +223,7 @@ def test_late_rank_of_each_barrier(scene, mpi):
     assert barrier["did_more"][0]["kind"] == "host"
     assert barrier["did_more"][0]["own_ns"] >= LATE_NS
     assert all(abs(rank["clock_offset_ns"]) < LATE_NS / 10 for rank in report["ranks"])
-    assert "rank 2 took longer" in run.text()
+    assert "Give rank 2 less work" in run.text()
 
 
 @each_mpi
@@ -385,7 +385,7 @@ def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
     assert run.stdout == RESULT
     assert names(run.folder) == rank_files(range(2))
     assert_calls(run.report())
-    assert run.stderr.count("2 ranks") == (order == "outside")
+    assert run.stderr.count("\nMPI CALLS") == (order == "outside")
 
 
 @each_mpi

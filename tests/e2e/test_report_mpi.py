@@ -7,34 +7,27 @@ import re
 import pytest
 
 import harness
-from mpi_harness import MPIS, SETTINGS, build, make_job, mpirun
+from mpi_harness import MPIS, SETTINGS, build, make_job, mpirun, report_mpi
 
 RANKS = 37
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    return make_job(tmp_path_factory.mktemp("job") / "a b\udcff", RANKS, 20)
-
-
-def program(mpi):
-    harness.need_command(f"mpicc.{mpi}")
-    return harness.BUILD / f"tests/{mpi}/clprof-report-mpi"
+    return make_job(tmp_path_factory.mktemp("job") / "a b\udcff", RANKS, 20, peers=4)
 
 
 def shared_out(mpi, ranks, *arguments, status=0):
-    return harness.execute([*mpirun(mpi, ranks), program(mpi), *arguments],
+    return harness.execute([*mpirun(mpi, ranks), report_mpi(mpi), *arguments],
                            env=harness.environment("bare", **SETTINGS), status=status)
 
 
 def test_the_slow_rank_is_found_across_hosts(folder):
     report = harness.report(folder)
-    by_members = {row["members"]: row for row in report["barriers"]}
-    assert sorted(by_members) == ["0-15", "0-36", "16-31", "32-36"]
-    for members in "0-36", "0-15":
-        barrier = by_members[members]
-        assert (barrier["last_rank"], barrier["last_count"]) == (5, barrier["count"])
-        assert barrier["did_more"][0]["name"] == "kernel0"
+    [barrier] = report["barriers"]
+    assert (barrier["members"], barrier["last_rank"]) == ("0-36", 5)
+    assert report["delays"][0]["rank"] == 5
+    assert report["delays"][0]["did_more"][0]["name"] == "kernel0"
     for rank in report["ranks"]:
         assert abs(rank["clock_offset_ns"] + rank["rank"] // 16 * 3600 * 10**9) < 5000
 
@@ -118,7 +111,5 @@ def test_a_large_job_gets_the_hint(folder, tmp_path):
 def test_a_trace_cut_short_leaves_partial_barriers(tmp_path):
     make_job(tmp_path, 3, 400)
     os.truncate(tmp_path / "trace.1.bin", 100000)
-    barriers = harness.report(tmp_path)["barriers"]
-    assert len(barriers) == 2
-    for barrier in barriers:
-        assert 0 < barrier["partial"] < barrier["matched"] == barrier["count"] < 600
+    [barrier] = harness.report(tmp_path)["barriers"]
+    assert 0 < barrier["partial"] < barrier["matched"] == barrier["count"] < 1200

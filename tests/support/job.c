@@ -117,11 +117,10 @@ static void write_step(struct writer *writer, uint32_t step, const struct step *
     const struct halo_job *job = writer->job;
     struct builder *builder = writer->builder;
     uint64_t free_ns = builder->now_ns + 100, extra = extra_ns(job, writer->rank, step);
-    uint64_t each_ns =
-        (own_ns(writer, times->worked_ns) - free_ns - extra - 500) / MAX(job->launches, 1);
+    uint64_t each_ns = job->work_ns / 100 * 99 / MAX(job->launches, 1);
     for (uint32_t i = 0; i < job->launches; i++, extra = 0) {
-        builder_enqueue(builder, writer->kernels[i % KERNELS], free_ns - builder->now_ns,
-                        each_ns + extra);
+        uint64_t ns = each_ns + extra - noise_ns(job, free_ns, i, (double)each_ns / 8);
+        builder_enqueue(builder, writer->kernels[i % KERNELS], free_ns - builder->now_ns, ns);
         free_ns += each_ns + extra;
     }
     if (job->launches) call_until(writer, writer->finish, times->worked_ns, 0);

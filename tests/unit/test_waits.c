@@ -260,7 +260,7 @@ START_TEST(a_culprit_that_moves_is_followed) {
                                         .slow_period = period,
                                         .extra_ns = 4 * MS});
         assert_says(advice("rank-imbalance"), "the slow rank changes");
-        assert_says(finding_of("rank-imbalance")->evidence, "kernel0: 5.00 ms against 9");
+        assert_says(finding_of("rank-imbalance")->evidence, "kernel0: 4.9");
         ck_assert_uint_eq(advice_of(profile)->len, 1);
     }
 }
