@@ -10,7 +10,7 @@ enum {
     /* Where no rank stands out, chance makes some late by a little. It takes this much of the run,
      * and of the others' work, to be more than that. */
     LEAST_MOVING_WAIT_PERCENT = 20,
-    LEAST_MOVING_EXCESS_PERCENT = 50,
+    LEAST_EXCESS_PERCENT = 50,
     NAMED_RANKS = 3,
 };
 
@@ -31,8 +31,17 @@ static void add_delay(struct culprit *culprit, const struct delay *delay) {
     culprit->others_ns += (double)delay->others_ns * (double)delay->wait_ns;
 }
 
+static bool is_well_above(double own_ns, double others_ns) {
+    return own_ns >= others_ns * (100 + LEAST_EXCESS_PERCENT) / 100;
+}
+
+/* What happens once is mostly the driver's compiler, which runs a little longer on some rank. */
 static bool is_work(const struct delay *delay) {
-    return !delay->in_mpi && delay->did_more.items[0].activity.kind != ACTIVITY_PREEMPTED;
+    uint64_t kind = delay->did_more.items[0].activity.kind;
+    return !delay->in_mpi && kind != ACTIVITY_PREEMPTED &&
+           (delay->count >= LEAST_REPEATS ||
+            (kind != ACTIVITY_CALL && kind != ACTIVITY_WAIT &&
+             is_well_above((double)delay->own_ns, (double)delay->others_ns)));
 }
 
 /* It keeps others waiting, and hardly waits itself, except once, as for the input. */
@@ -70,7 +79,7 @@ static void advise_on_turns(struct advisor *advisor, GArray *culprits, struct cu
     if (all.count < LEAST_REPEATS ||
         all.wait_ns < scaled(parts_sum_ns(advisor->explanation->run.part_ns),
                              LEAST_MOVING_WAIT_PERCENT, 100) ||
-        all.own_ns < all.others_ns * (100 + LEAST_MOVING_EXCESS_PERCENT) / 100)
+        !is_well_above(all.own_ns, all.others_ns))
         return;
     g_array_sort(culprits, by_wait);
     const struct culprit *most = (const struct culprit *)culprits->data;

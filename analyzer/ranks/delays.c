@@ -35,6 +35,7 @@ struct entry {
 struct history {
     struct entry *entries; /* a ring */
     uint64_t count;
+    int64_t resumed_ns;
 };
 
 /* A delay while it is being summed. */
@@ -69,6 +70,7 @@ static void remember(struct delays *delays, uint32_t lane, struct entry entry) {
 
 void delays_take_step(void *data, uint32_t lane, int64_t time_ns, const struct step *step) {
     struct delays *delays = data;
+    if (step->kind == STEP_RESUME) delays->lanes[lane].resumed_ns = time_ns;
     remember(delays, lane,
              (struct entry){time_ns, step->work.ns,
                             .activity = &step_term(delays->job->lanes->pdata[lane], step)->activity,
@@ -155,6 +157,8 @@ static struct cause *blame_partner(struct delays *delays, const struct mpi_call 
     struct delay key = {{call->term->site->function, call->term->site->stack},
                         job_lane(delays->job, late->lane)->rank,
                         members,
+                        late->from_ns <= MAX(delays->lanes[late->lane].resumed_ns,
+                                             delays->lanes[own->lane].resumed_ns),
                         .in_mpi = late->moving_ns - own->moving_ns > late->work_ns - own->work_ns};
     struct cause *cause = index_row(delays->index, delays->job->delays, &key,
                                     offsetof(struct delay, count), sizeof *cause);

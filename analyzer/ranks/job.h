@@ -94,7 +94,8 @@ struct delay {
     struct mpi_place place;
     int64_t rank;
     const char *members;        /* of a barrier; else NULL */
-    uint64_t in_mpi;            /* 1: it took longer to move data, and did not work longer */
+    uint32_t at_start;          /* 1: the two had not been in step before */
+    uint32_t in_mpi;            /* 1: it took longer to move data, and did not work longer */
     uint64_t count;             /* of times that it was late */
     uint64_t late_ns;           /* by how much, in all */
     uint64_t wait_ns;           /* of all ranks, down all chains */

@@ -51,7 +51,7 @@ static const struct member blame_members[] = {
 static const struct member delay_members[] = {
     PLACE(delay), MEMBER(delay, rank), MEMBER(delay, count), MEMBER(delay, late_ns),
     MEMBER(delay, wait_ns), MEMBER(delay, own_ns), MEMBER(delay, others_ns),
-    MEMBER_WITH(IF_SET, delay, in_mpi), {0}};
+    MEMBER(delay, at_start), MEMBER(delay, in_mpi), {0}};
 static const struct member flow_members[] = {
     MEMBER(flow, from), MEMBER(flow, to), MEMBER(flow, count), MEMBER(flow, bytes), {0}};
 /* clang-format on */

@@ -6,7 +6,7 @@
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/rows.h"
 
-enum { USUAL_ROWS = 5 };
+enum { USUAL_ROWS = 5, KEPT_ROWS = 2 };
 
 static const char *saving_text(const struct finding *finding) {
     if (finding->not_about_time) return "";
@@ -39,6 +39,7 @@ struct table *advice_table(const struct report *report) {
         table_new("What to do", "", "change:name|gain and line:name|evidence:name");
     table->layout = LAYOUT_LIST;
     guint shown = table_limit(table, findings->len, report->options, USUAL_ROWS);
+    table->keeps_rows = shown <= KEPT_ROWS;
     for (guint i = 0; i < shown; i++) {
         const struct finding *finding = &g_array_index(findings, struct finding, i);
         struct place place = finding_place(report->profile, finding);

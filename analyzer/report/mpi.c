@@ -88,6 +88,9 @@ struct table *mpi_table(const struct report *report) {
     FOR_EACH (struct row, row, report->profile->rows)
         if (site_communicates(row->site)) g_ptr_array_add(rows, row);
     if (!job || !rows->len) return NULL;
+    if (report->options->brief && rows_sum(rows, ROWS_MPI).host_ns <
+                                      profile_process_sum(report->profile).wall_ns / TRIFLE_DIVISOR)
+        return NULL;
     struct table *table =
         table_new("MPI calls", "",
                   "line:line|call:name|calls:count?|total:time|waiting:time|moving "
@@ -110,7 +113,7 @@ struct table *delays_table(const struct report *report) {
     struct table *table =
         table_new("First causes of waiting", ", and what took longer than on the ranks that waited",
                   "rank:id|awaited at:line|times:count?|late by:time|waiting caused:time|each "
-                  "time:name");
+                  "time:code");
     guint shown = table_limit(table, count, options, USUAL_DELAYS);
     for (guint i = 0; i < shown; i++) {
         const struct delay *delay = job->delays->pdata[i];

@@ -385,7 +385,7 @@ def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
     assert run.stdout == RESULT
     assert names(run.folder) == rank_files(range(2))
     assert_calls(run.report())
-    assert run.stderr.count("\nMPI CALLS") == (order == "outside")
+    assert run.stderr.count(", 2 ranks, ") == (order == "outside")
 
 
 @each_mpi

@@ -247,6 +247,23 @@ START_TEST(a_balanced_job_gets_no_advice) {
     }
 }
 
+START_TEST(a_rank_that_is_late_once_is_named_for_its_own_code_but_not_for_a_build) {
+    for (int builds = 0; builds < 2; builds++) {
+        open_job(2, 2);
+        if (builds)
+            builder_call(
+                ranks[1],
+                builder_site(ranks[1], "clBuildProgram", (struct site_record){.op = OP_BUILD}),
+                99 * MS, 0);
+        for (uint64_t i = 0; i < 20; i++)
+            for (int rank = 0; rank < 2; rank++)
+                call(rank, "MPI_Allreduce", i || rank ? 100000 + i * 1000 + rank : 10,
+                     100010 + i * 1000, (struct message_record){MESSAGE_ALL, .number = i});
+        read_job();
+        ck_assert_int_eq(!finding_of("rank-imbalance"), builds);
+    }
+}
+
 START_TEST(a_culprit_that_moves_is_followed) {
     for (uint32_t period = 1; period <= 10; period += 9) {
         read_halo_job((struct halo_job){4,
@@ -343,6 +360,7 @@ SUITE_MAIN("waits", a_call_is_split_into_waiting_and_moving_data,
            skipped_messages_keep_the_later_ones_in_step,
            of_two_ranks_that_are_late_by_turns_the_later_is_named,
            a_planted_rank_is_named_in_any_pattern_and_on_any_clocks, a_balanced_job_gets_no_advice,
+           a_rank_that_is_late_once_is_named_for_its_own_code_but_not_for_a_build,
            a_culprit_that_moves_is_followed,
            small_messages_get_advice_unless_work_lies_between_them,
            an_exchange_gets_advice_unless_the_device_works_meanwhile, the_tables_survive_json,
