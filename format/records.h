@@ -113,6 +113,7 @@ enum sampling_refusal {
     /* No mode works. */
     REFUSAL_READING = 7,   /* process_vm_readv or /proc/PID/task is forbidden or missing */
     REFUSAL_PROCESSOR = 8, /* it is not x86-64 */
+    REFUSAL_THREAD = 9,    /* no thread, and `detail` is errno; or no descriptor table for it */
 };
 
 /* How the host is sampled. A process has one, with id 1, if samples were asked for. */

@@ -23,6 +23,9 @@ const char *refusal_text(const struct sampling_record *record) {
     case REFUSAL_TIMER: return intern_text("allow timer_create, or unset CLPROF_HOST_MODE");
     case REFUSAL_READING: return intern_text("allow process_vm_readv, and mount /proc");
     case REFUSAL_PROCESSOR: return intern_text("sampling needs an x86-64 processor");
+    case REFUSAL_THREAD:
+        return intern_text(record->detail ? "no thread could be started; raise ulimit -u"
+                                          : "sampling needs close_range, of Linux 5.9");
     default: return intern_text("a later clprof-report knows why");
     }
 }

@@ -156,8 +156,10 @@ static void sample_while_possible(void) {
 }
 
 static bool prepare(void) {
-    sampler.filters = trial_filters();
+    if (!this_thread.state || !tracer_unshare_descriptors())
+        sampler.record.refusal = REFUSAL_THREAD;
     if (sampler.record.refusal || !trial_passes(&sampler.record)) return false;
+    sampler.filters = trial_filters();
     sampler.tasks = open("/proc/self/task", O_RDONLY | O_CLOEXEC);
     prctl(PR_SET_TIMERSLACK, 1); /* or it would often wake together with a thread that sleeps */
     births_take(note_owner);
@@ -173,9 +175,7 @@ static void record_sampling(void) {
  * stays, since the collector counts on the number of the tracer's own. */
 static void *sampler_main(void *unused) {
     thread_become_own("clprof-sampler");
-    if (!this_thread.state || !tracer_unshare_descriptors())
-        sampler.record.refusal = REFUSAL_READING;
-    bool began = sampler.record.refusal != REFUSAL_READING && prepare();
+    bool began = prepare();
     early_end();
     record_sampling();
     if (began) sample_while_possible();
@@ -201,7 +201,7 @@ static void start(void) {
     int error = tracer_start_thread(&sampler.service.thread, sampler_main, NULL);
     sampler.has_thread = !error;
     if (!error) return;
-    sampler.record.refusal = REFUSAL_KERNEL;
+    sampler.record.refusal = REFUSAL_THREAD;
     sampler.record.detail = (uint32_t)error;
     record_sampling();
 }

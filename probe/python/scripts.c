@@ -85,14 +85,15 @@ static uint32_t number_of(struct script_reader *reader, const struct layout *lay
     return number;
 }
 
-static enum scripts_outcome read_once(struct script_reader *reader, pid_t tid, size_t depth,
-                                      struct scripts *scripts) {
+/* Returns false if a frame changed meanwhile. */
+static bool read_once(struct script_reader *reader, pid_t tid, size_t depth,
+                      struct scripts *scripts) {
     const struct layout *layout = layout_of(reader->anchor.minor);
     peek_begin(&reader->peeker, true);
     size_t count = walk_thread(reader, layout, tid, depth + 1);
     scripts->count = 0;
     scripts->cut = count > depth;
-    if (reader->peeker.failed) return SCRIPTS_TORN;
+    if (reader->peeker.failed) return false;
     for (size_t i = 0; i < count - scripts->cut; i++) {
         /* A caller that stands where it stood is not checked again, which takes a system call. */
         const struct frame_position *position = &reader->positions[i];
@@ -100,17 +101,14 @@ static enum scripts_outcome read_once(struct script_reader *reader, pid_t tid, s
         if (i == 0 || !known->number || memcmp(&known->position, position, sizeof *position) != 0)
             *known = (struct known_frame){*position, number_of(reader, layout, position)};
         uint32_t number = known->number;
-        if (!number) return SCRIPTS_TORN;
+        if (!number) return false;
         if (number != LEFT_OUT) scripts->numbers[scripts->count++] = number;
     }
-    return scripts->count ? SCRIPTS_READ : SCRIPTS_NONE;
+    return true;
 }
 
-enum scripts_outcome scripts_read(struct script_reader *reader, pid_t tid, size_t depth,
-                                  struct scripts *scripts) {
-    enum scripts_outcome outcome = SCRIPTS_TORN;
-    for (int i = 0; i < TRIES && outcome == SCRIPTS_TORN; i++)
-        outcome = read_once(reader, tid, depth, scripts);
-    if (outcome != SCRIPTS_READ) scripts->count = 0;
-    return outcome;
+void scripts_read(struct script_reader *reader, pid_t tid, size_t depth, struct scripts *scripts) {
+    for (int i = 0; i < TRIES; i++)
+        if (read_once(reader, tid, depth, scripts)) return;
+    scripts->count = 0;
 }

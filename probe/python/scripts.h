@@ -37,7 +37,5 @@ struct scripts {
     uint32_t numbers[TRACE_MAX_FRAMES]; /* innermost first */
 };
 
-enum scripts_outcome { SCRIPTS_NONE, SCRIPTS_READ, SCRIPTS_TORN };
-
-enum scripts_outcome scripts_read(struct script_reader *reader, pid_t tid, size_t depth,
-                                  struct scripts *scripts);
+/* The count is 0 if the thread has no frames, or if they kept changing. */
+void scripts_read(struct script_reader *reader, pid_t tid, size_t depth, struct scripts *scripts);

@@ -1,7 +1,8 @@
-"""Fixtures of the tests of the HTML page."""
+"""Fixtures of the tests of the HTML page and of host samples."""
 
 import pytest
 
+import sampling
 from browser import Browser
 
 
@@ -18,3 +19,11 @@ def browser(chromium):
     yield chromium
     assert chromium.errors == []
     assert len(chromium.requests) == 1, "the page loads nothing but itself"
+
+
+@pytest.fixture(scope="module", params=sampling.MODES)
+def host_mode(request):
+    """Runs a test for each way of sampling the host. Many a CI machine refuses the first."""
+    if not sampling.works_here(request.param):
+        pytest.skip(f"this machine does not allow CLPROF_HOST_MODE={request.param}")
+    return request.param

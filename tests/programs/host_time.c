@@ -3,12 +3,15 @@
 #include "scenario.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
 #include <time.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 #define MS 1000000L
 
@@ -207,14 +210,42 @@ static void busy_device(void) {
     TIMED(compute, length_ns / 4);
 }
 
+/* Nobody takes the snapshots while the launcher is stopped, and a timer's signal is blocked. */
+static void unobserved(void) {
+    compute(length_ns / 4);
+    REQUIRE(kill(getppid(), SIGSTOP) == 0);
+    while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < length_ns / 2) compute(MS);
+    REQUIRE(kill(getppid(), SIGCONT) == 0);
+    compute(length_ns / 4);
+    open_tick();
+    compute(length_ns / 4);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    compute(length_ns / 2);
+}
+
+static void as_rank(void) {
+#ifdef WITH_MPI
+    int rank;
+    TIMED(refine, length_ns / 2);
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    TIMED(compute, length_ns / 2);
+    if (rank) TIMED(doze, length_ns);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+#endif
+}
+
 /* A fixed amount of work, for timing. */
 static void fixed_work(void) {
     open_tick();
-    long start_ns = clock_ns(CLOCK_MONOTONIC);
+    long start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t value = (uint64_t)start_ns;
     for (long i = 0; i < length_ns; i++) value = value * value + 1;
     __asm__ volatile("" : : "r"(value) : "memory");
-    printf("work %ld\n", clock_ns(CLOCK_MONOTONIC) - start_ns);
+    printf("cpu %ld\n", clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
 int main(int argc, char **argv) {
@@ -223,6 +254,6 @@ int main(int argc, char **argv) {
     SCENARIO_RUN(argv[1], SCENARIO(phases), SCENARIO(rounds), SCENARIO(before_first_call),
                  SCENARIO(between_waits), SCENARIO(in_kernel), SCENARIO(on_one_core),
                  SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(busy_device),
-                 SCENARIO(fixed_work));
+                 SCENARIO(unobserved), SCENARIO(as_rank), SCENARIO(fixed_work));
     return 0;
 }
