@@ -16,15 +16,19 @@
 
 enum { CELLS = 16, LASTING_CELLS = 1024, CELLS_PER_HALVING = 128 };
 
+/* The kernel checks a CPU timer only at its tick. One this short expires at each tick that finds
+ * the thread running, whereas a longer one would slight the code that follows a sleep. */
+enum { INTERVAL_NS = 10000 };
+
 /* A queue from the handler to the sampler. It is never unmapped, since a signal may be under way.
  */
 struct timer {
     struct timer *next; /* in the list of all; constant */
     _Atomic pid_t tid;  /* 0: not in use */
     int id;
-    uint32_t capacity, period_ns;
-    _Atomic uint64_t periods; /* since the latest snapshot */
-    _Atomic uint32_t signals, head, tail, lost;
+    uint32_t capacity, tick_ns, period_ns;
+    _Atomic uint64_t unseen_ns; /* since the latest snapshot */
+    _Atomic uint32_t head, tail, lost;
     struct cell {
         struct sighting seen;
         uint8_t stack[SNAPSHOT_BYTES];
@@ -48,9 +52,11 @@ static void read_registers(const ucontext_t *context, struct sighting *seen) {
 
 static void take_snapshot(struct timer *timer, int overruns, const ucontext_t *context) {
     uint32_t tail = timer->tail, waiting = tail - timer->head;
-    timer->periods += 1 + (uint64_t)overruns;
-    if (timer->signals++ % (1U << waiting / CELLS_PER_HALVING)) return;
-    uint64_t period_ns = atomic_exchange(&timer->periods, 0) * timer->period_ns;
+    /* A long system call holds the signal back over many ticks. */
+    timer->unseen_ns += MAX(timer->tick_ns, (uint64_t)overruns * INTERVAL_NS);
+    uint64_t due_ns = (uint64_t)timer->period_ns << waiting / CELLS_PER_HALVING;
+    if (timer->unseen_ns + timer->tick_ns / 2 < due_ns) return;
+    uint64_t period_ns = atomic_exchange(&timer->unseen_ns, 0);
     if (waiting == timer->capacity) {
         timer->lost++;
         return;
@@ -119,10 +125,13 @@ struct timer *timer_start(pid_t tid, uint32_t period_ns, bool lasts) {
     if (!timer || syscall(SYS_timer_create, probe_cpu_clock(tid), &event, &timer->id) != 0)
         return NULL;
     timer->head = timer->tail;
-    timer->period_ns = period_ns;
+    struct timespec tick = {0}, interval = {0, INTERVAL_NS};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    timer->tick_ns = (uint32_t)tick.tv_nsec;
+    timer->period_ns = MAX(period_ns, timer->tick_ns);
+    timer->unseen_ns = 0;
     timer->tid = tid;
-    struct timespec period = {period_ns / 1000000000, period_ns % 1000000000};
-    syscall(SYS_timer_settime, timer->id, 0, &(struct itimerspec){period, period}, NULL);
+    syscall(SYS_timer_settime, timer->id, 0, &(struct itimerspec){interval, interval}, NULL);
     return timer;
 }
 

@@ -52,12 +52,13 @@ def shares_by_library(weights):
 def beside_perf(mode):
     """Both sample the same run. Gives the worst difference, and kB a second of CPU time."""
     with tempfile.TemporaryDirectory() as folder:
-        harness.execute(["perf", "record", "-N", "-e", "task-clock:u", "-F", 3989,
+        harness.execute(["perf", "record", "-No", "perf.data", "-e", "task-clock:u", "-F", 3989,
                          *sampling.launcher(mode), *FFMPEG], folder, bare("pocl"))
-        modules = harness.execute(["perf", "script", "-F", "ip,dso"], folder).stdout.splitlines()
+        samples = harness.execute(["perf", "script", "-i", "perf.data", "-F", "ip,dso"], folder)
         rows = [row for row in harness.report(folder)["host"] if row["frames"]]
         size = Path(folder, "trace.bin").stat().st_size
-    theirs = shares_by_library((line.split()[-1].strip("()"), 1) for line in modules)
+    theirs = shares_by_library((line.split()[-1].strip("()"), 1)
+                               for line in samples.stdout.splitlines())
     ours = shares_by_library(
         (row["frames"][-1]["module"], row["running_ns"] - row["preempted_ns"] - row["system_ns"])
         for row in rows)
