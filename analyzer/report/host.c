@@ -98,6 +98,13 @@ static struct host_figures add_lines(struct table *table, const struct report *r
     return all;
 }
 
+static uint64_t stackless_system_ns(const struct host_time *host) {
+    uint64_t time_ns = 0;
+    FOR_EACH (const struct host_row, row, host->rows[HOST_PROGRAM])
+        if (!row->stack->depth) time_ns += row->figures.system_ns;
+    return time_ns;
+}
+
 struct table *host_table(const struct report *report) {
     const struct host_time *host = host_time_of(report->profile);
     if (!host || !host->sampling.processes) return NULL;
@@ -110,6 +117,9 @@ struct table *host_table(const struct report *report) {
     table_note(table, "~ marks an estimate, from a sample of each thread every %s%s.",
                DURATION(host_period_ns(host)),
                host->sampling.mode == intern_text("timer") ? ", by CPU timers" : "");
+    if (stackless_system_ns(host) > host_total_ns(&all) / 10)
+        table_note(table, "Without privilege, time in the system can lack its stack; "
+                          "CLPROF_HOST_MODE=timer has it.");
     if (all.standby_ns && !report->options->all)
         table_note(table, "Threads with no traced calls were blocked for ~%s; --all counts that.",
                    DURATION(all.standby_ns));

@@ -68,13 +68,14 @@ static void give_to_running(struct account *account, const struct sighting *look
 /* What stands in for a snapshot that did not come. The latest stack holds for a while, and longer
  * where snapshots have been rare before it, as in a loop of long system calls. */
 static struct observation guess_running(const struct account *account, const struct sighting *look,
-                                        bool in_call) {
+                                        struct observation seen) {
     uint64_t limit_ns =
         MAX((uint64_t)look->period_ns * PATIENCE_PERIODS, 4 * account->earlier_unseen_ns);
+    struct observation latest =
+        account->unseen_ns <= limit_ns ? account->running : (struct observation){0};
     return (struct observation){.time_ns = look->time_ns,
-                                .stack =
-                                    account->unseen_ns <= limit_ns ? account->running.stack : 0,
-                                .in_call = in_call,
+                                .stack = latest.stack,
+                                .in_call = seen.is_early ? latest.in_call : seen.in_call,
                                 .in_kernel = look->misses_kernel};
 }
 
@@ -159,8 +160,7 @@ bool account_add_look(struct account *account, const struct sighting *look,
         if (!account->has_no_stacks) emit_open(account);
     }
     bool guesses = needs_guess(account, look);
-    if (guesses)
-        account->fresh[account->fresh_count++] = guess_running(account, look, seen.in_call);
+    if (guesses) account->fresh[account->fresh_count++] = guess_running(account, look, seen);
     if (account->fresh_count) give_to_running(account, look);
     if (look->kind == SEEN_BLOCKED) account->blocked = seen;
     if (look->kind != SEEN_RUNNABLE) {

@@ -15,6 +15,7 @@ struct observation {
     uint32_t period_ns; /* of CPU time, for which a running one stands; 0 for the look's */
     uint32_t stack;
     bool in_call, in_kernel;
+    bool is_early; /* the launcher's, which cannot tell without a stack whether it is in a call */
 };
 
 /* Starts as all zeros, except for `emit`. */
@@ -36,7 +37,7 @@ struct account {
 /* For a thread that was running at some moment since the previous look. */
 void account_add_running(struct account *account, struct observation seen);
 
-/* `seen` has the stack of a SEEN_BLOCKED. Of a SEEN_RUNNABLE only `in_call` is used. Returns
+/* `seen` has the stack of a SEEN_BLOCKED. Of a SEEN_RUNNABLE only its flags are used. Returns
  * whether the look was needless: the thread stayed blocked, or its snapshots told all. */
 bool account_add_look(struct account *account, const struct sighting *look,
                       struct observation seen);

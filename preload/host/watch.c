@@ -70,7 +70,7 @@ static bool is_in_call(const struct watch *watch) {
 static struct observation observation_of(const struct sighting *seen, bool in_call) {
     return (struct observation){seen->time_ns, seen->period_ns,
                                 in_call ? 0 : snapshot_define(&stack), in_call,
-                                seen->kind == SEEN_IN_KERNEL};
+                                .in_kernel = seen->kind == SEEN_IN_KERNEL};
 }
 
 void watch_take_snapshot(void *context, const struct sighting *seen, const uint8_t *bytes) {
@@ -108,7 +108,7 @@ static bool observe_blocked(struct watch *watch, const struct sighting *look, co
 
 bool watch_take_look(struct watch *watch, const struct sighting *given, const uint8_t *bytes) {
     struct sighting look = *given;
-    struct observation seen = {0};
+    struct observation seen = {.is_early = bytes != NULL};
     if (has_snapshot || !watch->snapshot_cpu_ns) watch->snapshot_cpu_ns = look.cpu_ns;
     if (!watch->owner && look.kind != SEEN_STILL_BLOCKED) {
         uint64_t hash = hash_bytes(0, scripts.numbers, scripts.count * sizeof *scripts.numbers);

@@ -56,6 +56,12 @@ def test_a_program_that_a_script_starts_is_covered_from_its_start(sample):
     assert worst_error(report, truth) < TOLERANCE
 
 
+def test_a_forked_child_has_its_own_samples(sample):
+    report, truth = sample(*scenario("forked"))
+    assert report["host_sampling"]["processes"] == 2
+    assert worst_error(report, truth) < 2 * TOLERANCE
+
+
 def test_without_the_launcher_the_report_gives_the_gap(trace, host_mode):
     run = trace(*scenario("before_first_call", 100), CLPROF_HOST_RATE=400,
                 CLPROF_HOST_MODE=host_mode)

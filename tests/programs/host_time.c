@@ -104,6 +104,17 @@ static void before_first_call(void) {
     run_ticks(1);
 }
 
+static void forked(void) {
+    open_tick();
+    TIMED(compute, length_ns / 4);
+    fflush(stdout);
+    pid_t child = fork();
+    if (child) return await_child(child);
+    run_ticks(1);
+    TIMED(compute, length_ns / 4);
+    TIMED(doze, length_ns / 2);
+}
+
 /* With the simulated driver, SIM_KERNEL_NS says how long each wait is. */
 static void between_waits(void) {
     open_tick();
@@ -253,7 +264,8 @@ int main(int argc, char **argv) {
     length_ns = strtol(argv[2], NULL, 10) * MS;
     SCENARIO_RUN(argv[1], SCENARIO(phases), SCENARIO(rounds), SCENARIO(before_first_call),
                  SCENARIO(between_waits), SCENARIO(in_kernel), SCENARIO(on_one_core),
-                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(busy_device),
-                 SCENARIO(unobserved), SCENARIO(as_rank), SCENARIO(fixed_work));
+                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(forked),
+                 SCENARIO(busy_device), SCENARIO(unobserved), SCENARIO(as_rank),
+                 SCENARIO(fixed_work));
     return 0;
 }
