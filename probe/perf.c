@@ -1,11 +1,14 @@
 #include "probe/perf.h"
 
+#include "probe/probe.h"
+
 #include <errno.h>
 #include <linux/perf_event.h>
 #include <stddef.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -45,11 +48,24 @@ static int open_event(pid_t tid, uint32_t period_ns, bool exclude_kernel) {
     return (int)syscall(SYS_perf_event_open, &attributes, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
+/* Past the user's allowance, a buffer is pinned under the same limit as the program's own memory
+ * for RDMA. So buffers shrink as they near half of that limit, and end there. */
+static size_t largest_buffer(void) {
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_MEMLOCK, &limit);
+    uint64_t pinned = probe_own_status("\nVmPin:") * 1024;
+    size_t size = MAX_BUFFER_BYTES;
+    while (pinned && (pinned + size) * (size / MIN_BUFFER_BYTES) > limit.rlim_cur / 2) size /= 2;
+    return size;
+}
+
 int perf_open(struct perf *perf, pid_t tid, uint32_t period_ns) {
+    size_t size = largest_buffer();
+    if (size < MIN_BUFFER_BYTES) return -ENOMEM;
     int fd = open_event(tid, period_ns, false);
     bool misses_kernel = fd < 0; /* that takes privilege */
     if (misses_kernel && (fd = open_event(tid, period_ns, true)) < 0) return -errno;
-    for (size_t size = MAX_BUFFER_BYTES; !perf->page && size >= MIN_BUFFER_BYTES; size /= 2) {
+    for (; !perf->page && size >= MIN_BUFFER_BYTES; size /= 2) {
         void *page = mmap(NULL, PAGE_BYTES + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
         if (page != MAP_FAILED) *perf = (struct perf){page, size, misses_kernel};
     }

@@ -37,6 +37,13 @@ bool probe_read_file(pid_t pid, pid_t tid, const char *name, char *text, size_t 
     return done;
 }
 
+uint64_t probe_own_status(const char *label) {
+    char status[16384];
+    probe_read_file(getpid(), gettid(), "status", status, sizeof status);
+    const char *found = strstr(status, label);
+    return found ? strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
 struct probe probe_of(pid_t pid, pid_t tid) {
     return (struct probe){pid, pid == getpid(), -1, -1, {.tid = tid}};
 }

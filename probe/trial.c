@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -21,16 +20,8 @@ static const bool can_unwind = true;
 static const bool can_unwind = false;
 #endif
 
-static uint32_t number_after(const char *text, const char *label) {
-    const char *found = strstr(text, label);
-    return found ? (uint32_t)strtoul(found + strlen(label), NULL, 10) : 0;
-}
-
 uint32_t trial_filters(void) {
-    char status[16384];
-    probe_read_file(getpid(), gettid(), "status", status, sizeof status);
-    if (!strstr(status, "\nSeccomp:")) return 1; /* it may have one */
-    return number_after(status, "\nSeccomp:") + number_after(status, "\nSeccomp_filters:");
+    return (uint32_t)(probe_own_status("\nSeccomp:") + probe_own_status("\nSeccomp_filters:"));
 }
 
 /* Each of these returns 0 or a negative errno value, and is async-signal-safe. */

@@ -119,7 +119,7 @@ bool watch_take_look(struct watch *watch, const struct sighting *given, const ui
             look.kind = SEEN_RUNNABLE;
         watch->scripts_hash = hash;
     }
-    bool needless = account_add_look(&watch->account, &look, seen) && !scripts.count;
+    bool needless = account_add_look(&watch->account, &look, seen) && !scripts.count && !look.lost;
     if (look.lost && !watches.paused) tracer.lost_samples += look.lost;
     scripts.count = 0;
     has_snapshot = false;

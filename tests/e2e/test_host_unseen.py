@@ -1,10 +1,12 @@
 """When the host is sampled, that the program cannot tell, and what happens where it is refused."""
 
+import resource
+
 import pytest
 
 import harness
 from harness import LAUNCHER, build, total
-from sampling import allows_perf, forbidding, launcher, works_here
+from sampling import allows_perf, forbidding, launcher, timed, works_here
 
 pytestmark = pytest.mark.skipif(not works_here("timer"), reason="sampling needs x86-64")
 
@@ -92,6 +94,14 @@ def test_20000_short_threads_cost_no_more_memory_than_a_few(sample):
     few, many = (sample("flood.c", "threads", count, SIM_MODE="virtual") for count in (200, 20000))
     assert int(many.stdout) - int(few.stdout) < 4 * 1024
     assert ticks_of(many) == 20000
+
+
+def test_half_of_the_memory_that_may_be_pinned_is_left_to_the_program(trace, host_mode):
+    limit = min(2 << 20, resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] % 2**64)
+    run = trace("prlimit", f"--memlock={limit}", *launcher(host_mode), build("host_time.c"), "crowd",
+                400, via="bare")
+    assert timed(run.stdout)["pinned"] <= max(limit / 2, 512 << 10) + 4096
+    assert total(run.report()["host"], "running_ns") > 0
 
 
 def refusal_of(run, untraced):

@@ -210,6 +210,15 @@ static void team(void) {
     TIMED(compute, length_ns);
 }
 
+static void crowd(void) {
+    open_tick();
+    pthread_t others[24];
+    for (int i = 0; i < 24; i++) REQUIRE(pthread_create(&others[i], NULL, compete, NULL) == 0);
+    compute(length_ns * 3 / 4);
+    printf("pinned %ld\n", own_status("VmPin:") * 1024);
+    for (int i = 0; i < 24; i++) pthread_join(others[i], NULL);
+}
+
 static void busy_device(void) {
     cl = setup_open("kernel void tick(global int *x) {\n"
                     "    for (int i = 0; i < 20000000; i++) x[0] = x[x[0] & 1] * 3 + i;\n"
@@ -264,8 +273,8 @@ int main(int argc, char **argv) {
     length_ns = strtol(argv[2], NULL, 10) * MS;
     SCENARIO_RUN(argv[1], SCENARIO(phases), SCENARIO(rounds), SCENARIO(before_first_call),
                  SCENARIO(between_waits), SCENARIO(in_kernel), SCENARIO(on_one_core),
-                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(forked),
-                 SCENARIO(busy_device), SCENARIO(unobserved), SCENARIO(as_rank),
+                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(crowd),
+                 SCENARIO(forked), SCENARIO(busy_device), SCENARIO(unobserved), SCENARIO(as_rank),
                  SCENARIO(fixed_work));
     return 0;
 }
