@@ -73,7 +73,7 @@ const struct stack *stack_to_callee(const struct stack *stack) {
         user = INTERN(struct frame, .module = user->module, .in_library = 1);
         return intern_stack(&user, 1, stack->cut);
     }
-    if (!entry) return stack;
+    if (!user || !entry) return stack;
     const struct frame *frames[TRACE_MAX_FRAMES];
     uint32_t depth = stack_user_depth(stack);
     memcpy(frames, stack->frames, depth * sizeof *frames);

@@ -112,7 +112,8 @@ static struct timer *unused_timer(uint32_t capacity) {
     if (timer == MAP_FAILED) return NULL;
     timer->capacity = capacity;
     timer->next = timers;
-    return timers = timer;
+    timers = timer;
+    return timer;
 }
 
 /* The system calls are made directly, since before glibc 2.34 their wrappers are in librt. */

@@ -141,7 +141,7 @@ static bool step(struct window *window, const struct place *place, struct regist
 
 void snapshot_unwind(const struct sighting *seen, const uint8_t *bytes,
                      struct sampled_stack *stack) {
-    struct window window = {seen->sp, seen->stack_size, bytes, !bytes};
+    struct window window = {seen->sp, bytes ? seen->stack_size : 0, bytes, !bytes};
     struct registers at = {seen->pc + 1, seen->sp, seen->bp};
     /* A system call may be the last instruction that its function's table covers. */
     if (seen->kind == SEEN_BLOCKED) at.address = seen->pc;

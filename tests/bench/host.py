@@ -1,4 +1,4 @@
-"""Host samples at the default rate, without privilege: their accuracy, their cost and their size."""
+"""Host samples at the default rate, without privilege: their accuracy, cost and size."""
 
 import collections
 import shutil
@@ -19,8 +19,8 @@ SHARES = {"phases": "one call of each", "before_first_call": "before the first t
           "rounds": "calls of 0.7 to 2.8 ms"}
 FFMPEG = """ffmpeg -nostdin -v error -init_hw_device opencl=o:0.0 -filter_hw_device o
     -filter_threads 1 -f lavfi -i testsrc=s=640x480 -frames:v 350 -vf
-    format=yuv420p,hwupload,hwdownload,format=yuv420p,scale=960:720 -threads 1
-    -c:v mpeg4 -f null - -frames:v 350 -threads 1 -c:v libx264 -preset ultrafast -f null -""".split()
+    format=yuv420p,hwupload,hwdownload,format=yuv420p,scale=960:720 -threads 1 -c:v mpeg4 -f null -
+    -frames:v 350 -threads 1 -c:v libx264 -preset ultrafast -f null -""".split()
 LIBRARIES = ("libav", "libsw", "libx264")  # which ffmpeg never runs within a traced call
 PYTHON = """import clprof, time
 def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
@@ -50,7 +50,7 @@ def shares_by_library(weights):
 
 
 def beside_perf(mode):
-    """Both sample the same run. Gives the worst difference, and kB a second of CPU time."""
+    """Both sample the same run. Gives the worst difference, the trace's size and the CPU time."""
     with tempfile.TemporaryDirectory() as folder:
         harness.execute(["perf", "record", "-No", "perf.data", "-e", "task-clock:u", "-F", 3989,
                          *sampling.launcher(mode), *FFMPEG], folder, bare("pocl"))
@@ -76,8 +76,8 @@ def real_program(targets):
         targets.check(f"{mode}, ffmpeg's libraries in {statistics.median(seconds):.1f} s: points "
                       f"from perf record, median {statistics.median(points):.1f}, worst of {RUNS}",
                       max(points), TARGET_POINTS, 1)
-        targets.check(f"{mode}, ffmpeg: kB a second",
-                      (sum(sizes) - RUNS * unsampled.trace_bytes) / sum(seconds) / 1000, TARGET_KB, 1)
+        added_kb = (sum(sizes) - RUNS * unsampled.trace_bytes) / 1000
+        targets.check(f"{mode}, ffmpeg: kB a second", added_kb / sum(seconds), TARGET_KB, 1)
 
 
 def cost(targets, title, command):
@@ -98,10 +98,10 @@ def cost(targets, title, command):
         print(f"{mode}, {title}: % more CPU time in the program's thread {spread(own, 1)}, "
               f"and in clprof's {spread(others, 1)}")
         targets.check("  % slower", statistics.median(own), TARGET_PERCENT, 1)
-        targets.check("  % slower with no free core", statistics.median(own) +
-                      statistics.median(others), TARGET_PERCENT, 1)
-        targets.check("  kB a second", statistics.median(
-            (on.trace_bytes - off.trace_bytes) / on.wall_s / 1000 for on, off in pairs), TARGET_KB, 1)
+        targets.check("  % slower with no free core",
+                      max(statistics.median(own), 0) + statistics.median(others), TARGET_PERCENT, 1)
+        rates = [(on.trace_bytes - off.trace_bytes) / on.wall_s / 1000 for on, off in pairs]
+        targets.check("  kB a second", statistics.median(rates), TARGET_KB, 1)
 
 
 def main():

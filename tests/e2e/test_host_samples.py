@@ -32,8 +32,10 @@ def most(rows):
     return max(rows, key=lambda row: sampled([row]))
 
 
-def line_in(row, function):
-    return row["frames"][functions(row).index(function)]["line"]
+def line_in(report, function, caller=None):
+    """Its line, or its caller's, in the function's heaviest stack."""
+    row = most(rows_in(report, function))
+    return row["frames"][functions(row).index(caller or function)]["line"]
 
 
 @pytest.mark.parametrize("name", ["phases", "before_first_call"])
@@ -46,9 +48,8 @@ def test_functions_get_their_time_their_state_and_their_line(sample, name):
         assert sampled(rows, state) > sampled(rows) / 2
         assert "main" in functions(most(rows)) and "cut" not in most(rows)
     for function in "compute", "doze":
-        assert line_in(most(rows_in(report, function)), function) == line_of("host_time.c", function)
-    assert line_in(most(rows_in(report, "compute")), "run_rounds") == line_of(
-        "host_time.c", "calls_compute")
+        assert line_in(report, function) == line_of("host_time.c", function)
+    assert line_in(report, "compute", "run_rounds") == line_of("host_time.c", "calls_compute")
 
 
 def test_a_program_that_a_script_starts_is_covered_from_its_start(sample):
@@ -128,8 +129,7 @@ def test_python_gets_its_lines_also_inside_numpy(sample):
     report, truth = sample(PYTHON, PROGRAMS / "host_time.py", PYTHONDONTWRITEBYTECODE=1)
     assert worst_error(report, truth) < TOLERANCE
     for function in truth:
-        assert line_in(most(rows_in(report, function)), function) == line_of(
-            "host_time.py", function)
+        assert line_in(report, function) == line_of("host_time.py", function)
     assert any("_multiarray_umath" in (frame["module"] or "")
                for row in rows_in(report, "order") for frame in row["frames"])
 
@@ -143,10 +143,10 @@ def work():
     before()
     with clprof.region("first"): after()
 threading.Thread(target=work).start()"""
-    report = trace(*launcher("timer"), need_conda(f"python-{version}") / "bin/python3", "-c", script,
-                   via="bare").report()
+    python = need_conda(f"python-{version}") / "bin/python3"
+    report = trace(*launcher("timer"), python, "-c", script, via="bare").report()
     for function, line in ("before", 2), ("after", 3):
-        assert line_in(most(rows_in(report, function)), function) == line
+        assert line_in(report, function) == line
 
 
 @pytest.mark.parametrize("mpi", mpi_harness.MPIS)

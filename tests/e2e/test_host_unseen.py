@@ -98,8 +98,8 @@ def test_20000_short_threads_cost_no_more_memory_than_a_few(sample):
 
 def test_half_of_the_memory_that_may_be_pinned_is_left_to_the_program(trace, host_mode):
     limit = min(2 << 20, resource.getrlimit(resource.RLIMIT_MEMLOCK)[0] % 2**64)
-    run = trace("prlimit", f"--memlock={limit}", *launcher(host_mode), build("host_time.c"), "crowd",
-                400, via="bare")
+    run = trace("prlimit", f"--memlock={limit}", *launcher(host_mode), build("host_time.c"),
+                "crowd", 400, via="bare")
     assert timed(run.stdout)["pinned"] <= max(limit / 2, 512 << 10) + 4096
     assert total(run.report()["host"], "running_ns") > 0
 
@@ -119,7 +119,7 @@ def refusal_of(run, untraced):
     ("perf", "perf_event_open", "allow perf_event_open, or set CLPROF_HOST_MODE=timer"),
     ("timer", "timer_create", "allow timer_create"),
     ("timer", "process_vm_readv", "allow process_vm_readv")])
-def test_a_refusal_costs_one_line_that_says_what_to_change(trace, untraced, how, mode, call, remedy):
+def test_a_refusal_gets_one_line_with_the_remedy(trace, untraced, how, mode, call, remedy):
     run = trace(*forbidding(call, how), LAUNCHER, "--host-mode", mode, build("watchful.c"),
                 via="bare")
     assert remedy in refusal_of(run, untraced)

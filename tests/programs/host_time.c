@@ -33,7 +33,12 @@ static inline __attribute__((always_inline)) long clock_ns(clockid_t clock) {
         nanosleep(&(struct timespec){(duration_ns) / (1000 * MS), (duration_ns) % (1000 * MS)},    \
                   NULL) == 0)
 
+/* Neither inlined, cloned nor merged with its twin. */
+#if __has_attribute(noipa)
 #define FUNCTION __attribute__((noipa)) static void
+#else
+#define FUNCTION FRAME static void
+#endif
 
 #define TIMED(function, ...)                                                                       \
     do {                                                                                           \
