@@ -3,12 +3,15 @@
 #include "scenario.h"
 
 #include <alloca.h>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdint.h>
 #include <time.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 #define MS 1000000L
 
@@ -30,7 +33,12 @@ static inline __attribute__((always_inline)) long clock_ns(clockid_t clock) {
         nanosleep(&(struct timespec){(duration_ns) / (1000 * MS), (duration_ns) % (1000 * MS)},    \
                   NULL) == 0)
 
+/* Neither inlined, cloned nor merged with its twin. */
+#if __has_attribute(noipa)
 #define FUNCTION __attribute__((noipa)) static void
+#else
+#define FUNCTION FRAME static void
+#endif
 
 #define TIMED(function, ...)                                                                       \
     do {                                                                                           \
@@ -99,6 +107,17 @@ static void before_first_call(void) {
     run_rounds(1);
     open_tick();
     run_ticks(1);
+}
+
+static void forked(void) {
+    open_tick();
+    TIMED(compute, length_ns / 4);
+    fflush(stdout);
+    pid_t child = fork();
+    if (child) return await_child(child);
+    run_ticks(1);
+    TIMED(compute, length_ns / 4);
+    TIMED(doze, length_ns / 2);
 }
 
 /* With the simulated driver, SIM_KERNEL_NS says how long each wait is. */
@@ -196,6 +215,15 @@ static void team(void) {
     TIMED(compute, length_ns);
 }
 
+static void crowd(void) {
+    open_tick();
+    pthread_t others[24];
+    for (int i = 0; i < 24; i++) REQUIRE(pthread_create(&others[i], NULL, compete, NULL) == 0);
+    compute(length_ns * 3 / 4);
+    printf("pinned %ld\n", own_status("VmPin:") * 1024);
+    for (int i = 0; i < 24; i++) pthread_join(others[i], NULL);
+}
+
 static void busy_device(void) {
     cl = setup_open("kernel void tick(global int *x) {\n"
                     "    for (int i = 0; i < 20000000; i++) x[0] = x[x[0] & 1] * 3 + i;\n"
@@ -207,14 +235,42 @@ static void busy_device(void) {
     TIMED(compute, length_ns / 4);
 }
 
+/* Nobody takes the snapshots while the launcher is stopped, and a timer's signal is blocked. */
+static void unobserved(void) {
+    compute(length_ns / 4);
+    REQUIRE(kill(getppid(), SIGSTOP) == 0);
+    while (clock_ns(CLOCK_THREAD_CPUTIME_ID) < length_ns / 2) compute(MS);
+    REQUIRE(kill(getppid(), SIGCONT) == 0);
+    compute(length_ns / 4);
+    open_tick();
+    compute(length_ns / 4);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    compute(length_ns / 2);
+}
+
+static void as_rank(void) {
+#ifdef WITH_MPI
+    int rank;
+    TIMED(refine, length_ns / 2);
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    TIMED(compute, length_ns / 2);
+    if (rank) TIMED(doze, length_ns);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Finalize();
+#endif
+}
+
 /* A fixed amount of work, for timing. */
 static void fixed_work(void) {
     open_tick();
-    long start_ns = clock_ns(CLOCK_MONOTONIC);
+    long start_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t value = (uint64_t)start_ns;
     for (long i = 0; i < length_ns; i++) value = value * value + 1;
     __asm__ volatile("" : : "r"(value) : "memory");
-    printf("work %ld\n", clock_ns(CLOCK_MONOTONIC) - start_ns);
+    printf("cpu %ld\n", clock_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 }
 
 int main(int argc, char **argv) {
@@ -222,7 +278,8 @@ int main(int argc, char **argv) {
     length_ns = strtol(argv[2], NULL, 10) * MS;
     SCENARIO_RUN(argv[1], SCENARIO(phases), SCENARIO(rounds), SCENARIO(before_first_call),
                  SCENARIO(between_waits), SCENARIO(in_kernel), SCENARIO(on_one_core),
-                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(busy_device),
+                 SCENARIO(odd_frames), SCENARIO(late_caller), SCENARIO(team), SCENARIO(crowd),
+                 SCENARIO(forked), SCENARIO(busy_device), SCENARIO(unobserved), SCENARIO(as_rank),
                  SCENARIO(fixed_work));
     return 0;
 }
