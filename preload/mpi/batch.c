@@ -6,13 +6,19 @@ static enum mpi_argument status_letter(const struct arguments *a) {
     return has(a, ARG_STATUSES) ? ARG_STATUSES : ARG_STATUS;
 }
 
-/* Another thread can cancel a receive while this one waits. Persistent ones are spared, since Open
- * MPI reports their errors differently when it has statuses to fill. */
-static bool needs_status(const struct request *request) {
-    if (!request || !request->active) return false;
-    const struct operation *operation = &request->operation;
-    return operation->cancelled || operation_has_wildcard(operation) ||
-           (operation->in.present && !request->persistent);
+/* Any receive can be cancelled by another thread while this one waits. That alone is no reason
+ * beside a persistent request, whose error Open MPI's Waitall can overlook when given statuses. */
+static bool needs_statuses(const struct batch *batch) {
+    bool has_receive = false, has_persistent = false;
+    for (int i = 0; i < batch->count; i++) {
+        const struct request *request = batch->taken[i];
+        if (!request || !request->active) continue;
+        const struct operation *operation = &request->operation;
+        if (operation->cancelled || operation_has_wildcard(operation)) return true;
+        has_receive |= operation->in.present;
+        has_persistent |= request->persistent;
+    }
+    return has_receive && !has_persistent;
 }
 
 void batch_take(struct batch *batch, const struct arguments *a) {
@@ -31,12 +37,8 @@ void batch_take(struct batch *batch, const struct arguments *a) {
     }
     requests_take(a->abi, handles, batch->count = count, batch->taken);
     enum mpi_argument letter = status_letter(a);
-    if (!has(a, letter) || *word_at(a, letter) != a->abi->status_ignore) return;
-    for (int i = 0; i < count; i++)
-        if (needs_status(batch->taken[i])) {
-            *word_at(a, letter) = (word)statuses;
-            return;
-        }
+    if (has(a, letter) && *word_at(a, letter) == a->abi->status_ignore && needs_statuses(batch))
+        *word_at(a, letter) = (word)statuses;
 }
 
 /* Adds the request to the list that ends at `*end`. */

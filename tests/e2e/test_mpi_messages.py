@@ -1,5 +1,6 @@
 """The records of messages, collectives and polls, from real jobs of Open MPI and MPICH."""
 
+import csv
 import json
 from collections import Counter, namedtuple
 
@@ -21,14 +22,17 @@ Message = namedtuple("Message", "kind peer number bytes posted done thread done_
 each_mpi = pytest.mark.parametrize("mpi", MPIS)
 
 
+def dump(*arguments):
+    dumper = harness.build("mpi/dump_messages.c", f"-I{ROOT}", BUILD / "obj/libformat.a",
+                           opencl=False)
+    return harness.execute([dumper, *arguments]).stdout
+
+
 class Trace:
     """Messages are in the order of their posts, and name the calls that their times are of."""
 
     def __init__(self, path):
-        dumper = harness.build("mpi/dump_messages.c", f"-I{ROOT}", BUILD / "obj/libformat.a",
-                               opencl=False)
-        lines = harness.execute([dumper, path]).stdout.splitlines()
-        records = json.loads(f"[{','.join(lines)}]")
+        records = json.loads(f"[{','.join(dump(path).splitlines())}]")
 
         def of(kind):
             return [record[1:] for record in records if record[0] == kind]
@@ -59,6 +63,12 @@ class Trace:
         return counts
 
 
+def row_of(run, name):
+    [row] = [row for row in csv.DictReader(run.text("--format=csv").splitlines())
+             if row["name"] == name]
+    return row
+
+
 @pytest.fixture
 def job(trace):
     def run(mpi, ranks, *command, **options):
@@ -67,12 +77,15 @@ def job(trace):
     return run
 
 
+def loner(mpi):
+    return build(mpi, "mpi/alone.c", QUIET, f"-L{BUILD}/lib", "-lclprof-timers",
+                 f"-Wl,-rpath,{BUILD}/lib")
+
+
 @pytest.fixture
 def alone(job):
     def run(mpi, *arguments, **options):
-        program = build(mpi, "mpi/alone.c", QUIET, f"-L{BUILD}/lib", "-lclprof-timers",
-                        f"-Wl,-rpath,{BUILD}/lib")
-        done = job(mpi, 1, program, *arguments, **options)
+        done = job(mpi, 1, loner(mpi), *arguments, **options)
         return done, Trace(done.folder / "trace.0.bin")
 
     return run
@@ -109,10 +122,8 @@ def test_fortran(job, mpi, binding):
         *(line for tag, done in enumerate(["Waitall", "Waitany", "Waitsome", "Test"], 1)
           for line in (f"receive 0 {tag} 0 Irecv {done}", f"send 0 {tag} 8 Send Send")),
         "send 0 5 8 Start Wait", "receive 0 5 0 Recv Recv", "all 0 0 8 Allgather Allgather"]
-    report = run.report()
-    assert (total(report["calls"], name="MPI_Waitall"), trace.lost) == (2, 0)
-    [path] = [row for row in report["call_paths"] if row["name"] == "MPI_Irecv"]
-    assert line_of("mpi/messages.F90", "receive") - path["frames"][-1]["line"] in (0, 1)
+    assert (total(run.report()["calls"], name="MPI_Waitall"), trace.lost) == (2, 0)
+    assert int(row_of(run, "MPI_Send")["line"]) == line_of("mpi/messages.F90", "send")
 
 
 def test_mpi4py(job):
@@ -176,8 +187,21 @@ def test_pauses_leave_counts_in_their_places(alone, mpi):
 def test_a_pause_with_many_envelopes_is_counted_or_lost(alone):
     _, trace = alone("mpich", "tags")
     assert (trace.counts(), trace.lost) == ({"send": 20001, "receive": 20001}, 0)
-    _, trace = alone("mpich", "tags", CLPROF_MAX_SIZE="100")
-    assert not trace.messages or trace.lost
+    _, trace = alone("mpich", "tags", CLPROF_MAX_SIZE="600K")
+    assert trace.lost > 0
+
+
+def test_nothing_is_counted_after_the_window(alone):
+    _, trace = alone("mpich", "tags", CLPROF_WINDOW="0s-1ms")
+    assert (trace.messages, trace.lost) == ([], 0)
+
+
+def test_messages_are_counted_while_writes_are_blocked(job):
+    preload = f"{harness.TRACER}:{harness.build('bad_disk.c', shared=True, opencl=False)}"
+    run = job("openmpi", 1, "env", f"LD_PRELOAD={preload}", loner("openmpi"), "stalled", via="bare",
+              DISK_BYTES=100000, DISK_HANG_MS=2000)
+    written, skipped = map(int, dump(run.traces[0], "counts").split())
+    assert skipped > 0 and written + skipped == 2 * 250001
 
 
 @each_mpi
@@ -196,6 +220,6 @@ def test_a_truncated_receive_is_a_lost_record(alone, mpi):
 @pytest.mark.parametrize("budget", [None, "0"])
 def test_bytes_reach_the_rows_and_totals_stay_small(alone, budget):
     run, trace = alone("mpich", "exchange", 20000, CLPROF_MAX_SIZE=budget)
-    assert total(run.report()["call_paths"], "bytes", name="MPI_Send") == 80000
+    assert row_of(run, "MPI_Send")["bytes"] == "80000"
     assert len(trace.messages) == (0 if budget else 40000)
     assert not budget or run.traces[0].stat().st_size < 20000

@@ -204,6 +204,20 @@ START_TEST(unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero) {
     ck_assert_int_eq(record_decode(&in, &state, &record), 0);
 }
 
+START_TEST(the_short_forms_keep_their_bytes) {
+    const uint8_t bytes[] = {0xbd, 2,    100, 7,  64, 0x9e, 0, 3, 10,
+                             18,   0xc5, 9,   40, 5,  0xb7, 1, 0, 20};
+    const struct record records[] = {
+        {RECORD_CALL, .call = {1, 2, .enter_ns = 50, .duration_ns = 7, .value = 64}},
+        {RECORD_MESSAGE, .message = {MESSAGE_SEND, 3, 5, 9, 64, 2, 2, 50, 50}},
+        {RECORD_CALL, .call = {9, 2, .enter_ns = 70, .duration_ns = 5, .value = 64}},
+        {RECORD_MESSAGE, .message = {MESSAGE_RECEIVE, 3, 4, 9, 0, 2, 2, 60, 70}}};
+    chunk_reset(&chunk);
+    for (size_t i = 0; i < G_N_ELEMENTS(records); i++) ck_assert(chunk_add(&chunk, &records[i]));
+    ck_assert_uint_eq(chunk.size - CHUNK_HEADER_SIZE, sizeof bytes);
+    ck_assert_mem_eq(chunk.bytes + CHUNK_HEADER_SIZE, bytes, sizeof bytes);
+}
+
 static size_t size_of_commands(uint64_t first_number, uint64_t step) {
     chunk_reset(&chunk);
     for (uint64_t i = 0; i < 100; i++)
@@ -234,5 +248,5 @@ START_TEST(commands_that_no_tracer_writes_are_refused) {
 SUITE_MAIN("codec", full_chunks_decode_to_what_was_encoded,
            no_record_is_longer_than_its_stated_size, cut_bytes_give_only_whole_records,
            any_flipped_bit_is_noticed, only_the_first_of_consecutive_numbers_takes_a_byte,
-           commands_that_no_tracer_writes_are_refused,
+           commands_that_no_tracer_writes_are_refused, the_short_forms_keep_their_bytes,
            unknown_kinds_and_fields_are_skipped_and_missing_fields_are_zero)

@@ -117,6 +117,14 @@ static void many_tags_in_a_pause(void) {
     exchange(0, 1);
 }
 
+/* See bad_disk.c. */
+static void through_a_stall(void) {
+    exchange(1, 250000);
+    while (access("hang-begun", F_OK) == 0 && access("hang-over", F_OK) != 0) usleep(10000);
+    usleep(300000);
+    exchange(1, 1);
+}
+
 static void dropped_handles(void) {
     for (int i = 0; i < 40000; i++) {
         MPI_Request request = post_receive(1), dropped;
@@ -147,6 +155,7 @@ int main(int argc, char **argv) {
     if (strcmp(scene, "tags") == 0) many_tags_in_a_pause();
     if (strcmp(scene, "dropped") == 0) dropped_handles();
     if (strcmp(scene, "truncated") == 0) truncated();
+    if (strcmp(scene, "stalled") == 0) through_a_stall();
     if (strcmp(scene, "exchange") == 0) exchange(1, (int)strtol(argv[2], NULL, 10));
     return MPI_Finalize();
 }

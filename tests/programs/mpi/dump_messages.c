@@ -1,4 +1,5 @@
-/* Prints a trace's messages and what goes with them, as one list of JSON for each record. */
+/* Prints a trace's messages and what goes with them, as one list of JSON for each record.
+ * With a second argument, prints only how many messages are written and how many skipped. */
 #include "format/chunk.h"
 
 #include <inttypes.h>
@@ -35,15 +36,21 @@ static void print(const struct record *record) {
 
 int main(int argc, char **argv) {
     static uint8_t bytes[64 << 20];
-    FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+    FILE *file = argc > 1 ? fopen(argv[1], "rb") : NULL;
     size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
     if (trace_header_read(bytes, size) <= 0) return 1;
     struct chunk_view chunk;
+    uint64_t written = 0, skipped = 0;
     for (size_t at = TRACE_HEADER_SIZE; at < size; at += chunk.size) {
         if (chunk_open(bytes + at, size - at, &chunk) != 0) return 1;
         struct codec_state state = {0};
-        for (struct record record; record_decode(&chunk.records, &state, &record) > 0;)
-            print(&record);
+        for (struct record record; record_decode(&chunk.records, &state, &record) > 0;) {
+            if (argc == 2) print(&record);
+            if (record.kind != RECORD_MESSAGE) continue;
+            written += !record.message.skipped;
+            skipped += record.message.skipped;
+        }
     }
+    if (argc > 2) printf("%" PRIu64 " %" PRIu64 "\n", written, skipped);
     return 0;
 }

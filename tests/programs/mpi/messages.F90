@@ -22,8 +22,8 @@ program messages
    sent = 0
    do tag = 1, 4
       call MPI_Irecv(got, 2, MPI_INTEGER, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &
-                     requests(2), error) ! @receive
-      call MPI_Send(sent, 2, MPI_INTEGER, 0, tag, MPI_COMM_WORLD, error)
+                     requests(2), error)
+      call MPI_Send(sent, 2, MPI_INTEGER, 0, tag, MPI_COMM_WORLD, error) ! @send
       requests(1) = MPI_REQUEST_NULL
       if (tag == 1) call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
       if (tag == 2) call MPI_Waitany(2, requests, which, MPI_STATUS_IGNORE, error)
