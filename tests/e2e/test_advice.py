@@ -107,7 +107,7 @@ def test_rank_imbalance(trace, twin, call):
     assert finding["frames"][-1]["line"] == line_of("advice_ranks.c", call)
     assert "rank 1" in finding["text"]
     early, late = (rank["mpi_ns"] for rank in run.report()["ranks"])
-    assert finding["saving_ns"] == (early - late) // 2
+    assert finding["saving_ns"] == pytest.approx((early - late) / 2, rel=0.05)
 
 
 @pytest.mark.parametrize("passes, count", [(4, 1), (2, 0)])

@@ -223,7 +223,9 @@ def test_late_rank_of_each_barrier(scene, mpi):
     assert barrier["did_more"][0]["kind"] == "host"
     assert barrier["did_more"][0]["own_ns"] >= LATE_NS
     assert all(abs(rank["clock_offset_ns"]) < LATE_NS / 10 for rank in report["ranks"])
-    assert "Give rank 2 less work" in run.text()
+    [advice] = report["advice"]
+    assert "the slow rank changes" in advice["text"]
+    assert "rank 1" in advice["evidence"] and "rank 2" in advice["evidence"]
 
 
 @each_mpi
@@ -391,10 +393,11 @@ def test_the_launcher_around_or_under_mpirun(trace, mpi, order):
 @each_mpi
 def test_the_example_has_an_imbalance_to_find(job, mpi, real_driver, tmp_path):
     source = harness.ROOT / "examples/flame/flame.c"
-    if real_driver == "intel":  # it runs the slow kernel in less than the scheduler's time slice
+    # These run the slow kernel in less than the scheduler's time slice.
+    if rounds := {"intel": 1200, "pocl7": 200}.get(real_driver):
         before, after = source.read_text().split("i < 40;")
         source = tmp_path / "flame.c"
-        source.write_text(f"{before}i < 1200;{after}")
+        source.write_text(f"{before}i < {rounds};{after}")
     flame = build(mpi, str(source), opencl=True)
     plain, balanced = (job(mpi, 4, flame, *how, driver=real_driver) for how in ([], ["balanced"]))
     assert plain.stdout == balanced.stdout != ""

@@ -187,7 +187,7 @@ def test_pauses_leave_counts_in_their_places(alone, mpi):
 def test_a_pause_with_many_envelopes_is_counted_or_lost(alone):
     _, trace = alone("mpich", "tags")
     assert (trace.counts(), trace.lost) == ({"send": 20001, "receive": 20001}, 0)
-    _, trace = alone("mpich", "tags", CLPROF_MAX_SIZE="600K")
+    _, trace = alone("mpich", "tags", CLPROF_MAX_SIZE="400K")
     assert trace.lost > 0
 
 

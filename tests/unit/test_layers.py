@@ -21,9 +21,11 @@ MAY_USE = {
     "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
 }
+INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
     "preload": "base output stack core python host mpi opencl .".split(),
+    "probe": [".", "python"],
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
         host advice read table report compare export layouts html cli report_mpi""".split(),
@@ -45,7 +47,7 @@ def symbols(source, which):
 def dependencies(part):
     """(file, file that it uses), without suffixes."""
     homes = {symbol: source for source in sources(part)
-             for symbol in symbols(source, "--defined-only")}
+             for symbol in symbols(source, "--defined-only") if symbol not in INTERPOSED}
     assert homes, "run `make` first"
     found = set()
     for source in sources(part):
