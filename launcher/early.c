@@ -1,6 +1,7 @@
 #include "launcher/early.h"
 
 #include "launcher/text.h"
+#include "probe/memory/peek.h"
 #include "probe/perf.h"
 #include "probe/probe.h"
 #include "probe/python/scripts.h"
@@ -89,7 +90,7 @@ static bool look_at(struct process *process, struct task *task) {
     }
     if (look.kind == SEEN_BLOCKED) {
         size_t size = look.tid == process->pid ? sizeof stack : OTHER_STACK_BYTES;
-        look.stack_size = (uint32_t)probe_read_memory(look.tid, look.sp, stack, size);
+        look.stack_size = (uint32_t)peek_memory(look.tid, look.sp, stack, size);
         if (probe_has_run(&task->probe)) look.kind = SEEN_RUNNABLE;
     }
     add(process, &look, stack);

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 /* Higher descriptors are closed after each use, so that any number of threads can be watched. */
@@ -114,13 +113,6 @@ bool probe_look(struct probe *probe) {
     if (!(was_blocked && have_same_figures(&seen, last)) && !read_state(probe, &seen)) return false;
     *last = seen;
     return true;
-}
-
-size_t probe_read_memory(pid_t tid, uintptr_t address, void *out, size_t size) {
-    struct iovec to = {out, size}, from = {(void *)address, size}; /* NOLINT(performance-*) */
-    /* Not libc's wrapper, which a program's sanitizer would check. */
-    long copied = syscall(SYS_process_vm_readv, (long)tid, &to, 1L, &from, 1L, 0L);
-    return copied < 0 ? 0 : (size_t)copied;
 }
 
 void probe_list(int folder, void (*visit)(void *context, int number), void *context) {

@@ -34,10 +34,6 @@ bool probe_read_file(pid_t pid, pid_t tid, const char *name, char *text, size_t 
 /* The number after a label in the calling thread's status file, or 0. */
 uint64_t probe_own_status(const char *label);
 
-/* Copies memory, up to the first page that is not readable. Returns the number of bytes.
- * Async-signal-safe. */
-size_t probe_read_memory(pid_t tid, uintptr_t address, void *out, size_t size);
-
 /* Calls `visit` with each number that names an entry of the open folder. */
 void probe_list(int folder, void (*visit)(void *context, int number), void *context);
 

@@ -1,5 +1,6 @@
 #include "probe/trial.h"
 
+#include "probe/memory/peek.h"
 #include "probe/perf.h"
 #include "probe/probe.h"
 
@@ -30,7 +31,7 @@ typedef int attempt(void);
 static int try_reading(void) {
     char byte = 0, copy;
     syscall(SYS_process_vm_writev, (long)gettid(), NULL, 0L, NULL, 0L, 0L); /* for Python */
-    return probe_read_memory(gettid(), (uintptr_t)&byte, &copy, 1) ? 0 : -errno;
+    return peek_memory(gettid(), (uintptr_t)&byte, &copy, 1) ? 0 : -errno;
 }
 
 static int try_perf(void) {

@@ -100,7 +100,8 @@ static void title_overloads(struct profile *profile) {
     g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     FOR_EACH (const struct row, row, profile->rows) {
         const struct kernel *kernel = row->site->kernel;
-        void *title = kernel ? (void *)readable_label(profile, kernel) : NULL;
+        if (!kernel) continue;
+        void *title = (void *)readable_label(profile, kernel);
         const struct kernel *both[] = {kernel, g_hash_table_lookup(firsts, title)};
         if (!both[1]) g_hash_table_insert(firsts, title, (void *)kernel);
         for (size_t k = 0; both[1] && both[1] != kernel && k < G_N_ELEMENTS(both); k++)

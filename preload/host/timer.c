@@ -1,6 +1,7 @@
 #include "preload/host/timer.h"
 
 #include "preload/base/tracer.h"
+#include "probe/memory/peek.h"
 #include "probe/probe.h"
 
 #include <signal.h>
@@ -69,7 +70,7 @@ static void take_snapshot(struct timer *timer, int overruns, const ucontext_t *c
     read_registers(context, seen);
     /* The stack of any thread but the first ends at its descriptor. */
     size_t size = MIN((uintptr_t)pthread_self() - seen->sp, SNAPSHOT_BYTES);
-    seen->stack_size = (uint32_t)probe_read_memory(seen->tid, seen->sp, cell->stack, size);
+    seen->stack_size = (uint32_t)peek_memory(seen->tid, seen->sp, cell->stack, size);
     timer->tail = tail + 1; /* publishes the cell to timer_drain() */
 }
 

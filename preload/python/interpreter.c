@@ -1,6 +1,6 @@
 #include "preload/python/interpreter.h"
 
-#include "probe/python/peek.h"
+#include "probe/memory/peek.h"
 #include "timers/symbols.h"
 
 #include <dlfcn.h>

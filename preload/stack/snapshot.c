@@ -3,7 +3,7 @@
 #include "format/hash.h"
 #include "preload/base/definitions.h"
 #include "preload/stack/modules.h"
-#include "probe/probe.h"
+#include "probe/memory/peek.h"
 
 #include <unistd.h>
 
@@ -25,7 +25,7 @@ struct place {
 };
 
 static size_t read_own(uintptr_t address, void *out, size_t size) {
-    return probe_read_memory(gettid(), address, out, size);
+    return peek_memory(gettid(), address, out, size);
 }
 
 static int32_t int32_at(const uint8_t *bytes) {

@@ -2,8 +2,8 @@
  * calls the interpreter or writes to its objects. Check peeker->failed before using a result. */
 #pragma once
 
+#include "probe/memory/peek.h"
 #include "probe/python/layout.h"
-#include "probe/python/peek.h"
 
 enum { FRAMES_MAX_TEXT = 4096 }; /* bytes of a name or a path; longer ones are cut */
 

@@ -1,7 +1,5 @@
 #include "probe/python/scripts.h"
 
-#include "probe/probe.h"
-
 #include <sys/mman.h>
 
 /* Any address will do that is seldom in use. Where it is, the launcher reads no Python frames. */
@@ -24,7 +22,7 @@ void scripts_post_anchor(struct python_anchor anchor) {
 }
 
 bool scripts_find_anchor(pid_t pid, struct python_anchor *anchor) {
-    return probe_read_memory(pid, ANCHOR_ADDRESS, anchor, sizeof *anchor) == sizeof *anchor &&
+    return peek_memory(pid, ANCHOR_ADDRESS, anchor, sizeof *anchor) == sizeof *anchor &&
            anchor->magic == ANCHOR_MAGIC && layout_of(anchor->minor);
 }
 

@@ -25,7 +25,7 @@ INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
     "preload": "base output stack core python host mpi opencl .".split(),
-    "probe": ["python", "."],
+    "probe": ["memory", "python", "."],
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
         host advice read table report compare export layouts html cli report_mpi""".split(),

@@ -1,4 +1,4 @@
-#include "probe/python/peek.h"
+#include "probe/memory/peek.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,6 +21,12 @@ static bool gather(struct peeker *peeker, const struct iovec *spans, size_t coun
     if (copied < 0 && errno != EFAULT && errno != ENOMEM) peeker->refused = true;
     errno = saved_errno;
     return copied == (long)size;
+}
+
+size_t peek_memory(pid_t tid, uintptr_t address, void *out, size_t size) {
+    struct iovec to = {out, size}, from = {peek_pointer(address), size};
+    long copied = syscall(SYS_process_vm_readv, (long)tid, &to, 1L, &from, 1L, 0L);
+    return copied < 0 ? 0 : (size_t)copied;
 }
 
 /* A thread's next walk mostly needs the blocks of its last one, so one system call fetches them

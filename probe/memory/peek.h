@@ -1,9 +1,9 @@
-/* Reads the interpreter's memory, and later tells whether what was read is still there.
+/* Reads memory that may vanish, and later tells whether what was read is still there.
  *
- * A thread's frames hold still while it is in a native call, with one exception: at shutdown the
- * interpreter frees the frames of other threads without waiting for them. A thread to which that
- * can happen reads in guarded mode, through the kernel, where a bad address is an error and not a
- * crash. Everything here belongs to one thread. */
+ * A Python thread's frames hold still while it is in a native call, with one exception: at shutdown
+ * the interpreter frees the frames of other threads without waiting for them. A thread to which
+ * that can happen reads in guarded mode, through the kernel, where a bad address is an error and
+ * not a crash. Everything here belongs to one thread. */
 #pragma once
 
 #include <stdbool.h>
@@ -51,6 +51,10 @@ static inline void peek_begin(struct peeker *peeker, bool guarded) {
 static inline void *peek_pointer(uintptr_t address) {
     return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
 }
+
+/* Copies a process's memory, up to the first page that is not readable, and needs no peeker.
+ * Returns the number of bytes. Async-signal-safe. */
+size_t peek_memory(pid_t tid, uintptr_t address, void *out, size_t size);
 
 void peek_guarded(struct peeker *peeker, uintptr_t address, void *out, size_t size);
 
