@@ -1,1 +1,1 @@
-$(UNIT)/test_python: $(call objects,$(addprefix probe/python/,cache.c frames.c lines.c peek.c))
+$(UNIT)/test_python: $(call objects,$(addprefix probe/python/,cache.c frames.c lines.c) probe/memory/peek.c)
