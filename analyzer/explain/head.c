@@ -135,6 +135,7 @@ static void join_by_stack(struct head_survey *survey) {
 
 /* The last round may be unfinished. */
 static bool is_multiple(uint64_t count, uint64_t rarer) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): both count sites that were used */
     return count % rarer <= count / rarer;
 }
 
@@ -269,7 +270,7 @@ static bool is_step(const struct level *level, const struct level *end, struct l
                                .waits = inner.waits || at->waits};
         if (at->sites > largest.sites) largest = *at;
     }
-    if (!inner.events || (level->computes && !inner.computes)) return true;
+    if (!largest.head || (level->computes && !inner.computes)) return true;
     uint64_t count = level->head->count, inner_count = largest.head->count;
     bool is_occasional = inner_count >= OCCASIONAL * count;
     /* What launches and waits is a step, unless it comes a fixed few times in a larger one. */

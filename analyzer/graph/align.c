@@ -262,4 +262,4 @@ void align_clocks(const GPtrArray *lanes, struct clock *clocks, bool *is_fitted)
                                           point->offset_ns + host->guess_ns};
         is_fitted[i] = host->is_fitted;
     }
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): it does not know g_autofree */

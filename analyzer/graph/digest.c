@@ -130,7 +130,7 @@ static void take_command(struct digest *digest, const struct event *event) {
              (struct sum){1, ns, .estimated = event->inferred || !event->timed});
 }
 
-/* Of the main thread, and those that call MPI. The others of a team would count the same code again. */
+/* Of the main thread and those that call MPI. A team's others would count the same code again. */
 static void take_sample(struct digest *digest, const struct event *event) {
     const struct host_sample_record *sample = &event->record.host_sample;
     const struct digest_thread *thread = &digest->threads[event->thread];

@@ -86,7 +86,7 @@ void spool_move_file(bool sending, void (*move)(void *bytes, size_t size, int pe
         move(bytes, piece.size, peer, sending);
         if (!sending) store(bytes, piece.size);
     }
-}
+} /* NOLINT(clang-analyzer-unix.Malloc): it does not know g_autofree */
 
 json_t *spool_save(const struct spool *spool) {
     json_t *saved = json_array();

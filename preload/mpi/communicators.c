@@ -113,7 +113,8 @@ static int by_value(const void *a, const void *b) {
 /* Writes (first, count, stride) triples in rising order, as many as fit TRACE_MAX_LIST. All members
  * cut a longer list at the same place, so they still agree. */
 static struct list pack_members(int *ranks, int count, uint8_t *space) {
-    if (count) qsort(ranks, count, sizeof *ranks, by_value);
+    if (!ranks) return (struct list){space, 0};
+    qsort(ranks, count, sizeof *ranks, by_value);
     uint8_t *out = space;
     for (int first = 0, end; first < count && out - space <= TRACE_MAX_LIST - 3 * VARINT_MAX_SIZE;
          first = end) {

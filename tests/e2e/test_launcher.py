@@ -164,7 +164,7 @@ def test_a_program_that_cannot_run(tmp_path):
                                             ("kill -PIPE $$", -13)])
 def test_it_ends_as_the_program_did_and_still_reports(tmp_path, script, status):
     assert "scenario.h:" in launch(tmp_path, "sh", "-c", f"{build('ticks.c')}; {script}",
-                                status=status).stderr
+                                   status=status).stderr
 
 
 COUNT_SIGNALS = """if True:

@@ -158,7 +158,8 @@ def test_threads_keep_their_own_requests(alone, mpi):
     _, trace = alone(mpi, "threads")
     seen = Counter((m.kind, m.number, m.thread, m.done_thread, m.done) for m in trace.messages)
     assert (sorted(seen.values()), trace.lost) == ([2000] * 8, 0)
-    assert all(thread == done_thread and done == "Waitall" for *_, thread, done_thread, done in seen)
+    assert all(thread == done_thread and done == "Waitall"
+               for *_, thread, done_thread, done in seen)
 
 
 @each_mpi
