@@ -17,7 +17,8 @@ int main(void) {
     assert(abi->in_place == (uintptr_t)MPI_IN_PLACE);
     assert(abi->status_ignore == (uintptr_t)MPI_STATUS_IGNORE);
     assert(abi->status_ignore == (uintptr_t)MPI_STATUSES_IGNORE);
-    assert(abi->status_size == sizeof(MPI_Status) && abi->status_size <= sizeof(struct mpi_status));
+    assert(abi->status_size == sizeof(MPI_Status));
+    assert(abi->status_size <= sizeof(struct mpi_status));
     assert(abi->source_index * sizeof(int) == offsetof(MPI_Status, MPI_SOURCE));
     assert((abi->source_index + 1) * sizeof(int) == offsetof(MPI_Status, MPI_TAG));
     return MPI_Finalize();
