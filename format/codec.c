@@ -11,7 +11,6 @@ enum {
     TAG_BYTES = 0x08,
     TAG_CONTEXT = 0x10,
     TAG_NUMBER = 0x20,
-    TAG_ATTACHMENT = 0x40,
 };
 
 /* The short forms of calls and messages take the states that commands do not have. */
@@ -30,7 +29,7 @@ enum {
     MESSAGE_BYTES = 0x40,
 };
 
-/* Of a call or message in either form, and of a command without its attachment's bytes. */
+/* Of a command, and of a call or message in either form. */
 enum { EVENT_MAX_SIZE = 1 + 12 * VARINT_MAX_SIZE };
 
 static size_t at_most(size_t size, size_t limit) {
@@ -54,14 +53,12 @@ static uint8_t *command_encode(uint8_t *out, struct codec_state *state,
     uint64_t skipped = command->number - next_number(state);
     state->number = command->number;
     *out++ = RECORD_COMMAND | command->state | (command->bytes ? TAG_BYTES : 0) |
-             (moved ? TAG_CONTEXT : 0) | (skipped ? TAG_NUMBER : 0) |
-             (command->attachment.size ? TAG_ATTACHMENT : 0);
+             (moved ? TAG_CONTEXT : 0) | (skipped ? TAG_NUMBER : 0);
     if (moved) {
         out = varint_put(out, state->thread = command->thread);
         out = varint_put(out, state->queue = command->queue);
     }
     if (skipped) out = varint_put(out, zigzag(skipped));
-    if (command->attachment.size) out = put_bytes(out, command->attachment);
     out = varint_put(out, command->site);
     out = varint_put(out, zigzag(command->enter_ns - state->host_ns));
     out = varint_put(out, command->return_ns - command->enter_ns);
@@ -105,8 +102,6 @@ static void command_decode(struct cursor *in, struct codec_state *state,
     command->state = tag & TAG_STATE;
     state->number = next_number(state) + (tag & TAG_NUMBER ? unzigzag(varint_get(in)) : 0);
     command->number = state->number;
-    command->attachment =
-        tag & TAG_ATTACHMENT ? take_bytes(in, varint_get(in), TRACE_MAX_LIST) : (struct list){0};
     command->site = narrow(in, varint_get(in));
     command->enter_ns = state->host_ns += unzigzag(varint_get(in));
     command->return_ns = command->enter_ns + varint_get(in);
@@ -239,8 +234,9 @@ static struct list field_bytes(const struct field *field, const void *value) {
 }
 
 size_t record_max_size(const struct record *record) {
-    if (record->kind == RECORD_COMMAND) return EVENT_MAX_SIZE + record->command.attachment.size;
-    if (record->kind == RECORD_CALL || record->kind == RECORD_MESSAGE) return EVENT_MAX_SIZE;
+    if (record->kind == RECORD_COMMAND || record->kind == RECORD_CALL ||
+        record->kind == RECORD_MESSAGE)
+        return EVENT_MAX_SIZE;
     size_t size = 1 + VARINT_MAX_SIZE;
     for (const struct field *field = schema_fields(record->kind); field->type; field++)
         size += VARINT_MAX_SIZE + field_bytes(field, (const char *)record + field->offset).size;

@@ -302,7 +302,21 @@ struct command_record {
     uint64_t enter_ns, return_ns;
     uint64_t bytes;
     struct stamps stamps;
-    struct list attachment; /* further records about this command, which a reader may skip */
+};
+
+enum dependency_kind {
+    DEPENDENCY_LISTED = 0,   /* the call that the thread entered then has the event in its list */
+    DEPENDENCY_CALLBACK = 1, /* the thread entered a callback for the event's completion */
+    DEPENDENCY_SET = 2,      /* the thread set the status of this user event */
+};
+
+/* An event is named by its command's queue and number. User events have queue 0 and numbers of
+ * their own. A number of 0 is an event that the tracer does not know. */
+struct dependency_record {
+    uint32_t kind, thread;
+    uint64_t time_ns;
+    uint32_t queue;
+    uint64_t number;
 };
 
 /* Comes before a COMMAND_SAMPLED: it was picked with a chance of 1 in `odds` + 1, and so stands for
@@ -498,7 +512,8 @@ struct checkpoint_record {
     X(CHECKPOINT, 73, checkpoint)                                                                  \
     X(ODDS, 74, odds)                                                                              \
     X(HOST_SAMPLE, 75, host_sample)                                                                \
-    X(MESSAGE, 76, message)
+    X(MESSAGE, 76, message)                                                                        \
+    X(DEPENDENCY, 77, dependency)
 
 enum record_kind {
     RECORD_FIRST_EVENT = 64,

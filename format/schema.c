@@ -56,6 +56,8 @@ FIELDS(host_sample, F(host_sample.thread), TIME(host_sample.time_ns), F(host_sam
 FIELDS(message, F(message.kind), F(message.communicator), F(message.peer), F(message.number),
        F(message.bytes), F(message.thread), F(message.done_thread), TIME(message.posted_ns),
        TIME(message.done_ns), F(message.skipped));
+FIELDS(dependency, F(dependency.kind), F(dependency.thread), TIME(dependency.time_ns),
+       F(dependency.queue), F(dependency.number));
 FIELDS(region_total, F(region_total.region), F(region_total.thread), F(region_total.count),
        F(region_total.recursions), F(region_total.total_ns), F(region_total.self_ns),
        F(region_total.min_ns), F(region_total.max_ns), F(region_total.operations),

@@ -8,9 +8,10 @@
 struct event {
     /* On the host's clock. Of a command, these are the entry and return of its enqueue call, unless
      * `on_device` is set. A total has the time of the last checkpoint. A host sample is the
-     * nanosecond before it was taken, and a message the one before it was posted. */
+     * nanosecond before it was taken, and a message or dependency the one before its time. */
     uint64_t start_ns, end_ns;
-    uint64_t ordinal; /* its place in the file */
+    uint64_t started_ns; /* of a timed command, BY_START: its START on the host's clock */
+    uint64_t ordinal;    /* its place in the file */
     /* Of a command, call, site total or pending row; else NULL. A command's or pending row's site
      * has a command's op, and a call's has not. */
     const struct site *site;
@@ -29,7 +30,7 @@ static inline bool event_has_time(const struct event *event) {
     enum record_kind kind = event->record.kind;
     return kind == RECORD_COMMAND || kind == RECORD_CALL || kind == RECORD_REGION_SPAN ||
            kind == RECORD_MEMORY || kind == RECORD_TIMELINE || kind == RECORD_HOST_SAMPLE ||
-           kind == RECORD_MESSAGE;
+           kind == RECORD_MESSAGE || kind == RECORD_DEPENDENCY;
 }
 
 /* Of a command: whether it gives the device anything to do. */
@@ -40,17 +41,4 @@ static inline bool event_is_work(const struct event *event) {
 /* Of a timed command, as the device measured it. */
 static inline uint64_t event_device_ns(const struct event *event) {
     return event->record.command.stamps.end_ns - event->record.command.stamps.start_ns;
-}
-
-/* Copies an event that has a time, with a command's attachment, which event_clear() frees. */
-static inline void event_copy(struct event *to, const struct event *from) {
-    *to = *from;
-    struct list *attachment = &to->record.command.attachment;
-    if (to->record.kind == RECORD_COMMAND && attachment->size)
-        attachment->data = g_memdup2(attachment->data, attachment->size);
-}
-
-static inline void event_clear(struct event *event) {
-    struct list *attachment = &event->record.command.attachment;
-    if (event->record.kind == RECORD_COMMAND && attachment->size) g_free((void *)attachment->data);
 }

@@ -27,7 +27,6 @@ struct reorder *reorder_new(void) {
 }
 
 void reorder_free(struct reorder *reorder) {
-    for (uint32_t i = 0; i < reorder->capacity; i++) event_clear(&reorder->slots[i].event);
     g_free(reorder->slots);
     g_free(reorder->heap);
     g_free(reorder);
@@ -70,8 +69,7 @@ struct event *reorder_hold(struct reorder *reorder, unsigned lane, const struct 
                            uint64_t start_ns) {
     uint32_t number = free_slot(reorder), tail = reorder->tails[lane];
     struct slot *slot = &reorder->slots[number];
-    event_clear(&slot->event);
-    event_copy(&slot->event, event);
+    slot->event = *event;
     slot->event.start_ns = start_ns;
     slot->next = 0;
     slot->lane = (uint8_t)lane;

@@ -99,6 +99,15 @@ static bool set_message(const struct trace *trace, struct event *event) {
     return message->kind <= MESSAGE_SOME;
 }
 
+static bool set_dependency(const struct trace *trace, struct event *event) {
+    struct dependency_record *dependency = &event->record.dependency;
+    event->thread = known_id(dependency->thread, trace->thread_count);
+    event->queue = known_id(dependency->queue, trace->queue_count);
+    if (event->queue != dependency->queue) dependency->number = 0;
+    set_time(event, dependency->time_ns - 1, 1);
+    return dependency->kind <= DEPENDENCY_SET;
+}
+
 /* Completes the event from its record. False when that makes no sense. */
 static bool resolve(struct stream *stream) {
     const struct trace *trace = stream->trace;
@@ -162,6 +171,7 @@ static bool resolve(struct stream *stream) {
         return true;
     case RECORD_HOST_SAMPLE: return set_sample(stream, event);
     case RECORD_MESSAGE: return set_message(trace, event);
+    case RECORD_DEPENDENCY: return set_dependency(trace, event);
     case RECORD_ODDS: event->odds = record->odds.odds; return true;
     default: return false;
     }
@@ -175,6 +185,7 @@ static bool passes_filters(const struct stream *stream, const struct event *even
     switch (event->record.kind) {
     case RECORD_HOST_SAMPLE:
     case RECORD_MESSAGE:
+    case RECORD_DEPENDENCY:
     case RECORD_REGION_SPAN:
     case RECORD_REGION_TOTAL: return of_thread && in_window;
     case RECORD_BLOCKED: return of_thread;

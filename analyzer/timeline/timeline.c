@@ -20,7 +20,6 @@ struct queue_start {
 struct timeline {
     const struct trace *trace;
     enum timeline_order order;
-    bool is_sampled;
     uint64_t skipped;
     uint32_t fit_count;
     struct clock_fit *fits[MAX_FITS + 1]; /* by device id; [fit_count] is never finished */
@@ -60,33 +59,11 @@ static void fit_clocks(struct timeline *timeline, const struct event *event) {
         clock_fit_add_wait(timeline->fits[id], &record->call);
 }
 
-/* The earliest that a clock fit will have this timed command start. */
-static uint64_t earliest_start_ns(const struct command_record *command) {
-    const uint64_t slack_ns = 50000;
-    uint64_t delay_ns = command->stamps.start_ns - command->stamps.queued_ns;
-    delay_ns -= delay_ns / 512; /* for drift */
-    return command->enter_ns + MAX(delay_ns, slack_ns) - slack_ns;
-}
-
-static bool comes_at_start(const struct timeline *timeline, const struct event *event) {
-    return event->timed && timeline->order == BY_START;
-}
-
-/* Samples are told apart by whether they were taken inside a call, so they need every call. */
-static bool comes_at_entry(const struct timeline *timeline, const struct event *event) {
-    return !comes_at_start(timeline, event) || event->site->blocking || timeline->is_sampled;
-}
-
 static void first_pass(struct timeline *timeline, survey_function *survey, void *data) {
     struct stream *stream = stream_open(timeline->trace);
     for (const struct event *event; (event = stream_next(stream));) {
         fit_clocks(timeline, event);
-        if (!comes_at_entry(timeline, event))
-            watermarks_add(&timeline->watermarks, event, earliest_start_ns(&event->record.command),
-                           event_device_ns(event));
-        else
-            watermarks_add(&timeline->watermarks, event, event->start_ns,
-                           event->end_ns - event->start_ns);
+        watermarks_add(&timeline->watermarks, event);
         if (survey) survey(data, event);
     }
     timeline->skipped = stream_skipped(stream);
@@ -103,7 +80,8 @@ void timeline_survey(const struct trace *trace, survey_function *survey, void *d
 
 /* ---- The second pass ---- */
 
-static void hold_execution(struct timeline *timeline, const struct event *event) {
+/* Returns its START. */
+static uint64_t hold_execution(struct timeline *timeline, const struct event *event) {
     struct stamps host = timeline_stamps(timeline, event);
     /* Busy time is summed on the device's clock, so a queue's work keeps that clock's order even
      * where its stamps do not fit the host's. */
@@ -117,13 +95,15 @@ static void hold_execution(struct timeline *timeline, const struct event *event)
         reorder_hold(timeline->reorder, event->queue % QUEUE_LANES, event, host.start_ns);
     held->end_ns = MAX(host.start_ns, host.end_ns);
     held->on_device = true;
+    return host.start_ns;
 }
 
 static void hold(struct timeline *timeline, const struct event *event) {
-    if (comes_at_start(timeline, event)) hold_execution(timeline, event);
-    if (comes_at_entry(timeline, event))
-        reorder_hold(timeline->reorder, QUEUE_LANES + event->thread % QUEUE_LANES, event,
-                     event->start_ns);
+    uint64_t started_ns =
+        event->timed && timeline->order == BY_START ? hold_execution(timeline, event) : 0;
+    reorder_hold(timeline->reorder, QUEUE_LANES + event->thread % QUEUE_LANES, event,
+                 event->start_ns)
+        ->started_ns = started_ns;
 }
 
 /* Stragglers have been held from the start. */
@@ -161,7 +141,6 @@ struct timeline *timeline_open(const struct trace *trace, enum timeline_order or
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline = (struct timeline){.trace = trace,
                                   .order = order,
-                                  .is_sampled = trace->sampling.start_ns != 0,
                                   .fit_count = MIN(trace->device_count, MAX_FITS),
                                   .stream = stream_open(trace),
                                   .reorder = reorder_new(),

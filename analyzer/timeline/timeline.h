@@ -8,12 +8,9 @@
 #include "analyzer/timeline/event.h"
 #include "analyzer/trace/trace.h"
 
-/* Where a timed command stands. Any other comes at the entry of its enqueue call. */
 enum timeline_order {
-    BY_ENQUEUE, /* there too */
-    /* At its START, with `on_device`. If its call blocks or the host is sampled, also at that
-     * call's entry. */
-    BY_START,
+    BY_ENQUEUE, /* a command comes at the entry of its enqueue call */
+    BY_START,   /* a timed one also comes at its START, with `on_device` */
 };
 
 /* Sees the first pass: every event, also those with no time, in the order of the file. */

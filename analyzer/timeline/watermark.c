@@ -16,7 +16,6 @@ void watermarks_init(struct watermarks *marks) {
 }
 
 void watermarks_clear(struct watermarks *marks) {
-    FOR_EACH_IN (struct straggler, straggler, marks->stragglers) event_clear(&straggler->event);
     g_array_unref(marks->blocks);
     g_array_unref(marks->stragglers);
 }
@@ -41,28 +40,24 @@ static void thin_stragglers(struct watermarks *marks) {
     marks->least_lag_ns = marks->least_lag_ns * 2 + 1; /* ends at UINT64_MAX, above any lag */
     guint kept = 0;
     FOR_EACH_IN (struct straggler, straggler, marks->stragglers) {
-        if (straggler->lag_ns > marks->least_lag_ns) {
+        if (straggler->lag_ns > marks->least_lag_ns)
             g_array_index(marks->stragglers, struct straggler, kept++) = *straggler;
-        } else {
-            lower(marks, straggler->event.ordinal >> marks->block_log, straggler->start_ns);
-            event_clear(&straggler->event);
-        }
+        else
+            lower(marks, straggler->event.ordinal >> marks->block_log, straggler->event.start_ns);
     }
     g_array_set_size(marks->stragglers, kept);
 }
 
-void watermarks_add(struct watermarks *marks, const struct event *event, uint64_t start_ns,
-                    uint64_t length_ns) {
+void watermarks_add(struct watermarks *marks, const struct event *event) {
     if (event->ordinal >> marks->block_log == marks->blocks->len) add_block(marks);
     if (!event_has_time(event)) return;
     if (event->site) marks->latest_ns = MAX(marks->latest_ns, event->start_ns);
-    uint64_t lag_ns = MAX(length_ns, marks->latest_ns - MIN(marks->latest_ns, start_ns));
+    uint64_t lag_ns = MAX(event->end_ns, marks->latest_ns) - event->start_ns;
     if (lag_ns <= marks->least_lag_ns) {
-        lower(marks, marks->blocks->len - 1, start_ns);
+        lower(marks, marks->blocks->len - 1, event->start_ns);
         return;
     }
-    struct straggler straggler = {.start_ns = start_ns, .lag_ns = lag_ns};
-    event_copy(&straggler.event, event);
+    struct straggler straggler = {lag_ns, *event};
     g_array_append_val(marks->stragglers, straggler);
     while (marks->stragglers->len == MAX_STRAGGLERS) thin_stragglers(marks);
 }

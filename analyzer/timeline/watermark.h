@@ -9,7 +9,7 @@
 #include "analyzer/timeline/event.h"
 
 struct straggler {
-    uint64_t start_ns, lag_ns;
+    uint64_t lag_ns;
     struct event event;
 };
 
@@ -24,7 +24,6 @@ struct watermarks {
 void watermarks_init(struct watermarks *marks);
 void watermarks_clear(struct watermarks *marks);
 
-/* Add every event in turn, with the earliest time that it can have and how long it lasts. */
-void watermarks_add(struct watermarks *marks, const struct event *event, uint64_t start_ns,
-                    uint64_t length_ns);
+/* Add every event in turn. */
+void watermarks_add(struct watermarks *marks, const struct event *event);
 void watermarks_finish(struct watermarks *marks);

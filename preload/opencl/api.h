@@ -20,6 +20,7 @@ struct opencl_call {
     struct queue *queue;
     struct command command;
     cl_event *event;      /* where the driver is to store it */
+    cl_event overwritten; /* what was there, if that is in the wait list */
     cl_kernel kernel;     /* to ask about, if the site is new */
     uint32_t pixel_bytes; /* of the image that it touches, if that is known */
 };

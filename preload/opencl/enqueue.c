@@ -81,6 +81,8 @@ void enqueue_end(struct opencl_call *c, cl_int status) {
         record_command(c, status);
     else /* it keeps its place in the queue, so that a reader can see that it is missing */
         settle_number(c, status == CL_SUCCESS);
+    if (c->event && c->event != &c->command.event && status == CL_SUCCESS)
+        events_name(*c->event, queue_id(c->queue), c->command.record.number);
     if (blocking) end_blocking(c, status);
     c->call.thread->last_work_ticks = c->call.return_ticks;
 }

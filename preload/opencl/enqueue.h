@@ -1,6 +1,7 @@
 /* The steps of a clEnqueue* call, in their order. Only a kernel's launch has the launch_ steps. */
 #pragma once
 
+#include "preload/opencl/events.h"
 #include "preload/opencl/kernels.h"
 #include "preload/opencl/reading.h"
 #include "preload/opencl/watch.h"

@@ -35,9 +35,14 @@
             if (result) { after; }, __VA_ARGS__, ERRCODE)
 
 /* Enqueues a command on `queue`, and `after` is only for one that the driver has accepted. */
-#define ENQUEUE(type, name, op, queue, before, error, after, ...) \
+#define ENQUEUE_ALONE(type, name, op, queue, before, error, after, ...) \
     WRAPPED(type, name, op, enqueue_begin(c, queue); before; event = enqueue_prepare(c, event), \
             error, if (status == CL_SUCCESS) { after; }, __VA_ARGS__)
+
+/* The same for one that has EVENTS among its parameters. */
+#define ENQUEUE(type, name, op, queue, before, error, after, ...) \
+    ENQUEUE_ALONE(type, name, op, queue, before; wait_list_begin(c, wait_count, waits, event), \
+                  error, wait_list_end(c, wait_count, waits); after, __VA_ARGS__)
 
 /* The usual enqueue, which returns a status. QUEUE and EVENTS are implied. */
 #define COMMAND(name, op, before, after, ...) \

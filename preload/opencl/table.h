@@ -3,11 +3,11 @@
 #pragma once
 
 #include "preload/opencl/dispatch.h"
+#include "preload/opencl/events.h"
 #include "preload/opencl/rows.h"
 
 typedef void error_callback(const char *, const void *, size_t, void *);
 typedef void context_callback(cl_context, void *);
-typedef void event_callback(cl_event, cl_int, void *);
 typedef void memory_callback(cl_mem, void *);
 typedef void program_callback(cl_program, void *);
 typedef void free_callback(cl_command_queue, cl_uint, void **, void *);
@@ -75,8 +75,9 @@ typedef void native_kernel(void *);
         profiling_queue_created(c, &request, result), CONTEXT, DEVICE, (type, field), ERRCODE)
 
 /* These order a queue's work but can have no event, so they are recorded as host calls. */
-#define QUEUE_CALL(name, op, ...) \
-    CALL(name, op, , c->queue_id = queue_id(queues_find(queue)), QUEUE __VA_OPT__(,) __VA_ARGS__)
+#define QUEUE_CALL(name, op, after, ...) \
+    CALL(name, op, , c->queue_id = queue_id(queues_find(queue)); after, \
+         QUEUE __VA_OPT__(,) __VA_ARGS__)
 
 #define QUEUE_FUNCTIONS \
     CREATE_QUEUE(clCreateCommandQueue, cl_command_queue_properties, flags, false) \
@@ -92,9 +93,10 @@ typedef void native_kernel(void *);
         (cl_command_queue_properties, flags), (cl_bool, enable), \
         (cl_command_queue_properties *, old)) \
     COUNTED(cl_int, clSetDefaultDeviceCommandQueue, cl_context, cl_device_id, cl_command_queue) \
-    QUEUE_CALL(clFlush, OP_FLUSH) \
-    QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL) \
-    QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, EVENT_LIST) \
+    QUEUE_CALL(clFlush, OP_FLUSH, ) \
+    QUEUE_CALL(clEnqueueBarrier, OP_OTHER_CALL, ) \
+    QUEUE_CALL(clEnqueueWaitForEvents, OP_OTHER_CALL, \
+               if (!status) events_record_list(&c->call, count, events), EVENT_LIST) \
     CALL(clFinish, OP_WAIT, finish_begin(c, queue), finish_end(c), QUEUE) \
     CALL(clWaitForEvents, OP_WAIT, wait_begin(count, events), wait_end(c, status, count, events), \
          EVENT_LIST) \
@@ -110,9 +112,13 @@ typedef void native_kernel(void *);
         result, , (cl_event, event), (cl_profiling_info, name), ANSWER) \
     COUNTED(cl_int, clRetainEvent, cl_event) \
     CALL(clReleaseEvent, OP_COUNTED, watch_releasing_event(c->next, event), , (cl_event, event)) \
-    COUNTED(cl_int, clSetEventCallback, cl_event, cl_int, event_callback *, void *) \
-    COUNTED(cl_event, clCreateUserEvent, cl_context, cl_int *) \
-    COUNTED(cl_int, clSetUserEventStatus, cl_event, cl_int) \
+    ROW(cl_int, clSetEventCallback, OP_COUNTED, , \
+        events_set_callback(c, traced, event, when, callback, data), result, , (cl_event, event), \
+        (cl_int, when), CALLBACK(event_callback)) \
+    WRAPPED(cl_event, clCreateUserEvent, OP_COUNTED, , !result, \
+            if (result) events_name_user_event(result), CONTEXT, ERRCODE) \
+    CALL(clSetUserEventStatus, OP_COUNTED, events_record_set(&c->call, event), , \
+         (cl_event, event), (cl_int, outcome)) \
     COUNTED(cl_event, clCreateEventFromGLsyncKHR, cl_context, cl_GLsync, cl_int *) \
     COUNTED(cl_event, clCreateEventFromEGLSyncKHR, cl_context, CLeglSyncKHR, CLeglDisplayKHR, \
             cl_int *)
@@ -339,9 +345,9 @@ typedef void native_kernel(void *);
     COMMAND(clEnqueueMarkerWithWaitList, OP_MARKER, , ) \
     COMMAND(clEnqueueBarrierWithWaitList, OP_MARKER, , ) \
     /* Without an event it must fail, as it would have (OpenCL API 5.12). */ \
-    ENQUEUE(cl_int, clEnqueueMarker, OP_MARKER, queue, \
-            if (!event) c->command.record.state = COMMAND_UNTIMED, result, , QUEUE, \
-            (cl_event *, event))
+    ENQUEUE_ALONE(cl_int, clEnqueueMarker, OP_MARKER, queue, \
+                  if (!event) c->command.record.state = COMMAND_UNTIMED, result, , QUEUE, \
+                  (cl_event *, event))
 
 /* What the ICD loader exports and dispatches. */
 #define CORE_FUNCTIONS \

@@ -1,5 +1,6 @@
 #include "preload/opencl/waits.h"
 
+#include "preload/opencl/events.h"
 #include "preload/opencl/reading.h"
 #include "preload/opencl/watch.h"
 
@@ -44,6 +45,7 @@ void wait_begin(cl_uint count, const cl_event *events) {
 void wait_end(struct opencl_call *c, cl_int status, cl_uint count, const cl_event *events) {
     bool valid = status == CL_SUCCESS || status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     struct queue *queue = valid ? read_events(c->next, events, count) : NULL;
+    if (valid) events_record_list(&c->call, count, events);
     for (cl_uint i = 0; events && i < count; i++) watch_end(events[i]);
     note_wait(&c->call, queue);
     c->queue_id = queue_id(queue);
@@ -62,6 +64,7 @@ void poll_end(struct opencl_call *c, struct function *function, cl_event event, 
     watch_end(event);
     if (!queries) return;
     note_wait(&wait, queue);
+    events_record_list(&wait, 1, &event);
     call_record(&wait, queue_id(queue), CL_SUCCESS, queries);
 }
 

@@ -40,6 +40,7 @@ struct ring_slot {
         struct ring_command command;
         struct ring_call call;
         struct ring_message message;
+        struct dependency_record dependency;
         struct memory_record memory;
         struct region_span_record region_span;
         struct timeline_record timeline;

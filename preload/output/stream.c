@@ -148,7 +148,6 @@ static inline void consume_command(const struct ring_command *slot) {
     command->enter_ns = from->enter_ticks;
     command->bytes = from->bytes;
     command->stamps = slot->stamps;
-    command->attachment = (struct list){0};
     uint64_t duration = from->return_ticks - from->enter_ticks;
     uint64_t time_ns = convert_span(&command->enter_ns, &duration);
     command->return_ns = time_ns + duration;
@@ -206,6 +205,10 @@ static void consume_other(const struct ring_slot *slot) {
     case RECORD_MEMORY:
         record.memory = slot->memory;
         time_ns = record.memory.time_ns = stream_ns(slot->memory.time_ns);
+        break;
+    case RECORD_DEPENDENCY:
+        record.dependency = slot->dependency;
+        time_ns = record.dependency.time_ns = stream_ns(slot->dependency.time_ns);
         break;
     case RECORD_HOST_SAMPLE:
         record.host_sample = slot->host_sample;

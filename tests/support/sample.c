@@ -84,12 +84,12 @@ static void add_steps(struct builder *b, const struct sites *s, uint64_t scale) 
 
 static void add_mishaps(struct builder *b, const struct sites *s) {
     BUILDER_ADD(b, ODDS, odds, 3);
-    static const uint8_t unknown_record[] = {127, 2, 1, 2};
+    for (uint32_t kind = DEPENDENCY_LISTED; kind <= DEPENDENCY_SET; kind++)
+        BUILDER_ADD(b, DEPENDENCY, dependency, kind, 1, b->now_ns, kind != DEPENDENCY_SET, 1);
     for (uint32_t state = COMMAND_DONE; state <= COMMAND_REFUSED; state++)
         BUILDER_ADD(b, COMMAND, command, s->multiply, 1, 1, state, -5,
                     .number = state == COMMAND_REFUSED ? 0 : builder_number(b),
-                    .enter_ns = b->now_ns, .return_ns = b->now_ns + 10,
-                    .attachment = {unknown_record, sizeof unknown_record});
+                    .enter_ns = b->now_ns, .return_ns = b->now_ns + 10);
     BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_OVER_BUDGET);
     struct total times = {0};
     total_add(&times, 1000);

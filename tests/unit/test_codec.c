@@ -37,7 +37,6 @@ static struct command_record any_command(void) {
                                      .bytes = below(2) ? 0 : any_number()};
     static uint64_t number;
     command.number = number = below(2) ? number + 1 : any_number();
-    if (!below(4)) command.attachment = (struct list){noise + below(100), 1 + below(300)};
     if (command.state >= COMMAND_FAILED) command.error = (int32_t)any_number();
     if (command.state <= COMMAND_SAMPLED)
         command.stamps = (struct stamps){any_number(), any_number(), any_number(), any_number()};
@@ -98,9 +97,6 @@ static bool same_command(const struct command_record *a, const struct command_re
     return a->site == b->site && a->thread == b->thread && a->queue == b->queue &&
            a->state == b->state && a->error == b->error && a->enter_ns == b->enter_ns &&
            a->return_ns == b->return_ns && a->bytes == b->bytes && a->number == b->number &&
-           a->attachment.size == b->attachment.size &&
-           (!a->attachment.size ||
-            memcmp(a->attachment.data, b->attachment.data, a->attachment.size) == 0) &&
            memcmp(&a->stamps, &b->stamps, sizeof a->stamps) == 0;
 }
 
@@ -231,9 +227,8 @@ START_TEST(only_the_first_of_consecutive_numbers_takes_a_byte) {
 }
 
 START_TEST(commands_that_no_tracer_writes_are_refused) {
-    enum { MORE = 0x80, CONTEXT = 0x10, ATTACHMENT = 0x40, SIZE = 100 };
+    enum { MORE = 0x80, CONTEXT = 0x10, SIZE = 100 };
     const uint8_t cases[][SIZE] = {
-        {RECORD_COMMAND | ATTACHMENT, SIZE},                      /* longer than the input */
         {RECORD_COMMAND, MORE, MORE, MORE, MORE, 0x10},           /* site 2^32 */
         {RECORD_COMMAND | CONTEXT, MORE, MORE, MORE, MORE, 0x10}, /* thread 2^32 */
         {RECORD_COMMAND, 1, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE, MORE},

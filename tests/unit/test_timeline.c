@@ -85,12 +85,13 @@ START_TEST(calls_commands_markers_and_regions_stand_on_one_clock) {
                 100);
     builder_close(b, END_EXIT);
     ck_assert_str_eq(listing(BY_ENQUEUE), "region@5 kernel@10 marker@20 write@30 wait@40 read@80");
-    ck_assert_str_eq(listing(BY_START),
-                     "region@5 write@30 wait@40 kernel@50* marker@60* read@80 read@90*");
+    ck_assert_str_eq(
+        listing(BY_START),
+        "region@5 kernel@10 marker@20 write@30 wait@40 kernel@50* marker@60* read@80 read@90*");
 }
 
 /* The commands fill many chunks, and come in blocks that run backwards. Some are stragglers. */
-START_TEST(a_held_command_keeps_its_number_and_its_attachment) {
+START_TEST(a_held_command_keeps_its_number) {
     enum { COMMANDS = 20000, BLOCK = 2000 };
     struct builder *b = builder_open(scratch_path("t"), NULL);
     uint32_t site = builder_kernel_site(b, "tick", 0);
@@ -98,17 +99,14 @@ START_TEST(a_held_command_keeps_its_number_and_its_attachment) {
         uint64_t number = i / BLOCK * BLOCK + BLOCK - i % BLOCK,
                  time_ns = b->now_ns + 1000 * number;
         BUILDER_ADD(b, COMMAND, command, site, 1, 1, COMMAND_UNTIMED, .number = number,
-                    .enter_ns = time_ns, .return_ns = time_ns,
-                    .attachment = {(const uint8_t *)&number, sizeof number});
+                    .enter_ns = time_ns, .return_ns = time_ns);
     }
     builder_close(b, END_EXIT);
     struct trace *trace = trace_open(scratch_path("t"), &(struct options){0}, NULL);
     struct timeline *timeline = timeline_open(trace, BY_START, NULL, NULL);
     uint64_t number = 0;
     for (const struct event *event; (event = timeline_next(timeline));) {
-        const struct command_record *command = &event->record.command;
-        if (command->number != ++number || command->attachment.size != sizeof number ||
-            memcmp(command->attachment.data, &number, sizeof number) != 0)
+        if (event->record.command.number != ++number)
             ck_abort_msg("command %d is wrong", (int)number);
     }
     ck_assert_uint_eq(number, COMMANDS);
@@ -117,5 +115,4 @@ START_TEST(a_held_command_keeps_its_number_and_its_attachment) {
 }
 
 SUITE_MAIN("timeline", each_event_is_handed_on_once_and_in_its_turn,
-           calls_commands_markers_and_regions_stand_on_one_clock,
-           a_held_command_keeps_its_number_and_its_attachment)
+           calls_commands_markers_and_regions_stand_on_one_clock, a_held_command_keeps_its_number)
