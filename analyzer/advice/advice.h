@@ -5,5 +5,10 @@
 
 extern const struct analysis advice_analysis;
 
-/* struct finding, largest saving first; NULL exactly when explanation_of() is. */
-const GArray *advice_of(const struct profile *profile);
+struct advice {
+    GArray *findings;   /* struct finding, largest saving first */
+    uint64_t saving_ns; /* of all of them together; 0 when that is not known */
+};
+
+/* NULL exactly when explanation_of() is. */
+const struct advice *advice_of(const struct profile *profile);

@@ -2,10 +2,6 @@
 #include "analyzer/advice/rule.h"
 #include "analyzer/profile/group.h"
 
-static uint64_t kernels_ns(const struct advisor *advisor) {
-    return advisor->explanation->run.part_ns[PART_KERNELS];
-}
-
 /* The round-trip rule answers for the read that starts one, too. */
 static void note_round_trip(struct advisor *advisor, const struct subject *subject) {
     if (is_round_trip(subject))
@@ -24,10 +20,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
         figures->count < LEAST_REPEATS || figures->bytes / figures->count <= SMALL_BYTES ||
         is_round_trip(subject))
         return;
-    /* What already ran beside a kernel, on another queue, has nothing more to gain. */
-    uint64_t alone_ns = MIN(figures_total_ns(figures), blame->alone_ns);
     advise(
-        advisor, subject, overlap_gain_ns(advisor, site->device, alone_ns, kernels_ns(advisor)),
+        advisor, subject, figures_total_ns(figures),
+        (struct cut){.hidden = spare_share(advisor, site->device)},
         intern_printf("Make this %s non-blocking on a second queue, so that kernels run meanwhile.",
                       op_name(site->op)),
         intern_printf("%s blocking %ss of %s took %s", COUNT(figures->count), op_name(site->op),

@@ -13,7 +13,13 @@ enum {
 
 struct releases {
     uint64_t count, host_ns;
+    GPtrArray *rows;
 };
+
+static void releases_free(void *releases) {
+    g_ptr_array_unref(((struct releases *)releases)->rows);
+    g_free(releases);
+}
 
 static bool has_cpu_device(const struct explanation *explanation) {
     for (guint i = 0; i < explanation->devices->len; i++)
@@ -44,25 +50,29 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     }
     if (freed < made->count / 2) return;
 
-    /* Calls made while the device had work to do cost nothing. */
-    uint64_t idle_ns = MIN(calls_ns, advisor->explanation->run.part_ns[PART_MEMORY]);
-    uint64_t fault_ns = faults_ns(advisor, made);
-    advise(
-        advisor, subject, scaled(idle_ns + fault_ns, made->count - 1, made->count),
+    uint64_t fault_ns = scaled(faults_ns(advisor, made), made->count - 1, made->count);
+    struct cut cut = {.call = share_of(made->count - 1, made->count)};
+    struct finding *finding = advise(
+        advisor, subject, calls_ns + fault_ns, cut,
         "Create this buffer once and reuse it, or take it from a pool.",
         intern_printf("%s buffers of %s were created and released, in %s of calls%s",
                       COUNT(made->count), BYTES(made->bytes / made->count), DURATION(calls_ns),
                       fault_ns ? "; new memory also slows the commands that first touch it" : ""));
+    finding->beyond_model_ns = fault_ns;
+    FOR_EACH_VALUE (const struct releases, releases, seen)
+        finding_cut(advisor, finding, releases->rows, NULL, cut);
 }
 
 void advise_buffer_churn(struct advisor *advisor) {
-    g_autoptr(GHashTable) by_buffer = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_buffer = g_hash_table_new_full(NULL, NULL, NULL, releases_free);
     FOR_EACH (const struct row, row, advisor->profile->rows) {
         const struct buffer *buffer = row->site->buffer;
         if (row->site->op != OP_FREE || !buffer || buffer->kind == BUFFER_VIEW) continue;
         if (!g_hash_table_contains(by_buffer, buffer))
             g_hash_table_insert(by_buffer, (void *)buffer, g_new0(struct releases, 1));
         struct releases *releases = g_hash_table_lookup(by_buffer, buffer);
+        if (!releases->rows) releases->rows = g_ptr_array_new();
+        g_ptr_array_add(releases->rows, (void *)row);
         releases->count += row->figures.count;
         releases->host_ns += row->figures.host_ns;
     }

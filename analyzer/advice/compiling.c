@@ -12,6 +12,7 @@ static void check_rebuilds(struct advisor *advisor, const struct subject *subjec
     const struct site_figures *blame = &subject->blame.figures;
     if (!blame->rebuilds) return;
     advise(advisor, subject, blame->rebuild_ns,
+           (struct cut){.call = share_of(blame->rebuild_ns, subject->figures->host_ns)},
            "Build this program once, and keep it and its kernels.",
            intern_printf("%s of %s builds had the source and options of an earlier one",
                          COUNT(blame->rebuilds), COUNT(subject->figures->count)));
@@ -34,14 +35,33 @@ static const char *part_text(const char *name, uint64_t time_ns, uint64_t all_ns
     return time_ns > all_ns / 100 ? intern_printf(", %s %s", name, DURATION(time_ns)) : "";
 }
 
+static bool compiles(const struct site *site) {
+    return site->op == OP_BUILD && (!site->program || site->program->origin != PROGRAM_BINARY);
+}
+
+/* Rebuilds stay. */
+static void cut_first_builds(struct advisor *advisor, struct finding *finding) {
+    g_autoptr(GPtrArray) sites =
+        rows_group(advisor->profile->rows, ROWS_BUILDS, BY_STACK | BY_PROGRAM);
+    FOR_EACH (const struct row, group, sites) {
+        const struct site *site = ((const struct row *)group->members->pdata[0])->site;
+        double rebuilt =
+            share_of(subject_of(advisor, group).blame.figures.rebuild_ns, group->figures.host_ns);
+        finding_cut(advisor, finding, group->members, NULL,
+                    (struct cut){.call = compiles(site) ? 1 - rebuilt : 0});
+    }
+    g_autoptr(GPtrArray) stalled = g_ptr_array_new();
+    FOR_EACH (const struct row, row, advisor->profile->rows)
+        if (row->figures.stall_ns) g_ptr_array_add(stalled, (void *)row);
+    finding_cut(advisor, finding, stalled, NULL, (struct cut){.stall = 1});
+}
+
 static void check_first_builds(struct advisor *advisor) {
     const struct explanation *explanation = advisor->explanation;
     uint64_t build_ns = 0, rebuild_ns = 0, stall_ns = 0, most_ns = 0;
     const struct stack *stack = NULL;
     FOR_EACH (const struct row, row, advisor->profile->rows) {
-        bool compiles = row->site->op == OP_BUILD &&
-                        (!row->site->program || row->site->program->origin != PROGRAM_BINARY);
-        uint64_t time_ns = compiles ? row->figures.host_ns : 0;
+        uint64_t time_ns = compiles(row->site) ? row->figures.host_ns : 0;
         build_ns += time_ns;
         stall_ns += row->figures.stall_ns;
         if (time_ns + row->figures.stall_ns > most_ns) {
@@ -51,23 +71,23 @@ static void check_first_builds(struct advisor *advisor) {
     }
     for (guint i = 0; i < explanation->sites->len; i++)
         rebuild_ns += ((const struct site_blame *)explanation->sites->pdata[i])->figures.rebuild_ns;
-    /* Builds on several threads, or beside running kernels, cost only the time that they fill. */
-    build_ns = MIN(build_ns - MIN(build_ns, rebuild_ns), explanation->run.part_ns[PART_BUILD]);
-    stall_ns = MIN(stall_ns, explanation->run.part_ns[PART_STALL]);
+    build_ns -= MIN(build_ns, rebuild_ns);
     uint64_t query_ns = MIN(binaries_ns(advisor->profile), explanation->run.part_ns[PART_REST]);
-    uint64_t saving_ns = build_ns + stall_ns + query_ns, each = MAX(explanation->run.processes, 1);
-    if (!stack || saving_ns / each < LEAST_COMPILING_NS) return;
+    uint64_t stake_ns = build_ns + stall_ns + query_ns, each = MAX(explanation->run.processes, 1);
+    if (!stack || stake_ns / each < LEAST_COMPILING_NS) return;
 
     bool cache_is_cold = stall_ns + query_ns > build_ns / 10;
     const char *text =
         !cache_is_cold ? "Save the built programs, and load them with clCreateProgramWithBinary."
         : is_pocl(explanation) ? "Keep the driver's kernel cache between runs (POCL_CACHE_DIR)."
                                : "Keep the driver's kernel cache between runs.";
-    advise_at(
-        advisor, stack, saving_ns, text,
+    struct finding *finding = advise_at(
+        advisor, stack, stake_ns, text,
         intern_printf("builds took %s%s%s", DURATION(build_ns / each),
-                      part_text("stalls before first launches", stall_ns / each, saving_ns / each),
-                      part_text("clGetProgramInfo", query_ns / each, saving_ns / each)));
+                      part_text("stalls before first launches", stall_ns / each, stake_ns / each),
+                      part_text("clGetProgramInfo", query_ns / each, stake_ns / each)));
+    finding->beyond_model_ns = query_ns;
+    cut_first_builds(advisor, finding);
 }
 
 void advise_compiling(struct advisor *advisor) {

@@ -20,22 +20,25 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     const struct stack *download = subject->blame.download->stack, *upload = subject->site->stack;
     const struct frame *entry = stack_entry_frame(upload);
     bool in_one_call = entry && stack_user_frame(download) == stack_user_frame(upload);
-    uint64_t saving_ns = offload_gain_ns(advisor, subject->site->device, blame->round_trip_own_ns) +
-                         blame->round_trip_transfer_ns;
+    struct cut cut = {
+        .work = 1, .call = 1, .latency = 1, .lead = spare_share(advisor, subject->site->device)};
     const char *text =
         in_one_call
             ? intern_printf("Change the arguments of %s, or replace it: it does its work on "
                             "the host.",
                             frame_name(entry))
             : "Keep this data on the device, and do the host's step in a kernel.";
-    advise(advisor, subject, saving_ns, text,
-           intern_printf("data was fetched%s%s, worked on by the host for %s in all, and sent back "
-                         "(%s x %s)%s",
-                         in_one_call ? "" : " at ",
-                         in_one_call ? "" : caller_text(advisor->profile, download),
-                         DURATION(blame->round_trip_own_ns), COUNT(blame->round_trips),
-                         BYTES(subject->figures->bytes / subject->figures->count),
-                         host_code_text(advisor, subject)));
+    struct finding *finding = advise(
+        advisor, subject, blame->round_trip_own_ns + blame->round_trip_transfer_ns, cut, text,
+        intern_printf("data was fetched%s%s, worked on by the host for %s in all, and sent back "
+                      "(%s x %s)%s",
+                      in_one_call ? "" : " at ",
+                      in_one_call ? "" : caller_text(advisor->profile, download),
+                      DURATION(blame->round_trip_own_ns), COUNT(blame->round_trips),
+                      BYTES(subject->figures->bytes / subject->figures->count),
+                      host_code_text(advisor, subject)));
+    cut.lead = 0;
+    finding_cut(advisor, finding, advisor->profile->rows, download, cut);
 }
 
 void advise_round_trip(struct advisor *advisor) {

@@ -15,7 +15,7 @@ struct place finding_place(const struct profile *profile, const struct finding *
                           intern_printf("%s%s", place.brief, others)};
 }
 
-struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
+struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t stake_ns,
                           const char *text, const char *evidence) {
     const struct run_figures *run = &advisor->explanation->run;
     struct finding finding = {
@@ -23,29 +23,34 @@ struct finding *advise_at(struct advisor *advisor, const struct stack *stack, ui
         .stack = stack,
         .text = intern_text(text),
         .evidence = intern_text(evidence),
-        .saving_ns = MIN(saving_ns, parts_sum_ns(run->part_ns)) / MAX(run->processes, 1),
+        .saving_ns = MIN(stake_ns, parts_sum_ns(run->part_ns)) / MAX(run->processes, 1),
     };
     g_array_append_val(advisor->findings, finding);
     return &g_array_index(advisor->findings, struct finding, advisor->findings->len - 1);
 }
 
-void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
-            const char *text, const char *evidence) {
-    if (!saving_ns) return;
-    struct finding *finding = advise_at(advisor, subject->site->stack, saving_ns, text, evidence);
+struct finding *advise(struct advisor *advisor, const struct subject *subject, uint64_t stake_ns,
+                       struct cut cut, const char *text, const char *evidence) {
+    struct finding *finding = advise_at(advisor, subject->site->stack, stake_ns, text, evidence);
+    finding_cut(advisor, finding, subject->rows, NULL, cut);
     uint64_t iterations = advisor->explanation->phases.iterations;
     uint64_t steady = subject->blame.figures.steady_count, count = subject->figures->count;
     if (iterations > 1 && steady >= LEAST_REPEATS - 1 && steady >= count / 3)
-        finding->per_iteration_ns =
-            MIN(scaled(finding->saving_ns, steady, count) / (iterations - 1),
-                advisor->explanation->phases.iteration_ns);
+        finding->iteration_share = share_of(steady, count) / (double)(iterations - 1);
+    return finding;
+}
+
+void finding_cut(struct advisor *advisor, struct finding *finding, const GPtrArray *rows,
+                 const struct stack *stack, struct cut cut) {
+    if (!finding->scenario) g_ptr_array_add(advisor->scenarios, finding->scenario = scenario_new());
+    FOR_EACH (const struct row, row, rows)
+        if ((!stack || row->site->stack == stack) &&
+            !g_hash_table_contains(finding->scenario->cuts, row->site))
+            scenario_cut(finding->scenario, row->site, cut);
 }
 
 void spread_over_iterations(const struct advisor *advisor, struct finding *finding) {
-    const struct phases *phases = &advisor->explanation->phases;
-    if (phases->iterations)
-        finding->per_iteration_ns =
-            MIN(finding->saving_ns / phases->iterations, phases->iteration_ns);
+    finding->iteration_share = share_of(1, advisor->explanation->phases.iterations);
 }
 
 bool matters_alone(const struct advisor *advisor, uint64_t saving_ns) {
@@ -64,19 +69,8 @@ static double host_cores(const struct profile *profile) {
     return MAX((double)first->identity.cpu_count / MAX(ranks, 1), 1);
 }
 
-uint64_t overlap_gain_ns(const struct advisor *advisor, const struct device *device,
-                         uint64_t host_ns, uint64_t device_ns) {
-    uint64_t gain_ns = MIN(host_ns, device_ns);
-    if (!device_is_cpu(device)) return gain_ns;
-    double cores = host_cores(advisor->profile), units = MIN(device->compute_units ?: cores, cores);
-    double spare_ns = ((double)host_ns * (cores - 1) + (double)device_ns * (cores - units)) / cores;
-    return spare_ns < (double)gain_ns ? (uint64_t)spare_ns : gain_ns;
-}
-
-uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *device,
-                         uint64_t host_ns) {
-    if (!device_is_cpu(device)) return host_ns;
-    return host_ns - scaled(host_ns, 1000, (uint64_t)(host_cores(advisor->profile) * 1000));
+double spare_share(const struct advisor *advisor, const struct device *device) {
+    return device_is_cpu(device) ? 1 - 1 / host_cores(advisor->profile) : 1;
 }
 
 uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analyzer/explain/explanation.h"
+#include "analyzer/path/scenario.h"
 #include "analyzer/profile/places.h"
 
 /* X(function, name in JSON) */
@@ -36,9 +37,17 @@ struct finding {
     uint64_t paths;   /* how many it covers, if those are not all that reach its line; else 0 */
     const char *text; /* what to do, in one sentence */
     const char *evidence;
-    uint64_t saving_ns;        /* of wall time in the whole run: an estimate */
+    /* Of wall time in the whole run. A rule gives the time at stake, which the model's gain
+     * replaces. */
+    uint64_t saving_ns;
     uint64_t per_iteration_ns; /* 0 for a saving that is made once */
     bool not_about_time;       /* it saves memory */
+
+    /* These are not in a JSON profile. */
+    struct scenario *scenario; /* the change; NULL if the model cannot express any of it */
+    uint64_t
+        beyond_model_ns; /* the part of the saving that it cannot express, summed over processes */
+    double iteration_share; /* of the saving, for each iteration */
 };
 
 /* Rows that a rule looks at as one. Figures are summed over processes. */
@@ -56,13 +65,17 @@ struct advisor {
     const struct profile *profile;
     const struct explanation *explanation;
     const char *rule;
-    GArray *findings; /* of this rule */
-    void *state;      /* the rule's own */
+    GArray *findings;     /* of this rule */
+    GPtrArray *scenarios; /* owns those of all findings */
+    void *state;          /* the rule's own */
 };
 
 #define X(function, name) void advise_##function(struct advisor *advisor);
 RULES(X)
 #undef X
+
+/* Of a group of the profile's rows. */
+struct subject subject_of(const struct advisor *advisor, const struct row *group);
 
 /* Calls `check` for the rows in `set`, grouped by `keys`, their kind, device and line. It judges
  * each call path on its own, and then together with those that are like it, so it must change
@@ -70,27 +83,28 @@ RULES(X)
 void for_each_subject(struct advisor *advisor, unsigned set, unsigned keys,
                       void (*check)(struct advisor *advisor, const struct subject *subject));
 
-/* Adds a finding whose saving is summed over processes. Savings too small to matter are dropped
- * later. */
-struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t saving_ns,
+/* Adds a finding whose stake is summed over processes. Those too small to matter are dropped later.
+ */
+struct finding *advise_at(struct advisor *advisor, const struct stack *stack, uint64_t stake_ns,
                           const char *text, const char *evidence);
-/* The same at a subject; the saving is per iteration when that is in the repeating phase. */
-void advise(struct advisor *advisor, const struct subject *subject, uint64_t saving_ns,
-            const char *text, const char *evidence);
+/* The same at a subject, whose sites get the cut. The saving is per iteration when that is in the
+ * repeating phase. */
+struct finding *advise(struct advisor *advisor, const struct subject *subject, uint64_t stake_ns,
+                       struct cut cut, const char *text, const char *evidence);
+
+/* Gives the cut to each of the rows' sites that has none yet. With a stack, only to those that have
+ * it. */
+void finding_cut(struct advisor *advisor, struct finding *finding, const GPtrArray *rows,
+                 const struct stack *stack, struct cut cut);
 
 void spread_over_iterations(const struct advisor *advisor, struct finding *finding);
 
 /* Whether a saving, summed over processes, would make a rule speak with no other beside it. */
 bool matters_alone(const struct advisor *advisor, uint64_t saving_ns);
 
-/* What is gained by doing one thread's work while the device does its own, instead of in turn. A
- * CPU device gives up a core for that. */
-uint64_t overlap_gain_ns(const struct advisor *advisor, const struct device *device,
-                         uint64_t host_ns, uint64_t device_ns);
-
-/* The most that is gained by giving one thread's work to the device. */
-uint64_t offload_gain_ns(const struct advisor *advisor, const struct device *device,
-                         uint64_t host_ns);
+/* How much of one thread's work can be done beside the device's, or by it, at no cost. A CPU device
+ * gives up a core for that. */
+double spare_share(const struct advisor *advisor, const struct device *device);
 
 uint64_t device_busy_ns(const struct advisor *advisor, const struct device *device);
 
@@ -104,4 +118,8 @@ bool is_round_trip(const struct subject *subject);
 /* `value` times `part` over `all`; 0 when `all` is. */
 static inline uint64_t scaled(uint64_t value, uint64_t part, uint64_t all) {
     return all ? (uint64_t)((unsigned __int128)value * part / all) : 0;
+}
+
+static inline double share_of(uint64_t part, uint64_t all) {
+    return all ? (double)MIN(part, all) / (double)all : 0;
 }

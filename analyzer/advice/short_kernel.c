@@ -18,12 +18,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     uint64_t mean_ns = figures->time.sum_ns / figures->time.count;
     if (mean_ns >= MIN(cost_ns, LONGEST_NS)) return;
 
-    /* Launches that kept ahead of the device cost nothing. Untimed ones leave no gaps to see. */
-    uint64_t saving_ns = cost_ns * figures->count;
-    if (!figures->untimed) saving_ns = MIN(saving_ns, figures_idle_ns(blame));
     /* The wait-per-launch rule answers for the gaps that follow a wait. */
-    saving_ns -= MIN(saving_ns, blame->after_lone_wait_ns);
-    advise(advisor, subject, saving_ns,
+    if (blame->after_lone_wait_ns > figures_idle_ns(blame) / 2) return;
+    advise(advisor, subject, cost_ns * figures->count, (struct cut){.call = 1, .latency = 1},
            intern_printf("Give %s more work in each launch, or merge it with its neighbours.",
                          site_title(advisor->profile, subject->site)),
            intern_printf("%s launches ran for %s each, and took %s each to launch",

@@ -59,8 +59,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     if (launch_ns / (few_items ? LEAST_SLOWDOWN_OF_FEW_ITEMS : LEAST_SLOWDOWN) < pass_ns) return;
     if (!few_items && !has_no_loop(site->kernel)) return;
 
+    double share = 1 - share_of(pass_ns, launch_ns);
     const char *name = site_title(advisor->profile, site);
-    advise(advisor, subject, total_ns - scaled(total_ns, pass_ns, MAX(launch_ns, 1)),
+    advise(advisor, subject, (uint64_t)(share * (double)total_ns), (struct cut){.work = share},
            few_items ? intern_printf("Launch %s with one work item for each element.", name)
                      : intern_printf("Make neighbouring work items of %s use neighbouring memory, "
                                      "and look for costly functions in it.",

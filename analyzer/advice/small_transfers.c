@@ -11,7 +11,9 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     if ((op != OP_READ && op != OP_WRITE && op != OP_COPY) || blame->chained < LEAST_CHAINED ||
         figures->bytes / figures->count > SMALL_BYTES)
         return;
+    double share = share_of(blame->chained, figures->count);
     advise(advisor, subject, blame->chained_ns,
+           (struct cut){.work = share, .call = share, .latency = share},
            "Gather these small transfers into one, or use a rectangular transfer.",
            intern_printf("%s transfers of %s came right after another %s, and cost %s each",
                          COUNT(blame->chained), BYTES(figures->bytes / figures->count), op_name(op),

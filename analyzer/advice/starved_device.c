@@ -1,6 +1,15 @@
 /* The device waits, again and again, while the host runs its own code. */
 #include "analyzer/advice/rule.h"
+#include "analyzer/base/each.h"
 #include "analyzer/profile/group.h"
+
+/* The host can only do its work meanwhile if it has waited. */
+static uint64_t spare_ns(const struct advisor *advisor, const struct device *device) {
+    uint64_t waits_ns = 0;
+    FOR_EACH (const struct wait_blame, blame, advisor->explanation->waits)
+        waits_ns += blame->total_ns;
+    return MIN(waits_ns, device_busy_ns(advisor, device));
+}
 
 static void check(struct advisor *advisor, const struct subject *subject) {
     const struct site_figures *blame = &subject->blame.figures;
@@ -8,14 +17,16 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     uint64_t own_ns = blame->idle_ns[CAUSE_OWN];
     if (blame->gaps < LEAST_REPEATS || is_round_trip(subject)) return;
     /* One long gap, such as reading the input, is not starvation. */
-    if (blame->longest_own_ns > own_ns / 2) own_ns -= blame->longest_own_ns;
+    struct cut cut = {0};
+    if (blame->longest_own_ns > own_ns / 2) {
+        own_ns -= blame->longest_own_ns;
+        cut.lead_below_ns = blame->longest_own_ns / advisor->explanation->run.processes / 2;
+    }
     if (own_ns / blame->gaps < LEAST_HOST_WORK_NS) return;
 
-    uint64_t busy_ns = device_busy_ns(advisor, device);
-    bool can_hide = own_ns / 2 < busy_ns;
-    advise(advisor, subject,
-           can_hide ? overlap_gain_ns(advisor, device, own_ns, busy_ns)
-                    : offload_gain_ns(advisor, device, own_ns),
+    bool can_hide = own_ns / 2 < spare_ns(advisor, device);
+    *(can_hide ? &cut.hidden_lead : &cut.lead) = spare_share(advisor, device);
+    advise(advisor, subject, own_ns, cut,
            can_hide ? "Do the host's work for this step while the device runs the last one."
                     : "Speed up the host code before this line, or move it into a kernel.",
            intern_printf("the device was idle for %s while the host ran its own code, %s before "

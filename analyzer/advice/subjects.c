@@ -15,7 +15,7 @@ struct paths {
     struct finding finding;
 };
 
-static struct subject subject_of(const struct advisor *advisor, const struct row *group) {
+struct subject subject_of(const struct advisor *advisor, const struct row *group) {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     struct subject subject = {.figures = &group->figures, .rows = group->members};
     uint64_t most_ns = 0;
@@ -43,7 +43,7 @@ static bool judge(struct advisor *advisor, check_function *check, struct paths *
     if (advisor->findings->len == before) return false;
     paths->finding = g_array_index(advisor->findings, struct finding, before);
     g_array_set_size(advisor->findings, before);
-    return true;
+    return paths->finding.saving_ns;
 }
 
 static void add_paths(struct paths *into, const struct paths *from) {

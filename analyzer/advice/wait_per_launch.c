@@ -5,7 +5,7 @@
 static void check(struct advisor *advisor, const struct subject *subject) {
     const struct site_figures *blame = &subject->blame.figures;
     if (blame->lone_waits < LEAST_REPEATS) return;
-    advise(advisor, subject, blame->lone_wait_ns,
+    advise(advisor, subject, blame->lone_wait_ns, (struct cut){.no_wait = true},
            "Wait only where the host needs a result, not after every launch.",
            intern_printf("%s waits each covered a single launch, and left the device idle for %s "
                          "until the next command started",
@@ -21,6 +21,7 @@ static void check_read(struct advisor *advisor, const struct subject *subject) {
         blame->lone_wait_ns < device_busy_ns(advisor, subject->site->device) / 4)
         return;
     advise(advisor, subject, blame->lone_wait_ns,
+           (struct cut){.work = 1, .latency = 1, .no_wait = true},
            "Read this result less often, or use it in a kernel without reading it.",
            intern_printf("%s blocking reads of %s each came after a few commands, and left the "
                          "device idle for %s",

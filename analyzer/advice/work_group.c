@@ -17,10 +17,11 @@ static void check(struct advisor *advisor, const struct subject *subject) {
     if (size % multiple == 0 || items / LEAST_GROUPS < multiple) return;
 
     uint64_t lanes = size - size % multiple + multiple;
-    uint64_t saving_ns = scaled(figures_total_ns(subject->figures), lanes - size, lanes);
+    double share = share_of(lanes - size, lanes);
     /* A CPU runs the odd work items one by one, and only if it had vectorised the rest. */
-    if (device_is_cpu(site->device)) saving_ns /= 2;
-    advise(advisor, subject, saving_ns,
+    if (device_is_cpu(site->device)) share /= 2;
+    advise(advisor, subject, (uint64_t)(share * (double)figures_total_ns(subject->figures)),
+           (struct cut){.work = share},
            intern_printf("Make the work-group size of %s a multiple of %s.",
                          site_title(advisor->profile, site), COUNT(multiple)),
            intern_printf("groups of %s fill %s of the lanes that they take up, in %s of launches",

@@ -17,6 +17,16 @@ struct filters {
     uint64_t from_ns, to_ns; /* since the start of each process; to_ns 0: to the end */
 };
 
+enum change_kind { CHANGE_KERNEL, CHANGE_TRANSFER, CHANGE_HOST, CHANGE_REGION, CHANGE_WAIT };
+
+/* One --what-if. */
+struct change {
+    enum change_kind kind;
+    char *patterns[2]; /* one, and NULL */
+    double factor;
+    const char *text; /* interned */
+};
+
 struct options;
 struct profile;
 
@@ -40,6 +50,7 @@ struct options {
     gboolean all;        /* cut no table */
     gboolean brief;      /* the first screen alone */
     char *iteration;     /* --iteration */
+    GArray *changes;     /* struct change; or NULL */
     gboolean bottom_up;  /* callers under each kernel */
     char *show_kernel;   /* --show-kernel */
     char *annotate;      /* --annotate */

@@ -2,14 +2,16 @@
 
 #include "analyzer/base/error.h"
 #include "analyzer/cli/registry.h"
+#include "format/codec.h"
 
 #include <math.h>
 
-enum { MAX_JOBS = 1024 };
+enum { MAX_JOBS = 1024, MAX_FACTOR = 1000 };
 
 /* Values that are parsed after the command line has been split. */
 struct words {
     char *sort, *time, *from, *to;
+    char **what_if;
     int top, jobs;
 };
 
@@ -18,6 +20,7 @@ void options_clear(struct options *options) {
                       options->filters.buffers, options->filters.devices, options->filters.threads};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) g_strfreev(lists[i]);
     g_clear_pointer(&options->filters.labelled, g_hash_table_unref);
+    g_clear_pointer(&options->changes, g_array_unref);
     g_free(options->format);
     g_free(options->output_path);
     g_free(options->sysroot);
@@ -57,13 +60,46 @@ static bool parse_time(const char *flag, const char *word, uint64_t *time_ns, GE
     return fail(error, "%s: '%s' is not a time such as 2.5s or 300ms", flag, word);
 }
 
+static void change_clear(void *change) {
+    g_free(((struct change *)change)->patterns[0]);
+}
+
+static bool parse_change(GArray *changes, const char *word, GError **error) {
+    g_autofree char *copy = g_strdup(word);
+    char *pattern = strchr(copy, ':'), *factor = pattern ? strrchr(pattern, '=') : NULL, *end;
+    if (!factor) return fail(error, "--what-if: '%s' is not like kernel:flux=0.5", word);
+    *pattern++ = *factor++ = '\0';
+    int kind = parse_choice("--what-if", copy, "kernel, transfer, host, region, wait", error);
+    if (kind < 0) return false;
+    double value = g_ascii_strtod(g_strstrip(factor), &end);
+    if (end == factor || *end || !(value >= 0 && value <= MAX_FACTOR))
+        return fail(error, "--what-if: '%s' is not a factor from 0 to %d, such as 0.5", factor,
+                    MAX_FACTOR);
+    if (kind == CHANGE_WAIT && value != 0)
+        return fail(error, "--what-if: a wait can only be removed, with =0");
+    g_autofree char *text = g_strdup_printf("%s:%s=%s", copy, g_strstrip(pattern), factor);
+    struct change change = {kind, {g_strdup(pattern)}, value, intern_string(string_of(text))};
+    g_array_append_val(changes, change);
+    return true;
+}
+
+static bool parse_changes(struct options *options, char **words, GError **error) {
+    if (!words) return true;
+    options->changes = g_array_new(false, false, sizeof(struct change));
+    g_array_set_clear_func(options->changes, change_clear);
+    for (; *words; words++)
+        if (!parse_change(options->changes, *words, error)) return false;
+    return true;
+}
+
 static bool parse_words(struct options *options, struct words *words, GError **error) {
     struct filters *filters = &options->filters;
     int sort = parse_choice("--sort", words->sort, "total, count, mean, max, name", error);
     int time =
         sort < 0 ? -1 : parse_choice("--time", words->time, "device, idle, wait, mpi, host", error);
     if (time < 0 || !parse_time("--from", words->from, &filters->from_ns, error) ||
-        !parse_time("--to", words->to, &filters->to_ns, error))
+        !parse_time("--to", words->to, &filters->to_ns, error) ||
+        !parse_changes(options, words->what_if, error))
         return false;
     if (words->to && filters->to_ns <= filters->from_ns)
         return fail(error, "--to: %s is not after the start of the window", words->to);
@@ -85,9 +121,11 @@ static char *describe_formats(void) {
     g_string_append(text, "\nSubcommands, each with its own --help:\n");
     for (const struct subcommand *command = subcommands; command->name; command++)
         g_string_append_printf(text, "  %-18s %s\n", command->name, command->summary);
-    g_string_append(text, "\nA PATTERN may hold * and ?. Filters and --hide can be given several "
-                          "times.\nStatus: 0 done, 1 compare found a regression, 2 wrong usage or "
-                          "unusable input.\n");
+    g_string_append(
+        text, "\nA CHANGE is kernel:, transfer:, host:, region: or wait:, then PATTERN=FACTOR."
+              "\nA PATTERN may hold * and ?. Filters, --hide and --what-if can be given several "
+              "times.\nStatus: 0 done, 1 compare found a regression, 2 wrong usage or "
+              "unusable input.\n");
     return g_string_free(text, FALSE);
 }
 
@@ -126,6 +164,8 @@ bool options_parse(struct options *options, char **argv, GError **error) {
         FLAG_OPTION("brief", &options->brief, "Only the first screen"),
         TEXT_OPTION("iteration", 0, &options->iteration, "PATTERN",
                     "The FILE:LINE, function, kernel or region that marks one"),
+        LIST_OPTION("what-if", &words.what_if, "CHANGE",
+                    "Predict the wall time with, say, kernel:flux=0.5"),
         FLAG_OPTION("bottom-up", &options->bottom_up, "Show the callers of each kernel"),
         TEXT_OPTION("show-kernel", 0, &options->show_kernel, "NAME",
                     "Print its source and build log"),
@@ -152,6 +192,7 @@ bool options_parse(struct options *options, char **argv, GError **error) {
     bool parsed = g_option_context_parse_strv(context, &arguments, &wrong)
                       ? parse_words(options, &words, error)
                       : fail(error, "%s; see --help", wrong->message);
+    g_strfreev(words.what_if);
     g_free(words.sort);
     g_free(words.time);
     g_free(words.from);

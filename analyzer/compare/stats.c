@@ -100,7 +100,7 @@ double stats_least_p(size_t before, size_t after) {
     return p;
 }
 
-struct change stats_change(struct sample before, struct sample after) {
+struct relative_change stats_change(struct sample before, struct sample after) {
     size_t pairs = before.count * after.count;
     g_autofree double *changes = g_new(double, pairs);
     for (size_t i = 0; i < pairs; i++) {
@@ -113,6 +113,6 @@ struct change stats_change(struct sample before, struct sample after) {
     /* The interval holds the changes that a two-sided U test at 5% would not reject. */
     double deviation = sqrt((double)pairs * (double)(before.count + after.count + 1) / 12);
     size_t outside = (size_t)fmax(0, floor((double)pairs / 2 - 1.96 * deviation - 0.5));
-    return (struct change){(changes[(pairs - 1) / 2] + changes[pairs / 2]) / 2, changes[outside],
-                           changes[pairs - 1 - outside]};
+    return (struct relative_change){(changes[(pairs - 1) / 2] + changes[pairs / 2]) / 2,
+                                    changes[outside], changes[pairs - 1 - outside]};
 }

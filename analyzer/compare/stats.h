@@ -30,8 +30,8 @@ double stats_least_p(size_t before, size_t after);
 /* after / before - 1 by the Hodges-Lehmann estimate, which is the median over all pairs of values,
  * with its 95% interval. Samples too small for that get the range of the pairs. Any of the three is
  * infinite where `before` has zeros. */
-struct change {
+struct relative_change {
     double estimate, low, high;
 };
 
-struct change stats_change(struct sample before, struct sample after);
+struct relative_change stats_change(struct sample before, struct sample after);

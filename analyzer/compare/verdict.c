@@ -52,7 +52,7 @@ struct evidence verdict_weigh(const struct sample samples[SIDES], const double e
     }
     if (samples[BASE].count == 0 || samples[NEW].count == 0) return evidence;
 
-    struct change *change = &evidence.change;
+    struct relative_change *change = &evidence.change;
     *change = stats_change(samples[BASE], samples[NEW]);
     if (evidence.error > 0) {
         change->low = (1 + change->low) * fmax(ROUNDING, 1 - evidence.error) - 1;

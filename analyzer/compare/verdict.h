@@ -21,8 +21,8 @@ extern const char *const verdict_names[VERDICT_COUNT];
 struct evidence {
     size_t runs[SIDES]; /* that have the figure */
     double median[SIDES];
-    struct change change; /* low and high include the error of an estimate */
-    double error;         /* of the change, from untimed launches: a fraction */
+    struct relative_change change; /* low and high include the error of an estimate */
+    double error;                  /* of the change, from untimed launches: a fraction */
     bool estimated[SIDES];
     bool exact;        /* a count that is the same in all of the baseline's runs */
     bool counted;      /* a count, exact or not */

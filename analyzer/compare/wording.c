@@ -53,7 +53,7 @@ struct table *wording_table(const struct comparison *comparison, size_t shown,
                                                   comparison->tested ? "95% interval" : "range"));
     for (size_t i = 0; i < shown; i++) {
         const struct comparison_row *row = comparison->rows->pdata[i];
-        const struct change *change = &row->evidence.change;
+        const struct relative_change *change = &row->evidence.change;
         struct cell verdict = TEXT(verdict_names[row->verdict]),
                     estimate = TEXT(intern_text(change_text(change->estimate).text));
         verdict.strong = estimate.strong = row->verdict == VERDICT_REGRESSED;

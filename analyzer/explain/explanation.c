@@ -82,8 +82,6 @@ void explanation_merge(void *into_result, void *from_result) {
     ADD(into->run, from->run);
     if (phases_compare(&from->phases, &into->phases) > 0) into->phases = from->phases;
     for (guint i = 0; i < from->sites->len; i++) explanation_add_site(into, from->sites->pdata[i]);
-    FOR_EACH (const struct wait_blame, blame, from->waits)
-        explanation_wait(into, blame->wait, blame->command)->total_ns += blame->total_ns;
     for (guint i = 0; i < from->devices->len; i++)
         explanation_add_device(into, from->devices->pdata[i]);
     explanation_free(from);
@@ -168,9 +166,9 @@ GPtrArray *explanation_caveats(const struct explanation *explanation) {
             : intern_text("Most advice needs device times, and cannot be given."),
         !run->part_ns[PART_UNRECORDED]
             ? NULL
-            : intern_printf(
-                  "Busy and idle time, waits and iterations cover only the part of the run "
-                  "that is in the timeline."),
+            : intern_printf("Busy and idle time, waits, iterations and most savings cover only the "
+                            "part of the run "
+                            "that is in the timeline."),
         !run->late
             ? NULL
             : intern_printf("%s event%s stood too far from their time in the trace to be put in "

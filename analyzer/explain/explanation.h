@@ -52,8 +52,8 @@ struct site_figures {
     uint64_t lone_waits, lone_wait_ns;
     /* Of a transfer: those right after one of the same kind, and their time with its latency. */
     uint64_t chained, chained_ns;
-    /* Of a transfer: those with a kernel since the one before, and its time beside no kernel. */
-    uint64_t between_kernels, alone_ns;
+    /* Of a transfer: those with a kernel since the one before. */
+    uint64_t between_kernels;
     /* Of a write or unmap: those that follow a kernel and then a read or map. */
     uint64_t round_trips, round_trip_own_ns, round_trip_transfer_ns;
     /* Of a build: those of a program that the process had built before. */
@@ -117,7 +117,7 @@ struct explanation {
     struct phases phases;
     /* Once concluded, these are in order of most idle time, wait time, and device_compare(). */
     GPtrArray *sites;   /* struct site_blame: only what passed the filters */
-    GPtrArray *waits;   /* struct wait_blame: the same */
+    GPtrArray *waits;   /* struct wait_blame: the same; path_analysis fills it in */
     GPtrArray *devices; /* struct device_blame */
     GHashTable *site_index, *wait_index, *device_index;
 };

@@ -3,8 +3,8 @@
 #include "analyzer/explain/head.h"
 
 #include "analyzer/base/each.h"
-#include "analyzer/model/names.h"
 #include "analyzer/symbols/demangle.h"
+#include "analyzer/trace/filter.h"
 
 enum {
     MAIN_WORK_FACTOR = 4,
@@ -303,11 +303,7 @@ static const struct use *commonest(const GArray *levels) {
 /* ---- The choice ---- */
 
 static bool site_matches(const struct site *site, char *const *patterns) {
-    for (uint32_t i = 0; i < site->stack->depth; i++)
-        if (patterns_match(patterns, frame_position(site->stack->frames[i])) ||
-            patterns_match(patterns, site->stack->frames[i]->function))
-            return true;
-    return patterns_match(patterns, site_name(site)) ||
+    return stack_matches(site->stack, patterns) || patterns_match(patterns, site_name(site)) ||
            patterns_match(patterns, kernel_readable(site_name(site))) ||
            patterns_match(patterns, site->function);
 }
@@ -316,9 +312,7 @@ static struct head head_of_region(const struct head_survey *survey, char *const 
     struct head head = {.roles = survey->roles};
     for (uint32_t id = 0; id < survey->trace->region_count; id++) {
         const struct region *region = survey->trace->regions[id];
-        if (region && survey->region_visits[id] > head.count &&
-            (patterns_match(patterns, region->name) ||
-             patterns_match(patterns, region_text(region))))
+        if (region && survey->region_visits[id] > head.count && region_matches(region, patterns))
             head = (struct head){INTERN(struct site, intern_text(""), intern_stack(NULL, 0, false),
                                         .region = region),
                                  region, survey->region_visits[id], survey->roles};

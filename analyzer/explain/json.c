@@ -138,23 +138,18 @@ void *explanation_from_document(const json_t *document,
 
 static const struct member site_keys[] = {
     MEMBER(site_blame, site), MEMBER(site_blame, download), {0}};
-static const struct member wait_keys[] = {
-    MEMBER(wait_blame, wait), MEMBER(wait_blame, command), {0}};
 static const struct member phase_keys[] = {MEMBER(phases, head), {0}};
 static const struct member device_keys[] = {MEMBER(device_blame, device), {0}};
 
 json_t *explanation_save(const void *result, struct catalog *catalog) {
     const struct explanation *from = result;
     json_t *saved = json_object();
-    json_t *sites = add_list(saved, "sites"), *waits = add_list(saved, "waits"),
-           *devices = add_list(saved, "devices");
+    json_t *sites = add_list(saved, "sites"), *devices = add_list(saved, "devices");
     json_object_set_new(saved, "run", struct_save(&from->run, sizeof from->run, NULL, NULL));
     json_object_set_new(saved, "phases",
                         struct_save(&from->phases, sizeof from->phases, phase_keys, catalog));
     FOR_EACH (const struct site_blame, row, from->sites)
         json_array_append_new(sites, struct_save(row, sizeof *row, site_keys, catalog));
-    FOR_EACH (const struct wait_blame, row, from->waits)
-        json_array_append_new(waits, struct_save(row, sizeof *row, wait_keys, catalog));
     FOR_EACH (const struct device_blame, row, from->devices)
         json_array_append_new(devices, struct_save(row, sizeof *row, device_keys, catalog));
     return saved;
@@ -166,16 +161,11 @@ void *explanation_load(const json_t *saved, const struct catalog *catalog) {
     struct_load(json_object_get(saved, "phases"), &into->phases, sizeof into->phases, phase_keys,
                 catalog);
     struct site_blame site;
-    struct wait_blame wait;
     struct device_blame device;
     FOR_EACH_JSON (row, json_object_get(saved, "sites"))
         explanation_add_site(into, struct_load(row, &site, sizeof site, site_keys, catalog));
     FOR_EACH_JSON (row, json_object_get(saved, "devices"))
         explanation_add_device(into,
                                struct_load(row, &device, sizeof device, device_keys, catalog));
-    FOR_EACH_JSON (row, json_object_get(saved, "waits")) {
-        struct_load(row, &wait, sizeof wait, wait_keys, catalog);
-        explanation_wait(into, wait.wait, wait.command)->total_ns += wait.total_ns;
-    }
     return into;
 }

@@ -4,8 +4,7 @@
 #include "analyzer/explain/loop.h"
 
 enum {
-    MAX_RUNNING = 16,          /* commands of a device that a wait can find already at work */
-    MAX_OPEN_WAITS = 256,      /* a further one goes wholly to its queue's last command */
+    MAX_OPEN_WAITS = 256,      /* a further one is closed at once */
     MAX_FOLLOWED_DEVICES = 65, /* for further ones, only a gap's last call is told from own code */
 };
 
@@ -15,20 +14,14 @@ struct sweep_site {
     struct site_figures figures;
     const struct site *download;
     uint32_t stall_thread;
-    uint64_t kernels_seen_ns;  /* of a transfer: the end of the kernels so far, at its last one */
-    uint64_t builds_seen;      /* 1 + the process's builds, at its last launch */
-    struct wait_blame *waited; /* its latest entry in the explanation */
+    uint64_t kernels_seen_ns; /* of a transfer: the end of the kernels so far, at its last one */
+    uint64_t builds_seen;     /* 1 + the process's builds, at its last launch */
 };
 
 struct sweep_queue {
     struct sweep_device *device;
     uint32_t last_site;
     uint64_t unwaited, untimed; /* commands since its last wait; of those, with no times */
-};
-
-struct running {
-    uint64_t end_ns, enter_ns;
-    uint32_t site, queue;
 };
 
 struct sweep_device {
@@ -40,8 +33,6 @@ struct sweep_device {
     uint64_t interruptions;           /* the sweep's, at its last command */
     bool has_untimed;                 /* one may still run: it was enqueued at untimed_ns */
     uint64_t untimed_ns;
-    struct running running[MAX_RUNNING];
-    uint32_t running_count;
 
     /* What its latest commands were. */
     uint32_t last_op;
@@ -68,9 +59,7 @@ struct sweep_thread {
 struct open_wait {
     uint64_t start_ns, end_ns;
     uint32_t site_id, queue;
-    const struct site *site; /* NULL when it does not pass the filters */
-    uint64_t charged_ns;     /* up to this time */
-    uint32_t last_site, last_queue;
+    const struct site *site;   /* NULL when it does not pass the filters */
     uint64_t launch_before_ns; /* the breakdown's PART_LAUNCH at its start */
 };
 
@@ -91,10 +80,6 @@ struct sweep {
     uint64_t interruptions; /* times that the timeline went off */
     uint64_t waits_seen;
     uint64_t blocked_ns; /* the entry of a call that never returned, until that has come */
-
-    /* The latest transfer, if it passes the filters, and PART_TRANSFERS before it. */
-    struct site_figures *transfer;
-    uint64_t transfers_before_ns;
 
     uint64_t build_count;
     GHashTable *builds, *launched; /* see stalls.c */

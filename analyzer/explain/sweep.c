@@ -108,7 +108,6 @@ static void take_execution(struct sweep *sweep, const struct event *event) {
     device->last_duration_ns = event_device_ns(event);
     device->lone_wait = NULL;
     device->free_ns = MAX(device->free_ns, event->end_ns);
-    waits_note_command(sweep, event, device);
     count_command(sweep, event);
 }
 
@@ -229,7 +228,6 @@ void *sweep_end(void *state, struct profile *profile) {
     struct breakdown *breakdown = &sweep->breakdown;
     breakdown->end_ns = MAX(breakdown->now_ns, trace->identity.start_ns + process->wall_ns);
     advance_breakdown(sweep, breakdown->end_ns);
-    transfers_settle(sweep);
     report_sites(sweep, profile);
     uint64_t work_end_ns =
         MAX(breakdown->until_ns[PART_KERNELS], breakdown->until_ns[PART_TRANSFERS]);

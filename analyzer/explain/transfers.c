@@ -28,21 +28,9 @@ static void follow_transfer(const struct event *event, struct sweep_site *found,
     }
 }
 
-void transfers_settle(struct sweep *sweep) {
-    uint64_t transfers_ns = sweep->breakdown.part_ns[PART_TRANSFERS];
-    if (sweep->transfer && transfers_ns > sweep->transfers_before_ns)
-        sweep->transfer->alone_ns += transfers_ns - sweep->transfers_before_ns;
-    sweep->transfers_before_ns = transfers_ns;
-}
-
 static void place_transfer(struct sweep *sweep, const struct event *event,
                            struct sweep_site *found) {
     uint64_t kernels_ns = sweep->breakdown.until_ns[PART_KERNELS];
-    transfers_settle(sweep);
-    /* While an earlier transfer still runs, this one costs nothing. */
-    sweep->transfers_before_ns += overlap_ns(event->start_ns, event->end_ns, kernels_ns,
-                                             sweep->breakdown.until_ns[PART_TRANSFERS]);
-    sweep->transfer = event->selected ? &found->figures : NULL;
     found->figures.between_kernels +=
         event->selected && found->kernels_seen_ns && found->kernels_seen_ns < kernels_ns;
     found->kernels_seen_ns = MAX(kernels_ns, 1);

@@ -10,6 +10,15 @@ static const struct {
 #undef X
 };
 
+bool site_starts_mpi(const struct site *site) {
+    return site->op == OP_MPI && g_str_has_prefix(site->function, "MPI_Init");
+}
+
+bool site_communicates(const struct site *site) {
+    return op_is_mpi(site->op) && !site_starts_mpi(site) &&
+           strcmp(site->function, "MPI_Finalize") != 0;
+}
+
 struct activity activity_of(enum activity_kind kind, const char *name) {
     return (struct activity){intern_text(name), kind};
 }

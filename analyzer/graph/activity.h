@@ -25,6 +25,10 @@ struct activity {
     uint64_t kind;
 };
 
+bool site_starts_mpi(const struct site *site);
+/* What counts as "in MPI": any MPI call but those that start and end it. */
+bool site_communicates(const struct site *site);
+
 struct activity activity_of(enum activity_kind kind, const char *name);
 /* What a site's commands or calls count as; nothing for markers and the like. */
 struct activity site_activity(const struct site *site);

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/model/names.h"
+#include "analyzer/profile/estimate.h"
 
 /* An activity since the previous step. */
 struct sum {
@@ -39,14 +40,6 @@ struct digest {
     GArray *regions; /* struct open_region */
     struct step_cursor out;
 };
-
-static bool starts_mpi(const struct site *site) {
-    return site->op == OP_MPI && g_str_has_prefix(site->function, "MPI_Init");
-}
-
-bool site_communicates(const struct site *site) {
-    return op_is_mpi(site->op) && !starts_mpi(site) && strcmp(site->function, "MPI_Finalize") != 0;
-}
 
 /* ---- Terms ---- */
 
@@ -215,7 +208,7 @@ static void take_call(struct digest *digest, const struct event *event) {
         write_step(digest, event,
                    (struct step){STEP_CALL, event->start_ns, .term = term, .call = {duration_ns}});
         digest->threads[event->thread].from_ns = event->end_ns;
-    } else if (starts_mpi(event->site)) {
+    } else if (site_starts_mpi(event->site)) {
         resume(digest, digest->steps->ready_ns = event->end_ns);
     } else {
         digest->threads[event->thread].calls_ns += duration_ns;
@@ -235,18 +228,6 @@ void digest_take(struct digest *digest, const struct event *event) {
         return;
     default: return;
     }
-}
-
-static void estimate_untimed_commands(struct digest *digest, const struct profile *profile) {
-    g_autoptr(GHashTable) means = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const struct row, row, profile->rows)
-        if (row->figures.estimated)
-            g_hash_table_insert(
-                means, (void *)row->site,
-                GSIZE_TO_POINTER(row->figures.estimated_ns / row->figures.estimated));
-    for (uint32_t id = 0; id < digest->trace->site_count; id++)
-        digest->sites[id].untimed_ns =
-            GPOINTER_TO_SIZE(g_hash_table_lookup(means, digest->trace->sites[id].site));
 }
 
 struct digest *digest_begin(const struct trace *trace, const struct profile *profile) {
@@ -273,18 +254,21 @@ struct digest *digest_begin(const struct trace *trace, const struct profile *pro
                               .sums = g_array_new(false, true, sizeof(struct sum)),
                               .listed = g_array_new(false, false, sizeof(uint32_t)),
                               .regions = g_array_new(false, false, sizeof(struct open_region)),
-                              .out.spool = steps.spool};
+                              .out.bytes.spool = steps.spool};
     term_of(digest, (struct term){0});
     digest->host_term = activity_term(digest, ACTIVITY_HOST, "");
     digest->preempted_term = activity_term(digest, ACTIVITY_PREEMPTED, "");
-    estimate_untimed_commands(digest, profile);
+    g_autoptr(GHashTable) means = untimed_means(profile);
+    for (uint32_t id = 0; id < trace->site_count; id++)
+        digest->sites[id].untimed_ns =
+            GPOINTER_TO_SIZE(g_hash_table_lookup(means, trace->sites[id].site));
     resume(digest, identity->start_ns);
     return digest;
 }
 
 struct steps *digest_end(struct digest *digest) {
     struct steps *steps = digest->steps;
-    step_write_end(&digest->out);
+    spool_flush(&digest->out.bytes);
     g_hash_table_unref(digest->term_index);
     g_array_unref(digest->sums);
     g_array_unref(digest->listed);

@@ -12,6 +12,3 @@ void digest_take(struct digest *digest, const struct event *event);
 
 /* Frees the digest. */
 struct steps *digest_end(struct digest *digest);
-
-/* What counts as "in MPI": any MPI call but those that start and end it. */
-bool site_communicates(const struct site *site);

@@ -42,9 +42,10 @@ struct meeting {
     bool raced;        /* with another thread's, so that their order is not known */
     bool is_chained;   /* see ranks/traffic.c */
     uint64_t bytes;
-    struct side origin; /* the sender, or the root */
-    struct side last;   /* the receiver, or the latest member so far */
-    GArray *sides;      /* of MESSAGE_ALL: struct side, those that are done */
+    struct side origin;      /* the sender, or the root */
+    struct side last;        /* the receiver, or the latest member so far */
+    GArray *sides;           /* of MESSAGE_ALL: struct side, those that are done */
+    struct moment *arrivals; /* see path/messages.c */
     GList link;
 };
 

@@ -67,6 +67,7 @@ static void enter(struct replay *replay, struct lane *lane, const struct step *s
                               (uint32_t)step->thread,
                               step_term(lane->steps, step),
                               step->selected,
+                              step->time_ns,
                               lane->next_ns,
                               MAX(exit_ns, lane->next_ns),
                               call->requests ?: g_ptr_array_new()};
@@ -138,7 +139,7 @@ static struct lane *lane_new(const GPtrArray *lanes, const struct clock *clocks,
                           &clocks[index],
                           .threads = g_new0(struct lane_thread, steps->threads->len),
                           .busy_since_ns = g_new(int64_t, steps->threads->len),
-                          .cursor.spool = steps->spool};
+                          .cursor.bytes.spool = steps->spool};
     for (uint64_t i = 0; i < steps->threads->len; i++) lane->busy_since_ns[i] = INT64_MAX;
     return lane;
 }

@@ -9,6 +9,7 @@ struct mpi_call {
     uint32_t lane, thread;
     const struct term *term;
     bool selected;
+    uint64_t own_enter_ns; /* on the lane's clock */
     int64_t enter_ns, exit_ns;
     GPtrArray *requests; /* struct request: those whose end it learnt of */
 };

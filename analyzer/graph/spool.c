@@ -59,13 +59,23 @@ void spool_free(struct spool *spool) {
     file.size = file.error = 0;
 }
 
-void spool_append(struct spool *spool, const uint8_t *block, size_t size) {
-    if (size) g_array_append_vals(spool->blocks, &(struct block){store(block, size), size}, 1);
+guint spool_block_count(const struct spool *spool) {
+    return spool->blocks->len;
 }
 
-size_t spool_read(const struct spool *spool, guint index, uint8_t block[SPOOL_BLOCK_BYTES]) {
-    if (index >= spool->blocks->len || file.error) return 0;
-    return fetch(g_array_index(spool->blocks, struct block, index), block);
+void spool_flush(struct spool_cursor *cursor) {
+    if (cursor->at)
+        g_array_append_vals(cursor->spool->blocks,
+                            &(struct block){store(cursor->block, cursor->at), cursor->at}, 1);
+    cursor->at = 0;
+}
+
+void spool_read_block(struct spool_cursor *cursor) {
+    const GArray *blocks = cursor->spool->blocks;
+    cursor->at = cursor->size = 0;
+    if (cursor->next_block < blocks->len && !file.error)
+        cursor->size =
+            fetch(g_array_index(blocks, struct block, cursor->next_block++), cursor->block);
 }
 
 const char *spool_failure(void) {

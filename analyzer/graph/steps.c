@@ -4,7 +4,6 @@
 #include "analyzer/json/values.h"
 
 enum { STEP_WORDS = sizeof((struct step *)0)->words / sizeof(uint64_t) };
-enum { STEP_MAX_BYTES = (STEP_WORDS + 2) * VARINT_MAX_SIZE };
 
 void steps_free(struct steps *steps) {
     g_array_unref(steps->threads);
@@ -44,34 +43,24 @@ struct steps *steps_load(const json_t *saved, const struct catalog *catalog) {
     return steps;
 }
 
-void step_write_end(struct step_cursor *cursor) {
-    spool_append(cursor->spool, cursor->block, cursor->at);
-    cursor->at = 0;
-}
-
 /* A byte has the kind and the number of words, of which the last zeros are left out. */
 void step_write(struct step_cursor *cursor, const struct step *step) {
-    if (cursor->at > SPOOL_BLOCK_BYTES - STEP_MAX_BYTES) step_write_end(cursor);
     unsigned count = STEP_WORDS;
     while (count && !step->words[count - 1]) count--;
-    uint8_t *out = cursor->block + cursor->at;
+    uint8_t *out = spool_write_begin(&cursor->bytes);
     *out++ = (uint8_t)(step->kind << 4 | count);
     out = varint_put(out, zigzag(step->time_ns - cursor->time_ns));
     for (unsigned i = 0; i < count; i++) out = varint_put(out, step->words[i]);
     cursor->time_ns = step->time_ns;
-    cursor->at = (size_t)(out - cursor->block);
+    spool_write_end(&cursor->bytes, out);
 }
 
 bool step_read(struct step_cursor *cursor, struct step *step) {
-    if (cursor->at == cursor->size) {
-        cursor->size = spool_read(cursor->spool, cursor->blocks++, cursor->block);
-        cursor->at = 0;
-        if (!cursor->size) return false;
-    }
-    struct cursor in = cursor_over(cursor->block + cursor->at, cursor->size - cursor->at);
+    struct cursor in = spool_read_begin(&cursor->bytes);
+    if (in.at == in.end) return false;
     uint8_t head = *in.at++;
     *step = (struct step){head >> 4, .time_ns = cursor->time_ns += unzigzag(varint_get(&in))};
     for (unsigned i = 0; i < (head & 15U); i++) step->words[i] = varint_get(&in);
-    cursor->at = (size_t)(in.at - cursor->block);
+    spool_read_end(&cursor->bytes, in);
     return true;
 }

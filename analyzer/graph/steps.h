@@ -6,7 +6,6 @@
 #include "analyzer/graph/communicator.h"
 #include "analyzer/graph/spool.h"
 #include "analyzer/json/members.h"
-#include "format/varint.h"
 
 enum step_kind {
     STEP_WORK,   /* what was done since the previous step */
@@ -69,15 +68,11 @@ static inline const struct term *step_term(const struct steps *steps, const stru
 
 /* Reads or writes steps in turn. It starts as all zeros, except for the spool. */
 struct step_cursor {
-    struct spool *spool;
-    guint blocks;
-    size_t at, size;
+    struct spool_cursor bytes;
     uint64_t time_ns;
-    uint8_t block[SPOOL_BLOCK_BYTES];
 };
 
 void step_write(struct step_cursor *cursor, const struct step *step);
-void step_write_end(struct step_cursor *cursor);
 
 /* False after the last. */
 bool step_read(struct step_cursor *cursor, struct step *step);

@@ -151,17 +151,12 @@ static int by_part_time(const void *left, const void *right) {
                    ((const struct host_part *)left)->time_ns);
 }
 
-/* Of the gaps before a set of stacks, or with NULL of the rest. */
-static GArray *parts_of(const struct profile *profile, GHashTable *before) {
+GArray *host_parts_of(const GArray *pieces) {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
     /* With no commands to go by, this only takes code that is not the user's for a library's. */
     struct lines *lines = lines_new(&(GPtrArray){0});
-    FOR_EACH (const struct host_row, row, host_rows(profile, before ? HOST_GAPS : HOST_PROGRAM)) {
-        const struct host_figures *of = &row->figures;
-        if (before && !g_hash_table_contains(before, row->before)) continue;
-        add_item(items, lines, row->stack, before ? of->running_ns : of->rest_running_ns, false);
-        add_item(items, lines, row->stack, before ? of->blocked_ns : of->rest_blocked_ns, true);
-    }
+    FOR_EACH_IN (const struct host_piece, piece, pieces)
+        add_item(items, lines, piece->stack, piece->time_ns, piece->blocked);
     lines_free(lines);
     uint64_t all_ns = 0;
     FOR_EACH (const struct item, item, items) all_ns += item->time_ns;
@@ -170,6 +165,20 @@ static GArray *parts_of(const struct profile *profile, GHashTable *before) {
     FOR_EACH (const struct group, group, groups)
         add_parts(parts, group, all_ns / 100 * SPLIT_PERCENT);
     return parts;
+}
+
+/* Of the gaps before a set of stacks, or with NULL of the rest. */
+static GArray *parts_of(const struct profile *profile, GHashTable *before) {
+    g_autoptr(GArray) pieces = g_array_new(FALSE, FALSE, sizeof(struct host_piece));
+    FOR_EACH (const struct host_row, row, host_rows(profile, before ? HOST_GAPS : HOST_PROGRAM)) {
+        const struct host_figures *of = &row->figures;
+        struct host_piece both[] = {
+            {row->stack, before ? of->running_ns : of->rest_running_ns, false},
+            {row->stack, before ? of->blocked_ns : of->rest_blocked_ns, true}};
+        if (!before || g_hash_table_contains(before, row->before))
+            g_array_append_vals(pieces, both, 2);
+    }
+    return host_parts_of(pieces);
 }
 
 /* Samples err either way, and the parts of a time that is known must not add up to more. */

@@ -12,6 +12,15 @@ struct host_part {
     bool blocked;
 };
 
+struct host_piece {
+    const struct stack *stack;
+    uint64_t time_ns;
+    bool blocked;
+};
+
+/* From struct host_piece to struct host_part, in no order. */
+GArray *host_parts_of(const GArray *pieces);
+
 /* These give struct host_part, the largest first. They add up to no more than the last argument,
  * which is the counted time that they divide. */
 

@@ -1,6 +1,6 @@
 /* The page's timeline and heat map, read from the traces. */
 #include "analyzer/explain/explain.h"
-#include "analyzer/graph/digest.h"
+#include "analyzer/graph/activity.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/idle.h"
 #include "analyzer/html/messages.h"

@@ -122,3 +122,13 @@ void estimate_untimed(struct profile *profile, GHashTable *samples) {
     }
     profile_free(timed);
 }
+
+GHashTable *untimed_means(const struct profile *profile) {
+    GHashTable *means = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const struct row, row, profile->rows)
+        if (row->figures.estimated)
+            g_hash_table_insert(
+                means, (void *)row->site,
+                GSIZE_TO_POINTER(row->figures.estimated_ns / row->figures.estimated));
+    return means;
+}

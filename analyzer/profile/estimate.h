@@ -24,3 +24,6 @@ struct sample *sample_of(GHashTable *samples, const struct site *site);
 
 /* Estimates every row of one trace's profile, from the samples of launches picked at random. */
 void estimate_untimed(struct profile *profile, GHashTable *samples);
+
+/* By site, as a pointer: the estimate for each of its untimed commands. */
+GHashTable *untimed_means(const struct profile *profile);

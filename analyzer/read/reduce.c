@@ -6,6 +6,7 @@
 #include "analyzer/host/host.h"
 #include "analyzer/json/load.h"
 #include "analyzer/json/read.h"
+#include "analyzer/path/path.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/profile/reducer.h"
 #include "analyzer/ranks/ranks.h"
@@ -16,8 +17,9 @@
 #include "analyzer/timeline/check.h"
 #include "analyzer/trace/open.h"
 
-const struct analysis *const analyses[MAX_ANALYSES + 1] = {
-    &regions_analysis, &ranks_analysis, &explain_analysis, &host_analysis, &advice_analysis};
+const struct analysis *const analyses[MAX_ANALYSES + 1] = {&regions_analysis, &ranks_analysis,
+                                                           &explain_analysis, &host_analysis,
+                                                           &path_analysis,    &advice_analysis};
 
 /* Those who take the events of one pass. The list ends with one that is all zero. */
 struct listener {
@@ -143,8 +145,9 @@ struct profile *profile_read(char *const *paths, const struct options *options, 
     profile->whole = whole;
     if (files->len > 1 || options_filtered(options) || options->hidden)
         g_clear_pointer(&profile->document, json_decref);
-    if (options->iteration && profile->from_json) {
-        fail(error, "--iteration needs traces: a JSON profile holds only totals");
+    if ((options->iteration || options->changes) && profile->from_json) {
+        fail(error, "%s needs traces: a JSON profile holds only totals",
+             options->changes ? "--what-if" : "--iteration");
         profile_free(profile);
         return NULL;
     }

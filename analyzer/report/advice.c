@@ -4,6 +4,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/report/path.h"
 #include "analyzer/report/rows.h"
 
 enum { USUAL_ROWS = 5, KEPT_ROWS = 2 };
@@ -22,10 +23,12 @@ static void note_kernel_bound(struct table *table, const struct report *report) 
     const struct explanation *explanation = explanation_of(report->profile);
     bool iterates = explanation->phases.iterations;
     const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
-    g_autoptr(GPtrArray) kernels = rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME);
+    g_autoptr(GPtrArray) kernels =
+        rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME | BY_DEVICE);
     if (!kernels->len || options_filtered(report->options) ||
         part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
         return;
+    if (path_matters(report->profile) && !kernels_rank_by_path(report->profile, kernels)) return;
     const struct row *top = kernels->pdata[0];
     table_note(table, "Kernels take %s of %s: to go faster, start with %s.",
                SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
@@ -33,8 +36,9 @@ static void note_kernel_bound(struct table *table, const struct report *report) 
 }
 
 struct table *advice_table(const struct report *report) {
-    const GArray *findings = advice_of(report->profile);
-    if (!findings) return NULL;
+    const struct advice *advice = advice_of(report->profile);
+    if (!advice) return NULL;
+    const GArray *findings = advice->findings;
     struct table *table =
         table_new("What to do", "", "change:name|gain and line:name|evidence:name");
     table->layout = LAYOUT_LIST;
@@ -48,6 +52,9 @@ struct table *advice_table(const struct report *report) {
         ROW(table, TEXT(finding->text), place_cell(place),
             TEXT(intern_printf("%s [%s]", finding->evidence, finding->rule)));
     }
+    if (advice->saving_ns && findings->len > 1 &&
+        g_array_index(findings, struct finding, 1).saving_ns)
+        table_note(table, "All of these together save up to %s.", DURATION(advice->saving_ns));
     note_kernel_bound(table, report);
     if (!findings->len && !table->notes->len) g_clear_pointer(&table, table_free);
     return table;

@@ -55,8 +55,18 @@ static struct table *make(const struct maker *maker, const struct report *report
     if (summed) table->detail = intern_printf("%s (summed over %s)", table->detail, summed);
     if (is_unfiltered) table->detail = intern_printf("%s (not filtered)", table->detail);
     table->name = maker->name;
-    table->on_first_screen = maker->flags & FIRST_SCREEN;
+    table->on_first_screen = maker->flags & FIRST_SCREEN && !table->comes_later;
     return table;
+}
+
+static bool is_asked_for(const struct options *options, unsigned flags) {
+    if (options->changes) return flags & ANSWERS_WHAT_IF;
+    return !options->brief || flags & FIRST_SCREEN;
+}
+
+static int by_screen(const void *a, const void *b) {
+    return (*(struct table *const *)b)->on_first_screen -
+           (*(struct table *const *)a)->on_first_screen;
 }
 
 GPtrArray *report_tables(const struct report *report, GError **error) {
@@ -74,10 +84,13 @@ GPtrArray *report_tables(const struct report *report, GError **error) {
         g_string_append_printf(names, "%s%s", i ? ", " : "", makers[i].name);
         if (wanted && g_ascii_strcasecmp(wanted, makers[i].name) != 0) continue;
         known = true;
-        if (report->options->brief && !wanted && !(makers[i].flags & FIRST_SCREEN)) continue;
+        if (!wanted && !is_asked_for(report->options, makers[i].flags)) continue;
         struct table *table = make(&makers[i], report);
+        if (table && table->comes_later && report->options->brief && !wanted)
+            g_clear_pointer(&table, table_free);
         if (table) g_ptr_array_add(tables, table);
     }
+    g_ptr_array_sort(tables, by_screen);
     if (!known) {
         fail(error, "--table: '%s' is not one of %s", wanted, names->str);
         return NULL;

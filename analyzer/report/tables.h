@@ -13,15 +13,19 @@ enum table_flag {
     SUMS_PROCESSES = 4,
     SUMS_QUEUES = 8 | SUMS_PROCESSES,
     SUMS_THREADS = 16 | SUMS_PROCESSES,
+    ANSWERS_WHAT_IF = 32, /* with that option, only these are shown */
 };
 
 /* X(name, flags) */
 #define TABLES(X)                                                                                  \
-    X(header, FIRST_SCREEN)                                                                        \
+    X(header, FIRST_SCREEN | ANSWERS_WHAT_IF)                                                      \
+    X(what_if, FIRST_SCREEN | NOT_FILTERED | ANSWERS_WHAT_IF)                                      \
+    X(critical_path_then, FIRST_SCREEN | NOT_FILTERED | ANSWERS_WHAT_IF)                           \
     X(unfinished, FIRST_SCREEN)                                                                    \
     X(account, FIRST_SCREEN | NOT_FILTERED)                                                        \
     X(steady_state, FIRST_SCREEN | NOT_FILTERED)                                                   \
     X(totals, FIRST_SCREEN | SUMS_PROCESSES)                                                       \
+    X(critical_path, FIRST_SCREEN | NOT_FILTERED)                                                  \
     X(kernels, FIRST_SCREEN | SUMS_QUEUES)                                                         \
     X(mpi, FIRST_SCREEN | SUMS_THREADS)                                                            \
     X(advice, FIRST_SCREEN)                                                                        \

@@ -92,7 +92,8 @@ struct table {
     const char *title, *detail; /* "Host calls" and ": time inside each function"; or empty */
     enum table_layout layout;
     bool on_first_screen;
-    bool keeps_rows; /* as long as another table of that screen can spare one */
+    bool comes_later; /* than that screen, although its kind can stand there */
+    bool keeps_rows;  /* as long as another table of that screen can spare one */
     struct column *columns;
     guint column_count;
     GArray *cells; /* row after row */

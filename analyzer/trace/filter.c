@@ -10,6 +10,23 @@ bool thread_matches(const struct thread *thread, char *const *patterns) {
            (thread->is_main && patterns_match(patterns, "main"));
 }
 
+bool stack_matches(const struct stack *stack, char *const *patterns) {
+    for (uint32_t i = 0; i < stack->depth; i++) {
+        const struct frame *frame = stack->frames[i];
+        if (patterns_match(patterns, frame->function) ||
+            patterns_match(patterns, frame_position(frame)))
+            return true;
+        g_autofree char *place = g_strdup_printf("/%s:%u", frame->file ?: "", frame->line);
+        for (const char *slash = place; frame->file && slash; slash = strchr(slash + 1, '/'))
+            if (patterns_match(patterns, slash + 1)) return true;
+    }
+    return false;
+}
+
+bool region_matches(const struct region *region, char *const *patterns) {
+    return patterns_match(patterns, region->name) || patterns_match(patterns, region_text(region));
+}
+
 static bool buffer_matches(const struct buffer *buffer, char *const *patterns) {
     if (!buffer || !patterns) return false;
     for (uint32_t i = 0; i < buffer->stack->depth; i++)

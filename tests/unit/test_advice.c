@@ -4,7 +4,7 @@
 
 /* The rules that speak, the largest saving first. */
 static const char *advice(void) {
-    const GArray *findings = advice_of(profile);
+    const GArray *findings = advice_of(profile)->findings;
     const char *rules = "";
     for (guint i = 0; i < findings->len; i++)
         rules = intern_printf("%s %s", rules, g_array_index(findings, struct finding, i).rule);

@@ -28,7 +28,7 @@ LAYERS = {
     "probe": ["memory", "python", "."],
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
-        host advice read table report compare export layouts html cli report_mpi""".split(),
+        host path advice read table report compare export layouts html cli report_mpi""".split(),
 }
 
 

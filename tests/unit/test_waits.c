@@ -68,7 +68,7 @@ static uint64_t blamed_us(enum blame_kind kind, int64_t rank) {
 }
 
 static const struct finding *finding_of(const char *rule) {
-    FOR_EACH_IN (const struct finding, finding, advice_of(profile))
+    FOR_EACH_IN (const struct finding, finding, advice_of(profile)->findings)
         if (strcmp(finding->rule, rule) == 0) return finding;
     return NULL;
 }
@@ -205,7 +205,7 @@ START_TEST(of_two_ranks_that_are_late_by_turns_the_later_is_named) {
     read_job();
     assert_says(advice("rank-imbalance"), "Give rank 1 less work");
     ck_assert_uint_eq(finding_of("rank-imbalance")->saving_ns, 250 * MS);
-    ck_assert_uint_eq(advice_of(profile)->len, 1);
+    ck_assert_uint_eq(advice_of(profile)->findings->len, 1);
 }
 
 static struct halo_job random_job(GRand *random) {
@@ -278,7 +278,7 @@ START_TEST(a_culprit_that_moves_is_followed) {
                                         .extra_ns = 4 * MS});
         assert_says(advice("rank-imbalance"), "the slow rank changes");
         assert_says(finding_of("rank-imbalance")->evidence, "kernel0: 4.9");
-        ck_assert_uint_eq(advice_of(profile)->len, 1);
+        ck_assert_uint_eq(advice_of(profile)->findings->len, 1);
     }
 }
 

@@ -1,0 +1,173 @@
+#include "analyzer/path/scan.h"
+
+#include "analyzer/base/each.h"
+#include "analyzer/graph/activity.h"
+#include "analyzer/path/stretches.h"
+#include "analyzer/profile/estimate.h"
+
+struct scan_queue {
+    bool is_named; /* some of its events are */
+    uint64_t last_number;
+};
+
+struct scan_device {
+    uint64_t end_ns; /* of its kernels so far */
+    uint32_t queue;  /* of the one that ends then */
+};
+
+struct scan {
+    const struct trace *trace;
+    struct history *history;
+    struct stretches *stretches;
+    struct scan_queue *queues;
+    struct scan_device *devices;
+    struct action_cursor out;
+};
+
+static void add_site(struct history *history, const char *function) {
+    struct history_site site = {
+        .site = INTERN(struct site, intern_text(function), .stack = intern_stack(NULL, 0, false))};
+    g_array_append_val(history->sites, site);
+}
+
+/* After the trace's sites come those of ACTION_CALLBACK and ACTION_SET. */
+void *history_scan_begin(const struct trace *trace) {
+    struct history *history = history_new();
+    history->path = trace->identity.path;
+    history->names_events = trace->identity.trace_format > 1;
+    history->period_ns = 1000000000 / MAX(trace->sampling.rate, 1);
+    add_site(history, "exit");
+    for (uint32_t id = 1; id < trace->site_count; id++)
+        g_array_append_vals(
+            history->sites,
+            &(struct history_site){trace->sites[id].site, .device = trace->sites[id].device_id}, 1);
+    add_site(history, "clSetEventCallback");
+    add_site(history, "clSetUserEventStatus");
+    for (uint32_t id = 0; id < trace->queue_count; id++)
+        g_array_append_vals(history->queues,
+                            &(struct history_queue){.out_of_order = trace->queues[id].out_of_order},
+                            1);
+    g_array_set_size(history->last_ns, trace->thread_count);
+    g_array_set_size(history->overlaps, trace->device_count);
+    struct scan *scan = g_new(struct scan, 1);
+    *scan = (struct scan){trace,
+                          history,
+                          stretches_new(trace),
+                          g_new0(struct scan_queue, trace->queue_count),
+                          g_new0(struct scan_device, trace->device_count),
+                          .out.bytes.spool = history->spool};
+    return scan;
+}
+
+void history_scan_survey(void *state, const struct event *event) {
+    struct scan *scan = state;
+    if (event->record.kind == RECORD_DEPENDENCY) scan->queues[event->queue].is_named = true;
+    if (!event->site) stretches_survey(scan->stretches, event);
+}
+
+void history_scan_surveyed(void *state, const struct profile *profile) {
+    struct scan *scan = state;
+    g_autoptr(GHashTable) means = untimed_means(profile);
+    FOR_EACH_IN (struct history_site, site, scan->history->sites)
+        site->untimed_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(means, site->site));
+}
+
+static void add_action(struct scan *scan, struct action *action) {
+    if (action->kind != ACTION_LISTED) {
+        action->size = stretches_end(scan->stretches, action);
+        g_array_index(scan->history->last_ns, uint64_t, action->thread) = action->time_ns;
+    }
+    action_write(&scan->out, action);
+}
+
+static void take_dependency(struct scan *scan, const struct event *event) {
+    const struct dependency_record *dependency = &event->record.dependency;
+    struct action action = {ACTION_LISTED + dependency->kind,
+                            .thread = event->thread,
+                            .queue = event->queue,
+                            .site = scan->trace->site_count + (dependency->kind == DEPENDENCY_SET),
+                            .time_ns = dependency->time_ns,
+                            .number = dependency->number};
+    uint64_t *last = &scan->queues[event->queue].last_number;
+    uint32_t *reach =
+        &g_array_index(scan->history->queues, struct history_queue, event->queue).reach;
+    if (!event->queue) *last = MAX(*last, action.number);
+    if (action.number && action.number <= *last)
+        *reach = MAX(*reach, MIN(*last - action.number, TRACE_MAX_ID) + 1);
+    if (action.number || action.kind != ACTION_CALLBACK) add_action(scan, &action);
+}
+
+/* Some drivers start a queue's kernel a little before the previous one has ended. */
+static void take_kernel(struct scan *scan, const struct event *event) {
+    uint32_t id = scan->trace->sites[event->site_id].device_id;
+    struct scan_device *device = &scan->devices[id];
+    if (event->start_ns < device->end_ns &&
+        (event->queue != device->queue || scan->trace->queues[event->queue].out_of_order))
+        g_array_index(scan->history->overlaps, bool, id) = true;
+    if (event->end_ns > device->end_ns) *device = (struct scan_device){event->end_ns, event->queue};
+}
+
+static void describe_command(struct scan *scan, const struct event *event, struct action *action) {
+    const struct command_record *command = &event->record.command;
+    struct history_site *site =
+        &g_array_index(scan->history->sites, struct history_site, event->site_id);
+    struct scan_queue *queue = &scan->queues[event->queue];
+    action->is_refused = command->state == COMMAND_REFUSED;
+    action->is_timed = event->timed;
+    if (event->queue && queue->is_named) {
+        action->number = command->number;
+        queue->last_number = MAX(queue->last_number, command->number);
+    }
+    action->start_ns = event->started_ns;
+    action->run_ns = event->timed         ? event_device_ns(event)
+                     : action->is_refused ? 0
+                                          : site->untimed_ns;
+    site->work_ns += action->run_ns;
+}
+
+static void take_call(struct scan *scan, const struct event *event) {
+    struct action action = {ACTION_CALL,
+                            event->selected,
+                            .thread = event->thread,
+                            .queue = event->queue,
+                            .site = event->site_id,
+                            .time_ns = event->start_ns,
+                            .duration_ns = event->end_ns - event->start_ns};
+    if (event->record.kind == RECORD_COMMAND) describe_command(scan, event, &action);
+    if (op_is_mpi(event->site->op) && !site_communicates(event->site))
+        scan->history->gates[!site_starts_mpi(event->site)] =
+            (struct gate){event->start_ns, event->thread};
+    add_action(scan, &action);
+}
+
+void history_scan_take(void *state, const struct event *event) {
+    struct scan *scan = state;
+    if (event->on_device) {
+        if (event->site->op == OP_KERNEL) take_kernel(scan, event);
+    } else if (event->site) {
+        take_call(scan, event);
+    } else if (event->record.kind == RECORD_DEPENDENCY) {
+        take_dependency(scan, event);
+    } else {
+        stretches_take(scan->stretches, event);
+    }
+}
+
+struct history *history_scan_end(void *state, const struct profile *profile) {
+    struct scan *scan = state;
+    struct history *history = scan->history;
+    const struct process *process = profile->processes->pdata[0];
+    for (uint32_t id = scan->trace->thread_count; id--;)
+        if (scan->trace->threads[id].thread->is_main) history->main_thread = id;
+    add_action(scan, &(struct action){ACTION_CALL, .thread = (uint32_t)history->main_thread,
+                                      .site = SITE_EXIT,
+                                      .time_ns = process->identity.start_ns + process->wall_ns});
+    FOR_EACH_IN (const uint64_t, last_ns, history->last_ns)
+        history->calling_threads += *last_ns != 0;
+    spool_flush(&scan->out.bytes);
+    stretches_finish(scan->stretches, history);
+    g_free(scan->queues);
+    g_free(scan->devices);
+    g_free(scan);
+    return history;
+}

@@ -1,0 +1,23 @@
+/* The wall time with the changes of --what-if, and how far it can be trusted. */
+#pragma once
+
+#include "analyzer/path/critical.h"
+
+struct prediction {
+    uint64_t measured_ns, predicted_ns;
+    uint64_t low_ns, high_ns; /* what the model cannot know leaves it between these */
+    GArray *matched_ns; /* uint64_t, by change: the time of what it stands for, in all processes */
+    GPtrArray *rows;    /* struct path_row: the critical path then */
+    GPtrArray *caveats; /* interned sentences */
+};
+
+/* It adds to the caveats of the measured path. NULL with an error when a change matches nothing. */
+struct prediction *what_if(const GPtrArray *histories, const GPtrArray *caveats,
+                           const struct profile *profile, const GArray *changes, GError **error);
+void prediction_free(struct prediction *prediction);
+
+bool histories_have_threads(const GPtrArray *histories);
+
+/* What the scenario takes off the commands that are only in totals. */
+double unseen_cut_ns(const GPtrArray *histories, const struct profile *profile,
+                     const struct scenario *scenario);
