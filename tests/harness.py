@@ -17,6 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("BUILD", "build")
 PROGRAMS = ROOT / "tests/programs"
 TRACER = BUILD / "lib/libclprof.so"
+LINK_TIMERS = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lclprof-timers"]
 LAUNCHER = BUILD / "bin/clprof"
 REPORT = BUILD / "bin/clprof-report"
 SIM = BUILD / "tests/libsim.so"

@@ -10,17 +10,26 @@
 
 /* A site's time on the path. */
 struct site_sums {
-    uint64_t stretch_ns[STRETCH_SIZES], call_ns, latency_ns, work_ns;
+    uint64_t stretches_ns, call_ns, latency_ns, work_ns;
+    uint64_t short_ns;         /* of the stretches */
     struct wait_blame *waited; /* the latest entry of its commands in the explanation */
+};
+
+/* Of stretches that are not short. */
+struct class_sum {
+    struct class_key {
+        uint32_t process, site, class;
+    } key;
+    uint64_t time_ns;
 };
 
 struct walk {
     const struct model *model;
     struct explanation *explanation;
     struct site_sums ***sums; /* by process and site; both may be NULL */
-    uint64_t before_ns;
-    GPtrArray *rows;
-    GHashTable *index;
+    uint64_t before_ns, unrecorded_ns;
+    GPtrArray *rows, *classes;
+    GHashTable *index, *class_index;
 };
 
 enum path_kind piece_kind(const struct segment *segment, bool is_first_part,
@@ -45,16 +54,24 @@ static struct site_sums *sums_of(struct walk *walk, uint32_t process, uint32_t s
 static void take_piece(void *data, const struct segment *segment, bool is_first_part,
                        int64_t from_ns, int64_t to_ns) {
     struct walk *walk = data;
-    uint64_t *sum_ns = &walk->before_ns;
-    if (segment) {
-        struct site_sums *sums = sums_of(walk, segment->process, segment->site);
-        sum_ns = &sums->call_ns;
-        if (segment->kind == SEGMENT_CALL && is_first_part)
-            sum_ns = &sums->stretch_ns[segment->detail];
-        if (segment->kind == SEGMENT_COMMAND)
-            sum_ns = is_first_part ? &sums->latency_ns : &sums->work_ns;
+    uint64_t time_ns = (uint64_t)(to_ns - from_ns);
+    bool is_stretch = segment && segment->kind == SEGMENT_CALL && is_first_part;
+    if (!segment || (is_stretch && segment->detail == STRETCH_UNRECORDED)) {
+        *(segment ? &walk->unrecorded_ns : &walk->before_ns) += time_ns;
+        return;
     }
-    *sum_ns += (uint64_t)(to_ns - from_ns);
+    struct site_sums *sums = sums_of(walk, segment->process, segment->site);
+    *(is_stretch                         ? &sums->stretches_ns
+      : segment->kind != SEGMENT_COMMAND ? &sums->call_ns
+      : is_first_part                    ? &sums->latency_ns
+                                         : &sums->work_ns) += time_ns;
+    if (!is_stretch) return;
+    struct class_key key = {segment->process, segment->site, segment->detail};
+    *(key.class == STRETCH_SHORT
+          ? &sums->short_ns
+          : &((struct class_sum *)index_row(walk->class_index, walk->classes, &key, sizeof key,
+                                            sizeof(struct class_sum)))
+                 ->time_ns) += time_ns;
 }
 
 static void take_wait(void *data, uint32_t process, uint32_t wait_id, uint32_t command_id,
@@ -85,9 +102,10 @@ static void add_host_time(struct walk *walk, const char *name, const struct stac
              time_ns);
 }
 
-/* Shares the time out among the samples of such stretches. */
-static void add_stretches(struct walk *walk, const struct site *site, const struct tally *first,
-                          const struct tally *end, uint64_t time_ns) {
+/* Shares the time out among the samples of such stretches. Returns what is left if they have none.
+ */
+static uint64_t add_stretches(struct walk *walk, const struct site *site, const struct tally *first,
+                              const struct tally *end, uint64_t time_ns) {
     uint64_t sampled_ns = 0;
     for (const struct tally *tally = first; tally < end; tally++)
         sampled_ns += tally->kind == TALLY_REGION ? 0 : tally->time_ns;
@@ -107,7 +125,9 @@ static void add_stretches(struct walk *walk, const struct site *site, const stru
                                    .blocked = tally->kind == TALLY_BLOCKED},
                  part_ns);
     }
-    add_host_time(walk, "(own code)", site->stack, time_ns);
+    add_host_time(walk,
+                  strcmp(site->function, "exit") != 0 ? "(own code)" : "(after the last call)",
+                  site->stack, time_ns);
 }
 
 static void add_site(struct walk *walk, const struct history_site *of,
@@ -117,7 +137,9 @@ static void add_site(struct walk *walk, const struct history_site *of,
     struct path_row row = {site->function, .stack = site->stack,
                            .kind = op_is_mpi(site->op) ? PATH_MPI : PATH_DRIVER};
     add_time(walk, row, sums->call_ns);
-    add_host_time(walk, "(not in the timeline)", NULL, sums->stretch_ns[STRETCH_UNRECORDED]);
+    add_host_time(walk,
+                  strcmp(site->function, "exit") != 0 ? "(own code)" : "(after the last call)",
+                  site->stack, sums->stretches_ns);
     if (!op_is_command(site->op)) return;
     row.label = site_label(profile, site);
     row.device = device_label(profile, site->device);
@@ -128,19 +150,24 @@ static void add_site(struct walk *walk, const struct history_site *of,
     add_time(walk, row, sums->work_ns);
 }
 
-static void add_process(struct walk *walk, const struct history *history, struct site_sums **sums) {
-    const struct tally *tallies = (const struct tally *)history->tallies->data;
-    for (guint id = 0, next = 0; id < history->sites->len; id++) {
-        for (uint32_t size = 0; size < STRETCH_UNRECORDED; size++) {
-            guint first = next;
-            while (next < history->tallies->len && tallies[next].site == id &&
-                   tallies[next].size == size)
-                next++;
-            if (sums[id] && sums[id]->stretch_ns[size])
-                add_stretches(walk, history_site(history, id)->site,
-                              tallies ? tallies + first : NULL, tallies ? tallies + next : NULL,
-                              sums[id]->stretch_ns[size]);
-        }
+static void add_process(struct walk *walk, uint32_t process, struct site_sums **sums) {
+    const struct history *history = history_at(walk, process);
+    FOR_EACH_IN (const struct tally, tally, history->tallies) {
+        const struct tally *end = tallies_end(history, tally);
+        const struct class_sum *sum =
+            index_find(walk->class_index, &(struct class_key){process, tally->site, tally->class},
+                       sizeof sum->key);
+        struct site_sums *site = sums[tally->site];
+        uint64_t time_ns = sum                                     ? sum->time_ns
+                           : site && tally->class == STRETCH_SHORT ? site->short_ns
+                                                                   : 0;
+        if (time_ns)
+            site->stretches_ns -=
+                time_ns -
+                add_stretches(walk, history_site(history, tally->site)->site, tally, end, time_ns);
+        tally = end - 1;
+    }
+    for (guint id = 0; id < history->sites->len; id++) {
         if (sums[id]) add_site(walk, history_site(history, id), sums[id]);
         g_free(sums[id]);
     }
@@ -153,15 +180,23 @@ static int by_time(const void *left, const void *right) {
 
 GPtrArray *critical_rows(const struct model *model, struct explanation *explanation) {
     g_autoptr(GHashTable) index = index_new();
-    struct walk walk = {model, explanation, g_new0(struct site_sums **, model->histories->len),
-                        .rows = g_ptr_array_new_with_free_func(g_free), .index = index};
+    g_autoptr(GHashTable) class_index = index_new();
+    g_autoptr(GPtrArray) classes = g_ptr_array_new_with_free_func(g_free);
+    struct walk walk = {model,
+                        explanation,
+                        g_new0(struct site_sums **, model->histories->len),
+                        .rows = g_ptr_array_new_with_free_func(g_free),
+                        .classes = classes,
+                        .index = index,
+                        .class_index = class_index};
     trail_walk(model->trail,
                &(struct trail_visitor){&walk, take_piece, explanation ? take_wait : NULL});
     for (guint i = 0; i < model->histories->len; i++) {
-        if (walk.sums[i]) add_process(&walk, history_at(&walk, i), walk.sums[i]);
+        if (walk.sums[i]) add_process(&walk, i, walk.sums[i]);
         g_free(walk.sums[i]);
     }
     g_free(walk.sums);
+    add_host_time(&walk, "(not in the timeline)", NULL, walk.unrecorded_ns);
     add_host_time(&walk, "(starting the processes)", NULL, walk.before_ns);
     g_ptr_array_sort(walk.rows, by_time);
     return walk.rows;

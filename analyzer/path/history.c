@@ -65,20 +65,20 @@ struct history *history_load(const json_t *saved, const struct catalog *catalog)
 }
 
 /* An action's first byte. */
-enum { KIND = 3, SELECTED = 4, REFUSED = 8, TIMED = 16, MOVED = 32, SIZED = 64, NUMBERED = 128 };
+enum { KIND = 3, SELECTED = 4, REFUSED = 8, TIMED = 16, MOVED = 32, CLASSED = 64, NUMBERED = 128 };
 
 void action_write(struct action_cursor *cursor, const struct action *action) {
     uint8_t *out = spool_write_begin(&cursor->bytes);
     bool moved = action->thread != cursor->thread || action->queue != cursor->queue;
     *out++ = action->kind | action->selected * SELECTED | action->is_refused * REFUSED |
-             action->is_timed * TIMED | moved * MOVED | (action->size ? SIZED : 0) |
+             action->is_timed * TIMED | moved * MOVED | (action->class ? CLASSED : 0) |
              (action->number ? NUMBERED : 0);
     out = varint_put(out, zigzag(action->time_ns - cursor->time_ns));
     cursor->time_ns = action->time_ns;
     if (moved)
         out = varint_put(varint_put(out, cursor->thread = action->thread),
                          cursor->queue = action->queue);
-    if (action->size) *out++ = (uint8_t)action->size;
+    if (action->class) out = varint_put(out, action->class);
     if (action->number) out = varint_put(out, action->number);
     if (action->kind != ACTION_LISTED)
         out = varint_put(varint_put(out, action->site), action->duration_ns);
@@ -102,7 +102,7 @@ bool action_read(struct action_cursor *cursor, struct action *action) {
     }
     action->thread = cursor->thread;
     action->queue = cursor->queue;
-    action->size = head & SIZED ? *in.at++ : 0;
+    action->class = head & CLASSED ? (uint32_t)varint_get(&in) : 0;
     action->number = head & NUMBERED ? varint_get(&in) : 0;
     if (action->kind != ACTION_LISTED) {
         action->site = (uint32_t)varint_get(&in);

@@ -6,8 +6,13 @@
 #include "analyzer/json/members.h"
 
 /* A stretch is a thread's time between two recorded calls. Stretches go by the site of the call
- * that ends them, and by their length to a factor of two. */
-enum { STRETCH_UNRECORDED = 16, STRETCH_SIZES };
+ * that ends them and by their class, which tells their length to a factor of two. Long ones have
+ * classes of their own. */
+enum { STRETCH_SHORT = 0, STRETCH_UNRECORDED = 16, STRETCH_FIRST_OWN };
+
+static inline void *stretch_key(uint32_t site, uint32_t class) {
+    return GSIZE_TO_POINTER((gsize)site << 32 | class);
+}
 
 /* Sites go by their ids in the trace. The end of the process is a call of site 0. */
 enum { SITE_EXIT = 0 };
@@ -19,7 +24,7 @@ struct action {
     enum action_kind kind;
     bool selected, is_refused, is_timed;
     uint32_t thread, queue, site;
-    uint32_t size; /* of the stretch before it */
+    uint32_t class; /* of the stretch before it */
     uint64_t time_ns, duration_ns;
     uint64_t number;           /* of an event, or of a command on a queue whose events are named */
     uint64_t start_ns, run_ns; /* of a timed command */
@@ -40,10 +45,10 @@ struct history_queue {
 
 enum tally_kind { TALLY_RUNNING, TALLY_BLOCKED, TALLY_IN_CALL, TALLY_REGION };
 
-/* A part of the stretches of one site and size: by samples, or else by the regions that --what-if
+/* A part of the stretches of one site and class: by samples, or else by the regions that --what-if
  * names. */
 struct tally {
-    uint32_t site, size;
+    uint32_t site, class;
     uint64_t kind;
     const struct stack *stack;   /* of samples outside calls */
     const struct region *region; /* the innermost of those regions; NULL outside them */
@@ -66,7 +71,7 @@ struct history {
     GArray *queues;   /* struct history_queue */
     GArray *last_ns;  /* uint64_t, by thread: the time of its last action, or 0 */
     GArray *overlaps; /* bool, by device: whether it has run kernels side by side */
-    GArray *tallies;  /* struct tally, by site and size */
+    GArray *tallies;  /* struct tally, by site and class */
     struct spool *spool;
 };
 
@@ -77,6 +82,15 @@ struct history *history_load(const json_t *saved, const struct catalog *catalog)
 
 static inline const struct history_site *history_site(const struct history *history, uint32_t id) {
     return &g_array_index(history->sites, struct history_site, id);
+}
+
+/* The first tally after those of this one's site and class. */
+static inline const struct tally *tallies_end(const struct history *history,
+                                              const struct tally *first) {
+    const struct tally *tally = first,
+                       *end = &g_array_index(history->tallies, struct tally, history->tallies->len);
+    while (tally < end && tally->site == first->site && tally->class == first->class) tally++;
+    return tally;
 }
 
 /* Reads or writes actions in turn. It starts as all zeros, except for the spool. */

@@ -5,7 +5,6 @@
 #include "analyzer/path/nodes.h"
 #include "analyzer/path/threads.h"
 #include "analyzer/ranks/ranks.h"
-#include "analyzer/trace/filter.h"
 
 /* What the processes of one replay share. */
 struct run {
@@ -29,7 +28,7 @@ static const struct cut *cuts_of(struct run *run, const struct site *site) {
 static void open_site(struct run *run, struct model_process *process, struct model_site *to,
                       const struct site *site) {
     const char *function = site->function;
-    *to = (struct model_site){site, cuts_of(run, site),
+    *to = (struct model_site){site, cuts_of(run, site), NO_FACTS,
                               .is_finish = strcmp(function, "clFinish") == 0,
                               .is_barrier = g_str_has_prefix(function, "clEnqueueBarrier") ||
                                             strcmp(function, "clEnqueueWaitForEvents") == 0};
@@ -40,13 +39,21 @@ static void open_site(struct run *run, struct model_process *process, struct mod
     }
 }
 
+/* Of a blocked thread. libc's wrappers for sleep and files have names, even where its futex code
+ * has none. */
+static bool may_await_thread(const struct stack *stack) {
+    static char *const waits[] = {"*wait*", "*futex*", "*_lock*", "*join*", "syscall", NULL};
+    const struct frame *frame = stack->depth ? stack->frames[stack->depth - 1] : NULL;
+    return !frame || !frame->function || patterns_match(waits, frame->function);
+}
+
 /* As if all of a stretch were like this tally. */
 static struct stretch_facts facts_of(struct run *run, const struct tally *tally) {
     const void *key = (const void *)tally->stack ?: tally->region;
     struct stretch_facts *facts = g_hash_table_lookup(run->stacks, key);
     if (facts) return *facts;
     g_hash_table_insert(run->stacks, (void *)key, facts = g_new0(struct stretch_facts, 1));
-    facts->waiting = tally->stack && !stack_matches(tally->stack, (char *[]){"*sleep", NULL});
+    facts->waiting = tally->stack && may_await_thread(tally->stack);
     const GArray *changes = run->model->columns[0].scenario->changes;
     for (guint i = 0; changes && i < changes->len; i++) {
         const struct change *change = &g_array_index(changes, struct change, i);
@@ -56,39 +63,35 @@ static struct stretch_facts facts_of(struct run *run, const struct tally *tally)
     return *facts;
 }
 
-/* Returns the first tally of another site or size. */
-static const struct tally *open_stretch(struct run *run, struct model_site *site,
-                                        const struct tally *first, const struct tally *end) {
+static struct stretch_facts facts_of_all(struct run *run, const struct tally *tally,
+                                         const struct tally *end) {
     struct {
         double all_ns, cut_ns, waiting_ns;
     } sums[2] = {0}; /* by samples, and by regions */
-    const struct tally *tally = first;
-    for (; tally < end && tally->site == first->site && tally->size == first->size; tally++) {
+    for (; tally < end; tally++) {
         struct stretch_facts facts = facts_of(run, tally);
         double time_ns = (double)tally->time_ns;
         sums[tally->kind == TALLY_REGION].all_ns += time_ns;
         sums[tally->kind == TALLY_REGION].cut_ns += time_ns * facts.cut;
         if (tally->kind == TALLY_BLOCKED) sums[0].waiting_ns += time_ns * facts.waiting;
     }
-    if (!site->stretches) {
-        site->stretches = g_new(struct stretch_facts, STRETCH_SIZES);
-        for (int size = 0; size < STRETCH_SIZES; size++)
-            site->stretches[size] = (struct stretch_facts){.waiting = -1};
-    }
-    site->stretches[first->size] =
-        (struct stretch_facts){1 - (1 - sums[0].cut_ns / MAX(sums[0].all_ns, 1)) *
-                                       (1 - sums[1].cut_ns / MAX(sums[1].all_ns, 1)),
-                               sums[0].all_ns > 0 ? sums[0].waiting_ns / sums[0].all_ns : -1};
-    return tally;
+    return (struct stretch_facts){1 - (1 - sums[0].cut_ns / MAX(sums[0].all_ns, 1)) *
+                                          (1 - sums[1].cut_ns / MAX(sums[1].all_ns, 1)),
+                                  sums[0].all_ns > 0 ? sums[0].waiting_ns / sums[0].all_ns : -1};
 }
 
 static void open_stretches(struct run *run, struct model_process *process) {
-    const GArray *tallies = process->history->tallies;
-    if (!tallies->len ||
-        (process->history->calling_threads < 2 && !run->model->columns[0].scenario->changes))
-        return;
-    const struct tally *tally = (const struct tally *)tallies->data, *end = tally + tallies->len;
-    while (tally < end) tally = open_stretch(run, &process->sites[tally->site], tally, end);
+    process->stretches = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH_IN (const struct tally, tally, process->history->tallies) {
+        const struct tally *end = tallies_end(process->history, tally);
+        struct stretch_facts facts = facts_of_all(run, tally, end);
+        if (tally->class == STRETCH_SHORT)
+            process->sites[tally->site].short_stretches = facts;
+        else
+            g_hash_table_insert(process->stretches, stretch_key(tally->site, tally->class),
+                                g_memdup2(&facts, sizeof facts));
+        tally = end - 1;
+    }
 }
 
 static const struct process *process_at(const struct run *run, guint index) {
@@ -128,7 +131,7 @@ static struct model_process *process_open(struct run *run, guint index) {
 static void process_free(struct model_process *process) {
     const struct history *history = process->history;
     queues_close(process);
-    for (guint id = 0; id < history->sites->len; id++) g_free(process->sites[id].stretches);
+    g_hash_table_unref(process->stretches);
     for (guint id = 0; id < history->last_ns->len; id++)
         nodes_unref(process, process->threads[id].listed);
     for (guint id = 0; id < history->overlaps->len; id++)

@@ -77,18 +77,20 @@ struct model_thread {
     struct credit waits;
 };
 
-/* What the tallies say of the stretches of one site and size. */
+/* What the tallies say of the stretches of one site and class. */
 struct stretch_facts {
     double cut;
-    double waiting; /* the share in which it was blocked and not asleep; negative if that is not
+    double waiting; /* the share in which it was blocked for another thread; negative if that is not
                        known */
 };
 
+#define NO_FACTS ((struct stretch_facts){.waiting = -1})
+
 struct model_site {
     const struct site *site;
-    const struct cut *cuts;          /* by column */
-    struct stretch_facts *stretches; /* by size; or NULL */
-    uint64_t builds_seen;            /* 1 + the process's builds, at its last launch */
+    const struct cut *cuts; /* by column */
+    struct stretch_facts short_stretches;
+    uint64_t builds_seen; /* 1 + the process's builds, at its last launch */
     bool is_fence,
         is_barrier; /* it follows all before it if it has no list; all after it follow it */
     bool is_finish;
@@ -104,6 +106,7 @@ struct model_process {
     struct model_queue *queues;
     struct model_thread *threads;
     struct node **last_kernels; /* of the devices that run one at a time */
+    GHashTable *stretches;      /* the facts of those that are not short, by stretch_key() */
 
     struct heap due; /* the nodes that need no unresolved one, by their time */
     uint32_t live;

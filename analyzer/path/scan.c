@@ -1,6 +1,7 @@
 #include "analyzer/path/scan.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/heap.h"
 #include "analyzer/graph/activity.h"
 #include "analyzer/path/stretches.h"
 #include "analyzer/profile/estimate.h"
@@ -15,12 +16,22 @@ struct scan_device {
     uint32_t queue;  /* of the one that ends then */
 };
 
+struct scan_thread {
+    bool acts;
+    uint64_t sampled_ns; /* the start of its first sample, or 0 */
+};
+
+/* After the trace's own sites come these. */
+enum { SITE_CALLBACK, SITE_SET, SITE_BIRTH };
+
 struct scan {
     const struct trace *trace;
     struct history *history;
     struct stretches *stretches;
     struct scan_queue *queues;
     struct scan_device *devices;
+    struct scan_thread *threads;
+    struct heap births; /* of threads, as far as samples tell */
     struct action_cursor out;
 };
 
@@ -30,7 +41,6 @@ static void add_site(struct history *history, const char *function) {
     g_array_append_val(history->sites, site);
 }
 
-/* After the trace's sites come those of ACTION_CALLBACK and ACTION_SET. */
 void *history_scan_begin(const struct trace *trace) {
     struct history *history = history_new();
     history->path = trace->identity.path;
@@ -43,6 +53,7 @@ void *history_scan_begin(const struct trace *trace) {
             &(struct history_site){trace->sites[id].site, .device = trace->sites[id].device_id}, 1);
     add_site(history, "clSetEventCallback");
     add_site(history, "clSetUserEventStatus");
+    add_site(history, "pthread_create");
     for (uint32_t id = 0; id < trace->queue_count; id++)
         g_array_append_vals(history->queues,
                             &(struct history_queue){.out_of_order = trace->queues[id].out_of_order},
@@ -55,6 +66,7 @@ void *history_scan_begin(const struct trace *trace) {
                           stretches_new(trace),
                           g_new0(struct scan_queue, trace->queue_count),
                           g_new0(struct scan_device, trace->device_count),
+                          g_new0(struct scan_thread, trace->thread_count),
                           .out.bytes.spool = history->spool};
     return scan;
 }
@@ -62,7 +74,13 @@ void *history_scan_begin(const struct trace *trace) {
 void history_scan_survey(void *state, const struct event *event) {
     struct scan *scan = state;
     if (event->record.kind == RECORD_DEPENDENCY) scan->queues[event->queue].is_named = true;
-    if (!event->site) stretches_survey(scan->stretches, event);
+    struct scan_thread *thread = &scan->threads[event->thread];
+    thread->acts |= event->site || event->record.kind == RECORD_DEPENDENCY;
+    if (event->site) return;
+    const struct host_sample_record *sample = &event->record.host_sample;
+    if (event->record.kind == RECORD_HOST_SAMPLE && !thread->sampled_ns)
+        thread->sampled_ns = host_sample_end_ns(sample) - sample->duration_ns;
+    stretches_survey(scan->stretches, event);
 }
 
 void history_scan_surveyed(void *state, const struct profile *profile) {
@@ -70,11 +88,16 @@ void history_scan_surveyed(void *state, const struct profile *profile) {
     g_autoptr(GHashTable) means = untimed_means(profile);
     FOR_EACH_IN (struct history_site, site, scan->history->sites)
         site->untimed_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(means, site->site));
+    for (uint32_t id = 0; id < scan->trace->thread_count; id++) {
+        const struct scan_thread *thread = &scan->threads[id];
+        if (thread->acts && thread->sampled_ns && !scan->trace->threads[id].thread->is_main)
+            heap_push(&scan->births, (int64_t)thread->sampled_ns, GUINT_TO_POINTER(id));
+    }
 }
 
 static void add_action(struct scan *scan, struct action *action) {
     if (action->kind != ACTION_LISTED) {
-        action->size = stretches_end(scan->stretches, action);
+        action->class = stretches_end(scan->stretches, action);
         g_array_index(scan->history->last_ns, uint64_t, action->thread) = action->time_ns;
     }
     action_write(&scan->out, action);
@@ -85,7 +108,8 @@ static void take_dependency(struct scan *scan, const struct event *event) {
     struct action action = {ACTION_LISTED + dependency->kind,
                             .thread = event->thread,
                             .queue = event->queue,
-                            .site = scan->trace->site_count + (dependency->kind == DEPENDENCY_SET),
+                            .site = scan->trace->site_count +
+                                    (dependency->kind == DEPENDENCY_SET ? SITE_SET : SITE_CALLBACK),
                             .time_ns = dependency->time_ns,
                             .number = dependency->number};
     uint64_t *last = &scan->queues[event->queue].last_number;
@@ -140,8 +164,17 @@ static void take_call(struct scan *scan, const struct event *event) {
     add_action(scan, &action);
 }
 
+static void take_birth(struct scan *scan) {
+    struct action action = {ACTION_CALL, .site = scan->trace->site_count + SITE_BIRTH,
+                            .time_ns = (uint64_t)heap_least(&scan->births)};
+    action.thread = GPOINTER_TO_UINT(heap_pop(&scan->births));
+    if (!g_array_index(scan->history->last_ns, uint64_t, action.thread)) add_action(scan, &action);
+}
+
 void history_scan_take(void *state, const struct event *event) {
     struct scan *scan = state;
+    while (scan->births.count && heap_least(&scan->births) < (int64_t)event->start_ns)
+        take_birth(scan);
     if (event->on_device) {
         if (event->site->op == OP_KERNEL) take_kernel(scan, event);
     } else if (event->site) {
@@ -168,6 +201,8 @@ struct history *history_scan_end(void *state, const struct profile *profile) {
     stretches_finish(scan->stretches, history);
     g_free(scan->queues);
     g_free(scan->devices);
+    g_free(scan->threads);
+    g_free(scan->births.entries);
     g_free(scan);
     return history;
 }

@@ -4,7 +4,11 @@
 #include "analyzer/base/index.h"
 #include "analyzer/trace/filter.h"
 
-enum { LEAST_SIZE_LOG = 18 }; /* shorter stretches have size 0 */
+enum {
+    SHORT_LOG = 18,            /* of the nanoseconds that a short stretch stays below */
+    LEAST_OWN_NS = 1000000,    /* and two samples, for a class of its own */
+    MAX_OWN_TALLIES = 1 << 17, /* of a whole job; past this no stretch gets one */
+};
 
 struct stretch_thread {
     uint64_t return_ns;
@@ -29,6 +33,7 @@ struct stretches {
     struct named_region *regions; /* by id; NULL unless --what-if names any */
     uint64_t spans_end_ns; /* where the first of those runs out of spans; 0 until that is known */
     uint64_t gap_end_ns;   /* of the latest gap in the timeline */
+    uint32_t own_classes;
     GPtrArray *tallies, *pending;
     GHashTable *index, *pending_index;
 };
@@ -138,29 +143,39 @@ void stretches_take(struct stretches *stretches, const struct event *event) {
             record->timeline.state == TIMELINE_ON ? event->start_ns : UINT64_MAX;
 }
 
+static uint32_t class_of(struct stretches *stretches, const struct stretch_thread *thread,
+                         uint64_t length_ns) {
+    const struct trace *trace = stretches->trace;
+    if (!(length_ns >> SHORT_LOG)) return STRETCH_SHORT;
+    if (stretches->gap_end_ns > thread->return_ns) return STRETCH_UNRECORDED;
+    uint64_t least_ns =
+        MAX(LEAST_OWN_NS, trace->sampling.rate ? 2000000000 / trace->sampling.rate : 0);
+    if (length_ns >= least_ns && thread->pending && thread->pending->len &&
+        stretches->tallies->len < MAX_OWN_TALLIES / MAX(trace->identity.size, 1))
+        return STRETCH_FIRST_OWN + stretches->own_classes++;
+    return MIN(g_bit_storage(length_ns >> SHORT_LOG), STRETCH_UNRECORDED - 1);
+}
+
 uint32_t stretches_end(struct stretches *stretches, const struct action *action) {
     struct stretch_thread *thread = &stretches->threads[action->thread];
     if (stretches->regions) advance_regions(stretches, action->thread, action->time_ns);
-    uint64_t units = (action->time_ns - MIN(thread->return_ns, action->time_ns)) >> LEAST_SIZE_LOG;
-    uint32_t size = !units ? 0
-                    : stretches->gap_end_ns > thread->return_ns
-                        ? STRETCH_UNRECORDED
-                        : MIN(g_bit_storage(units), STRETCH_UNRECORDED - 1);
+    uint32_t class =
+        class_of(stretches, thread, action->time_ns - MIN(thread->return_ns, action->time_ns));
     thread->return_ns = MAX(thread->return_ns, action->time_ns + action->duration_ns);
-    if (!thread->pending || !thread->pending->len) return size;
+    if (!thread->pending || !thread->pending->len) return class;
     FOR_EACH (struct tally, part, thread->pending) {
-        struct tally key = {action->site, size, part->kind, part->stack, part->region, 0};
-        if (size != STRETCH_UNRECORDED)
+        struct tally key = {action->site, class, part->kind, part->stack, part->region, 0};
+        if (class != STRETCH_UNRECORDED)
             tally_of(stretches->index, stretches->tallies, &key)->time_ns += part->time_ns;
         part->time_ns = 0;
     }
     g_ptr_array_set_size(thread->pending, 0);
-    return size;
+    return class;
 }
 
 static int by_stretch(const void *left, const void *right) {
     const struct tally *a = left, *b = right;
-    return COMPARE(a->site, b->site) ?: COMPARE(a->size, b->size);
+    return COMPARE(a->site, b->site) ?: COMPARE(a->class, b->class);
 }
 
 void stretches_finish(struct stretches *stretches, struct history *history) {

@@ -13,5 +13,5 @@ void stretches_finish(struct stretches *stretches, struct history *history);
 void stretches_survey(struct stretches *stretches, const struct event *event);
 void stretches_take(struct stretches *stretches, const struct event *event);
 
-/* Ends a stretch of the action's thread, and returns its size. */
+/* Ends a stretch of the action's thread, and returns its class. */
 uint32_t stretches_end(struct stretches *stretches, const struct action *action);

@@ -46,6 +46,12 @@ static void meet_threads(const struct model_process *process, uint32_t id,
     bool joins = id == process->history->main_thread && is_within(&process->ended, from, entry);
     if (joins) other = process->ended;
     if (is_within(seen, from, entry)) moment_fold(&other, seen, process->columns);
+    /* The other may be a callback that only wakes this one. */
+    const struct node *ended = facts.waiting >= LEAST_WAITING
+                                   ? command_ended_by(process, entry->time_ns, 0, INT64_MAX)
+                                   : NULL;
+    if (ended && explains(ended->moment.time_ns, own.time_ns, entry->time_ns))
+        moment_fold(&other, &ended->moment, process->columns);
     if (other.time_ns == NEVER) return;
     double length_ns = (double)(entry->time_ns - own.time_ns),
            after_ns = (double)(entry->time_ns - other.time_ns);
@@ -163,8 +169,11 @@ static void enter(struct model_process *process, const struct action *action, in
     const struct model_site *site = &process->sites[action->site];
     struct moment from = thread->now.time_ns == NEVER ? birth(process) : thread->now,
                   *entry = &thread->now;
-    struct stretch_facts facts =
-        site->stretches ? site->stretches[action->size] : (struct stretch_facts){.waiting = -1};
+    const struct stretch_facts *known =
+        action->class ? g_hash_table_lookup(process->stretches,
+                                            stretch_key(action->site, action->class))
+                      : &site->short_stretches;
+    struct stretch_facts facts = known ? *known : NO_FACTS;
     from.time_ns = MIN(from.time_ns, time_ns);
     int64_t length_ns = time_ns - from.time_ns;
     *entry = from;
@@ -172,7 +181,7 @@ static void enter(struct model_process *process, const struct action *action, in
     for (unsigned i = 0; facts.cut != 0 && i < process->columns; i++)
         entry->shift_ns[i] -= (double)length_ns * facts.cut;
     process->model->saved_ns += (double)length_ns * facts.cut;
-    if (process->history->calling_threads > 1)
+    if (process->history->calling_threads > 1 || facts.waiting >= LEAST_WAITING)
         meet_threads(process, action->thread, facts, &from, entry);
     thread->lead_ns += length_ns;
     if (op_is_command(site->site->op) && site->site->op != OP_MARKER) {
@@ -180,7 +189,7 @@ static void enter(struct model_process *process, const struct action *action, in
         thread->lead_ns = 0;
     }
     add_segment(process, entry, &from,
-                (struct segment){SEGMENT_CALL, .site = action->site, .detail = action->size});
+                (struct segment){SEGMENT_CALL, .site = action->site, .detail = action->class});
     note_sighting(process, action->thread, entry);
 }
 

@@ -15,8 +15,8 @@ enum segment_kind {
 struct segment {
     enum segment_kind kind;
     uint32_t process, site;
-    uint32_t
-        detail; /* a call's size of stretch; of a return, the site of the last command waited for */
+    uint32_t detail; /* a call's class of stretch; of a return, the site of the last command waited
+                        for */
     uint64_t parent; /* or 0 */
     int64_t from_ns, first_ns;
     int64_t wait_ns; /* of a return: the call's length, if that is to be blamed on commands */

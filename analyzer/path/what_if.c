@@ -4,6 +4,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/explain/explain.h"
 #include "analyzer/graph/activity.h"
+#include "analyzer/host/host.h"
 #include "analyzer/path/history.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
@@ -39,6 +40,12 @@ double unseen_cut_ns(const GPtrArray *histories, const struct profile *profile,
         FOR_EACH_IN (const struct history_site, site, history->sites)
             cut_ns -= scenario_cut_of(scenario, site->site).work * (double)site->work_ns;
     return cut_ns;
+}
+
+static void add_caveat(struct question *question, const char *sentence) {
+    void *interned = (void *)intern_text(sentence);
+    if (!g_ptr_array_find(question->prediction->caveats, interned, NULL))
+        g_ptr_array_add(question->prediction->caveats, interned);
 }
 
 /* ---- What a change stands for ---- */
@@ -121,12 +128,19 @@ static bool add_change(struct question *question, const struct change *change, G
         [CHANGE_REGION] = "region",
         [CHANGE_WAIT] = "function or FILE:LINE that waits",
     };
+    const char *unsampled =
+        change->kind == CHANGE_HOST && !host_rows(question->profile, HOST_PROGRAM)->len
+            ? "The trace has no host samples, so the host's own code cannot be changed: see "
+              "CLPROF_HOST_RATE."
+            : "";
+    if (*unsampled) add_caveat(question, unsampled);
     uint64_t matched_ns = 0;
     bool matches = cut_sites(question, change, &matched_ns);
     match_stretches(question, change, &matched_ns);
     g_array_append_val(question->prediction->matched_ns, matched_ns);
     return matches || matched_ns ||
-           fail(error, "--what-if: %s matches no %s", change->text, subjects[change->kind]);
+           fail(error, "--what-if: %s matches no %s%s%s", change->text, subjects[change->kind],
+                *unsampled ? ". " : "", unsampled);
 }
 
 /* ---- What the model cannot know ---- */
@@ -137,7 +151,7 @@ static void doubt(struct question *question, double one_ns, double other_ns, con
     if (high_ns - low_ns <= LEAST_DOUBT * (double)question->prediction->measured_ns) return;
     question->low_ns += low_ns;
     question->high_ns += high_ns;
-    g_ptr_array_add(question->prediction->caveats, (void *)intern_text(sentence));
+    add_caveat(question, sentence);
 }
 
 static void doubt_untimed(struct question *question, double gain_ns) {
@@ -191,14 +205,10 @@ static void add_doubts(struct question *question, const struct model *model) {
     if (profile_process_sum(profile).outruns_host)
         doubt(question, -likely->wall_ns, gain_ns,
               "The device's clock outruns the host's, so its times say nothing of the wall time.");
-    FOR_EACH (const struct history, history, question->histories) {
-        if (!history->lacks_visits) continue;
-        g_ptr_array_add(
-            question->prediction->caveats,
-            (void *)intern_text(
-                "The timeline has only a region's first visits, which stand for the rest."));
-        break;
-    }
+    FOR_EACH (const struct history, history, question->histories)
+        if (history->lacks_visits)
+            add_caveat(question,
+                       "The timeline has only a region's first visits, which stand for the rest.");
 }
 
 static uint64_t rounded_ns(double time_ns) {

@@ -10,7 +10,7 @@
 #include "analyzer/profile/labels.h"
 #include "analyzer/report/rows.h"
 
-enum { USUAL_ROWS = 5, FURTHER_ROWS = 10, LEAST_OVERLAP_PERCENT = 5 };
+enum { USUAL_ROWS = 5, FURTHER_ROWS = 10, LEAST_OVERLAP_PERCENT = 5, LEAST_OVERLAP_NS = 1000000 };
 
 static const void *key_of(const char *label, const char *device) {
     return intern((const char *[]){label, device}, 2 * sizeof label);
@@ -57,7 +57,8 @@ bool path_matters(const struct profile *profile) {
     double off_ns = (double)figures_total_ns(&work) / profile->processes->len;
     FOR_EACH (const struct path_row, row, path->rows)
         off_ns -= row->kind <= PATH_TRANSFER ? (double)row->total_ns : 0;
-    return fabs(off_ns) > (double)profile_wall_ns(profile) * LEAST_OVERLAP_PERCENT / 100;
+    return fabs(off_ns) >
+           MAX((double)profile_wall_ns(profile) * LEAST_OVERLAP_PERCENT / 100, LEAST_OVERLAP_NS);
 }
 
 /* Rows that read the same. */

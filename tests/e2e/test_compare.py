@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from gate import compare, record, regressions, rows_with
-from harness import (BUILD, PROGRAMS, PYTHON, build, clprof_report, execute, line_of,
+from harness import (LINK_TIMERS, PROGRAMS, PYTHON, build, clprof_report, execute, line_of,
                      need_command, need_module, report, total)
 from mpi_harness import make_job
 
@@ -169,8 +169,7 @@ def test_regions_are_compared_without_their_longest_visit(base, tmp_path, wall_n
 @pytest.mark.parametrize("settings, slower", [
     ({"GATE_FIRST_MS": 900}, []), ({"GATE_EACH_MS": 250}, ["ocean", "ocean/halo"])])
 def test_regions_of_a_traced_program_are_compared(trace, settings, slower):
-    program = build("gate_regions.c", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib",
-                    "-lclprof-timers")
+    program = build("gate_regions.c", *LINK_TIMERS)
     # Host times are noisy on a busy machine, so the threshold is far from both cases.
     result = compare("--threshold", 700, trace(program).folder, trace(program, **settings).folder,
                      status=1 if slower else 0)

@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 import harness
-from harness import BUILD, build, line_of, need_command, total
+from harness import LINK_TIMERS, build, line_of, need_command, total
 
-LIBRARIES = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lclprof-timers", "-lm"]
+LIBRARIES = [*LINK_TIMERS, "-lm"]
 
 
 @pytest.fixture

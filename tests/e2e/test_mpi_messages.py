@@ -78,8 +78,7 @@ def job(trace):
 
 
 def loner(mpi):
-    return build(mpi, "mpi/alone.c", QUIET, f"-L{BUILD}/lib", "-lclprof-timers",
-                 f"-Wl,-rpath,{BUILD}/lib")
+    return build(mpi, "mpi/alone.c", QUIET, *harness.LINK_TIMERS)
 
 
 @pytest.fixture

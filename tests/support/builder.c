@@ -45,6 +45,7 @@ static void add_process(struct builder *builder, const char *path, struct proces
     if (!process.command.size) process.command = string_of("./app");
     if (!process.run_id.size) process.run_id = string_of("run");
     builder->now_ns = process.start_ns;
+    builder->enqueue_ns = ENQUEUE_NS;
     builder_add(builder, (struct record){.kind = RECORD_PROCESS, .process = process});
     builder->thread = BUILDER_ADD(builder, THREAD, thread, .tid = process.pid, .is_main = 1,
                                   .name = string_of("app"));
@@ -109,8 +110,7 @@ uint32_t builder_site(struct builder *builder, const char *function, struct site
     site.function = builder_function(builder, function);
     if (!site.device) site.device = 1;
     uint32_t id = builder_add(builder, (struct record){.kind = RECORD_SITE, .site = site});
-    if (site.blocking && site.op == OP_READ && id < 64)
-        builder->blocking_reads |= UINT64_C(1) << id;
+    if (site.blocking && id < 64) builder->blocking_sites |= UINT64_C(1) << id;
     return id;
 }
 
@@ -129,13 +129,13 @@ void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
     uint64_t queued_ns = builder->now_ns + builder->device_offset_ns;
     struct stamps stamps = {queued_ns, queued_ns, queued_ns + delay_ns,
                             queued_ns + delay_ns + duration_ns};
-    bool blocks = site < 64 && builder->blocking_reads >> site & 1;
-    BUILDER_ADD(builder, COMMAND, command, .site = site, .thread = builder->thread,
-                .queue = builder->queue, .number = builder_number(builder),
-                .enter_ns = builder->now_ns,
-                .return_ns = builder->now_ns + (blocks ? delay_ns + duration_ns : ENQUEUE_NS),
-                .bytes = builder->bytes, .stamps = stamps);
-    builder->now_ns += ENQUEUE_NS;
+    bool blocks = site < 64 && builder->blocking_sites >> site & 1;
+    BUILDER_ADD(
+        builder, COMMAND, command, .site = site, .thread = builder->thread, .queue = builder->queue,
+        .number = builder_number(builder), .enter_ns = builder->now_ns,
+        .return_ns = builder->now_ns + (blocks ? delay_ns + duration_ns : builder->enqueue_ns),
+        .bytes = builder->bytes, .stamps = stamps);
+    builder->now_ns += builder->enqueue_ns;
 }
 
 void builder_run(struct builder *builder, uint32_t site, uint64_t duration_ns) {

@@ -18,16 +18,17 @@
 enum { BUILDER_QUEUES = 64 }; /* further ones share their numbers, and so have gaps */
 
 struct builder {
-    uint64_t now_ns;                     /* the host's clock: advance it to leave a gap */
-    uint64_t device_offset_ns;           /* the device's clock less the host's */
-    uint32_t thread, queue;              /* of the commands and calls that follow */
-    uint64_t bytes;                      /* of the commands that follow */
+    uint64_t now_ns;           /* the host's clock: advance it to leave a gap */
+    uint64_t device_offset_ns; /* the device's clock less the host's */
+    uint32_t thread, queue;    /* of the commands and calls that follow */
+    uint64_t enqueue_ns; /* what the call of each command that follows takes, unless it blocks */
+    uint64_t bytes;      /* of the commands that follow */
     struct checkpoint_record checkpoint; /* the figures of the checkpoints that follow */
 
     FILE *file;
     uint32_t sequence, last_id[RECORD_FIRST_EVENT];
     uint64_t numbers[BUILDER_QUEUES];
-    uint64_t blocking_reads; /* a bit for each such site, whose calls last until their END */
+    uint64_t blocking_sites; /* a bit for each such site, whose calls last until their END */
     struct chunk definitions, events;
 };
 
@@ -61,8 +62,8 @@ uint32_t builder_kernel_site(struct builder *builder, const char *name, uint32_t
 /* For the next command of the current queue. */
 uint64_t builder_number(struct builder *builder);
 
-/* A command that is enqueued now, in 100 ns, starts `delay_ns` after the call's entry and runs for
- * `duration_ns`. The clock advances by the 100 ns. */
+/* A command that is enqueued now starts `delay_ns` after the call's entry and runs for
+ * `duration_ns`. The clock advances by `enqueue_ns`, which is 100 at first. */
 void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
                      uint64_t duration_ns);
 

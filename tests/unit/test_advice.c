@@ -24,6 +24,7 @@ START_TEST(a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting) {
         begin();
         uint32_t step = kernel("step"), write = transfer(OP_WRITE, true, "main app.c:2");
         uint32_t copy = transfer(OP_COPY, false, "main app.c:3"), first = b->queue;
+        uint32_t finish = call("clFinish", OP_WAIT);
         uint32_t second = BUILDER_ADD(b, QUEUE, queue, .device = 1);
         for (int i = 0; i < 10 && kind == ALL_BEFORE; i++) builder_run(b, write, 2 * MS);
         for (int i = 0; i < 10; i++) {
@@ -33,7 +34,8 @@ START_TEST(a_blocking_transfer_is_a_fault_only_where_it_keeps_kernels_waiting) {
             if (kind == IN_TURN) builder_run(b, write, 2 * MS);
             b->queue = first;
             b->now_ns += kind == BESIDE ? 1 * MS : 0;
-            builder_run(b, step, 4 * MS);
+            builder_enqueue(b, step, 100, 4 * MS);
+            builder_call(b, finish, 4 * MS, 0);
         }
         explain();
         ck_assert_str_eq(advice(), kind == IN_TURN ? "blocking-transfer" : "");
@@ -66,12 +68,10 @@ START_TEST(launch_cost_is_claimed_once_and_only_for_short_kernels) {
         begin();
         uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT);
         uint64_t life_ns = cases[c].latency_ns + cases[c].kernel_ns;
+        if (!cases[c].waits) b->enqueue_ns = cases[c].latency_ns;
         for (int i = 0; i < 200; i++) {
             builder_enqueue(b, tick, cases[c].latency_ns, cases[c].kernel_ns);
-            if (cases[c].waits)
-                builder_call(b, finish, life_ns, 0);
-            else
-                b->now_ns += life_ns;
+            if (cases[c].waits) builder_call(b, finish, life_ns, 0);
         }
         explain();
         ck_assert_str_eq(advice(), cases[c].rules);

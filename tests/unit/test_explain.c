@@ -364,13 +364,19 @@ START_TEST(an_explanation_survives_saving) {
     struct profile *loaded = profile_load(saved, analyses, NULL);
     profile_sort(loaded);
     profile_label(loaded, NULL);
-    explanation_json(found, profile, before);
-    explanation_json(explanation_of(loaded), loaded, after);
-    GArray *advice = advice_analysis.derive(loaded);
-    advice_analysis.json(advice_of(profile), profile, before);
-    advice_analysis.json(advice, loaded, after);
-    ck_assert_uint_gt(advice->len, 0);
-    g_array_unref(advice);
+    for (size_t i = 0; analyses[i]; i++) {
+        struct result *result = &loaded->results[i];
+        if (analyses[i]->derive)
+            *result = (struct result){analyses[i], analyses[i]->derive(loaded)};
+        if (!result->data) continue;
+        if (analyses[i]->conclude)
+            analyses[i]->conclude(result->data, loaded, &(struct options){0}, NULL);
+    }
+    for (size_t i = 0; analyses[i]; i++) {
+        if (profile->results[i].data) analyses[i]->json(profile->results[i].data, profile, before);
+        if (loaded->results[i].data) analyses[i]->json(loaded->results[i].data, loaded, after);
+    }
+    ck_assert_uint_gt(advice_of(loaded)->findings->len, 0);
     ck_assert(json_equal(before, after));
     json_decref(saved);
     json_decref(before);

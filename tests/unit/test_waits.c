@@ -317,7 +317,7 @@ START_TEST(an_exchange_gets_advice_unless_the_device_works_meanwhile) {
         }
         read_job();
         const struct finding *finding = finding_of("exposed-exchange");
-        ck_assert_uint_eq(finding ? (finding->saving_ns + US) / MS : 0, overlaps ? 0 : 9);
+        ck_assert_uint_eq(finding ? (finding->saving_ns + US) / MS : 0, overlaps ? 0 : 10);
     }
 }
 
