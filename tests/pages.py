@@ -22,9 +22,9 @@ def sample_trace(path, *words):
     return generate("tests/programs/html_traces.c", path, *words)
 
 
-def long_trace(path, commands, batch=21):
+def long_trace(path, commands, batch=21, queues=1):
     """With a wait after each batch of commands. A time step has 21."""
-    return generate("tests/bench/make_trace.c", path, commands, batch)
+    return generate("tests/bench/make_trace.c", path, commands, batch, queues)
 
 
 def write_source(path, content):

@@ -36,6 +36,29 @@ bool axis_each(const struct report *report, axis_visitor *visit, void *data, GEr
     return true;
 }
 
+struct piece_visitor {
+    int64_t origin_ns, from_ns, to_ns;
+    void (*visit)(void *data, const struct path_piece *piece);
+    void *data;
+};
+
+static void take_piece(void *data, const struct path_piece *piece) {
+    const struct piece_visitor *visitor = data;
+    struct path_piece placed = *piece;
+    placed.from_ns = MAX(piece->from_ns - visitor->origin_ns, visitor->from_ns);
+    placed.to_ns = MIN(piece->to_ns - visitor->origin_ns, visitor->to_ns);
+    if (placed.from_ns < placed.to_ns) visitor->visit(visitor->data, &placed);
+}
+
+void axis_each_piece(const struct report *report,
+                     void (*visit)(void *data, const struct path_piece *piece), void *data) {
+    const struct filters *filters = &report->options->filters;
+    struct piece_visitor visitor = {axis_origin_ns(report->profile), (int64_t)filters->from_ns,
+                                    (int64_t)filters->to_ns ?: INT64_MAX, visit, data};
+    if (!filters->kernels && !filters->buffers && !filters->devices && !filters->threads)
+        path_each_piece(report->profile, take_piece, &visitor);
+}
+
 const struct event *axis_next(const struct axis *axis) {
     const struct event *event = timeline_next(axis->timeline);
     while (event && !event->selected) event = timeline_next(axis->timeline);

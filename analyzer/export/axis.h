@@ -2,6 +2,7 @@
  * them started. */
 #pragma once
 
+#include "analyzer/path/path.h"
 #include "analyzer/ranks/job.h"
 #include "analyzer/report/output.h"
 
@@ -22,6 +23,11 @@ typedef bool axis_visitor(const struct axis *axis, void *data);
 
 /* Visits each process in turn. False, with an error, when a trace can no longer be opened. */
 bool axis_each(const struct report *report, axis_visitor *visit, void *data, GError **error);
+
+/* The critical path with its times on the axis, from its end. It keeps to --from and --to; other
+ * filters leave it out. */
+void axis_each_piece(const struct report *report,
+                     void (*visit)(void *data, const struct path_piece *piece), void *data);
 
 /* The next event that passes the filters, or NULL. */
 const struct event *axis_next(const struct axis *axis);

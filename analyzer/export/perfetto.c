@@ -2,6 +2,7 @@
 #include "analyzer/base/target.h"
 #include "analyzer/export/arrows.h"
 #include "analyzer/export/axis.h"
+#include "analyzer/export/links.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
@@ -45,6 +46,7 @@ struct writer {
     GHashTable *names;     /* interned text -> the same as a JSON string */
     GHashTable *args[2];   /* site -> its arguments as JSON members; see put_site() */
     GHashTable *call_tids; /* see calls_key() */
+    uint64_t *path_tids;   /* by process; 0 before its first piece */
     uint64_t events, last_tid, last_flow;
 
     /* Of the current process. */
@@ -53,6 +55,7 @@ struct writer {
     uint64_t pid;
     GHashTable *tracks;          /* kind and id -> GArray of struct lane */
     struct open_slices *samples; /* by thread */
+    struct links *links;
 };
 
 /* ---- Text ---- */
@@ -216,15 +219,32 @@ static void end_slice(struct writer *writer, uint64_t bytes, int32_t error) {
 }
 
 /* Chrome's performance panel draws it only if both its ends have its category. */
-static void put_arrow(struct writer *writer, const struct lane *from, const struct lane *to) {
+static void put_arrow(struct writer *writer, const char *name, const struct lane *from,
+                      const struct lane *to) {
     writer->last_flow++;
-    begin_event(writer, "\"ph\":\"s\",\"cat\":\"command\"", "enqueue", from->tid, from->start_ns);
+    begin_event(writer, "\"ph\":\"s\",\"cat\":\"command\"", name, from->tid, from->start_ns);
     put_number(writer, ",\"id\":", writer->last_flow);
     put(writer, "}");
-    begin_event(writer, "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"command\"", "enqueue", to->tid,
+    begin_event(writer, "\"ph\":\"f\",\"bp\":\"e\",\"cat\":\"command\"", name, to->tid,
                 to->start_ns);
     put_number(writer, ",\"id\":", writer->last_flow);
     put(writer, "}");
+}
+
+static uint64_t just_inside_ns(struct slice slice) {
+    return MAX(slice.end_ns, slice.start_ns + 1) - 1;
+}
+
+static void put_link(void *writer, const struct link *link) {
+    uint64_t to_ns = link->to_waits ? just_inside_ns(link->to) : link->to.start_ns;
+    uint64_t from_ns = MAX(MIN(just_inside_ns(link->from), to_ns - 1), link->from.start_ns);
+    if (from_ns < to_ns)
+        put_arrow(writer, "dependency", &(struct lane){link->from.track, .start_ns = from_ns},
+                  &(struct lane){link->to.track, .start_ns = to_ns});
+}
+
+static void take_links(struct writer *writer, const struct event *event, struct lane lane) {
+    links_take(writer->links, event, (struct slice){lane.tid, lane.start_ns, lane.end_ns});
 }
 
 /* Its head lies just inside the call that received it. */
@@ -271,7 +291,8 @@ static void put_command(struct writer *writer, const struct event *event) {
         put_number(writer, ",\"device_ns\":", device_ns);
     put_number(writer, ",\"delay_ns\":", command->stamps.start_ns - command->stamps.queued_ns);
     end_slice(writer, command->bytes, 0);
-    put_arrow(writer, &call, &execution);
+    put_arrow(writer, "enqueue", &call, &execution);
+    take_links(writer, event, execution);
 }
 
 static void put_call(struct writer *writer, const struct event *event) {
@@ -282,6 +303,17 @@ static void put_call(struct writer *writer, const struct event *event) {
     put_site(writer, event->site, false);
     if (op_is_poll(op)) put_number(writer, ",\"queries\":", call->value);
     end_slice(writer, op_has_bytes(op) ? call->value : 0, call->error);
+    take_links(writer, event, slice);
+}
+
+static void put_dependency(struct writer *writer, const struct event *event) {
+    const struct site *site = dependency_site(event);
+    struct lane slice = site ? place_on_host(writer, TRACK_CALLS, event) : (struct lane){0};
+    if (site) {
+        begin_slice(writer, "\"ph\":\"X\",\"cat\":\"command\"", site->function, &slice);
+        put(writer, "}");
+    }
+    take_links(writer, event, slice);
 }
 
 static void put_region(struct writer *writer, const struct event *event) {
@@ -362,11 +394,13 @@ static bool put_process(const struct axis *axis, void *data) {
     put_metadata(writer, "process_sort_index", 0,
                  json_pack("{sI}", "sort_index", (json_int_t)writer->pid));
     writer->samples = g_new0(struct open_slices, axis->trace->thread_count);
+    writer->links = links_new(put_link, writer);
     const struct event *event = NULL;
     while (!writer->failed && (event = axis_next(writer->axis))) {
         switch (event->record.kind) {
         case RECORD_COMMAND: put_command(writer, event); break;
         case RECORD_CALL: put_call(writer, event); break;
+        case RECORD_DEPENDENCY: put_dependency(writer, event); break;
         case RECORD_REGION_SPAN: put_region(writer, event); break;
         case RECORD_HOST_SAMPLE: put_sample(writer, event); break;
         case RECORD_MEMORY: put_memory(writer, &event->record.memory); break;
@@ -379,7 +413,27 @@ static bool put_process(const struct axis *axis, void *data) {
         g_clear_pointer(&writer->samples[id].names, g_ptr_array_unref);
     }
     g_free(writer->samples);
+    links_free(writer->links);
     return !writer->failed;
+}
+
+static void put_piece(void *data, const struct path_piece *piece) {
+    struct writer *writer = data;
+    uint64_t *tid = &writer->path_tids[piece->process];
+    writer->pid = piece->process + 1;
+    if (!*tid) {
+        put_metadata(writer, "thread_name", *tid = ++writer->last_tid,
+                     json_pack("{ss}", "name", "critical path"));
+        put_metadata(writer, "thread_sort_index", *tid, json_pack("{si}", "sort_index", -1));
+    }
+    const char *name = piece->kind == PATH_HOST       ? "host code"
+                       : piece->kind <= PATH_TRANSFER ? site_name(piece->site)
+                       : piece->is_launch             ? "launching"
+                                                      : piece->site->function;
+    /* A query for a kernel's slices must not find it twice. */
+    begin_slice(writer, "\"ph\":\"X\",\"cat\":\"critical\"", intern_printf("path: %s", name),
+                &(struct lane){*tid, (uint64_t)piece->from_ns, (uint64_t)piece->to_ns});
+    put(writer, "}");
 }
 
 static bool write_perfetto(const struct report *report, GError **error) {
@@ -398,7 +452,9 @@ static bool write_perfetto(const struct report *report, GError **error) {
     g_autoptr(GHashTable) tracks =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) call_tids = g_hash_table_new(NULL, NULL);
+    g_autofree uint64_t *path_tids = g_new0(uint64_t, report->profile->processes->len);
     struct writer writer = {.profile = report->profile,
+                            .path_tids = path_tids,
                             .call_tids = call_tids,
                             .file = file,
                             .text = text,
@@ -411,6 +467,7 @@ static bool write_perfetto(const struct report *report, GError **error) {
     put(&writer, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     bool ok = axis_each(report, put_process, &writer, error);
     if (ok) arrows_each(report->profile, put_message, &writer);
+    if (ok) axis_each_piece(report, put_piece, &writer);
     put(&writer, "\n]}\n");
     flush(&writer);
     if (gzclose(file) != Z_OK || writer.failed) target.fault = errno ?: EIO;

@@ -1,9 +1,9 @@
 /* The page's timeline and heat map, read from the traces. */
 #include "analyzer/explain/explain.h"
 #include "analyzer/graph/activity.h"
+#include "analyzer/html/arrows.h"
 #include "analyzer/html/heat.h"
 #include "analyzer/html/idle.h"
-#include "analyzer/html/messages.h"
 #include "analyzer/html/tracks.h"
 #include "analyzer/model/names.h"
 #include "analyzer/profile/labels.h"
@@ -29,8 +29,10 @@ struct reader {
     struct page *page;
     struct spans spans;
     struct heat *heat;
-    GArray *tracks; /* struct track */
+    GArray *tracks;          /* struct track */
+    GHashTable *track_index; /* track_key() -> spans */
     uint64_t events_left_out;
+    struct quiver *quiver;
     GArray *late_ranks; /* struct rank_summary */
     guint places_left;  /* for the other processes */
 
@@ -39,12 +41,13 @@ struct reader {
     bool is_shown;
     const struct axis *axis;
     const struct trace *trace;
-    GHashTable *track_index; /* kind and id -> spans */
+    struct links *links;
     struct timeline_record state;
     struct sample_run *runs; /* by thread */
 };
 
 static const char *track_label(const struct reader *reader, enum track_kind kind, uint32_t id) {
+    if (kind == TRACK_PATH) return "critical path";
     if (kind == TRACK_ITERATIONS) return "iterations";
     if (kind == TRACK_UNRECORDED) return "no timeline";
     if (kind == TRACK_IDLE)
@@ -63,7 +66,7 @@ static const char *track_label(const struct reader *reader, enum track_kind kind
 /* `id` is the thread's, queue's or device's. NULL when the page has no room for it. */
 static GArray *find_track(struct reader *reader, enum track_kind kind, uint32_t id) {
     if (!reader->is_shown) return NULL;
-    void *key = GUINT_TO_POINTER(id * TRACK_KINDS + kind);
+    void *key = GSIZE_TO_POINTER(track_key(reader->process, kind, id));
     GArray *spans = g_hash_table_lookup(reader->track_index, key);
     guint most = kind == TRACK_SAMPLES ? MAX_SAMPLE_TRACKS
                  : kind < TRACK_QUEUE  ? MAX_HOST_TRACKS
@@ -102,25 +105,54 @@ static void add_heat(struct reader *reader, enum measure measure, const struct s
     heat_add(reader->heat, reader->process, measure, times->start_ns, times->end_ns);
 }
 
+static void take_links(struct reader *reader, const struct event *event, enum track_kind kind,
+                       uint32_t id, const struct stamps *times) {
+    if (reader->is_shown)
+        links_take(
+            reader->links, event,
+            (struct slice){track_key(reader->process, kind, id), times->start_ns, times->end_ns});
+}
+
 static void read_command(struct reader *reader, const struct event *event) {
     struct stamps call = host_times(reader, event->start_ns, event->end_ns);
     add_event(reader, find_track(reader, TRACK_CALLS, event->thread), event->site, &call);
     if (event->site->blocking) add_heat(reader, MEASURE_WAIT, &call);
-    if (!event->timed || event->site->op == OP_MARKER) return;
+    if (!event->timed) return;
 
     struct stamps execution = axis_stamps(reader->axis, event);
     execution.queued_ns = call.start_ns;
-    add_event(reader, find_track(reader, TRACK_QUEUE, event->queue), event->site, &execution);
-    add_heat(reader, MEASURE_DEVICE, &execution);
+    if (event->site->op != OP_MARKER) {
+        add_event(reader, find_track(reader, TRACK_QUEUE, event->queue), event->site, &execution);
+        add_heat(reader, MEASURE_DEVICE, &execution);
+    }
+    take_links(reader, event, TRACK_QUEUE, event->queue, &execution);
 }
 
 static void read_call(struct reader *reader, const struct event *event) {
     uint32_t op = event->site->op;
     struct stamps times = host_times(reader, event->start_ns, event->end_ns);
-    add_event(reader, find_track(reader, op_is_poll(op) ? TRACK_POLLS : TRACK_CALLS, event->thread),
-              event->site, &times);
+    enum track_kind kind = op_is_poll(op) ? TRACK_POLLS : TRACK_CALLS;
+    add_event(reader, find_track(reader, kind, event->thread), event->site, &times);
+    take_links(reader, event, kind, event->thread, &times);
     if (op_is_wait(op)) add_heat(reader, MEASURE_WAIT, &times);
     if (site_communicates(event->site)) add_heat(reader, MEASURE_MPI, &times);
+}
+
+static void read_dependency(struct reader *reader, const struct event *event) {
+    const struct site *site = dependency_site(event);
+    struct stamps times = host_times(reader, event->start_ns, event->end_ns);
+    if (site) add_event(reader, find_track(reader, TRACK_CALLS, event->thread), site, &times);
+    take_links(reader, event, TRACK_CALLS, event->thread, &times);
+}
+
+static void read_piece(void *data, const struct path_piece *piece) {
+    struct reader *reader = data;
+    GArray *track = g_hash_table_lookup(reader->track_index,
+                                        GSIZE_TO_POINTER(track_key(piece->process, TRACK_PATH, 0)));
+    if (track)
+        spans_add(&reader->spans, track,
+                  INTERN(struct path_part, piece->site, piece->kind, piece->is_launch),
+                  (uint64_t)piece->from_ns, (uint64_t)piece->to_ns, 0);
 }
 
 static void read_region(struct reader *reader, const struct event *event) {
@@ -224,12 +256,14 @@ static bool read_process(const struct axis *axis, void *data) {
     reader->axis = axis;
     reader->trace = axis->trace;
     reader->is_shown = claim_place(reader, reader->trace->identity.rank);
-    g_hash_table_remove_all(reader->track_index);
+    reader->links = links_new(quiver_add_link, reader->quiver);
+    find_track(reader, TRACK_PATH, 0);
     reader->runs = g_new0(struct sample_run, axis->trace->thread_count);
     for (const struct event *event; (event = axis_next(axis));) {
         switch (event->record.kind) {
         case RECORD_COMMAND: read_command(reader, event); break;
         case RECORD_CALL: read_call(reader, event); break;
+        case RECORD_DEPENDENCY: read_dependency(reader, event); break;
         case RECORD_REGION_SPAN: read_region(reader, event); break;
         case RECORD_HOST_SAMPLE: read_sample(reader, event); break;
         case RECORD_TIMELINE: change_state(reader, event->record.timeline); break;
@@ -238,6 +272,7 @@ static bool read_process(const struct axis *axis, void *data) {
     }
     for (uint32_t id = 0; id < axis->trace->thread_count; id++) end_run(reader, id);
     g_free(reader->runs);
+    links_free(reader->links);
     const struct process *process = axis->process;
     change_state(reader, (struct timeline_record){process->identity.start_ns + process->wall_ns,
                                                   TIMELINE_ON});
@@ -253,6 +288,7 @@ bool page_add_timeline(struct page *page, GError **error) {
     g_autoptr(GHashTable) track_index = g_hash_table_new(NULL, NULL);
     g_autoptr(GArray) late = late_ranks(profile_job(page->report->profile));
     struct reader reader = {.page = page,
+                            .quiver = quiver_new(track_index),
                             .late_ranks = late,
                             .places_left = MAX_PROCESSES - late->len,
                             .heat = heat_new(page->report),
@@ -260,8 +296,10 @@ bool page_add_timeline(struct page *page, GError **error) {
                             .track_index = track_index};
     spans_start(&reader.spans, MAX_SPANS);
     bool ok = axis_each(page->report, read_process, &reader, error);
+    if (ok) axis_each_piece(page->report, read_piece, &reader);
     if (ok) tracks_write(page, tracks, &reader.spans, reader.events_left_out);
-    if (ok) page_add_arrows(page, tracks);
+    if (ok) page_add_arrows(page, reader.quiver, tracks);
+    quiver_free(reader.quiver);
     heat_finish(reader.heat, page);
     spans_clear(&reader.spans);
     return ok;

@@ -4,6 +4,7 @@
 #include "analyzer/html/idle.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
+#include "analyzer/path/critical.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/profile/places.h"
 
@@ -72,7 +73,20 @@ static json_t *code_json(struct page *page, const struct host_code *code) {
                      page_name(page, frame_position(code->line)), -1, page_line(page, code->line));
 }
 
+static json_t *part_json(struct page *page, const struct path_part *part) {
+    const struct profile *profile = page->report->profile;
+    if (part->kind != PATH_HOST && !part->is_launch)
+        return site_json(page, part->site, part->kind <= PATH_TRANSFER);
+    const char *detail = part->is_launch ? site_title(profile, part->site)
+                                         : intern_printf("before %s", part->site->function);
+    return json_pack(
+        "[iIIIiI]", part->is_launch ? SITE_CALL : SITE_RUNNING,
+        page_name(page, part->is_launch ? "launching" : "host code"), page_name(page, detail),
+        page_name(page, caller_text(profile, part->site->stack)), -1, line_of(page, part->site));
+}
+
 static json_t *what_json(struct page *page, enum track_kind kind, const void *what) {
+    if (kind == TRACK_PATH) return part_json(page, what);
     if (kind == TRACK_SAMPLES) return code_json(page, what);
     if (kind == TRACK_UNRECORDED) return plain_json(page, SITE_UNRECORDED, what);
     if (kind == TRACK_ITERATIONS) return plain_json(page, SITE_REGION, what);
@@ -126,7 +140,10 @@ void tracks_write(struct page *page, GArray *tracks, struct spans *spans,
     struct site_list sites = {page, add_list(timeline, "sites"), places};
     json_t *list = add_list(timeline, "tracks");
     spans_finish(spans);
-    g_array_sort(tracks, by_place);
+    guint kept = 0;
+    FOR_EACH_IN (const struct track, track, tracks)
+        if (track->spans->len) g_array_index(tracks, struct track, kept++) = *track;
+    g_array_sort(g_array_set_size(tracks, kept), by_place);
     FOR_EACH_IN (const struct track, track, tracks) {
         const struct process *process = processes->pdata[track->process];
         json_t *object = add_row(list);
@@ -136,6 +153,7 @@ void tracks_write(struct page *page, GArray *tracks, struct spans *spans,
         set_text(object, "kind",
                  track->kind == TRACK_QUEUE  ? "queue"
                  : track->kind == TRACK_IDLE ? "idle"
+                 : track->kind == TRACK_PATH ? "path"
                                              : "host");
         set_number(object, "device", track->device);
         add_spans(&sites, object, track);

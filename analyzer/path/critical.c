@@ -125,9 +125,7 @@ static uint64_t add_stretches(struct walk *walk, const struct site *site, const 
                                    .blocked = tally->kind == TALLY_BLOCKED},
                  part_ns);
     }
-    add_host_time(walk,
-                  strcmp(site->function, "exit") != 0 ? "(own code)" : "(after the last call)",
-                  site->stack, time_ns);
+    return time_ns;
 }
 
 static void add_site(struct walk *walk, const struct history_site *of,

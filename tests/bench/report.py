@@ -41,6 +41,7 @@ def main():
             "a device clock that races": (storm(folder / "fast", LONG, mode="fast"), LONG, 1),
             "20 kernels, a read and a wait": (long_trace(folder / "steps", LONG), LONG, 1),
             "clFinish after each": (long_trace(folder / "waits", LONG, batch=1), LONG, 1),
+            "a wait list for each": (long_trace(folder / "lists", LONG, queues=2), LONG, 1),
             "ffmpeg": (harness.run(folder / "ffmpeg", *FFMPEG, driver="pocl").folder, 300, 1),
         }
         os.sync()

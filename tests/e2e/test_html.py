@@ -129,8 +129,8 @@ def test_the_timeline_shows_each_event_where_it_was(page):
         "slow", "600 ms, at 100.0 ms", "from a (app.c:20)", "enqueued 100 ns earlier"]
     assert page.hover(lane(page, "regions", 0.4))[0] == "ocean"
     assert page.hover(lane(page, "no timeline", 0.95))[0] == "recording paused"
-    assert colour_at(page, SPANS, 0.4, 3.5 / 6) == [0x5b, 0x9b, 0xea, 255]
-    assert colour_at(page, SPANS, 0.875, 3.5 / 6) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
+    assert colour_at(page, SPANS, 0.4, 4.5 / 7) == [0x5b, 0x9b, 0xea, 255]
+    assert colour_at(page, SPANS, 0.875, 4.5 / 7) == [0xf2, 0xa0, 0x4b, 255]  # 18 to a pixel
     point = lane(page, "queue", 0.4)
     page.drag(point, point)
     assert page.texts("dialog h2") == ["slow"]
@@ -242,7 +242,7 @@ def test_a_long_trace_is_summarised_without_loss_and_a_window_of_it_is_exact(bro
     trace = long_trace(tmp_path / "long", 500_000)
     page = make_page(trace)
     spans = [[int(number) for number in span.split(",")]
-             for span in page_data(page)["timeline"]["tracks"][2]["spans"].split()]
+             for span in page_data(page)["timeline"]["tracks"][3]["spans"].split()]
     document = report(trace)
     assert len(spans) <= 120_000
     assert sum(span[4] if span[4:] else 1 for span in spans) == 500_000

@@ -199,6 +199,8 @@ def test_idle_time_and_stalls_say_what_they_are_and_add_up_to_the_report(page, g
 
 def test_the_keyboard_reaches_events_and_boxes(page):
     tab_to(page, "#timeline")
+    assert readout(page, "#timeline")[0] == "clBuildProgram"  # on the critical path
+    page.press("ArrowDown")
     assert readout(page, "#timeline")[0] == "iteration 1"
     page.press("ArrowDown", *["ArrowLeft"] * 3)
     assert readout(page, "#timeline")[0] == "clBuildProgram"
@@ -298,7 +300,7 @@ def test_iterations_are_marked_and_a_tables_line_opens_its_source(browser, trace
     run = trace("steps.c", "one_helper", SIM_KERNEL_NS="200000")
     page = make_page(run.traces[0])
     data = page_data(page)
-    track = data["timeline"]["tracks"][0]
+    track = data["timeline"]["tracks"][1]
     assert [data["names"][data["timeline"]["sites"][int(span.split(",")[2])][1]]
             for span in track["spans"].split()] == [f"iteration {i + 1}" for i in range(20)]
     browser.open(page)

@@ -124,6 +124,11 @@ uint64_t builder_number(struct builder *builder) {
     return ++builder->numbers[builder->queue % BUILDER_QUEUES];
 }
 
+void builder_list(struct builder *builder, uint32_t queue, uint64_t number) {
+    BUILDER_ADD(builder, DEPENDENCY, dependency, DEPENDENCY_LISTED, builder->thread,
+                builder->now_ns, queue, number);
+}
+
 void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,
                      uint64_t duration_ns) {
     uint64_t queued_ns = builder->now_ns + builder->device_offset_ns;

@@ -62,6 +62,9 @@ uint32_t builder_kernel_site(struct builder *builder, const char *name, uint32_t
 /* For the next command of the current queue. */
 uint64_t builder_number(struct builder *builder);
 
+/* Puts an event into the list of the call that begins now. */
+void builder_list(struct builder *builder, uint32_t queue, uint64_t number);
+
 /* A command that is enqueued now starts `delay_ns` after the call's entry and runs for
  * `duration_ns`. The clock advances by `enqueue_ns`, which is 100 at first. */
 void builder_enqueue(struct builder *builder, uint32_t site, uint64_t delay_ns,

@@ -1,4 +1,4 @@
-// An MPI job's messages: the timeline's arrows, and the matrix of who sends to whom.
+// The timeline's arrows, and an MPI job's matrix of who sends to whom.
 
 const MAX_SEEN_ARROWS = 150;
 const MATRIX_MARGIN = 56;
@@ -37,8 +37,8 @@ function paintArrows(pen, {arrows, tracks}, lanes, view, width) {
 /** @param {Timeline} timeline */
 function arrowsNote({arrows, arrows_left_out}) {
     return arrows.length > 0 && note(
-        "Arrows are messages, in colour if the receiver waited. The view has up to " +
-            `${MAX_SEEN_ARROWS}, the most awaited first. `,
+        "Arrows are dependencies and messages, in colour if they were waited for. The view has " +
+            `up to ${MAX_SEEN_ARROWS}, the most awaited first. `,
         arrows_left_out > 0 && `The page leaves out ${count(arrows_left_out)} more.`);
 }
 

@@ -46,8 +46,9 @@ function legend({sites, grain_ns}) {
 function paintLanes(pen, lanes, view, width) {
     const [band, line] = [themed("band"), themed("line")];
     lanes.forEach(({track}, i) => {
-        pen.fillStyle = band;
-        if (track.kind === "queue") pen.fillRect(0, i * LANE_HEIGHT, width, LANE_HEIGHT);
+        pen.fillStyle = track.kind === "path" ? themed("accent") : band;
+        if (["queue", "path"].includes(track.kind))
+            pen.fillRect(0, i * LANE_HEIGHT, width, LANE_HEIGHT);
         pen.fillStyle = line;
         if (i && track.process !== lanes[i - 1].track.process)
             pen.fillRect(0, i * LANE_HEIGHT, width, 1);

@@ -94,7 +94,7 @@ interface StoredTrack {
     /** Of that process among all. */
     place: number;
     label: Name;
-    kind: "host" | "queue" | "idle";
+    kind: "host" | "queue" | "idle" | "path";
     /** A queue's is that of the track with its idle time. */
     device: number;
     /**
@@ -113,7 +113,7 @@ interface Timeline {
     /** In the profile, with tracks or not. */
     processes: number;
     left_out: number;
-    /** Messages between places in `tracks`, the most awaited first. */
+    /** Dependencies and messages between places in `tracks`, the most awaited first. */
     arrows: [from: number, to: number, start_ns: number, end_ns: number, wait_ns: number][];
     arrows_left_out: number;
 }
