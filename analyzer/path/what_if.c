@@ -137,7 +137,11 @@ static bool add_change(struct question *question, const struct change *change, G
     uint64_t matched_ns = 0;
     bool matches = cut_sites(question, change, &matched_ns);
     match_stretches(question, change, &matched_ns);
-    g_array_append_val(question->prediction->matched_ns, matched_ns);
+    g_array_append_vals(question->prediction->subjects,
+                        &(struct change_subject){change->text,
+                                                 matched_ns / question->histories->len,
+                                                 change->kind == CHANGE_HOST},
+                        1);
     return matches || matched_ns ||
            fail(error, "--what-if: %s matches no %s%s%s", change->text, subjects[change->kind],
                 *unsampled ? ". " : "", unsampled);
@@ -236,9 +240,10 @@ static void predict(struct question *question) {
 struct prediction *what_if(const GPtrArray *histories, const GPtrArray *caveats,
                            const struct profile *profile, const GArray *changes, GError **error) {
     struct prediction *prediction = g_new(struct prediction, 1);
-    *prediction = (struct prediction){
-        profile_wall_ns(profile), .matched_ns = g_array_new(false, false, sizeof(uint64_t)),
-        .caveats = g_ptr_array_copy((GPtrArray *)caveats, NULL, NULL)};
+    *prediction =
+        (struct prediction){profile_wall_ns(profile),
+                            .subjects = g_array_new(false, false, sizeof(struct change_subject)),
+                            .caveats = g_ptr_array_copy((GPtrArray *)caveats, NULL, NULL)};
     struct question question = {histories, profile, scenario_new(), .prediction = prediction};
     question.scenario->changes = changes;
     bool matches = true;
@@ -253,7 +258,7 @@ struct prediction *what_if(const GPtrArray *histories, const GPtrArray *caveats,
 }
 
 void prediction_free(struct prediction *prediction) {
-    g_array_unref(prediction->matched_ns);
+    g_array_unref(prediction->subjects);
     g_clear_pointer(&prediction->rows, g_ptr_array_unref);
     g_ptr_array_unref(prediction->caveats);
     g_free(prediction);

@@ -3,12 +3,19 @@
 
 #include "analyzer/path/critical.h"
 
+/* What a change stands for. */
+struct change_subject {
+    const char *text;
+    uint64_t time_ns; /* the mean over processes */
+    bool estimated;
+};
+
 struct prediction {
     uint64_t measured_ns, predicted_ns;
     uint64_t low_ns, high_ns; /* what the model cannot know leaves it between these */
-    GArray *matched_ns; /* uint64_t, by change: the time of what it stands for, in all processes */
-    GPtrArray *rows;    /* struct path_row: the critical path then */
-    GPtrArray *caveats; /* interned sentences */
+    GArray *subjects;         /* struct change_subject, by change */
+    GPtrArray *rows;          /* struct path_row: the critical path then */
+    GPtrArray *caveats;       /* interned sentences */
 };
 
 /* It adds to the caveats of the measured path. NULL with an error when a change matches nothing. */

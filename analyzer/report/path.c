@@ -171,13 +171,8 @@ struct table *what_if_table(const struct report *report) {
     const struct prediction *prediction = prediction_of(report);
     if (!prediction) return NULL;
     struct table *table = table_new("What if", "", "change:name|stands for:time");
-    for (guint i = 0; i < prediction->matched_ns->len; i++) {
-        const struct change *change = &g_array_index(report->options->changes, struct change, i);
-        ROW(table, TEXT(change->text),
-            ESTIMATE_IF(change->kind == CHANGE_HOST,
-                        g_array_index(prediction->matched_ns, uint64_t, i) /
-                            report->profile->processes->len));
-    }
+    FOR_EACH_IN (const struct change_subject, subject, prediction->subjects)
+        ROW(table, TEXT(subject->text), ESTIMATE_IF(subject->estimated, subject->time_ns));
     table_note(table, "The run would take %s, not %s: %s.", DURATION(prediction->predicted_ns),
                DURATION(prediction->measured_ns),
                outcome_text(prediction->measured_ns, prediction->predicted_ns));
