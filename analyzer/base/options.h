@@ -58,6 +58,7 @@ struct options {
     char *table;         /* --table */
     enum time_kind time; /* --time */
     unsigned jobs;       /* 0: one per core */
+    bool without_model;  /* for a reader that needs no critical path, waits or savings */
     gboolean version;
     struct cluster cluster;
 };

@@ -42,6 +42,7 @@ static void add_site(struct history *history, const char *function) {
 }
 
 void *history_scan_begin(const struct trace *trace) {
+    if (trace->options->without_model) return NULL;
     struct history *history = history_new();
     history->path = trace->identity.path;
     history->names_events = trace->identity.trace_format > 1;

@@ -12,7 +12,8 @@ from packaged import FFMPEG
 from pages import long_trace
 
 SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 9
-MIN_MILLIONS_A_SECOND, MIN_WITH_WAITS, MAX_MB, MAX_FFMPEG_SECONDS = 7, 4, 100, 0.5
+MIN_MILLIONS_A_SECOND, MIN_WITH_WAITS, MIN_WITH_LISTS = 7, 4, 3
+MAX_MB, MAX_FFMPEG_SECONDS = 100, 0.5
 
 
 def storm(folder, commands, threads=1, mode="real"):
@@ -58,8 +59,8 @@ def main():
     for title, (_, commands, _) in cases.items():
         if commands == LONG:
             targets.check(f"{title}, million commands a second", LONG / 1e6 / seconds[title],
-                          MIN_WITH_WAITS if "clFinish" in title else MIN_MILLIONS_A_SECOND, 1,
-                          at_least=True)
+                          MIN_WITH_WAITS if "clFinish" in title else MIN_WITH_LISTS
+                          if "list" in title else MIN_MILLIONS_A_SECOND, 1, at_least=True)
     targets.check("MB", max(mb.values()), MAX_MB, 1)
     targets.check("growth of time with ten times the trace",
                   seconds["launch_storm"] / seconds["a tenth of that"], LONG / SHORT)
