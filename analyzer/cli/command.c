@@ -14,9 +14,19 @@
 
 enum { MAX_WARNINGS = 10 };
 
+static bool answers_what_if(const struct output *output, const struct options *options) {
+    if (strcmp(output->name, "csv") == 0) return options->table;
+    return (output->takes_table && !options->annotate) || strcmp(output->name, "json") == 0;
+}
+
 static const struct output *choose_output(const struct options *options, GError **error) {
     const struct output *output =
         options->show_kernel ? &output_show_kernel : output_named(options->format ?: "text", error);
+    if (output && options->changes && !answers_what_if(output, options)) {
+        fail(error,
+             "--what-if: the answer comes as text, markdown or json, or with --table as csv");
+        return NULL;
+    }
     if (!output || !(options->table || options->annotate)) return output;
     if (options->table && options->annotate)
         fail(error, "--annotate: is a table of its own; leave out --table");

@@ -100,7 +100,7 @@ static bool write_result(const struct request *request, const struct comparison 
 }
 
 static int compare(const struct request *request, struct settings *settings, GError **error) {
-    const struct options options = {0};
+    const struct options options = {.without_model = true};
     struct run_set *sides[SIDES] = {NULL, NULL};
     for (enum side side = BASE; side < SIDES && !*error; side++)
         sides[side] = load_run_set((char *[]){request->paths[side], NULL}, &options, error);

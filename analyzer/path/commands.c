@@ -44,8 +44,13 @@ static void take_turns(struct model_process *process, struct node *node, struct 
     uint64_t device = device_of(process, node);
     if (g_array_index(process->history->overlaps, bool, device)) return;
     struct node **last = &process->last_kernels[device];
-    if (*last && ((*last)->queue != node->queue || process->queues[node->queue].out_of_order))
-        moment_fold(other, &(*last)->moment, process->columns);
+    if (*last && ((*last)->queue != node->queue || process->queues[node->queue].out_of_order)) {
+        struct moment end = (*last)->moment;
+        for (unsigned i = 0; i < process->columns; i++)
+            if (process->model->columns[i].assumption == ASSUME_OVERLAP)
+                end.shift_ns[i] = -HUGE_VAL;
+        moment_fold(other, &end, process->columns);
+    }
     node_set(process, last, node);
 }
 

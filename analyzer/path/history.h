@@ -63,6 +63,7 @@ struct history {
     uint64_t main_thread, calling_threads;
     uint64_t period_ns; /* of the samples */
     bool names_events;  /* format 1 does not */
+    bool has_helpers;   /* threads that work, and make no traced call */
     bool lacks_visits;  /* of a region that --what-if names */
     struct gate {
         uint64_t enter_ns, thread; /* 0 if there is no such call */

@@ -120,7 +120,8 @@ static struct model_process *process_open(struct run *run, guint index) {
     for (guint id = 0; id < history->sites->len; id++)
         if (history_site(history, id)->site)
             open_site(run, process, &process->sites[id], history_site(history, id)->site);
-    for (guint id = 0; id < history->last_ns->len; id++) process->threads[id].now = NO_MOMENT;
+    for (guint id = 0; id < history->last_ns->len; id++)
+        process->threads[id].now = process->threads[id].polling = NO_MOMENT;
     process->threads[history->main_thread].now = process->start;
     open_stretches(run, process);
     queues_open(process);

@@ -6,18 +6,20 @@
 #include "analyzer/path/trail.h"
 #include "analyzer/profile/profile.h"
 
-/* Whether a stretch in which another thread made a call was spent waiting for that. */
-enum coupling {
-    COUPLING_LIKELY, /* if the samples show it blocked; without samples, if the other one ended */
-    COUPLING_LOOSE,  /* unless the samples show it running */
-    COUPLING_TIGHT,  /* it needed that call, and all of its own time too */
-    COUPLINGS
+/* What is taken for true where a trace does not tell. The first three differ on whether a thread's
+ * time between two calls was spent waiting for another thread. */
+enum assumption {
+    ASSUME_LIKELY,  /* if the samples show it blocked; without samples, if the other one ended */
+    ASSUME_LOOSE,   /* unless the samples show it running */
+    ASSUME_TIGHT,   /* it needed the other, and all of its own time too, even between MPI polls */
+    ASSUME_OVERLAP, /* as the first, but any device can run two kernels at once */
+    ASSUMPTIONS
 };
 
 /* What one column of each moment is for. */
 struct variant {
     const struct scenario *scenario;
-    enum coupling coupling;
+    enum assumption assumption;
 
     /* Results. */
     double wall_ns;                    /* of the longest process */

@@ -5,6 +5,9 @@
 /* By the error of the clock's fit, a command can seem to start before its user event is set. */
 enum { CLOCK_ERROR_NS = 1000000 };
 
+/* How long an untimed command waits for one. */
+#define PATIENCE_NS INT64_C(10000000000)
+
 struct node *node_new(struct model_process *process, enum node_kind kind) {
     struct node *node = process->spare ?: g_new0(struct node, 1);
     process->spare = node->next;
@@ -39,7 +42,10 @@ static void park(struct model_process *process, struct node *node) {
     if (!needed) return heap_push(&process->due, node->start_ns, node);
     /* The trace may not have the call that sets it. */
     if (needed->kind == NODE_USER_EVENT && !needed->waiters)
-        heap_push(&process->due, node->start_ns + CLOCK_ERROR_NS, node_ref(needed));
+        heap_push(&process->due,
+                  node->start_ns +
+                      (node->is_timed || node->kind == NODE_WAIT ? CLOCK_ERROR_NS : PATIENCE_NS),
+                  node_ref(needed));
     node->next = needed->waiters;
     needed->waiters = node;
 }

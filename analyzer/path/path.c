@@ -5,6 +5,7 @@
 #include "analyzer/explain/explain.h"
 #include "analyzer/json/values.h"
 #include "analyzer/path/scan.h"
+#include "analyzer/ranks/ranks.h"
 
 static struct path *path_new(void) {
     struct path *path = g_new0(struct path, 1);
@@ -75,6 +76,11 @@ static GPtrArray *caveats_of(const struct model *model) {
             caveats,
             (void *)intern_text(
                 "Format 1 has no wait lists, so those are inferred from when commands start."));
+    const struct job *job = profile_job(model->profile);
+    if (job && *job->missing)
+        g_ptr_array_add(
+            caveats, (void *)intern_text(
+                         "A wait for a rank without a trace counts as the MPI call's own time."));
     if (model->unknown)
         g_ptr_array_add(caveats,
                         (void *)intern_printf("%s of the dependencies went past a limit or out of "
@@ -173,23 +179,43 @@ const struct path *path_of(const struct profile *profile) {
     return path && path->rows ? path : NULL;
 }
 
-/* Work that is only in totals may all be on the path. */
+static bool has_threads(const GPtrArray *histories) {
+    FOR_EACH (const struct history, history, histories)
+        if (history->calling_threads > 1 || history->has_helpers) return true;
+    return false;
+}
+
+/* What the scenario takes off the commands that are only in totals, which may all be on the path.
+ */
+static double unseen_cut_ns(const GPtrArray *histories, const struct profile *profile,
+                            const struct scenario *scenario) {
+    double cut_ns = 0;
+    if (!profile_process_sum(profile).summed) return 0;
+    FOR_EACH (const struct row, row, profile_whole(profile)->rows)
+        cut_ns +=
+            scenario_cut_of(scenario, row->site).work * (double)figures_total_ns(&row->figures);
+    FOR_EACH (const struct history, history, histories)
+        FOR_EACH_IN (const struct history_site, site, history->sites)
+            cut_ns -= scenario_cut_of(scenario, site->site).work * (double)site->work_ns;
+    return cut_ns;
+}
+
 bool path_gains(const struct profile *profile, struct scenario *const *scenarios, guint count,
                 double *gains_ns) {
     const struct path *path = path_of(profile);
     if (!path || !path->trail || profile_process_sum(profile).outruns_host) return false;
-    guint couplings = histories_have_threads(path->histories) ? COUPLING_LOOSE + 1 : 1;
-    for (guint first = 0; first < count; first += MAX_COLUMNS / couplings) {
+    guint variants = has_threads(path->histories) ? ASSUME_LOOSE + 1 : 1;
+    for (guint first = 0; first < count; first += MAX_COLUMNS / variants) {
         struct variant columns[MAX_COLUMNS];
         struct model model = {profile, path->histories, columns,
-                              .column_count = MIN((count - first) * couplings, MAX_COLUMNS)};
+                              .column_count = MIN((count - first) * variants, MAX_COLUMNS)};
         for (guint i = 0; i < model.column_count; i++)
             columns[i] =
-                (struct variant){scenarios[first + i / couplings], .coupling = i % couplings};
+                (struct variant){scenarios[first + i / variants], .assumption = i % variants};
         model_run(&model);
-        for (guint i = 0; i < model.column_count; i += couplings)
-            gains_ns[first + i / couplings] =
-                MAX(columns[i].mean_gain_ns, columns[i + couplings - 1].mean_gain_ns) +
+        for (guint i = 0; i < model.column_count; i += variants)
+            gains_ns[first + i / variants] =
+                MAX(columns[i].mean_gain_ns, columns[i + variants - 1].mean_gain_ns) +
                 unseen_cut_ns(path->histories, profile, columns[i].scenario) / path->histories->len;
     }
     return true;

@@ -72,8 +72,10 @@ struct model_thread {
     GSList *listed; /* for its call at `listed_ns` */
     uint64_t listed_ns;
     bool lists_unknown;
-    int64_t lead_ns, polled_ns;
-    uint32_t polled_site;
+    int64_t lead_ns;
+    struct moment polling; /* the first of its MPI polls that have found nothing so far; or NEVER */
+    struct moment before_poll; /* the start of the stretch before its latest one */
+    int64_t polled_ns;         /* in those */
     struct credit waits;
 };
 

@@ -19,10 +19,16 @@ struct scan_device {
 struct scan_thread {
     bool acts;
     uint64_t sampled_ns; /* the start of its first sample, or 0 */
+    uint64_t running_ns;
 };
 
 /* After the trace's own sites come these. */
 enum { SITE_CALLBACK, SITE_SET, SITE_BIRTH };
+
+enum {
+    LEAST_HELPER_DIVISOR = 20,  /* of the wall time, for a thread to count as working */
+    LEAST_POLL_GAP_NS = 100000, /* between two queries, for that to be more than the loop */
+};
 
 struct scan {
     const struct trace *trace;
@@ -31,7 +37,7 @@ struct scan {
     struct scan_queue *queues;
     struct scan_device *devices;
     struct scan_thread *threads;
-    struct heap births; /* of threads, as far as samples tell */
+    struct heap later; /* struct action, by its time: those that are known before that has come */
     struct action_cursor out;
 };
 
@@ -52,7 +58,7 @@ void *history_scan_begin(const struct trace *trace) {
         g_array_append_vals(
             history->sites,
             &(struct history_site){trace->sites[id].site, .device = trace->sites[id].device_id}, 1);
-    add_site(history, "clSetEventCallback");
+    add_site(history, "callback");
     add_site(history, "clSetUserEventStatus");
     add_site(history, "pthread_create");
     for (uint32_t id = 0; id < trace->queue_count; id++)
@@ -79,9 +85,41 @@ void history_scan_survey(void *state, const struct event *event) {
     thread->acts |= event->site || event->record.kind == RECORD_DEPENDENCY;
     if (event->site) return;
     const struct host_sample_record *sample = &event->record.host_sample;
-    if (event->record.kind == RECORD_HOST_SAMPLE && !thread->sampled_ns)
-        thread->sampled_ns = host_sample_end_ns(sample) - sample->duration_ns;
+    if (event->record.kind == RECORD_HOST_SAMPLE) {
+        thread->sampled_ns = thread->sampled_ns ?: host_sample_end_ns(sample) - sample->duration_ns;
+        thread->running_ns += sample->state == HOST_BLOCKED ? 0 : sample->duration_ns;
+    }
     stretches_survey(scan->stretches, event);
+}
+
+static void add_later(struct scan *scan, struct action action) {
+    heap_push(&scan->later, (int64_t)action.time_ns, g_memdup2(&action, sizeof action));
+}
+
+/* Samples tell when a thread began. */
+static void survey_thread(struct scan *scan, uint32_t id, const struct process *process) {
+    const struct scan_thread *thread = &scan->threads[id];
+    if (scan->trace->threads[id].thread->is_main)
+        scan->history->main_thread = scan->history->main_thread ?: id;
+    else if (thread->acts && thread->sampled_ns)
+        add_later(scan, (struct action){ACTION_CALL, .thread = id,
+                                        .site = scan->trace->site_count + SITE_BIRTH,
+                                        .time_ns = thread->sampled_ns});
+    else if (scan->trace->threads[id].owner == OWNER_PROGRAM)
+        scan->history->has_helpers |= thread->running_ns > process->wall_ns / LEAST_HELPER_DIVISOR;
+}
+
+/* The call that the main thread has never left. */
+static void survey_hang(struct scan *scan, const struct process *process) {
+    FOR_EACH_IN (const struct unfinished, row, process->unfinished) {
+        if (row->count || !row->thread->is_main || process->complete) continue;
+        add_later(scan, (struct action){ACTION_CALL, .thread = (uint32_t)scan->history->main_thread,
+                                        .site = scan->history->sites->len,
+                                        .time_ns = process->identity.start_ns + process->wall_ns -
+                                                   row->age_ns,
+                                        .duration_ns = row->age_ns});
+        g_array_append_vals(scan->history->sites, &(struct history_site){.site = row->site}, 1);
+    }
 }
 
 void history_scan_surveyed(void *state, const struct profile *profile) {
@@ -89,11 +127,9 @@ void history_scan_surveyed(void *state, const struct profile *profile) {
     g_autoptr(GHashTable) means = untimed_means(profile);
     FOR_EACH_IN (struct history_site, site, scan->history->sites)
         site->untimed_ns = GPOINTER_TO_SIZE(g_hash_table_lookup(means, site->site));
-    for (uint32_t id = 0; id < scan->trace->thread_count; id++) {
-        const struct scan_thread *thread = &scan->threads[id];
-        if (thread->acts && thread->sampled_ns && !scan->trace->threads[id].thread->is_main)
-            heap_push(&scan->births, (int64_t)thread->sampled_ns, GUINT_TO_POINTER(id));
-    }
+    for (uint32_t id = 0; id < scan->trace->thread_count; id++)
+        survey_thread(scan, id, profile->processes->pdata[0]);
+    survey_hang(scan, profile->processes->pdata[0]);
 }
 
 static void add_action(struct scan *scan, struct action *action) {
@@ -162,20 +198,29 @@ static void take_call(struct scan *scan, const struct event *event) {
     if (op_is_mpi(event->site->op) && !site_communicates(event->site))
         scan->history->gates[!site_starts_mpi(event->site)] =
             (struct gate){event->start_ns, event->thread};
-    add_action(scan, &action);
+    /* What a thread does between two queries it does at least once, however soon the command ends.
+     */
+    uint64_t queries = event->site->op == OP_POLL ? event->record.call.value : 0;
+    uint64_t gap_ns = queries > 1 ? action.duration_ns / (queries - 1) : 0;
+    if (gap_ns < LEAST_POLL_GAP_NS) return add_action(scan, &action);
+    action.time_ns += gap_ns;
+    action.duration_ns -= gap_ns;
+    add_later(scan, action);
 }
 
-static void take_birth(struct scan *scan) {
-    struct action action = {ACTION_CALL, .site = scan->trace->site_count + SITE_BIRTH,
-                            .time_ns = (uint64_t)heap_least(&scan->births)};
-    action.thread = GPOINTER_TO_UINT(heap_pop(&scan->births));
-    if (!g_array_index(scan->history->last_ns, uint64_t, action.thread)) add_action(scan, &action);
+/* A thread that has acted needs no birth. */
+static void take_later(struct scan *scan, int64_t until_ns) {
+    while (scan->later.count && heap_least(&scan->later) <= until_ns) {
+        g_autofree struct action *action = heap_pop(&scan->later);
+        if (action->site != scan->trace->site_count + SITE_BIRTH ||
+            !g_array_index(scan->history->last_ns, uint64_t, action->thread))
+            add_action(scan, action);
+    }
 }
 
 void history_scan_take(void *state, const struct event *event) {
     struct scan *scan = state;
-    while (scan->births.count && heap_least(&scan->births) < (int64_t)event->start_ns)
-        take_birth(scan);
+    if (scan->later.count) take_later(scan, (int64_t)event->start_ns - 1);
     if (event->on_device) {
         if (event->site->op == OP_KERNEL) take_kernel(scan, event);
     } else if (event->site) {
@@ -191,8 +236,7 @@ struct history *history_scan_end(void *state, const struct profile *profile) {
     struct scan *scan = state;
     struct history *history = scan->history;
     const struct process *process = profile->processes->pdata[0];
-    for (uint32_t id = scan->trace->thread_count; id--;)
-        if (scan->trace->threads[id].thread->is_main) history->main_thread = id;
+    take_later(scan, INT64_MAX);
     add_action(scan, &(struct action){ACTION_CALL, .thread = (uint32_t)history->main_thread,
                                       .site = SITE_EXIT,
                                       .time_ns = process->identity.start_ns + process->wall_ns});
@@ -203,7 +247,7 @@ struct history *history_scan_end(void *state, const struct profile *profile) {
     g_free(scan->queues);
     g_free(scan->devices);
     g_free(scan->threads);
-    g_free(scan->births.entries);
+    g_free(scan->later.entries);
     g_free(scan);
     return history;
 }

@@ -52,18 +52,22 @@ static void meet_threads(const struct model_process *process, uint32_t id,
                                    : NULL;
     if (ended && explains(ended->moment.time_ns, own.time_ns, entry->time_ns))
         moment_fold(&other, &ended->moment, process->columns);
-    if (other.time_ns == NEVER) return;
+    /* A helper may keep a pace of its own, which no change affects. */
+    bool is_unseen = other.time_ns == NEVER;
+    if (is_unseen && (facts.waiting < LEAST_WAITING || !process->history->has_helpers)) return;
+    if (is_unseen) other.time_ns = entry->time_ns;
     double length_ns = (double)(entry->time_ns - own.time_ns),
            after_ns = (double)(entry->time_ns - other.time_ns);
     double waited_ns =
         MIN(length_ns * (facts.waiting < 0 ? 1 : facts.waiting), length_ns - after_ns);
     for (unsigned i = 0; i < process->columns; i++) {
-        enum coupling coupling = process->model->columns[i].coupling;
-        bool waits = facts.waiting < 0 ? joins || coupling == COUPLING_LOOSE
-                                       : facts.waiting >= LEAST_WAITING;
-        if (!waits && coupling != COUPLING_TIGHT) continue;
+        enum assumption assumption = process->model->columns[i].assumption;
+        bool waits = facts.waiting < 0 ? joins || assumption == ASSUME_LOOSE
+                                       : facts.waiting >= LEAST_WAITING &&
+                                             (!is_unseen || assumption == ASSUME_LOOSE);
+        if (!waits && assumption != ASSUME_TIGHT) continue;
         double own_ns = entry->shift_ns[i], other_ns = other.shift_ns[i] - after_ns * facts.cut;
-        if (coupling != COUPLING_TIGHT)
+        if (assumption != ASSUME_TIGHT)
             own_ns = MAX(own_ns - waited_ns, own.shift_ns[i] - length_ns);
         entry->shift_ns[i] = MAX(own_ns, other_ns);
         if (!i && other_ns >= own_ns) *from = other;
@@ -81,14 +85,30 @@ static void find_awaited(const struct model_process *process, const struct node 
         moment_fold(other, &ended->moment, process->columns);
 }
 
-/* Polls that other work or the scheduler has split into several runs wait together. */
-static int64_t earlier_polls_ns(struct model_thread *thread, const struct node *node,
-                                const struct site *site) {
-    int64_t polled_ns = thread->polled_site == node->site ? thread->polled_ns : 0;
-    bool is_in_vain = site->op == OP_MPI_POLL && node->moment.time_ns == NEVER;
-    thread->polled_site = is_in_vain ? node->site : 0;
-    thread->polled_ns = polled_ns + node->return_ns - node->enter_ns;
-    return is_in_vain ? 0 : polled_ns;
+/* A loop of MPI polls is one wait, whatever the thread does in between. Returns where that begins.
+ */
+static struct moment begin_of_polls(const struct model_process *process,
+                                    struct model_thread *thread, const struct node *node) {
+    if (thread->polling.time_ns == NEVER) {
+        /* A poll between two pieces of work has no record. */
+        bool was_in_loop =
+            explains(node->moment.time_ns, thread->before_poll.time_ns, thread->now.time_ns);
+        thread->polling = was_in_loop ? thread->before_poll : thread->now;
+        thread->polled_ns = 0;
+    }
+    if (node->moment.time_ns == NEVER) {
+        thread->polled_ns += node->return_ns - node->enter_ns;
+        return thread->now;
+    }
+    struct moment first = thread->polling;
+    thread->polling.time_ns = NEVER;
+    for (unsigned i = 0; i < process->columns; i++)
+        if (process->model->columns[i].assumption == ASSUME_TIGHT)
+            first.shift_ns[i] = thread->now.shift_ns[i] +
+                                (double)MAX(MIN(thread->now.time_ns, node->moment.time_ns) -
+                                                thread->polled_ns - first.time_ns,
+                                            0);
+    return first;
 }
 
 static void wait_resolve(struct model_process *process, struct node *node) {
@@ -97,7 +117,7 @@ static void wait_resolve(struct model_process *process, struct node *node) {
     bool is_mpi = op_is_mpi(site->site->op),
          must_wait = op_is_wait(site->site->op) || site->site->blocking;
     struct moment own = thread->now, other = NO_MOMENT, *now = &thread->now;
-    if (is_mpi) own.time_ns -= earlier_polls_ns(thread, node, site->site);
+    if (site->site->op == OP_MPI_POLL) own = begin_of_polls(process, thread, node);
     moment_fold(&other, &node->moment, process->columns);
     node_fold_needs(process, node, &other);
     if (node->is_implicit) find_awaited(process, node, must_wait, &other);
@@ -167,6 +187,7 @@ static void cut_lead(const struct model_process *process, struct model_thread *t
 static void enter(struct model_process *process, const struct action *action, int64_t time_ns) {
     struct model_thread *thread = &process->threads[action->thread];
     const struct model_site *site = &process->sites[action->site];
+    bool is_work = op_is_command(site->site->op) && site->site->op != OP_MARKER;
     struct moment from = thread->now.time_ns == NEVER ? birth(process) : thread->now,
                   *entry = &thread->now;
     const struct stretch_facts *known =
@@ -176,6 +197,7 @@ static void enter(struct model_process *process, const struct action *action, in
     struct stretch_facts facts = known ? *known : NO_FACTS;
     from.time_ns = MIN(from.time_ns, time_ns);
     int64_t length_ns = time_ns - from.time_ns;
+    if (site->site->op == OP_MPI_POLL) thread->before_poll = from;
     *entry = from;
     entry->time_ns = time_ns;
     for (unsigned i = 0; facts.cut != 0 && i < process->columns; i++)
@@ -184,7 +206,7 @@ static void enter(struct model_process *process, const struct action *action, in
     if (process->history->calling_threads > 1 || facts.waiting >= LEAST_WAITING)
         meet_threads(process, action->thread, facts, &from, entry);
     thread->lead_ns += length_ns;
-    if (op_is_command(site->site->op) && site->site->op != OP_MARKER) {
+    if (is_work) {
         if (process->cuts_leads) cut_lead(process, thread, site->cuts, entry);
         thread->lead_ns = 0;
     }
@@ -204,7 +226,9 @@ static struct node *node_of(struct model_process *process, enum node_kind kind,
     node->selected = action->selected;
     node->enter_ns = enter_ns;
     node->start_ns = node->return_ns = return_ns;
-    if (thread->listed_ns != action->time_ns) return node;
+    /* A poll can come later than the time of its event. */
+    if (thread->listed_ns != action->time_ns && process->sites[action->site].site->op != OP_POLL)
+        return node;
     node->listed = g_steal_pointer(&thread->listed);
     node->is_implicit = thread->lists_unknown;
     thread->lists_unknown = false;
@@ -245,6 +269,7 @@ static void take_call(struct model_process *process, const struct action *action
             return_ns = MAX(shared_ns(process, action->time_ns + action->duration_ns), enter_ns);
     enter(process, action, enter_ns);
     process->builds += op == OP_BUILD;
+    if (op != OP_MPI_POLL) thread->polling.time_ns = NEVER;
     struct node *command = NULL;
     if ((op_is_command(op) && !action->is_refused) || site->is_barrier)
         enqueue(process, action,

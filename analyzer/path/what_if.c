@@ -8,6 +8,7 @@
 #include "analyzer/path/history.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
+#include "analyzer/ranks/ranks.h"
 #include "analyzer/trace/filter.h"
 
 /* A doubt that moves the prediction by less of the wall time is not worth a sentence. */
@@ -18,29 +19,11 @@ struct question {
     const struct profile *profile; /* without filters */
     struct scenario *scenario;
     struct prediction *prediction;
-    double untimed_ns, sampled_ns; /* by how much the changes of such time may be off */
-    bool changes_unknown_work;     /* of commands with no estimate */
-    double low_ns, high_ns;        /* beyond the prediction */
+    double untimed_ns, sampled_ns;    /* by how much the changes of such time may be off */
+    bool changes_unknown_work;        /* of commands with no estimate */
+    double least_factor, most_factor; /* of the changes, and 1 */
+    double low_ns, high_ns;           /* beyond the prediction */
 };
-
-bool histories_have_threads(const GPtrArray *histories) {
-    FOR_EACH (const struct history, history, histories)
-        if (history->calling_threads > 1) return true;
-    return false;
-}
-
-double unseen_cut_ns(const GPtrArray *histories, const struct profile *profile,
-                     const struct scenario *scenario) {
-    double cut_ns = 0;
-    if (!profile_process_sum(profile).summed) return 0;
-    FOR_EACH (const struct row, row, profile_whole(profile)->rows)
-        cut_ns +=
-            scenario_cut_of(scenario, row->site).work * (double)figures_total_ns(&row->figures);
-    FOR_EACH (const struct history, history, histories)
-        FOR_EACH_IN (const struct history_site, site, history->sites)
-            cut_ns -= scenario_cut_of(scenario, site->site).work * (double)site->work_ns;
-    return cut_ns;
-}
 
 static void add_caveat(struct question *question, const char *sentence) {
     void *interned = (void *)intern_text(sentence);
@@ -119,6 +102,21 @@ static void match_stretches(struct question *question, const struct change *chan
         fabs(1 - change->factor) * 2 * sqrt(variance) / question->histories->len;
 }
 
+/* Why most of the code that it stands for stays as it is; or NULL. */
+static const char *host_beyond_model(const struct profile *profile, const struct change *change,
+                                     uint64_t matched_ns) {
+    const struct host_time *host = host_time_of(profile);
+    if (!host || !host->sampling.processes)
+        return "The trace has no host samples, so the host's own code cannot be changed: see "
+               "CLPROF_HOST_RATE.";
+    uint64_t running_ns = 0;
+    FOR_EACH (const struct host_row, row, host_rows(profile, HOST_PROGRAM))
+        if (change_covers(change, row->stack, NULL)) running_ns += row->figures.running_ns;
+    return running_ns > 2 * matched_ns
+               ? "The model cannot follow code on threads that make no OpenCL or MPI call."
+               : NULL;
+}
+
 static bool add_change(struct question *question, const struct change *change, GError **error) {
     static const char *const subjects[] = {
         [CHANGE_KERNEL] = "kernel",
@@ -128,12 +126,8 @@ static bool add_change(struct question *question, const struct change *change, G
         [CHANGE_REGION] = "region",
         [CHANGE_WAIT] = "function or FILE:LINE that waits",
     };
-    const char *unsampled =
-        change->kind == CHANGE_HOST && !host_rows(question->profile, HOST_PROGRAM)->len
-            ? "The trace has no host samples, so the host's own code cannot be changed: see "
-              "CLPROF_HOST_RATE."
-            : "";
-    if (*unsampled) add_caveat(question, unsampled);
+    question->least_factor = MIN(question->least_factor, change->factor);
+    question->most_factor = MAX(question->most_factor, change->factor);
     uint64_t matched_ns = 0;
     bool matches = cut_sites(question, change, &matched_ns);
     match_stretches(question, change, &matched_ns);
@@ -142,9 +136,15 @@ static bool add_change(struct question *question, const struct change *change, G
                                                  matched_ns / question->histories->len,
                                                  change->kind == CHANGE_HOST},
                         1);
+    const char *beyond = change->kind == CHANGE_HOST
+                             ? host_beyond_model(question->profile, change, matched_ns)
+                             : NULL;
+    if (beyond) add_caveat(question, beyond);
     return matches || matched_ns ||
-           fail(error, "--what-if: %s matches no %s%s%s", change->text, subjects[change->kind],
-                *unsampled ? ". " : "", unsampled);
+           (beyond
+                ? fail(error, "--what-if: %s matches nothing that can be changed. %s", change->text,
+                       beyond)
+                : fail(error, "--what-if: %s matches no %s", change->text, subjects[change->kind]));
 }
 
 /* ---- What the model cannot know ---- */
@@ -188,11 +188,15 @@ static void add_doubts(struct question *question, const struct model *model) {
     double gain_ns = (double)question->prediction->measured_ns - likely->wall_ns,
            count = profile->processes->len;
     const struct process *first = profile->processes->pdata[0];
-    if (model->column_count == COUPLINGS)
-        doubt(question, likely[COUPLING_LOOSE].wall_ns - likely->wall_ns,
-              likely[COUPLING_TIGHT].wall_ns - likely->wall_ns,
-              "The threads may wait for each other outside OpenCL and MPI, which a trace does not "
-              "show.");
+    doubt(question, likely[ASSUME_LOOSE].wall_ns - likely->wall_ns,
+          likely[ASSUME_TIGHT].wall_ns - likely->wall_ns,
+          "A trace does not show whether threads wait for each other outside OpenCL and MPI, or "
+          "need their work between MPI polls.");
+    doubt(question, likely[ASSUME_OVERLAP].wall_ns - likely->wall_ns, 0,
+          "The device has not run two kernels at once, but may be able to.");
+    const struct job *job = profile_job(profile);
+    if (job && *job->missing)
+        doubt(question, gain_ns, 0, "The ranks without a trace may set the pace.");
     if (count > 1 && first->identity.rank == NO_RANK)
         doubt(question, gain_ns - likely->most_gain_ns, gain_ns - likely->mean_gain_ns * count,
               "The processes may wait for each other outside MPI, which a trace does not show.");
@@ -200,12 +204,14 @@ static void add_doubts(struct question *question, const struct model *model) {
         doubt(question, gain_ns - model->saved_ns / count, 0,
               "The device shares the host's cores. With none to spare, the gain is the work that "
               "is saved, whether that overlaps or not.");
-    doubt(question, -question->sampled_ns, question->sampled_ns,
-          "The host's time is known from samples.");
+    double sampled_ns =
+        question->sampled_ns * MIN(fabs(gain_ns) / MAX(fabs(model->saved_ns) / count, 1), 1);
+    doubt(question, -sampled_ns, sampled_ns, "The host's time is known from samples.");
     doubt_untimed(question, gain_ns);
-    doubt(question, -unseen_cut_ns(question->histories, profile, question->scenario) / count, 0,
-          "The prediction changes only what is in the timeline. The range allows for the other "
-          "commands.");
+    double unrecorded_ns = (double)explanation_of(profile)->run.part_ns[PART_UNRECORDED] / count;
+    doubt(question, unrecorded_ns * (question->least_factor - 1),
+          unrecorded_ns * (question->most_factor - 1),
+          "The prediction changes only what is in the timeline. The range allows for the rest.");
     if (profile_process_sum(profile).outruns_host)
         doubt(question, -likely->wall_ns, gain_ns,
               "The device's clock outruns the host's, so its times say nothing of the wall time.");
@@ -221,11 +227,10 @@ static uint64_t rounded_ns(double time_ns) {
 
 static void predict(struct question *question) {
     struct prediction *prediction = question->prediction;
-    struct variant columns[COUPLINGS];
-    for (enum coupling coupling = 0; coupling < COUPLINGS; coupling++)
-        columns[coupling] = (struct variant){question->scenario, .coupling = coupling};
-    struct model model = {question->profile, question->histories, columns,
-                          histories_have_threads(question->histories) ? COUPLINGS : 1,
+    struct variant columns[ASSUMPTIONS];
+    for (enum assumption assumption = 0; assumption < ASSUMPTIONS; assumption++)
+        columns[assumption] = (struct variant){question->scenario, .assumption = assumption};
+    struct model model = {question->profile, question->histories, columns, ASSUMPTIONS,
                           .trail = trail_new()};
     model_run(&model);
     prediction->rows = critical_rows(&model, NULL);
@@ -234,6 +239,12 @@ static void predict(struct question *question) {
     add_doubts(question, &model);
     prediction->low_ns = rounded_ns((double)prediction->predicted_ns + question->low_ns);
     prediction->high_ns = rounded_ns((double)prediction->predicted_ns + question->high_ns);
+    if (question->most_factor == 1)
+        prediction->high_ns =
+            MAX(MIN(prediction->high_ns, prediction->measured_ns), prediction->predicted_ns);
+    if (question->least_factor == 1)
+        prediction->low_ns =
+            MIN(MAX(prediction->low_ns, prediction->measured_ns), prediction->predicted_ns);
     trail_free(model.trail);
 }
 
@@ -244,7 +255,9 @@ struct prediction *what_if(const GPtrArray *histories, const GPtrArray *caveats,
         (struct prediction){profile_wall_ns(profile),
                             .subjects = g_array_new(false, false, sizeof(struct change_subject)),
                             .caveats = g_ptr_array_copy((GPtrArray *)caveats, NULL, NULL)};
-    struct question question = {histories, profile, scenario_new(), .prediction = prediction};
+    struct question question = {histories,         profile,
+                                scenario_new(),    .prediction = prediction,
+                                .least_factor = 1, .most_factor = 1};
     question.scenario->changes = changes;
     bool matches = true;
     FOR_EACH_IN (const struct change, change, changes)

@@ -22,9 +22,3 @@ struct prediction {
 struct prediction *what_if(const GPtrArray *histories, const GPtrArray *caveats,
                            const struct profile *profile, const GArray *changes, GError **error);
 void prediction_free(struct prediction *prediction);
-
-bool histories_have_threads(const GPtrArray *histories);
-
-/* What the scenario takes off the commands that are only in totals. */
-double unseen_cut_ns(const GPtrArray *histories, const struct profile *profile,
-                     const struct scenario *scenario);

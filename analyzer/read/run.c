@@ -47,7 +47,6 @@ struct profile *run_read(char *const *paths, struct options *options, GError **e
 json_t *run_document(char *const *paths, const struct options *options, GError **error) {
     struct options own = *options;
     own.cluster = (struct cluster){0};
-    own.without_model = true;
     struct profile *profile = run_read(paths, &own, error);
     json_t *document = profile ? profile_document(profile, options) : NULL;
     profile_free(profile);

@@ -100,6 +100,12 @@ def test_a_change_that_stands_for_nothing_is_wrong_usage(run, change, cause):
     assert cause in clprof_report("--what-if", change, run.folder, status=2).stderr
 
 
+@pytest.mark.parametrize("output", ["csv", "folded", "html"])
+def test_an_output_that_has_no_room_for_the_answer_is_refused(run, output):
+    assert "--what-if" in clprof_report("--what-if", "kernel:*=0", "--format", output, run.folder,
+                                        status=2).stderr
+
+
 def test_what_if_needs_traces():
     refused = clprof_report("--what-if", "kernel:*=0", ROOT / "tests/data/version1.json", status=2)
     assert "needs traces" in refused.stderr

@@ -232,7 +232,92 @@ START_TEST(a_user_event_that_is_never_set_holds_nothing_up) {
     ck_assert_int_eq(gain_ms(CHANGE_KERNEL, "a", 0), 10);
 }
 
+START_TEST(an_untimed_command_follows_a_user_event_that_is_set_late) {
+    begin();
+    builder_list(b, 0, 1);
+    builder_call(b, call("clEnqueueWaitForEvents", OP_OTHER_CALL, "main app.c:2"), US, 0);
+    builder_enqueue(b, kernel("a"), 5 * MS + 20 * US, 10 * MS);
+    builder_call(b, call("clBuildProgram", OP_BUILD, "main app.c:2"), 5 * MS, 0);
+    BUILDER_ADD(b, DEPENDENCY, dependency, DEPENDENCY_SET, 1, b->now_ns, 0, 1);
+    b->now_ns += MS;
+    builder_call(b, call("clFinish", OP_WAIT, "main app.c:3"), 9 * MS + 30 * US, 0);
+    end();
+    ck_assert_int_eq(gain_ms(CHANGE_HOST, "clBuildProgram", 0), 5);
+}
+
+START_TEST(a_wait_between_two_queues_may_be_all_that_keeps_them_apart) {
+    begin();
+    builder_enqueue(b, kernel("a"), 100, 10 * MS);
+    builder_call(b, call("clFinish", OP_WAIT, "main app.c:2"), 10 * MS + US, 0);
+    b->queue = new_queue(false);
+    builder_enqueue(b, kernel("b"), 100, 4 * MS);
+    builder_call(b, call("clFinish", OP_WAIT, "main app.c:3"), 4 * MS + US, 0);
+    end();
+    const struct prediction *prediction = predict_in("t", CHANGE_WAIT, "app.c:2", 0);
+    ck_assert_uint_eq(prediction->predicted_ns / MS, 14);
+    ck_assert_uint_eq(prediction->low_ns / MS, 10);
+}
+
+START_TEST(the_time_of_a_pause_is_in_the_range) {
+    begin();
+    builder_enqueue(b, kernel("a"), 100, 10 * MS);
+    builder_call(b, call("clFinish", OP_WAIT, "main app.c:2"), 10 * MS + US, 0);
+    BUILDER_ADD(b, TIMELINE, timeline, b->now_ns, TIMELINE_PAUSED);
+    b->now_ns += 80 * MS;
+    end();
+    const struct prediction *prediction = predict_in("t", CHANGE_KERNEL, "a", 0.5);
+    ck_assert_uint_eq(on_path_ms("(not in the timeline)"), 80);
+    ck_assert_uint_eq(prediction->predicted_ns / MS, 85);
+    ck_assert_uint_eq(prediction->low_ns / MS, 45);
+}
+
+START_TEST(a_hang_is_on_the_path_under_its_call) {
+    begin();
+    builder_run(b, kernel("a"), MS);
+    BUILDER_ADD(b, BLOCKED, blocked, 1, builder_function(b, "clFinish"),
+                builder_stack(b, "main app.c:2"), b->now_ns);
+    b->now_ns += 50 * MS;
+    builder_close(b, END_NOT_YET);
+    predict_in("t", CHANGE_KERNEL, "a", 1);
+    ck_assert_uint_eq(on_path_ms("clFinish"), 50);
+}
+
 /* ---- The host ---- */
+
+START_TEST(work_between_two_queries_is_no_wait) {
+    for (uint64_t queries = 2; queries <= 2000; queries *= 1000) {
+        begin();
+        builder_enqueue(b, kernel("a"), 100, 9 * MS);
+        builder_list(b, 1, 1);
+        builder_call(b, call("clGetEventInfo", OP_POLL, "main app.c:2"), 10 * MS, queries);
+        end();
+        ck_assert_int_eq(gain_ms(CHANGE_KERNEL, "a", 0), queries == 2 ? 0 : 9);
+        ck_assert_uint_eq(on_path_ms("(own code)"), queries == 2 ? 10 : 0);
+    }
+}
+
+/* It makes no traced call, and has something ready every 10 ms. */
+START_TEST(a_producer_may_keep_its_pace) {
+    begin();
+    builder_start_sampling(b);
+    uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT, "main app.c:3");
+    b->thread = BUILDER_ADD(b, THREAD, thread, .tid = 2);
+    builder_sample(b, builder_stack(b, "produce app.c:9"), HOST_RUNNING, 100 * MS);
+    b->thread = 1;
+    for (int i = 0; i < 10; i++) {
+        builder_spend(b, builder_stack(b, "main app.c:2 > pthread_cond_wait /usr/c.c:1"),
+                      HOST_BLOCKED, 6 * MS);
+        builder_enqueue(b, tick, 100, 4 * MS);
+        builder_call(b, finish, 4 * MS + US, 0);
+    }
+    end();
+    ck_assert_uint_ge(predict_in("t", CHANGE_KERNEL, "tick", 0.25)->high_ns / MS, 97);
+    ck_assert_uint_le(predict_in("t", CHANGE_KERNEL, "tick", 2)->low_ns / MS, 104);
+    g_autoptr(GArray) changes = g_array_new(false, false, sizeof(struct change));
+    g_array_append_vals(changes, &(struct change){CHANGE_HOST, {"produce"}, 0, ""}, 1);
+    assert_says(refusal_of(scratch_path("t"), &(struct options){.changes = changes}),
+                "threads that make no OpenCL or MPI call");
+}
 
 /* The same line follows `hidden`, which runs beside a kernel, and `exposed`. */
 START_TEST(host_time_counts_only_where_the_run_waits_for_it) {
@@ -255,6 +340,7 @@ START_TEST(host_time_counts_only_where_the_run_waits_for_it) {
     ck_assert_int_eq(gain_ms(CHANGE_HOST, "hidden", 2), -40);
     ck_assert_int_eq(gain_ms(CHANGE_HOST, "lib/a.c:9", 0.25), 60);
     ck_assert_int_eq(gain_ms(CHANGE_REGION, "io", 0), 20);
+    ck_assert_uint_eq(predict_in("t", CHANGE_HOST, "hidden", 0)->caveats->len, 0);
     ck_assert_uint_eq(on_path_ms("exposed"), 80);
     ck_assert_uint_eq(on_path_ms("hidden"), 0);
 }
@@ -326,6 +412,36 @@ START_TEST(the_path_goes_through_the_rank_that_is_waited_for) {
         ck_assert_uint_eq(on_path_ms("long"), 10);
         ck_assert_uint_eq(on_path_ms("short"), 0);
     }
+}
+
+/* Rank 1 polls for 10 ms, with work in between. */
+static void write_polling_job(bool records_all) {
+    g_mkdir(scratch_path("job"), 0700);
+    for (uint32_t rank = 0; rank < 2; rank++) {
+        b = rank_open(scratch_path("job"), rank, 2, NULL);
+        uint32_t world = rank_communicator(b, (struct ranks){0, 2, 1}, 0);
+        uint32_t site = rank ? call("MPI_Test", OP_MPI_POLL, "main app.c:5")
+                             : rank_call_site(b, "MPI_Send", "main app.c:5");
+        if (!rank) builder_enqueue(b, kernel("a"), 100, 10 * MS);
+        if (!rank) builder_call(b, call("clFinish", OP_WAIT, "main app.c:3"), 10 * MS + US, 0);
+        for (int i = 0; rank && i < 100; i++) {
+            if (records_all) builder_call(b, site, US, 1);
+            b->now_ns += 101 * US;
+        }
+        rank_blocking_call(b, site, US, (struct message_record){rank, world, .peer = !rank});
+        end();
+    }
+}
+
+START_TEST(a_loop_of_polls_waits_for_its_partner) {
+    for (int records_all = 0; records_all < 2; records_all++) {
+        write_polling_job(records_all);
+        ck_assert_int_eq(gain_in_ms("job", CHANGE_KERNEL, "a", 0.2), 8);
+        ck_assert_uint_eq(on_path_ms("a"), 10);
+        ck_assert_uint_ge(path_of(profile)->prediction->high_ns, 9800 * US);
+    }
+    g_unlink(scratch_path("job/trace.1.bin"));
+    ck_assert_uint_eq(predict_in("job", CHANGE_KERNEL, "a", 0.2)->high_ns / MS, 10);
 }
 
 /* ---- Advice ---- */
@@ -409,7 +525,11 @@ START_TEST(a_round_trip_through_maps_is_one_too) {
     }
 }
 
-SUITE_MAIN("path", a_prediction_is_the_time_of_the_changed_program,
+SUITE_MAIN("path", an_untimed_command_follows_a_user_event_that_is_set_late,
+           a_wait_between_two_queues_may_be_all_that_keeps_them_apart,
+           the_time_of_a_pause_is_in_the_range, a_hang_is_on_the_path_under_its_call,
+           work_between_two_queries_is_no_wait, a_producer_may_keep_its_pace,
+           a_loop_of_polls_waits_for_its_partner, a_prediction_is_the_time_of_the_changed_program,
            kernels_overlap_only_on_a_device_that_has_shown_that_they_can,
            a_command_that_needs_a_flush_follows_the_host,
            a_call_that_returns_with_a_command_has_waited_for_it,
