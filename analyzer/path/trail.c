@@ -2,7 +2,11 @@
 
 #include "analyzer/base/heap.h"
 
-enum { LEAST_SEGMENT_BYTES = 5 };
+enum {
+    LEAST_SEGMENT_BYTES = 5,
+    MAX_LATE_SEGMENTS =
+        16, /* after a wait's return: more are no error of the fit, but a simulator's clock */
+};
 
 /* A segment's first byte. */
 enum { KIND = 3, MOVED = 4, DETAILED = 8, WAITS = 16 };
@@ -87,6 +91,7 @@ static void visit_piece(const struct trail_visitor *visitor, struct span *left,
 struct wait {
     uint32_t process, site, command;
     struct span left;
+    uint32_t late;
 };
 
 static void charge(const struct trail_visitor *visitor, struct wait *wait, int64_t from_ns) {
@@ -105,7 +110,9 @@ static void follow_wait(const struct trail_visitor *visitor, struct heap *waits,
         wait->command = segment->site;
         charge(visitor, wait, segment->from_ns);
     }
-    if (goes_on && parent && segment->from_ns > wait->left.from_ns)
+    wait->late += segment->from_ns > wait->left.to_ns;
+    if (goes_on && parent && wait->late < MAX_LATE_SEGMENTS &&
+        segment->from_ns > wait->left.from_ns)
         return heap_push(waits, -(int64_t)parent, wait);
     charge(visitor, wait, wait->left.from_ns);
     g_free(wait);
@@ -118,10 +125,8 @@ static void follow_waits(const struct trail_visitor *visitor, struct heap *waits
                     segment->kind == SEGMENT_COMMAND || segment->kind == SEGMENT_MARKER);
     if (!segment->wait_ns) return;
     int64_t return_ns = segment->from_ns + segment->first_ns;
-    struct wait wait = {segment->process,
-                        segment->site,
-                        segment->detail,
-                        {return_ns - segment->wait_ns, return_ns}};
+    struct wait wait = {segment->process, segment->site, segment->detail,
+                        .left = {return_ns - segment->wait_ns, return_ns}};
     follow_wait(visitor, waits, g_memdup2(&wait, sizeof wait), segment, id - segment->parent, true);
 }
 

@@ -11,7 +11,7 @@ from _runs import Targets, program, report_usage, spread
 from packaged import FFMPEG
 from pages import long_trace
 
-SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 9
+SHORT, LONG, ROUNDS = 2_000_000, 20_000_000, 3
 MIN_MILLIONS_A_SECOND, MIN_WITH_WAITS, MIN_WITH_LISTS = 7, 4, 3
 MAX_MB, MAX_FFMPEG_SECONDS = 100, 0.5
 

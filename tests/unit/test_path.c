@@ -282,6 +282,19 @@ START_TEST(a_hang_is_on_the_path_under_its_call) {
     ck_assert_uint_eq(on_path_ms("clFinish"), 50);
 }
 
+/* Each wait returns long before its commands end. Going back over all of those would take hours. */
+START_TEST(a_clock_that_races_costs_no_time) {
+    enum { COMMANDS = 200000 };
+    begin();
+    uint32_t tick = kernel("tick"), finish = call("clFinish", OP_WAIT, "main app.c:3");
+    for (uint64_t i = 0; i < COMMANDS; i++) {
+        builder_enqueue(b, tick, 100 + i * (MS - 200), MS);
+        builder_call(b, finish, 100, 0);
+    }
+    end();
+    ck_assert_uint_gt(predict_in("t", CHANGE_KERNEL, "tick", 0.5)->caveats->len, 0);
+}
+
 /* ---- The host ---- */
 
 START_TEST(work_between_two_queries_is_no_wait) {
@@ -525,7 +538,8 @@ START_TEST(a_round_trip_through_maps_is_one_too) {
     }
 }
 
-SUITE_MAIN("path", an_untimed_command_follows_a_user_event_that_is_set_late,
+SUITE_MAIN("path", a_clock_that_races_costs_no_time,
+           an_untimed_command_follows_a_user_event_that_is_set_late,
            a_wait_between_two_queues_may_be_all_that_keeps_them_apart,
            the_time_of_a_pause_is_in_the_range, a_hang_is_on_the_path_under_its_call,
            work_between_two_queries_is_no_wait, a_producer_may_keep_its_pace,
