@@ -24,22 +24,36 @@ static struct {
     int error;
 } file = {.fd = -1};
 
+/* The start of the file stays here, so that a short run needs none. */
+static uint8_t first_bytes[4 << 20];
+
+static size_t bytes_in_memory(struct block block) {
+    return MIN(block.size, sizeof first_bytes - MIN(block.offset, sizeof first_bytes));
+}
+
 /* Returns where the bytes are. */
 static uint64_t store(const uint8_t *bytes, size_t size) {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&file.lock);
+    uint64_t offset = file.size;
+    size_t kept = bytes_in_memory((struct block){offset, size});
+    file.size += size;
+    if (kept) memcpy(first_bytes + offset, bytes, kept);
+    if (kept == size) return offset;
     if (file.fd < 0) {
         g_autofree char *path = g_build_filename(g_get_tmp_dir(), "clprof-XXXXXX", NULL);
         if ((file.fd = mkostemp(path, O_CLOEXEC)) >= 0) unlink(path);
     }
-    ssize_t written = file.fd < 0 ? -1 : pwrite(file.fd, bytes, size, (off_t)file.size);
+    ssize_t written = file.fd < 0 ? -1 : pwrite(file.fd, bytes, size, (off_t)offset);
     if (written != (ssize_t)size) file.error = written < 0 ? errno : ENOSPC;
-    file.size += size;
-    return file.size - size;
+    return offset;
 }
 
 static size_t fetch(struct block block, uint8_t *bytes) {
-    ssize_t size = pread(file.fd, bytes, block.size, (off_t)block.offset);
-    return size == (ssize_t)block.size ? block.size : 0;
+    size_t kept = bytes_in_memory(block), rest = block.size - kept;
+    if (kept) memcpy(bytes, first_bytes + block.offset, kept);
+    bool is_whole =
+        !rest || pread(file.fd, bytes + kept, rest, (off_t)(block.offset + kept)) == (ssize_t)rest;
+    return is_whole ? block.size : 0;
 }
 
 struct spool *spool_new(void) {

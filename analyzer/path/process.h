@@ -4,7 +4,7 @@
 #include "analyzer/base/heap.h"
 #include "analyzer/graph/clock.h"
 #include "analyzer/path/history.h"
-#include "analyzer/path/model.h"
+#include "analyzer/path/variants.h"
 
 enum {
     MAX_LIVE_NODES = 1 << 17,   /* that are unresolved; past this the earliest go on early */

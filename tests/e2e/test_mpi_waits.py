@@ -116,7 +116,11 @@ def test_the_page_has_a_matrix_and_arrows(browser, ring):
         "rank 0 to rank 1", "5 messages, 327,680 bytes"]
 
 
-def test_without_a_temporary_file_calls_stay_unmatched(ring, tmp_path, monkeypatch):
+def test_only_a_long_run_needs_a_temporary_file(ring, tmp_path, monkeypatch):
+    long_run = make_job(tmp_path / "long", 8, 4000, launches=16, peers=2)
+    assert "late_senders" in json.loads(clprof_report("--format=json", long_run).stdout)
     monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
     done = clprof_report("--format=json", ring)
+    assert done.stderr == "" and {"late_senders", "critical_path"} <= json.loads(done.stdout).keys()
+    done = clprof_report("--format=json", long_run)
     assert "Set TMPDIR" in done.stderr and "late_senders" not in json.loads(done.stdout)
