@@ -438,6 +438,7 @@ enum timeline_state {
     TIMELINE_OVER_BUDGET = 1, /* totals only, from here on */
     TIMELINE_BLOCKED = 2,     /* totals only, until writes go through again */
     TIMELINE_PAUSED = 3,      /* nothing but memory: outside CLPROF_WINDOW, or paused by a call */
+    TIMELINE_CAPTURING = 4,   /* everything, but a thread is held up in saving a capture */
 };
 
 /* A trace starts in TIMELINE_ON. */

@@ -115,7 +115,7 @@ static bool parse_ranks(struct settings *settings, const char *text) {
     return true;
 }
 
-static bool parse_max_size(struct settings *settings, const char *text) {
+static bool parse_size(const char *text, uint64_t *size_bytes) {
     static const struct unit prefixes[] = {
         {"k", 0x1p10}, {"m", 0x1p20}, {"g", 0x1p30}, {"t", 0x1p40}, {0}};
     static const struct unit bytes[] = {{"ib", 1}, {"b", 1}, {0}};
@@ -125,7 +125,31 @@ static bool parse_max_size(struct settings *settings, const char *text) {
     take_unit(&text, bytes);
     if (factor) number *= factor;
     if (*text || number >= 1e18) return false;
-    settings->max_size_bytes = (uint64_t)number;
+    *size_bytes = (uint64_t)number;
+    return true;
+}
+
+static bool parse_max_size(struct settings *settings, const char *text) {
+    return parse_size(text, &settings->max_size_bytes);
+}
+
+static bool parse_capture_size(struct settings *settings, const char *text) {
+    return parse_size(text, &settings->capture_size_bytes);
+}
+
+static bool parse_capture(struct settings *settings, const char *text) {
+    size_t count = 0;
+    do {
+        size_t size = strcspn(text, "@," BLANKS);
+        if (count == SETTINGS_MAX_CAPTURES || !size || size > SETTINGS_MAX_PATTERN) return false;
+        *(char *)mempcpy(settings->captures[count].pattern, text, size) = '\0';
+        text += size;
+        uint32_t launch = 1;
+        if (skip(&text, '@') && (!take_count(&text, UINT32_MAX, &launch) || !launch)) return false;
+        settings->captures[count++].launch = launch;
+    } while (skip(&text, ','));
+    if (*text) return false;
+    settings->capture_count = count;
     return true;
 }
 
@@ -197,6 +221,8 @@ static const struct setting {
     {"CLPROF_WINDOW", parse_window, "a range of seconds or commands, such as 10s-20s or 1000-2000"},
     {"CLPROF_HOST_RATE", parse_host_rate, "a number of samples a second from 0 to 10000"},
     {"CLPROF_HOST_MODE", parse_host_mode, "perf or timer"},
+    {"CLPROF_CAPTURE", parse_capture, "up to 32 kernels or patterns, such as flux@10,blur*"},
+    {"CLPROF_CAPTURE_SIZE", parse_capture_size, "a size such as 4G"},
 };
 
 static bool read_one(struct settings *settings, const struct setting *setting, const char *value) {
@@ -214,7 +240,8 @@ int settings_read(struct settings *settings, void (*complain)(const char *messag
                                   .stack_depth = 64,
                                   .device = true,
                                   .sources = true,
-                                  .max_size_bytes = 1 << 30};
+                                  .max_size_bytes = 1 << 30,
+                                  .capture_size_bytes = 1 << 30};
     int bad = 0;
     for (size_t i = 0; i < sizeof table / sizeof *table; i++) {
         const char *value = getenv(table[i].name);

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 enum { SETTINGS_MAX_RANGES = 256, SETTINGS_MAX_HOST_RATE = 10000 };
+enum { SETTINGS_MAX_CAPTURES = 32, SETTINGS_MAX_PATTERN = 1023 };
 enum window_unit { WINDOW_NONE, WINDOW_NS, WINDOW_COMMANDS };
 
 struct settings {
@@ -24,6 +25,12 @@ struct settings {
         uint64_t from, to; /* what comes after `from` is recorded, up to `to` */
         char text[64];
     } window;
+    size_t capture_count;
+    struct {
+        char pattern[SETTINGS_MAX_PATTERN + 1];
+        uint32_t launch; /* from 1 */
+    } captures[SETTINGS_MAX_CAPTURES];
+    uint64_t capture_size_bytes;
     size_t rank_ranges; /* 0: every rank records */
     struct {
         uint32_t first, last;

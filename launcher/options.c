@@ -27,6 +27,8 @@ static const struct {
     {"max-size", "CLPROF_MAX_SIZE", "SIZE", "past this size a trace keeps only totals (1G)"},
     {"window", "CLPROF_WINDOW", "RANGE", "record only 10s-20s, or the commands 1000-2000"},
     {"sources", "CLPROF_SOURCES", "0|1", "0 keeps kernel sources out of the trace"},
+    {"capture", "CLPROF_CAPTURE", "KERNEL@N", "save its Nth launch (the first) for clprof-replay"},
+    {"capture-size", "CLPROF_CAPTURE_SIZE", "SIZE", "the most memory that a capture holds (1G)"},
     {"unwind", "CLPROF_UNWIND", "HOW", "fast (the default), or libunwind for no shortcuts"},
 };
 

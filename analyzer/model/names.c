@@ -106,6 +106,7 @@ const char *timeline_gap_text(uint32_t state) {
     case TIMELINE_OVER_BUDGET: return "past CLPROF_MAX_SIZE";
     case TIMELINE_BLOCKED: return "writing was blocked";
     case TIMELINE_PAUSED: return "recording paused";
+    case TIMELINE_CAPTURING: return "saving a capture";
     default: return NULL;
     }
 }

@@ -54,6 +54,7 @@ struct unfinished {
     X(over_budget_ns) /* time with totals only, past CLPROF_MAX_SIZE */                            \
     X(stalled_ns)     /* time with totals only, because writes did not go through */               \
     X(paused_ns)      /* time in which nothing but memory was recorded */                          \
+    X(capture_ns)     /* time that CLPROF_CAPTURE has added */                                     \
     X(corrected)      /* 1 if the host's clock did not bear out all stamps as they were */         \
     X(outruns_host)   /* 1 if a device keeps a time of its own, as a simulator does */             \
     X(threads)        /* that made traced calls */                                                 \

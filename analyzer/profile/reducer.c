@@ -147,6 +147,7 @@ static void take_timeline(struct reducer *reducer, struct timeline_record next) 
     if (reducer->timeline.state == TIMELINE_OVER_BUDGET) process->over_budget_ns += span_ns;
     if (reducer->timeline.state == TIMELINE_BLOCKED) process->stalled_ns += span_ns;
     if (reducer->timeline.state == TIMELINE_PAUSED) process->paused_ns += span_ns;
+    if (reducer->timeline.state == TIMELINE_CAPTURING) process->capture_ns += span_ns;
     reducer->timeline = next;
 }
 

@@ -43,6 +43,8 @@ static const char *label_of(enum part part, const struct profile *profile,
     };
     if (part == PART_TRANSFERS) return transfers_label(profile, run->processes);
     if (part == PART_BUILD) return builds_label(profile, run->processes);
+    if (part == PART_UNRECORDED && run->part_ns[part] <= profile_process_sum(profile).capture_ns)
+        return intern_text("Saving captures");
     if (part == PART_LAUNCH && run->untimed)
         return intern_text("Launching and waiting, some untimed");
     return intern_text(labels[part]);

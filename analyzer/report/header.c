@@ -117,6 +117,9 @@ static void note_timeline(struct table *table, const struct report *report,
         table_note(table, "Recording was paused for %s%s%s: only memory covers that time.",
                    DURATION(sum->paused_ns / count), *identity->window ? " by CLPROF_WINDOW=" : "",
                    identity->window);
+    if (sum->capture_ns)
+        table_note(table, "Saving captures added %s, for which no kernel, call or line is blamed.",
+                   DURATION(sum->capture_ns / count));
     if (sum->outruns_host)
         table_note(table, "The device's clock outruns the host's, as a simulator's does. Its times "
                           "cannot be checked.");

@@ -165,7 +165,7 @@ static bool resolve(struct stream *stream) {
         return true;
     case RECORD_TIMELINE:
         set_time(event, record->timeline.time_ns, 0);
-        return record->timeline.state <= TIMELINE_PAUSED;
+        return record->timeline.state <= TIMELINE_CAPTURING;
     case RECORD_CHECKPOINT:
         set_time(event, stream->checkpoint_ns = record->checkpoint.time_ns, 0);
         return true;

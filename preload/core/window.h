@@ -11,6 +11,9 @@ void window_reset(void);
 /* Pauses or resumes for the whole process. Does not nest. */
 void window_pause(bool paused);
 
+/* Around the time that a capture adds to the run. */
+void window_note_capture(bool begins);
+
 /* Whether it has closed for good. */
 bool window_is_over(void);
 

@@ -3,6 +3,11 @@
 
 #include "preload/opencl/queues.h"
 
+struct ndrange {
+    cl_uint dimensions;
+    const size_t *global, *local, *offset;
+};
+
 struct opencl_call {
     struct call call;
     const struct dispatch *next; /* for the tracer's own queries */
@@ -19,10 +24,11 @@ struct opencl_call {
     cl_command_queue queue_handle;
     struct queue *queue;
     struct command command;
-    cl_event *event;      /* where the driver is to store it */
-    cl_event overwritten; /* what was there, if that is in the wait list */
-    cl_kernel kernel;     /* to ask about, if the site is new */
-    uint32_t pixel_bytes; /* of the image that it touches, if that is known */
+    cl_event *event;         /* where the driver is to store it */
+    cl_event overwritten;    /* what was there, if that is in the wait list */
+    cl_kernel kernel;        /* to ask about, if the site is new */
+    uint32_t pixel_bytes;    /* of the image that it touches, if that is known */
+    struct capture *capture; /* of a launch, or NULL */
 };
 
 /* The function that the program's call goes on to, which must be called at once. */

@@ -28,6 +28,8 @@ static struct mapping *_Atomic maps_of_unknown;
 static _Atomic uint64_t live_bytes;
 static uint32_t generation; /* of forks */
 
+_Atomic uintptr_t buffers_lowest = UINTPTR_MAX, buffers_highest;
+
 static bool is_allocation(const struct buffer *buffer) {
     return buffer->kind == BUFFER_SVM || buffer->kind == BUFFER_USM;
 }
@@ -134,10 +136,13 @@ static void add(struct opencl_call *c, struct buffer made, cl_mem parent) {
     if (is_allocation(buffer)) release_overlapping(buffer);
 
     lock_acquire(&lock);
-    if (is_allocation(buffer))
+    if (is_allocation(buffer)) {
         tsearch(buffer, &allocations, by_address);
-    else
+        buffers_lowest = MIN(buffers_lowest, (uintptr_t)made.handle);
+        buffers_highest = MAX(buffers_highest, (uintptr_t)made.handle + made.bytes);
+    } else {
         handles_set(HANDLE_MEMORY, made.handle, buffer);
+    }
     if ((buffer->parent = handles_find(HANDLE_MEMORY, parent))) buffer->parent->references++;
     live_bytes += own_bytes(buffer);
     uint64_t live = live_bytes;

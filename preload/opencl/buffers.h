@@ -28,6 +28,14 @@ struct buffer_info buffers_find(const void *memory);
 /* The same, or the allocation that holds this address. Takes a lock. */
 struct buffer_info buffers_find_address(const void *address);
 
+INTERNAL _Atomic uintptr_t buffers_lowest, buffers_highest;
+
+/* False for most addresses that are in no allocation. Takes no lock. */
+static inline bool buffers_may_hold(const void *address) {
+    return (uintptr_t)address >= RELAXED_LOAD(buffers_lowest) &&
+           (uintptr_t)address < RELAXED_LOAD(buffers_highest);
+}
+
 void buffers_retain(const void *memory);
 
 /* For a cl_mem or the start of an allocation, before the driver can reuse the handle. The second is

@@ -1,5 +1,6 @@
 #include "preload/opencl/command_buffers.h"
 
+#include "preload/opencl/capture_hooks.h"
 #include "preload/opencl/pending.h"
 
 #include <inttypes.h>
@@ -67,6 +68,7 @@ void command_buffer_releasing(const void *handle) {
 void command_buffer_add(const struct opencl_call *c, const void *handle, cl_kernel kernel) {
     struct command_buffer *buffer = find(handle);
     char *name = QUERY_TEXT(c->next, clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
+    CAPTURE(launch_buffered, kernel);
     if (buffer && name) add(buffer, name, 1);
     free(name);
 }

@@ -19,11 +19,6 @@ ALWAYS_INLINE void enqueue_begin(struct opencl_call *c, cl_command_queue handle)
     c->call.site.device = queue ? queue->device.id : 0;
 }
 
-struct ndrange {
-    cl_uint dimensions;
-    const size_t *global, *local;
-};
-
 void launch_choose_timing(struct opencl_call *c, struct ndrange range);
 
 /* An event that the program asks for is paid for anyway, so that launch is always timed. */
@@ -31,6 +26,17 @@ ALWAYS_INLINE void launch_begin(struct opencl_call *c, cl_kernel kernel, struct 
                                 const cl_event *event) {
     c->call.site.kernel = kernel_id(kernel);
     if (tracer.settings.overhead_permille && !event) launch_choose_timing(c, range);
+}
+
+/* The hook gets copies, so that the parameters can stay in registers. */
+ALWAYS_INLINE void launch_capture(struct opencl_call *c, cl_kernel kernel, struct ndrange range,
+                                  cl_uint *wait_count, const cl_event **waits, cl_event **event) {
+    if (__builtin_expect(!capture_hooks, 1)) return;
+    struct launch launch = {kernel, range, *wait_count, *waits, *event};
+    capture_hooks->before_launch(c, &launch);
+    *wait_count = launch.wait_count;
+    *waits = launch.waits;
+    *event = launch.event;
 }
 
 /* Returns the event parameter to pass on, which is the program's own if it gave one. */

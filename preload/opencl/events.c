@@ -1,5 +1,7 @@
 #include "preload/opencl/events.h"
 
+#include "preload/opencl/capture_hooks.h"
+
 #include <stdlib.h>
 
 enum { SET_BITS = 13, WAYS = 4, NUMBER_BITS = 39 };
@@ -12,9 +14,13 @@ struct entry {
 
 static _Alignas(CACHE_LINE) struct entry table[1 << SET_BITS][WAYS];
 
-static _Atomic uint64_t user_events;
+static _Atomic uint64_t user_events, user_events_set;
 
 THREAD_LOCAL struct callback_note callback_note;
+
+static uint64_t name_for(uint32_t queue, uint64_t number) {
+    return number >> NUMBER_BITS ? 0 : (uint64_t)queue << NUMBER_BITS | number;
+}
 
 static uint64_t name_of(cl_event event) {
     const struct entry *set = table[handle_hash(event, SET_BITS)];
@@ -27,7 +33,7 @@ static uint64_t name_of(cl_event event) {
 
 /* The set is in order of age. A driver reuses handles, so this one may be in it already. */
 void events_name(cl_event event, uint32_t queue, uint64_t number) {
-    uint64_t name = number >> NUMBER_BITS ? 0 : (uint64_t)queue << NUMBER_BITS | number;
+    uint64_t name = name_for(queue, number);
     uint64_t check = name ^ (uintptr_t)event;
     struct entry *set = table[handle_hash(event, SET_BITS)];
     for (struct entry *entry = set; entry < set + WAYS; entry++) {
@@ -71,6 +77,7 @@ void events_record_list(const struct call *call, cl_uint count, const cl_event *
 /* An in-order queue's own commands go without saying. */
 void events_record_wait_list(const struct opencl_call *c, cl_uint count, const cl_event *events) {
     record_callback(&c->call);
+    CAPTURE(events_listed, c, count, events);
     uint64_t implied =
         c->queue && !RELAXED_LOAD(c->queue->out_of_order) ? queue_id(c->queue) : UINT64_MAX;
     for (const cl_event *at = events; at && at < events + count; at++) {
@@ -81,8 +88,18 @@ void events_record_wait_list(const struct opencl_call *c, cl_uint count, const c
 }
 
 void events_record_set(const struct call *call, cl_event event) {
+    user_events_set++;
     record_callback(call);
     record(call, DEPENDENCY_SET, clock_ticks(), name_of(event));
+}
+
+bool events_any_gate_is_shut(void) {
+    return user_events > user_events_set;
+}
+
+/* To a reader, that is what the start of a callback says too. */
+void events_record_own_wait(const struct call *call, uint32_t queue, uint64_t number) {
+    if (number) record(call, DEPENDENCY_CALLBACK, clock_ticks(), name_for(queue, number));
 }
 
 struct relay {

@@ -24,6 +24,12 @@ void events_record_wait_list(const struct opencl_call *c, cl_uint count, const c
 /* Before clSetUserEventStatus, in which a callback can release the event. */
 void events_record_set(const struct call *call, cl_event event);
 
+/* Whether a user event has been made and not yet set. */
+bool events_any_gate_is_shut(void);
+
+/* The tracer has made the thread wait for this command until now. */
+void events_record_own_wait(const struct call *call, uint32_t queue, uint64_t number);
+
 /* In place of clSetEventCallback. */
 cl_int events_set_callback(const struct opencl_call *c, bool traced, cl_event event, cl_int status,
                            event_callback *callback, void *data);

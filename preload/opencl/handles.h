@@ -10,6 +10,10 @@ enum handle_kind {
     HANDLE_KERNEL,
     HANDLE_MEMORY,
     HANDLE_COMMAND_BUFFER,
+    /* These are only for captures. */
+    HANDLE_SAMPLER,
+    HANDLE_RECIPE,
+    HANDLE_WATCHED_KERNEL,
 };
 
 enum { HANDLE_BUCKET_BITS = 16 };

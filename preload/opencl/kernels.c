@@ -18,6 +18,7 @@ static uint32_t add(cl_kernel handle, const struct kernel *like) {
 }
 
 uint32_t kernel_add_named(cl_kernel handle, cl_program program, const char *name) {
+    CAPTURE(kernel_made, handle, name);
     return add(handle, &(struct kernel){.id = kernel_define(program, name)});
 }
 
@@ -35,6 +36,7 @@ void kernel_add_clone(const struct opencl_call *c, cl_kernel clone, cl_kernel or
         add(clone, like);
     else
         kernel_add(c, clone);
+    CAPTURE(kernel_cloned, clone, original);
 }
 
 static uint64_t argument_bytes(const struct kernel *kernel) {

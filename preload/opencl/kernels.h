@@ -2,7 +2,7 @@
  * from being built again. Any thread may call. */
 #pragma once
 
-#include "preload/opencl/api.h"
+#include "preload/opencl/capture_hooks.h"
 
 enum { KERNEL_MAX_ARGUMENTS = 64 };
 
@@ -27,9 +27,11 @@ uint32_t kernel_add(const struct opencl_call *c, cl_kernel handle);
 uint32_t kernel_add_named(cl_kernel handle, cl_program program, const char *name);
 void kernel_add_clone(const struct opencl_call *c, cl_kernel clone, cl_kernel original);
 
-/* `value` points to an argument of a pointer's size, or is NULL. */
-static inline void kernel_set_argument(cl_kernel handle, cl_uint index, const void *value) {
-    struct kernel *kernel = handles_find(HANDLE_KERNEL, handle);
+/* The parameters are those of argument_set() in struct capture_hooks. */
+static inline void kernel_set_argument(cl_kernel handle, cl_uint index, size_t size,
+                                       const void *value, const char *copier) {
+    CAPTURE(argument_set, handle, index, size, value, copier);
+    struct kernel *kernel = size == sizeof(void *) ? handles_find(HANDLE_KERNEL, handle) : NULL;
     if (kernel && index < KERNEL_MAX_ARGUMENTS)
         memcpy(&kernel->arguments[index], value ? value : &(void *){NULL}, sizeof(void *));
 }

@@ -1,6 +1,7 @@
 #include "preload/opencl/programs.h"
 
 #include "format/hash.h"
+#include "preload/opencl/capture_hooks.h"
 
 enum { MAX_LOGGED_DEVICES = 16 };
 
@@ -24,6 +25,7 @@ static uint32_t define_program(struct program_record content, const char *option
 
 static void add(struct opencl_call *c, cl_program handle, struct program_record content,
                 const char *options) {
+    CAPTURE(program_made, handle);
     c->call.site.program = define_program(content, options);
     struct program *program = malloc(sizeof *program);
     if (!program) return;

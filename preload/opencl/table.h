@@ -178,12 +178,13 @@ typedef void native_kernel(void *);
             cl_mem_flags, const cl_egl_image_properties_khr *, cl_int *) \
     COUNTED(cl_int, clGetGLObjectInfo, cl_mem, cl_gl_object_type *, cl_GLuint *) \
     COUNTED(cl_int, clGetGLTextureInfo, cl_mem, cl_gl_texture_info, QUERY) \
-    COUNTED(cl_sampler, clCreateSampler, cl_context, cl_bool, cl_addressing_mode, cl_filter_mode, \
-            cl_int *) \
-    COUNTED(cl_sampler, clCreateSamplerWithProperties, cl_context, const cl_sampler_properties *, \
-            cl_int *) \
-    COUNTED(cl_int, clRetainSampler, cl_sampler) \
-    COUNTED(cl_int, clReleaseSampler, cl_sampler) \
+    CREATOR(cl_sampler, clCreateSampler, OP_COUNTED, CAPTURE(sampler_made, result), CONTEXT, \
+            (cl_bool, normalized), (cl_addressing_mode, addressing), (cl_filter_mode, filter)) \
+    CREATOR(cl_sampler, clCreateSamplerWithProperties, OP_COUNTED, CAPTURE(sampler_made, result), \
+            CONTEXT, PROPERTIES) \
+    RETAIN(clRetainSampler, cl_sampler, handles_retain(HANDLE_SAMPLER, handle)) \
+    CALL(clReleaseSampler, OP_COUNTED, handles_release(HANDLE_SAMPLER, sampler), , \
+         (cl_sampler, sampler)) \
     COUNTED(cl_int, clGetSamplerInfo, cl_sampler, cl_sampler_info, QUERY)
 
 #define PROGRAM (cl_program, program)
@@ -191,22 +192,27 @@ typedef void native_kernel(void *);
 #define KERNEL (cl_kernel, kernel)
 #define CREATE_PROGRAM(name, after, ...) \
     CREATOR(cl_program, name, OP_CREATE, after, CONTEXT, __VA_ARGS__)
-#define BUILD(name, ...) \
+#define BUILD(name, header_count, headers, names, ...) \
     ROW(cl_int, name, OP_BUILD, \
         struct build build = {0}; \
         if (traced) build = program_build_begin(c, program, options, callback), \
-        REAL(ARGUMENTS(__VA_ARGS__)), result, program_build_end(c, program, build, status), \
-        __VA_ARGS__)
+        REAL(ARGUMENTS(__VA_ARGS__)), result, \
+        if (!status) \
+            CAPTURE(program_built, c->next, program, options, header_count, headers, names); \
+        program_build_end(c, program, build, status), __VA_ARGS__)
 /* A link that fails can still return a program, which has the log. */
 #define LINK(...) \
     ROW(cl_program, clLinkProgram, OP_BUILD, \
         NEED_ERRCODE; struct link link = {0}; \
         if (traced) link = program_link_begin(count, inputs), \
         REAL(ARGUMENTS(__VA_ARGS__)), *errcode, \
-        if (result) program_link_end(c, result, &link, options, callback), __VA_ARGS__)
-#define SET_ADDRESS(name) \
-    CALL(name, OP_COUNTED, , if (!status) kernel_set_argument(kernel, index, &address), KERNEL, \
-         (cl_uint, index), (const void *, address))
+        if (result) program_link_end(c, result, &link, options, callback); \
+        if (!status && !callback) CAPTURE(program_linked, result, options, count, inputs), \
+        __VA_ARGS__)
+#define SET_ADDRESS(name, copier) \
+    CALL(name, OP_COUNTED, , \
+         if (!status) kernel_set_argument(kernel, index, sizeof address, &address, #copier), \
+         KERNEL, (cl_uint, index), (const void *, address))
 
 #define PROGRAM_FUNCTIONS \
     CREATE_PROGRAM(clCreateProgramWithSource, \
@@ -220,8 +226,8 @@ typedef void native_kernel(void *);
     CREATE_PROGRAM(clCreateProgramWithBuiltInKernels, \
                    program_from_bytes(c, result, PROGRAM_BUILT_IN, names, strlen(names)), DEVICES, \
                    (const char *, names)) \
-    BUILD(clBuildProgram, PROGRAM, DEVICES, OPTIONS, CALLBACK(program_callback)) \
-    BUILD(clCompileProgram, PROGRAM, DEVICES, OPTIONS, (cl_uint, count), \
+    BUILD(clBuildProgram, 0, NULL, NULL, PROGRAM, DEVICES, OPTIONS, CALLBACK(program_callback)) \
+    BUILD(clCompileProgram, count, headers, names, PROGRAM, DEVICES, OPTIONS, (cl_uint, count), \
           (const cl_program *, headers), (const char **, names), CALLBACK(program_callback)) \
     LINK(CONTEXT, DEVICES, OPTIONS, (cl_uint, count), (const cl_program *, inputs), \
          CALLBACK(program_callback), ERRCODE) \
@@ -230,7 +236,9 @@ typedef void native_kernel(void *);
     COUNTED(cl_int, clGetProgramInfo, cl_program, cl_program_info, QUERY) \
     COUNTED(cl_int, clGetProgramBuildInfo, cl_program, cl_device_id, cl_program_build_info, QUERY) \
     COUNTED(cl_int, clSetProgramReleaseCallback, cl_program, program_callback *, void *) \
-    COUNTED(cl_int, clSetProgramSpecializationConstant, cl_program, cl_uint, size_t, const void *) \
+    CALL(clSetProgramSpecializationConstant, OP_COUNTED, , \
+         if (!status) CAPTURE(program_specialized), PROGRAM, (cl_uint, id), SIZE, \
+         (const void *, value)) \
     CREATOR(cl_kernel, clCreateKernel, OP_COUNTED, kernel_add_named(result, program, name), \
             PROGRAM, (const char *, name)) \
     ROW(cl_int, clCreateKernelsInProgram, OP_COUNTED, \
@@ -243,10 +251,12 @@ typedef void native_kernel(void *);
     RETAIN(clRetainKernel, cl_kernel, handles_retain(HANDLE_KERNEL, handle)) \
     CALL(clReleaseKernel, OP_COUNTED, handles_release(HANDLE_KERNEL, kernel), , KERNEL) \
     CALL(clSetKernelArg, OP_COUNTED, , \
-         if (!status && size == sizeof(void *)) kernel_set_argument(kernel, index, value), KERNEL, \
+         if (!status) kernel_set_argument(kernel, index, size, value, NULL), KERNEL, \
          (cl_uint, index), SIZE, (const void *, value)) \
-    SET_ADDRESS(clSetKernelArgSVMPointer) \
-    COUNTED(cl_int, clSetKernelExecInfo, cl_kernel, cl_kernel_exec_info, size_t, const void *) \
+    SET_ADDRESS(clSetKernelArgSVMPointer, clEnqueueSVMMemcpy) \
+    CALL(clSetKernelExecInfo, OP_COUNTED, , \
+         if (!status) CAPTURE(exec_info_set, kernel, name, size), KERNEL, \
+         (cl_kernel_exec_info, name), SIZE, (const void *, value)) \
     COUNTED(cl_int, clGetKernelInfo, cl_kernel, cl_kernel_info, QUERY) \
     COUNTED(cl_int, clGetKernelArgInfo, cl_kernel, cl_uint, cl_kernel_arg_info, QUERY) \
     COUNTED(cl_int, clGetKernelWorkGroupInfo, cl_kernel, cl_device_id, cl_kernel_work_group_info, \
@@ -268,7 +278,8 @@ typedef void native_kernel(void *);
 #define OBJECT (cl_mem, object)
 #define PIXELS(image) image_bytes(c, image, region)
 #define LAUNCH(name, range, ...) \
-    COMMAND(name, OP_KERNEL, launch_begin(c, kernel, range, event), \
+    COMMAND(name, OP_KERNEL, launch_begin(c, kernel, range, event); \
+            launch_capture(c, kernel, range, &wait_count, &waits, &event), \
             launch_accepted(c, kernel, range), __VA_ARGS__)
 #define READ_OR_WRITE(name, op, bytes, ...) \
     COMMAND(name, op, MAY_BLOCK; touches(c, object, NULL), moves(c, bytes), OBJECT, BLOCKING, \
@@ -304,9 +315,9 @@ typedef void native_kernel(void *);
             (cl_uint, count), (void **, addresses), CALLBACK(free_callback))
 
 #define ENQUEUE_FUNCTIONS \
-    LAUNCH(clEnqueueNDRangeKernel, ((struct ndrange){dimensions, global, local}), KERNEL, \
+    LAUNCH(clEnqueueNDRangeKernel, ((struct ndrange){dimensions, global, local, offset}), KERNEL, \
            (cl_uint, dimensions), SIZES(offset), SIZES(global), SIZES(local)) \
-    LAUNCH(clEnqueueTask, ((struct ndrange){1, &(size_t){1}, &(size_t){1}}), KERNEL) \
+    LAUNCH(clEnqueueTask, ((struct ndrange){1, &(size_t){1}, &(size_t){1}, NULL}), KERNEL) \
     COMMAND(clEnqueueNativeKernel, OP_KERNEL, , \
             c->call.site.kernel = kernel_define(NULL, "(native kernel)"), (native_kernel *, code), \
             (void *, arguments), SIZE, (cl_uint, count), (const cl_mem *, objects), \
@@ -391,7 +402,7 @@ typedef void native_kernel(void *);
     FREE(clMemFreeINTEL, CONTEXT) \
     FREE(clMemBlockingFreeINTEL, CONTEXT) \
     COUNTED(cl_int, clGetMemAllocInfoINTEL, cl_context, const void *, cl_uint, QUERY) \
-    SET_ADDRESS(clSetKernelArgMemPointerINTEL) \
+    SET_ADDRESS(clSetKernelArgMemPointerINTEL, clEnqueueMemcpyINTEL) \
     SVM_COPY(clEnqueueMemcpyINTEL) \
     SVM_FILL(clEnqueueMemFillINTEL, PATTERN) \
     SVM_FILL(clEnqueueMemsetINTEL, (cl_int, value)) \
@@ -406,7 +417,7 @@ typedef void native_kernel(void *);
     FREE(clSVMFreeWithPropertiesKHR, CONTEXT, PROPERTIES, (cl_bitfield, flags)) \
     SVM_ALLOCATE(clSVMAllocARM) \
     SVM_FREE(clSVMFreeARM) \
-    SET_ADDRESS(clSetKernelArgSVMPointerARM) \
+    SET_ADDRESS(clSetKernelArgSVMPointerARM, clEnqueueSVMMemcpyARM) \
     SVM_COPY(clEnqueueSVMMemcpyARM) \
     SVM_FILL(clEnqueueSVMMemFillARM, PATTERN) \
     SVM_MAP(clEnqueueSVMMapARM) \

@@ -19,6 +19,7 @@ ALWAYS_INLINE bool begin(struct opencl_call *c, struct function *function, enum 
     if (op == OP_COUNTED) return true;
     call_locate(&c->call, function, op);
     if (!op_is_command(op)) c->value = c->queue_id = 0;
+    if (op == OP_KERNEL) c->capture = NULL;
     return true;
 }
 
@@ -37,6 +38,7 @@ ALWAYS_INLINE void end(struct opencl_call *c, struct function *function, enum op
         enqueue_end(c, status);
     else
         call_record(&c->call, c->queue_id, status, c->value);
+    CAPTURE(after_call, c, op == OP_KERNEL ? c->capture : NULL, status);
     call_end(&c->call);
 }
 

@@ -90,20 +90,9 @@ static int open_and_write_header(int flags) {
     return error ? error : file_append(&first, CHUNK_DEFINITIONS);
 }
 
-/* Each process does this for itself, since a folder may be local to its host. */
-static void make_folders(void) {
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s", (int)file.name.folder_size, file.name.path);
-    if (!*folder || access(folder, F_OK) == 0) return;
-    for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(folder, 0777);
-    }
-}
-
 static int choose_name(void) {
     int error = naming_choose(&file.name);
-    if (!error) make_folders();
+    if (!error) naming_make_folders(file.name.path);
     return error;
 }
 

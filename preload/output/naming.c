@@ -98,6 +98,19 @@ int naming_choose(struct trace_name *name) {
     return fits ? 0 : -ENAMETOOLONG;
 }
 
+/* Each process does this for itself, since a folder may be local to its host. */
+void naming_make_folders(char *path) {
+    char *last = strrchr(path, '/');
+    if (!last || last == path) return;
+    *last = '\0';
+    bool is_there = access(path, F_OK) == 0;
+    *last = '/';
+    for (char *slash = path; !is_there && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+}
+
 /* Fails with EEXIST rather than replace a file. NFS lacks RENAME_NOREPLACE, and some file systems
  * lack hard links too. */
 static int move_to_free_name(const char *from, const char *to) {

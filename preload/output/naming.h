@@ -1,4 +1,4 @@
-/* Gives a trace its name without overwriting another. For the writer's thread. */
+/* Gives a trace its name without overwriting another. Only the writer's thread claims one. */
 #pragma once
 
 #include <limits.h>
@@ -15,6 +15,9 @@ struct trace_name {
 
 /* The name that this process should have, from CLPROF_OUTPUT. Returns 0 or -ENAMETOOLONG. */
 int naming_choose(struct trace_name *name);
+
+/* Those that lead to a file. The path is changed only meanwhile. */
+void naming_make_folders(char *path);
 
 /* Moves the locked trace at `path` to that name, or beside it when a live process or one of this
  * run has it, and updates `path`. What an earlier run left becomes NAME.old. 0 or -errno. */

@@ -16,7 +16,7 @@ static struct {
     struct clock_map clock;
     struct write_job *events, *definitions; /* being filled */
     uint64_t sent_bytes, count;
-    bool over_budget, writes_blocked, paused, has_skipped;
+    bool over_budget, writes_blocked, paused, capturing, has_skipped;
     enum stream_phase phase;
     struct timeline_record last_change;
 } stream;
@@ -86,6 +86,7 @@ static enum timeline_state state_now(void) {
 /* Adds a TIMELINE record if the state has changed. */
 static void record_state(uint64_t time_ns) {
     enum timeline_state state = stream.paused ? TIMELINE_PAUSED : state_now();
+    if (state == TIMELINE_ON && stream.capturing) state = TIMELINE_CAPTURING;
     if (state == stream.last_change.state || stream.phase == STREAM_CLOSED) return;
     /* Records come only roughly in order, and no span of time may be counted twice. */
     stream.last_change = (struct timeline_record){MAX(time_ns, stream.last_change.time_ns), state};
@@ -216,6 +217,7 @@ static void consume_other(const struct ring_slot *slot) {
         break;
     default:
         stream.paused = slot->timeline.state == TIMELINE_PAUSED;
+        stream.capturing = slot->timeline.state == TIMELINE_CAPTURING;
         record_state(stream_ns(slot->timeline.time_ns));
         return;
     }

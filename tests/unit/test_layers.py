@@ -20,11 +20,12 @@ MAY_USE = {
     "preload": {"format", "probe", "timers"},
     "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
+    "replay": {"analyzer", "format"},
 }
 INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
-    "preload": "base output stack core python host mpi opencl .".split(),
+    "preload": "base output stack core python host mpi opencl capture .".split(),
     "probe": ["memory", "python", "."],
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
