@@ -20,6 +20,7 @@ TRACER = BUILD / "lib/libclprof.so"
 LINK_TIMERS = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lclprof-timers"]
 LAUNCHER = BUILD / "bin/clprof"
 REPORT = BUILD / "bin/clprof-report"
+REPLAY = BUILD / "bin/clprof-replay"
 SIM = BUILD / "tests/libsim.so"
 PYTHON = "/usr/bin/python3"  # the one that sees the distribution's PyOpenCL
 

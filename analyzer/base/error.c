@@ -2,6 +2,8 @@
 
 #include "analyzer/base/text.h"
 
+const char *program_name = "clprof-report";
+
 bool fail(GError **error, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -13,12 +15,12 @@ bool fail(GError **error, const char *format, ...) {
 
 int error_report(GError *error) {
     g_autofree char *message = text_safe(error->message);
-    fprintf(stderr, "clprof-report: %s\n", message);
+    fprintf(stderr, "%s: %s\n", program_name, message);
     g_error_free(error);
     return STATUS_UNUSABLE;
 }
 
 void warning_print(const char *sentence) {
     g_autofree char *safe = text_safe(sentence);
-    fprintf(stderr, "clprof-report: warning: %s\n", safe);
+    fprintf(stderr, "%s: warning: %s\n", program_name, safe);
 }

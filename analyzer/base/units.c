@@ -1,7 +1,9 @@
 #include "analyzer/base/units.h"
 
-#include <glib.h>
+#include "analyzer/base/error.h"
+
 #include <inttypes.h>
+#include <math.h>
 
 G_GNUC_PRINTF(1, 2) static struct figure_text figure(const char *format, ...) {
     struct figure_text result;
@@ -51,4 +53,23 @@ struct figure_text share_text(uint64_t part, double all) {
 
 struct figure_text estimate_text(uint64_t ns, bool estimated) {
     return figure("%s%s", estimated ? "~" : "", DURATION(ns));
+}
+
+bool duration_parse(const char *flag, const char *word, uint64_t *time_ns, GError **error) {
+    static const struct {
+        const char *name;
+        double ns;
+    } units[] = {{"", 1e9},   {"s", 1e9}, {"ms", 1e6},   {"us", 1e3},
+                 {"µs", 1e3}, {"ns", 1},  {"min", 60e9}, {"h", 3600e9}};
+    if (!word) return true;
+    char *end;
+    double value = g_ascii_strtod(word, &end);
+    g_autofree char *unit = g_strstrip(g_strdup(end));
+    for (size_t i = 0; end > word && i < G_N_ELEMENTS(units); i++) {
+        double ns = value * units[i].ns;
+        if (g_ascii_strcasecmp(unit, units[i].name) != 0 || !(ns >= 0 && ns < 0x1p62)) continue;
+        *time_ns = (uint64_t)llround(ns);
+        return true;
+    }
+    return fail(error, "%s: '%s' is not a time such as 2.5s or 300ms", flag, word);
 }

@@ -1,6 +1,7 @@
 /* Figures in the unit that suits their size, to three digits. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,9 @@ struct figure_text count_text(uint64_t count);                 /* 20,002 */
 struct figure_text share_text(uint64_t part, double all);      /* 42%, 0.3%; "-" when all is 0 */
 struct figure_text rate_text(uint64_t bytes, double ns);       /* 12.1 GB/s */
 struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 275 ms */
+
+/* The value of a flag, such as 2.5s or 300ms. Does nothing for NULL. */
+bool duration_parse(const char *flag, const char *word, uint64_t *time_ns, GError **error);
 
 #define DURATION(ns) (duration_text(ns).text)
 #define BYTES(bytes) (bytes_text(bytes).text)

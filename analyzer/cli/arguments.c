@@ -1,6 +1,7 @@
 #include "analyzer/cli/arguments.h"
 
 #include "analyzer/base/error.h"
+#include "analyzer/base/units.h"
 #include "analyzer/cli/registry.h"
 #include "format/codec.h"
 
@@ -41,25 +42,6 @@ static int parse_choice(const char *flag, char *word, const char *choices, GErro
     return -1;
 }
 
-static bool parse_time(const char *flag, const char *word, uint64_t *time_ns, GError **error) {
-    static const struct {
-        const char *name;
-        double ns;
-    } units[] = {{"", 1e9},   {"s", 1e9}, {"ms", 1e6},   {"us", 1e3},
-                 {"µs", 1e3}, {"ns", 1},  {"min", 60e9}, {"h", 3600e9}};
-    if (!word) return true;
-    char *end;
-    double value = g_ascii_strtod(word, &end);
-    g_autofree char *unit = g_strstrip(g_strdup(end));
-    for (size_t i = 0; end > word && i < G_N_ELEMENTS(units); i++) {
-        double ns = value * units[i].ns;
-        if (g_ascii_strcasecmp(unit, units[i].name) != 0 || !(ns >= 0 && ns < 0x1p62)) continue;
-        *time_ns = (uint64_t)llround(ns);
-        return true;
-    }
-    return fail(error, "%s: '%s' is not a time such as 2.5s or 300ms", flag, word);
-}
-
 static void change_clear(void *change) {
     g_free(((struct change *)change)->patterns[0]);
 }
@@ -97,8 +79,8 @@ static bool parse_words(struct options *options, struct words *words, GError **e
     int sort = parse_choice("--sort", words->sort, "total, count, mean, max, name", error);
     int time =
         sort < 0 ? -1 : parse_choice("--time", words->time, "device, idle, wait, mpi, host", error);
-    if (time < 0 || !parse_time("--from", words->from, &filters->from_ns, error) ||
-        !parse_time("--to", words->to, &filters->to_ns, error) ||
+    if (time < 0 || !duration_parse("--from", words->from, &filters->from_ns, error) ||
+        !duration_parse("--to", words->to, &filters->to_ns, error) ||
         !parse_changes(options, words->what_if, error))
         return false;
     if (words->to && filters->to_ns <= filters->from_ns)

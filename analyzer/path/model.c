@@ -150,7 +150,7 @@ static void process_finish(struct run *run, struct model_process *process) {
     struct moment end = threads_finish(process);
     int64_t wall_ns = clock_bounded_ns((int64_t)process_at(run, process->index)->wall_ns);
     for (unsigned i = 0; i < process->columns; i++) {
-        struct variant *column = &run->model->columns[i];
+        struct model_column *column = &run->model->columns[i];
         double gain_ns = MIN(-end.shift_ns[i], (double)wall_ns);
         column->wall_ns = MAX(column->wall_ns, (double)wall_ns - gain_ns);
         column->mean_gain_ns += gain_ns / run->model->histories->len;

@@ -92,8 +92,8 @@ static GPtrArray *caveats_of(const struct model *model) {
 static void trace_path(struct path *path, const struct profile *profile) {
     struct scenario *unchanged = scenario_new();
     struct explanation *explanation = profile_result(profile, &explain_analysis);
-    struct model model = {profile, path->histories, &(struct variant){.scenario = unchanged}, 1,
-                          .trail = path->trail = trail_new()};
+    struct model model = {profile, path->histories, &(struct model_column){.scenario = unchanged},
+                          1, .trail = path->trail = trail_new()};
     model_run(&model);
     if (!spool_failure()) {
         path->rows = critical_rows(&model, explanation);
@@ -206,12 +206,12 @@ bool path_gains(const struct profile *profile, struct scenario *const *scenarios
     if (!path || !path->trail || profile_process_sum(profile).outruns_host) return false;
     guint variants = has_threads(path->histories) ? ASSUME_LOOSE + 1 : 1;
     for (guint first = 0; first < count; first += MAX_COLUMNS / variants) {
-        struct variant columns[MAX_COLUMNS];
+        struct model_column columns[MAX_COLUMNS];
         struct model model = {profile, path->histories, columns,
                               .column_count = MIN((count - first) * variants, MAX_COLUMNS)};
         for (guint i = 0; i < model.column_count; i++)
             columns[i] =
-                (struct variant){scenarios[first + i / variants], .assumption = i % variants};
+                (struct model_column){scenarios[first + i / variants], .assumption = i % variants};
         model_run(&model);
         for (guint i = 0; i < model.column_count; i += variants)
             gains_ns[first + i / variants] =

@@ -3,8 +3,8 @@
 
 #include "analyzer/base/heap.h"
 #include "analyzer/graph/clock.h"
+#include "analyzer/path/columns.h"
 #include "analyzer/path/history.h"
-#include "analyzer/path/variants.h"
 
 enum {
     MAX_LIVE_NODES = 1 << 17,   /* that are unresolved; past this the earliest go on early */

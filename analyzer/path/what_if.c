@@ -184,7 +184,7 @@ static bool has_cpu_device(const struct profile *profile) {
 
 static void add_doubts(struct question *question, const struct model *model) {
     const struct profile *profile = question->profile;
-    const struct variant *likely = model->columns;
+    const struct model_column *likely = model->columns;
     double gain_ns = (double)question->prediction->measured_ns - likely->wall_ns,
            count = profile->processes->len;
     const struct process *first = profile->processes->pdata[0];
@@ -227,9 +227,9 @@ static uint64_t rounded_ns(double time_ns) {
 
 static void predict(struct question *question) {
     struct prediction *prediction = question->prediction;
-    struct variant columns[ASSUMPTIONS];
+    struct model_column columns[ASSUMPTIONS];
     for (enum assumption assumption = 0; assumption < ASSUMPTIONS; assumption++)
-        columns[assumption] = (struct variant){question->scenario, .assumption = assumption};
+        columns[assumption] = (struct model_column){question->scenario, .assumption = assumption};
     struct model model = {question->profile, question->histories, columns, ASSUMPTIONS,
                           .trail = trail_new()};
     model_run(&model);

@@ -17,22 +17,33 @@ static const char *saving_text(const struct finding *finding) {
                          DURATION(finding->per_iteration_ns));
 }
 
+/* Work that has no kernel object has a name in parentheses, and cannot be captured. */
+static void note_capture(struct table *table, const char *name) {
+    if (*name == '(') return;
+    g_autofree char *quoted = g_shell_quote(name);
+    bool is_word = g_regex_match_simple("\\A\\w+\\z", name, G_REGEX_RAW, 0);
+    table_note(table, "To tune the top kernel alone, run again under: clprof --capture %s",
+               is_word ? name : quoted);
+}
+
 /* When the kernels are the limit that is no fault to mend, but it is what the reader should know.
  */
-static void note_kernel_bound(struct table *table, const struct report *report) {
+static void note_top_kernel(struct table *table, const struct report *report) {
     const struct explanation *explanation = explanation_of(report->profile);
     bool iterates = explanation->phases.iterations;
     const uint64_t *part_ns = iterates ? explanation->phases.part_ns : explanation->run.part_ns;
+    uint64_t quarter_ns = parts_sum_ns(part_ns) / 4;
     g_autoptr(GPtrArray) kernels =
         rows_group(report->profile->rows, ROWS_KERNELS, BY_OP | BY_NAME | BY_DEVICE);
-    if (!kernels->len || options_filtered(report->options) ||
-        part_ns[PART_KERNELS] <= parts_sum_ns(part_ns) / 4 * 3)
+    if (!kernels->len || options_filtered(report->options) || part_ns[PART_KERNELS] <= quarter_ns)
         return;
     if (path_matters(report->profile) && !kernels_rank_by_path(report->profile, kernels)) return;
     const struct row *top = kernels->pdata[0];
-    table_note(table, "Kernels take %s of %s: to go faster, start with %s.",
-               SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
-               iterates ? "each iteration" : "the run", site_title(report->profile, top->site));
+    if (part_ns[PART_KERNELS] > 3 * quarter_ns)
+        table_note(table, "Kernels take %s of %s: to go faster, start with %s.",
+                   SHARE(part_ns[PART_KERNELS], parts_sum_ns(part_ns)),
+                   iterates ? "each iteration" : "the run", site_title(report->profile, top->site));
+    note_capture(table, top->site->kernel->name);
 }
 
 struct table *advice_table(const struct report *report) {
@@ -55,7 +66,7 @@ struct table *advice_table(const struct report *report) {
     if (advice->saving_ns && findings->len > 1 &&
         g_array_index(findings, struct finding, 1).saving_ns)
         table_note(table, "All of these together save up to %s.", DURATION(advice->saving_ns));
-    note_kernel_bound(table, report);
+    note_top_kernel(table, report);
     if (!findings->len && !table->notes->len) g_clear_pointer(&table, table_free);
     return table;
 }

@@ -50,10 +50,12 @@ static bool find(const struct gathering *gathering, const char *includer, const 
         is_at(found, text_of("%.*s%s", (int)(basename(includer) - includer), includer, name)))
         return true;
     if ((found->embedded = files_find(gathering->embedded, name))) return true;
+    /* PoCL and Intel's runtime look in the current folder before those of -I. */
+    if (is_at(found, strdup(name))) return true;
     const char *options = gathering->files->first->options;
     for (;;) {
         OWNED char *word = take_word(&options);
-        if (!word) return is_at(found, strdup(name));
+        if (!word) return false;
         if (strncmp(word, "-I", 2) != 0) continue;
         OWNED char *folder = word[2] ? strdup(word + 2) : take_word(&options);
         if (folder && is_at(found, text_of("%s/%s", folder, name))) return true;

@@ -2,6 +2,7 @@
 
 #include "format/capture.h"
 #include "preload/capture/headers.h"
+#include "preload/capture/variables.h"
 
 struct recipe {
     struct files files; /* each unit's source, followed by its headers */
@@ -91,7 +92,13 @@ static void add_sources(struct capture *capture, const struct recipe *recipe) {
     capture->origin = recipe->link_options ? "linked" : "source";
     capture->options = strdup(recipe->link_options ?: "");
     unsigned others = 0, unit = 0;
+    const char *options = "";
     for (const struct file *file = recipe->files.first; file; file = file->next) {
+        OWNED char *variable = variable_in(file->bytes, options = file->options ?: options);
+        if (variable)
+            refuse(capture,
+                   "its program has the program-scope variable %s, which the host cannot read",
+                   variable);
         if (file->options) unit = file == main ? 0 : ++others;
         char *name = file->options ? (unit ? text_of("unit%u.cl", unit) : strdup(CAPTURE_SOURCE))
                      : unit        ? text_of("unit%u.include/%s", unit, file->name)

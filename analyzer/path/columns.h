@@ -17,7 +17,7 @@ enum assumption {
 };
 
 /* What one column of each moment is for. */
-struct variant {
+struct model_column {
     const struct scenario *scenario;
     enum assumption assumption;
 
@@ -28,8 +28,8 @@ struct variant {
 
 struct model {
     const struct profile *profile;
-    const GPtrArray *histories; /* in the order of the profile's processes */
-    struct variant *columns;    /* only the first one's `changes` count, and for all */
+    const GPtrArray *histories;   /* in the order of the profile's processes */
+    struct model_column *columns; /* only the first one's `changes` count, and for all */
     unsigned column_count;
     struct trail *trail; /* of the first column; or NULL */
 

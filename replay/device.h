@@ -1,0 +1,27 @@
+/* The device that a capture is replayed on. This and all that takes a struct replay_device run only
+ * in the worker's process, whose end frees everything. */
+#pragma once
+
+#include "replay/capture.h"
+
+struct device_facts {
+    char name[256];
+    size_t max_group_items, max_group_sizes[3];
+    bool lacks_stamps;
+};
+
+struct replay_device {
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue;
+    bool has_svm;
+    cl_ulong max_buffer_bytes;
+    struct device_facts facts;
+};
+
+/* With NULL for `wanted`, the captured device if there is one of its name, and else the first. */
+bool device_open(struct replay_device *device, const char *wanted, const struct capture *capture,
+                 GError **error);
+
+/* True for CL_SUCCESS. Otherwise the error says what was being done. */
+bool succeeds(cl_int status, const char *action, GError **error);

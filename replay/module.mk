@@ -1,0 +1,13 @@
+# clprof-replay, the only program that links OpenCL.
+REPLAY := $(BUILD)/bin/clprof-replay
+ALL += $(REPLAY)
+INSTALLS += install-replay
+
+$(BUILD)/obj/replay/%.o: MODULE_CFLAGS += $(ANALYZER_CFLAGS)
+
+$(REPLAY): $(call objects,$(wildcard replay/*.c)) $(ANALYZER_LIB) $(PRINTERS_LIB) $(FORMAT_LIB)
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ -Wl,--as-needed $(ANALYZER_LDLIBS) -lOpenCL
+
+install-replay:
+	install -D -m 755 -t "$(DEST)/bin" $(REPLAY)

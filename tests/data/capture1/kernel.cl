@@ -1,0 +1,1 @@
+struct s { int n; float f; long big; };kernel void k(global float *x, struct s s, long add, local float *tile, constant float *c) {  tile[get_local_id(0)] = c[get_global_id(0)] * s.f + s.n + s.big + add; barrier(CLK_LOCAL_MEM_FENCE);  x[get_global_id(0)] = tile[15 - get_local_id(0)]; }

@@ -1,0 +1,1 @@
+$(UNIT)/test_replay: $(call objects,replay/elements.c preload/capture/variables.c)
