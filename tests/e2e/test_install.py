@@ -30,18 +30,23 @@ def tree(tmp_path_factory):
 
 
 def test_the_installed_files(tree):
-    expected = """bin/clprof bin/clprof-report bin/clprof-report-mpi include/clprof.h
+    expected = """bin/clprof bin/clprof-report bin/clprof-report-mpi bin/clprof-replay include/clprof.h
         lib/libclprof.so lib/libclprof-timers.so lib/clprof/libOpenCL.so.1
         lib/pkgconfig/clprof.pc lib/pkgconfig/clprof-fortran.pc""".split()
     expected += [f"share/man/man{page.suffix[1:]}/{page.name}" for page in ROOT.glob("docs/man/*")]
     assert [name for name in expected if not (tree / name).is_file()] == []
 
 
-@pytest.mark.parametrize("command", ["clprof", "clprof-report"])
+@pytest.mark.parametrize("command", ["clprof", "clprof-report", "clprof-replay"])
 def test_version_help_and_manual(tree, command):
     assert execute([tree / "bin" / command, "--version"]).stdout == f"{command} {VERSION}\n"
     assert command in execute([tree / "bin" / command, "--help"]).stdout
     assert "SYNOPSIS" in execute([need_command("man"), "-M", tree / "share/man", command]).stdout
+
+
+@pytest.mark.parametrize("command", ["clprof", "clprof-report"])
+def test_only_the_replay_links_opencl(tree, command):
+    assert "libOpenCL" not in execute(["ldd", tree / "bin" / command]).stdout
 
 
 def test_the_two_commands(trace, tree, real_driver):
