@@ -42,8 +42,11 @@ static void add_options(struct build *build, const char *options) {
     build->options = g_intern_string(joined);
 }
 
+/* With its continued lines, and up to a comment that goes on. */
 static const char *definition_of(const char *name) {
-    return intern_printf("^[ \\t]*#[ \\t]*define[ \\t]+%s(?![\\w(])[^\\r\\n]*", name);
+    return intern_printf(
+        "^[ \\t]*#[ \\t]*define[ \\t]+%s(?![\\w(])(\\\\\\r?\\n|/\\*.*?\\*/|(?!/\\*)[^\\r\\n])*",
+        name);
 }
 
 /* A search of a macro that has no effect would crown noise. */

@@ -16,7 +16,7 @@ struct element element_of_type(const char *type) {
         {"double", 8, .kind = ELEMENT_FLOAT}};
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         struct element element = known[i];
-        if (g_ascii_strncasecmp(type, element.name, strlen(element.name)) != 0) continue;
+        if (strncmp(type, element.name, strlen(element.name)) != 0) continue;
         const char *rest = type + strlen(element.name);
         element.is_rounded = element.kind == ELEMENT_FLOAT;
         element.is_triple = *rest == '3';
@@ -75,15 +75,20 @@ static double value_of(struct element element, const char *array, size_t index) 
         .value;
 }
 
+/* The lower quartile, to a power of two. Values such as FLT_MAX often stand for "none". */
 static double typical_size(struct element element, const char *array, size_t count) {
-    double sum = 0, terms = 0;
+    enum { LEAST_EXPONENT = -1074, SENTINEL_EXPONENT = 100 };
+    size_t counts[SENTINEL_EXPONENT - LEAST_EXPONENT] = {0}, all = 0, below = 0;
     for (size_t i = 0; i < count; i++) {
-        double value = value_of(element, array, i);
-        if (value == 0 || !isfinite(value) || (element.is_triple && i % 4 == 3)) continue;
-        sum += log(fabs(value));
-        terms++;
+        double size = fabs(value_of(element, array, i));
+        if (!(size > 0 && ilogb(size) < SENTINEL_EXPONENT) || (element.is_triple && i % 4 == 3))
+            continue;
+        counts[ilogb(size) - LEAST_EXPONENT]++;
+        all++;
     }
-    return terms ? exp(sum / terms) : 0;
+    for (int i = 0; all; i++)
+        if (4 * (below += counts[i]) >= all) return ldexp(1, i + LEAST_EXPONENT);
+    return 0;
 }
 
 static double error_of(double expected, double found, double typical) {

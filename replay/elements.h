@@ -20,8 +20,8 @@ struct difference {
     double largest;      /* the least tolerance that accepts all; infinite if there is none */
 };
 
-/* An element's error is relative to its expected value, or to the geometric mean of the array's
- * if that is larger: a value near zero is often the difference of two that are not. */
+/* An element's error is relative to its expected value, or to the lower quartile of the array's if
+ * that is larger: a value near zero is often the difference of two that are not. */
 struct difference elements_compare(struct element element, const char *expected, const char *found,
                                    size_t count, double tolerance);
 

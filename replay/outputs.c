@@ -43,7 +43,8 @@ static bool take_choice(GArray *outputs, const GPtrArray *names, const struct ca
                        strcmp(name, intern_printf("%td", index)) != 0))
             continue;
         output->counts = true;
-        if (parts[1]) output->element = element_of_type(g_strstrip(parts[1]));
+        g_autofree char *type = g_strstrip(g_ascii_strdown(parts[1] ?: "", -1));
+        if (parts[1]) output->element = element_of_type(type);
         return !parts[1] || output->element.name ||
                fail(error, "--output: '%s' is not a type such as float or int", parts[1]);
     }

@@ -33,15 +33,20 @@ static const char *valid(const char *text) {
 static const char **caveats_of(const struct trial *trial, const char **caveats) {
     const struct capture *capture = &trial->job->capture;
     const char **end = caveats;
-    bool has_effect = false;
-    FOR_EACH_IN (const struct memory, memory, capture->memories)
+    bool has_effect = false, changes_all = true;
+    FOR_EACH_IN (const struct memory, memory, capture->memories) {
         has_effect |= memory->after != memory->before;
+        changes_all &= memory->after != memory->before;
+    }
     if (capture->lacks_outputs)
         *end++ = "The capture has no outputs, since other commands could have changed them first. "
                  "The original's stand for them.";
     else if (!has_effect)
         *end++ = "This launch changed no memory, so even a kernel that does nothing would match. "
                  "Capture another, with KERNEL@N.";
+    else if (!changes_all && capture->launch > 1 && trial->variants->len > 1)
+        *end++ = "An earlier launch may have left some outputs right already, and a variant that "
+                 "does not write those would match. Check it on the first launch too.";
     if (trial->device.lacks_stamps)
         *end = "The driver gives no usable times. These are the host's, and include the launch.";
     return caveats;
@@ -115,13 +120,16 @@ static void print_variants(const struct trial *trial, const struct terminal *ter
         intern_printf(
             "variant:name|time:time|change:count|%g%% interval:count|launches:count?|outputs:word",
             100 * (1 - PAIRS_ERROR_RATE)));
-    guint timed = 0;
+    guint timed = 0, shown = 0;
     FOR_EACH (const struct variant, variant, trial->variants) {
         struct cell outputs = TEXT(outcome_words[variant->outcome]), name = TEXT(variant->label);
         if (variant == trial_original(trial))
             ROW(table, name, NUMBER(median_ns(trial, variant)), EMPTY, EMPTY,
                 NUMBER(trial->times_ns->len), outputs);
-        if (!pairs_count(&variant->pairs) || ++timed > SHOWN_VARIANTS) continue;
+        if (!pairs_count(&variant->pairs) ||
+            (++timed > SHOWN_VARIANTS && variant != trial_winner(trial)))
+            continue;
+        shown++;
         struct relative_change change = pairs_change(&variant->pairs);
         struct cell estimate = NUMBER(0), interval = NUMBER_IF(variant->is_confirmed, 0);
         estimate.text =
@@ -134,9 +142,8 @@ static void print_variants(const struct trial *trial, const struct terminal *ter
             variant->is_confirmed ? interval : EMPTY, NUMBER(pairs_count(&variant->pairs)),
             outputs);
     }
-    if (timed > SHOWN_VARIANTS)
-        table_note(table, "  ... and %u slower ones; --format json has all.",
-                   timed - SHOWN_VARIANTS);
+    if (timed > shown)
+        table_note(table, "  ... and %u slower ones; --format json has all.", timed - shown);
     if (timed > 1) table_note(table, "  ~ marks the few launches of the search.");
     fputc('\n', terminal->out);
     table_print_text(table, terminal);

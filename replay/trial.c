@@ -14,6 +14,7 @@ enum {
     CHECKED_LAUNCHES = 3,
     FIRST_PAIRS = 3,
     MOST_RACING_PAIRS = 48,
+    MOST_RACERS = 12,
     LEAST_LIMIT_S = 5, /* for a launch, in which a driver may also compile */
     SLOWEST_FACTOR = 50,
     BUILD_LIMIT_S = 120,
@@ -45,6 +46,10 @@ static uint64_t build_limit_ns(const struct trial *trial) {
 
 static uint64_t launch_limit_ns(const struct trial *trial) {
     return SECONDS(LEAST_LIMIT_S) + 3 * trial->open_ns + SLOWEST_FACTOR * trial->launch_ns;
+}
+
+static unsigned checked_launches(const struct trial *trial) {
+    return trial->launch_ns > share_ns(trial, LONE_SHARE) ? 2 : CHECKED_LAUNCHES;
 }
 
 /* Keeps a bad outcome as the variant's. Returns whether it can still be timed. */
@@ -168,6 +173,7 @@ static void race(struct trial *trial) {
     guint left = 0;
     FOR_EACH (const struct variant, variant, trial->variants)
         left += pairs_count(&variant->pairs) > 0;
+    left = MIN(left, MOST_RACERS);
     for (guint pairs = 2 * FIRST_PAIRS; left > 1 && pairs <= MOST_RACING_PAIRS;
          pairs *= 2, left = MAX(left / 2, 2)) {
         variants_sort(trial->variants);
@@ -180,17 +186,27 @@ static void race(struct trial *trial) {
     }
 }
 
-/* Until the first place is held by a fresh figure. */
+/* Until the first place is held by a fresh figure. Those that lead it after that by a few lucky
+ * pairs get more, and mostly fall back. */
 static void confirm(struct trial *trial) {
-    uint64_t end_ns = now_ns() + MAX(left_ns(trial, 1), share_ns(trial, 1 - RACING_ENDS) / 2);
+    uint64_t end_ns = now_ns() + MAX(left_ns(trial, 1), share_ns(trial, 1 - RACING_ENDS) / 2),
+             took_ns = 0;
     for (uint64_t time_ns; (time_ns = now_ns()) <= end_ns;) {
         variants_sort(trial->variants);
         struct variant *first = trial->variants->pdata[1];
         if (first->is_confirmed || !pairs_count(&first->pairs)) return;
+        if (took_ns &&
+            (pairs_count(&first->pairs) < MOST_RACING_PAIRS || end_ns - time_ns < took_ns)) {
+            add_pair(trial, first);
+            continue;
+        }
         show_progress("confirming %s", first->label);
         pairs_clear(&first->pairs);
-        check(trial, first, CHECKED_LAUNCHES, launch_limit_ns(trial));
-        if (first->outcome == OUTCOME_GOOD) measure(trial, first, (end_ns - time_ns) / 2);
+        if (!check(trial, first, checked_launches(trial), launch_limit_ns(trial)) ||
+            first->outcome != OUTCOME_GOOD)
+            continue;
+        measure(trial, first, (end_ns - time_ns) / 2);
+        took_ns = now_ns() - time_ns;
     }
 }
 
@@ -203,9 +219,11 @@ static bool open_original(struct trial *trial, GError **error) {
     trial->device = answer->device;
     trial->variants = variants_for(trial->job, &trial->device);
     struct variant *original = trial_original(trial);
+    trial->launch_ns = answer->time_ns;
+    unsigned launches = checked_launches(trial);
     bool runs = take(original, answer) &&
-                check(trial, original, CHECKED_LAUNCHES, CHECKED_LAUNCHES * launch_limit_ns(trial));
-    trial->launch_ns = (now_ns() - trial->start_ns - trial->open_ns) / CHECKED_LAUNCHES;
+                check(trial, original, launches, launches * launch_limit_ns(trial));
+    trial->launch_ns = (now_ns() - trial->start_ns - trial->open_ns) / launches;
     if (runs) return true;
     return *original->message == '-' || !*trial->device.name
                ? fail(error, "%s", original->message)
@@ -227,7 +245,7 @@ bool trial_run(struct trial *trial, const struct job *job, GError **error) {
             race(trial);
             confirm(trial);
             show_progress("%s", "");
-        } else if (check(trial, variant, CHECKED_LAUNCHES, launch_limit_ns(trial))) {
+        } else if (check(trial, variant, checked_launches(trial), launch_limit_ns(trial))) {
             measure(trial, variant, MAX(left_ns(trial, 1), share_ns(trial, 1 - RACING_ENDS)));
         }
     }

@@ -36,7 +36,7 @@ bool arguments_check_data(struct capture *capture) {
     for (cl_uint i = 0; i < capture->argument_count; i++) {
         const struct memory *memory = capture->arguments[i].memory;
         if (memory && memory->kind != MEMORY_IMAGE &&
-            has_address(memory->before, memory->after, memory->bytes))
+            has_address(memory->before, memory->after ?: memory->before, memory->bytes))
             return refuse(capture, "the data of argument %u holds SVM or USM pointers", i);
     }
     return true;

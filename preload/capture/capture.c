@@ -18,7 +18,9 @@ void arguments_free(struct argument *arguments, cl_uint count) {
 
 void capture_free(struct capture *capture) {
     if (capture->launched) NEXT(capture->next, clReleaseEvent)(capture->launched);
-    if (capture->last_read) NEXT(capture->next, clReleaseEvent)(capture->last_read);
+    for (size_t i = 0; i < capture->read_count; i++)
+        NEXT(capture->next, clReleaseEvent)(capture->reads[i]);
+    free(capture->reads);
     for (cl_uint i = 0; i < capture->memory_count; i++) {
         free(capture->memories[i].before);
         free(capture->memories[i].after);

@@ -51,11 +51,14 @@ struct capture {
     struct argument *arguments;
     struct memory *memories;
 
-    cl_event *waits;    /* the launch's wait list, where it has been made longer */
-    cl_event launched;  /* NULL if the driver has refused the launch */
-    cl_event last_read; /* each read waits for the one before; NULL if there is none */
-    bool is_awaited;    /* nothing holds the launch back, so its thread waits for it */
-    bool is_disturbed;  /* another command may have run before the reads that follow the launch */
+    cl_event *waits;   /* the launch's wait list, where it has been made longer */
+    cl_event launched; /* NULL if the driver has refused the launch */
+    cl_event *reads;   /* all are held, since PoCL 3.1 aborts if one that nobody holds fails */
+    size_t read_count;
+    cl_event last_read;   /* each read waits for the one before; NULL if there is none */
+    uint64_t last_number; /* of the queue's commands, as the first read was enqueued */
+    bool is_awaited;      /* nothing holds the launch back, so its thread waits for it */
+    bool is_disturbed;    /* another command may have run before the reads that follow the launch */
 };
 
 /* Keeps the first reason, and returns false. */

@@ -1,7 +1,7 @@
 /* Takes a launch through its capture: reads before it, reads after it, and the folder.
  *
  * The reads are ordered by events alone, so they are right even where the launch cannot start yet.
- * Where it can, the thread waits for them, and no other command of the program's can come between.
+ * Where it can, the thread waits for them, and only another thread's commands can come between.
  * Otherwise a later call, or the exit, finds them over. */
 #include "preload/base/backend.h"
 #include "preload/capture/arguments.h"
@@ -160,6 +160,7 @@ static void before_launch(struct opencl_call *c, struct launch *launch) {
     if (!is_possible) return end(capture);
 
     capture->is_awaited = await_turn(c, capture, launch);
+    capture->last_number = c->queue->pending.last_number;
     window_note_capture(true);
     reads_enqueue(capture, false, launch->wait_count, launch->waits);
     if (!await(capture, capture->last_read, capture->is_awaited ? PATIENCE_NS : 0) &&
@@ -170,22 +171,50 @@ static void before_launch(struct opencl_call *c, struct launch *launch) {
     c->capture = capture;
 }
 
-static void after_launch(struct opencl_call *c, struct capture *capture, cl_int status) {
+/* The program may free such memory as soon as the launch's event is over. */
+static bool has_memory_by_address(const struct capture *capture) {
+    for (const struct memory *memory = capture->memories;
+         memory < capture->memories + capture->memory_count; memory++)
+        if (memory->kind == MEMORY_SVM || QUERY_VALUE(void *, capture->next, clGetMemObjectInfo,
+                                                      (cl_mem)memory->root, CL_MEM_HOST_PTR))
+            return true;
+    return false;
+}
+
+static void read_outputs(struct opencl_call *c, struct capture *capture) {
     struct request *request = capture->request;
-    if (status != CL_SUCCESS) {
-        capture->launched = NULL;
-        refuse(capture, "the driver refused that launch with error %d", status);
+    bool shares_event = c->event != &capture->launched;
+    if (shares_event) NEXT(c->next, clRetainEvent)(capture->launched = *c->event);
+    request->in_order_queue = c->queue->out_of_order ? NULL : capture->queue;
+    request->launched = capture->launched;
+    NEXT(c->next, clFlush)(capture->queue);
+    bool is_over = capture->is_awaited && await(capture, capture->launched, PATIENCE_NS);
+    if (is_over) events_record_own_wait(&c->call, queue_id(c->queue), c->command.record.number);
+    if (!is_over && shares_event && has_memory_by_address(capture)) {
+        request->is_disturbed = true;
+        return;
+    }
+    window_note_capture(true);
+    reads_enqueue(capture, true, 1, &capture->launched);
+    if (is_over) await(capture, capture->last_read, PATIENCE_NS);
+    window_note_capture(false);
+    if (c->queue->pending.last_number != capture->last_number + 1) request->is_disturbed = true;
+}
+
+/* A launch that the driver refuses does not count, unless its reads are still under way. */
+static void after_launch(struct opencl_call *c, struct capture *capture, cl_int status) {
+    if (status == CL_SUCCESS) {
+        read_outputs(c, capture);
     } else {
-        if (c->event != &capture->launched)
-            NEXT(c->next, clRetainEvent)(capture->launched = *c->event);
-        request->in_order_queue = c->queue->out_of_order ? NULL : capture->queue;
-        request->launched = capture->launched;
-        reads_enqueue(capture, true, 1, &capture->launched);
-        if (capture->is_awaited && await(capture, capture->launched, PATIENCE_NS))
-            events_record_own_wait(&c->call, queue_id(c->queue), c->command.record.number);
+        capture->launched = NULL;
+        if (await(capture, capture->last_read, 0)) {
+            capture->request->launches--;
+            return capture_free(capture);
+        }
+        refuse(capture, "the driver refused that launch with error %d", status);
     }
     pending_count++;
-    request->pending = capture;
+    capture->request->pending = capture;
 }
 
 static void after_call(struct opencl_call *c, struct capture *capture, cl_int status) {

@@ -58,7 +58,7 @@ static void put_memory(FILE *out, struct capture *capture, cl_uint index) {
                 shape->image_type, memory->format.image_channel_order,
                 memory->format.image_channel_data_type, shape->image_width, shape->image_height,
                 shape->image_depth, shape->image_array_size);
-    bool has_changed = memcmp(memory->before, memory->after, memory->bytes) != 0;
+    bool has_changed = memory->after && memcmp(memory->before, memory->after, memory->bytes) != 0;
     fprintf(out, ", \"before\": \"memory%u.before\"", index);
     files_add(&capture->files, text_of("memory%u.before", index), memory->before, memory->bytes);
     memory->before = NULL;

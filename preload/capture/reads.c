@@ -16,8 +16,7 @@ static const size_t ORIGIN[3];
 /* Makes the next command wait for the one that has just been enqueued. */
 static cl_int follow(struct capture *capture, struct order *order, cl_int status) {
     if (status != CL_SUCCESS) return status;
-    if (capture->last_read) NEXT(capture->next, clReleaseEvent)(capture->last_read);
-    capture->last_read = order->made;
+    capture->last_read = capture->reads[capture->read_count++] = order->made;
     *order = (struct order){1, .events = &capture->last_read};
     return CL_SUCCESS;
 }
@@ -68,6 +67,10 @@ static cl_int read_object(struct capture *capture, const struct memory *memory, 
 void reads_enqueue(struct capture *capture, bool after_launch, cl_uint count,
                    const cl_event *events) {
     struct order order = {count, .events = events};
+    /* Before and after, each perhaps through a copy. */
+    if (!capture->reads &&
+        !(capture->reads = calloc(4 * (size_t)capture->memory_count + 1, sizeof(cl_event))))
+        refuse(capture, "out of memory");
     for (cl_uint i = 0; !*capture->refusal && i < capture->memory_count; i++) {
         struct memory *memory = &capture->memories[i];
         char *to = *(after_launch ? &memory->after : &memory->before) = malloc(memory->bytes);

@@ -100,17 +100,18 @@ void requests_note_buffered(cl_kernel handle) {
 void requests_warn_of_unmet(void) {
     for (size_t i = 0; i < tracer.settings.capture_count; i++) {
         const struct request *request = requests;
-        while (request && !matches(i, request->name)) request = request->next;
+        while (request &&
+               !((request->launches || request->is_buffered) && matches(i, request->name)))
+            request = request->next;
         if (!request)
-            tracer_warn("nothing captured: no kernel is called %.400s",
+            tracer_warn("nothing captured: no kernel called %.400s was launched",
                         tracer.settings.captures[i].pattern);
     }
     for (const struct request *request = requests; request; request = request->next) {
         uint64_t launches = request->launches;
-        if (launches >= request->wanted) continue;
-        if (request->is_buffered)
+        if (launches < request->wanted && request->is_buffered)
             tracer_warn("cannot capture %.200s: it runs from a command buffer", request->name);
-        else
+        else if (launches < request->wanted && launches)
             tracer_warn("cannot capture launch %" PRIu64 " of %.200s: it had %" PRIu64,
                         request->wanted, request->name, launches);
     }

@@ -1,5 +1,6 @@
 """What the bench sections share: ways to run a program or a report, timing, and targets."""
 
+import contextlib
 import os
 import resource
 import statistics
@@ -85,6 +86,19 @@ def report_usage(*arguments):
     seconds = time.perf_counter() - start
     user_s, system_s, kb = map(float, done.stderr.split()[-3:])
     return Usage(seconds, user_s + system_s, kb * 1024 / 1e6, done.stdout)
+
+
+@contextlib.contextmanager
+def neighbours(script):
+    """Runs a bash script on every core meanwhile."""
+    processes = [subprocess.Popen(["taskset", "-c", str(core), "bash", "-c", script])
+                 for core in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
 
 
 def spread(values, digits=0):

@@ -6,13 +6,12 @@ variant is a separate build. TRIALS in the environment sets their number.
 
 import os
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from _runs import Targets
+from _runs import Targets, neighbours
 from replays import capture, variants
 
 TRIALS = int(os.environ.get("TRIALS", 100))
@@ -36,24 +35,23 @@ def trial(folder: Path, options: str) -> tuple[dict[str, float], float]:
     return variant, time.perf_counter() - start
 
 
+def trials_in(home: Path) -> tuple[float, list[list[tuple[dict[str, float], float]]]]:
+    """The kernel's time in ms, and for each trial the unchanged and the slower variant."""
+    probe_ns = variants(capture_of(home, 1000), "--budget", "5s")[0]["median_ns"]
+    rounds = 20 * round(50 * 1e6 / probe_ns)
+    folder = capture_of(home, rounds)
+    time_ms = variants(folder, "--budget", "5s")[0]["median_ns"] / 1e6
+    cases = ["-DUNUSED", f"-DROUNDS={rounds * 21 // 20}"]
+    for options in cases:  # fills the driver's cache
+        trial(folder, options)
+    return time_ms, [[trial(folder, options) for options in cases] for _ in range(TRIALS)]
+
+
 def main() -> int:
-    with tempfile.TemporaryDirectory() as name:
-        probe_ns = variants(capture_of(Path(name), 1000), "--budget", "5s")[0]["median_ns"]
-        rounds = 20 * round(50 * 1e6 / probe_ns)
-        folder = capture_of(Path(name), rounds)
-        quiet_ms = variants(folder, "--budget", "5s")[0]["median_ns"] / 1e6
-        cases = ["-DUNUSED", f"-DROUNDS={rounds * 21 // 20}"]
-        for options in cases:  # fills the driver's cache
-            trial(folder, options)
-        neighbours = [subprocess.Popen(["taskset", "-c", str(core), "sh", "-c", "while :; do :; done"])
-                      for core in os.sched_getaffinity(0)]
-        try:
-            same, slower = zip(*([trial(folder, options) for options in cases]
-                                 for _ in range(TRIALS)))
-        finally:
-            for neighbour in neighbours:
-                neighbour.kill()
-    print(f"A kernel of {quiet_ms:.2f} ms, {TRIALS} trials each, {len(neighbours)} neighbours")
+    with tempfile.TemporaryDirectory() as name, neighbours("while :; do :; done"):
+        time_ms, results = trials_in(Path(name))
+    same, slower = zip(*results)
+    print(f"A kernel of {time_ms:.2f} ms, {TRIALS} trials each")
     for title, trials in ("unchanged", same), ("5% more work", slower):
         print(f"{title}: median change {statistics.median(row['change'] for row, _ in trials):+.1%}"
               f", {statistics.median(row['launches'] for row, _ in trials):.0f} pairs"

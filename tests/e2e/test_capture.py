@@ -14,7 +14,7 @@ from mpi_harness import SETTINGS, mpirun
 from replays import SOURCE, capture, replay, result, variants
 
 KINDS = ["plain", "aliases", "values", "images", "svm", "unordered", "gated", "linked", "binary",
-         "constant_table"]
+         "constant_table", "refused_first"]
 
 
 def floats(path):
@@ -51,6 +51,10 @@ def test_outputs_that_a_later_command_may_have_changed_are_left_out(tmp_path):
     moved, replayed = check_round_trip(tmp_path, "gated_unordered", "pocl")
     assert "no outputs" in replayed["caveats"][0]
     assert floats(moved / "memory0.before")[0] == 1024 * 37 % 101 + 0.25
+
+
+def test_memory_that_the_program_may_free_is_not_read(tmp_path, real_driver):
+    assert "no outputs" in check_round_trip(tmp_path, "gated_and_freed", real_driver)[1]["caveats"][0]
 
 
 @pytest.mark.parametrize("pattern, launch", [("k", 1), (" no*, [k] @ 3\r\n", 3)])
@@ -110,10 +114,11 @@ def test_headers_in_the_current_folder_do_not_replace_the_captured_ones(tmp_path
     ("pointer_by_value", "k", {}, "argument 0 holds an SVM or USM pointer by value"),
     ("program_scope", "k", {}, "program-scope variable calls"),
     ("image_of_buffer", "k", {}, "argument 1 has the bytes of another"),
+    ("gate_fails", "k", {}, "failed with error"),
     ("never_opened", "k", {}, "ended before that launch"),
     ("plain", "k", {"CLPROF_CAPTURE_SIZE": "4095"}, "4096 bytes are more than"),
     ("plain", "k@4", {}, "launch 4 of k: it had 3"),
-    ("plain", "K?", {}, "no kernel is called K?"),
+    ("plain", "K?", {}, "no kernel called K? was launched"),
 ])
 def test_what_cannot_be_captured_is_refused_by_name(tmp_path, scenario, pattern, settings, cause):
     done = capture(tmp_path, scenario, pattern, **settings)

@@ -206,6 +206,38 @@ static void gated_unordered(void) {
     chain(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1);
 }
 
+static void CL_CALLBACK free_svm(cl_event event, cl_int outcome, void *address) {
+    (void)event, (void)outcome;
+    clSVMFree(cl.context, address);
+}
+
+static void gated_and_freed(void) {
+    cl_kernel k = build(DOUBLER, "");
+    float *x = clSVMAlloc(cl.context, CL_MEM_READ_WRITE, 64 << 20, 0);
+    cl_event gate = new_user_event(), launched;
+    CHECK(clSetKernelArgSVMPointer(k, 0, x));
+    launch_after(cl.queue, k, gate, &launched);
+    CHECK(clSetEventCallback(launched, CL_COMPLETE, free_svm, x));
+    CHECK(clSetUserEventStatus(gate, CL_COMPLETE));
+    CHECK(clFinish(cl.queue));
+    puts("freed");
+}
+
+static void gate_fails(void) {
+    cl_event gate = new_user_event(), launched;
+    launch_after(cl.queue, setup_kernel(&cl, "k"), gate, &launched);
+    CHECK(clSetUserEventStatus(gate, -5));
+    printf("%d\n", clWaitForEvents(1, &launched));
+}
+
+static void refused_first(void) {
+    cl_kernel k = build(DOUBLER, "");
+    size_t global = 10, local = 1 << 20;
+    SET(k, 0, cl.buffer);
+    REQUIRE(clEnqueueNDRangeKernel(cl.queue, k, 1, NULL, &global, &local, 0, NULL, NULL));
+    run_on_one_buffer(k, 1);
+}
+
 static void never_opened(void) {
     launch_after(cl.queue, setup_kernel(&cl, "k"), new_user_event(), NULL);
 }
@@ -248,7 +280,7 @@ static void binary(void) {
 
 static void reduction(void) {
     cl_kernel k =
-        build("typedef float real;\n#define ROUNDS 1\n"
+        build("typedef float real;\n#define ROUNDS \\\n 1 /* a\n b */\n"
               "kernel void k(global real *x, global float *sums, local float *tile) {\n"
               "  for (int i = 0; i < ROUNDS; i++) x[" I "] = x[" I "] * 1.5f + 1;\n"
               "  tile[get_local_id(0)] = x[" I "]; barrier(CLK_LOCAL_MEM_FENCE);\n"
@@ -339,7 +371,8 @@ int main(int argc, char **argv) {
     cl = setup_open(DOUBLER);
     SCENARIO_RUN(argv[1], SCENARIO(plain), SCENARIO(aliases), SCENARIO(values), SCENARIO(images),
                  SCENARIO(svm), SCENARIO(usm), SCENARIO(unordered), SCENARIO(gated),
-                 SCENARIO(gated_unordered), SCENARIO(never_opened), SCENARIO(from_file),
+                 SCENARIO(gated_unordered), SCENARIO(gated_and_freed), SCENARIO(refused_first),
+                 SCENARIO(gate_fails), SCENARIO(never_opened), SCENARIO(from_file),
                  SCENARIO(linked), SCENARIO(binary), SCENARIO(reduction), SCENARIO(tunable),
                  SCENARIO(large), SCENARIO(pointer_in_data), SCENARIO(pointer_by_value),
                  SCENARIO(program_scope), SCENARIO(constant_table), SCENARIO(image_of_buffer));

@@ -3,6 +3,7 @@
 #include "replay/elements.h"
 #include "tests/support/suite.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -73,6 +74,9 @@ START_TEST(floats_compare_exactly_or_within_a_tolerance) {
     ck_assert(difference.count == 1 && difference.first == 4);
     ck_assert_double_eq_tol(difference.largest, 0.01, 1e-9);
     found[1] = 0.5F;
+    float distances[] = {1, FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX},
+          wrong[] = {2, FLT_MAX, FLT_MAX, FLT_MAX, FLT_MAX};
+    ck_assert_uint_eq(DIFFERENCE("float", distances, wrong, 0.5).count, 1);
     ck_assert_uint_eq(DIFFERENCE("float", expected, found, 0.011).count, 0);
     found[0] = NAN;
     ck_assert_uint_eq(DIFFERENCE("float", expected, found, 1).count, 1);
@@ -86,6 +90,7 @@ START_TEST(only_floats_get_a_tolerance_and_padding_is_passed_over) {
     ck_assert_str_eq(element_text(element_of_type("int"), (char *)expected, 1), "-2");
     ck_assert_str_eq(element_text(element_of_type("half"), (char *)&(uint16_t){0xc100}, 0), "-2.5");
     ck_assert_ptr_null(element_of_type("interval*").name);
+    ck_assert_ptr_null(element_of_type("Float3*").name);
 }
 END_TEST
 
