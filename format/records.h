@@ -247,6 +247,9 @@ struct buffer_record {
 };
 
 /* A path of regions: the same name under another parent is another record. parent < id. */
+/* The function of a site that no call has. Its stack is where a region's first visit ended. */
+#define REGION_SITE_FUNCTION "(region)"
+
 struct region_record {
     uint32_t id, parent;
     struct string name;

@@ -8,9 +8,10 @@
 
 /* With the timers' limit for each path, this keeps the outer regions on the timeline for long, and
  * leaves the size budget to the commands. */
-enum { MAX_SPANS = 1000000 };
+enum { MAX_SPANS = 1000000, MAX_LOCATED_REGIONS = 2048 };
 
 static _Atomic uint32_t span_count;
+static atomic_bool is_located[MAX_LOCATED_REGIONS];
 
 static uint32_t recording_thread(void) {
     process_start_recording();
@@ -24,9 +25,22 @@ static uint32_t define_region(uint32_t parent, struct string name) {
     return define(&(struct record){.kind = RECORD_REGION, .region = {0, parent, name}});
 }
 
+__attribute__((noinline)) static void locate(struct thread *thread, uint32_t region) {
+    static struct function function = {REGION_SITE_FUNCTION, 0};
+    if (this_thread.in_tracer) return;
+    ENTER_TRACER;
+    is_located[region] = true;
+    struct caller caller = CALLER;
+    site_get(&(struct site_record){.function = function_id(&function),
+                                   .stack = stack_capture(&thread->stack, &caller),
+                                   .region = region},
+             NULL, NULL);
+}
+
 static bool add_span(uint32_t region, uint64_t begin_ticks, uint64_t end_ticks) {
     struct thread *thread = tracer.off ? NULL : thread_self();
     if (!thread || span_count++ >= MAX_SPANS) return false;
+    if (region < MAX_LOCATED_REGIONS && !RELAXED_LOAD(is_located[region])) locate(thread, region);
     struct region_span_record span = {region, thread_id(thread), begin_ticks,
                                       end_ticks - begin_ticks};
     thread_emit(thread, &(struct ring_slot){RECORD_REGION_SPAN, .region_span = span});
@@ -56,6 +70,7 @@ static void pause_totals(bool paused) {
 
 static void after_fork(void) {
     span_count = 0;
+    memset(is_located, 0, sizeof is_located);
     engine->forget_trace();
 }
 

@@ -59,6 +59,7 @@ struct options {
     enum time_kind time; /* --time */
     unsigned jobs;       /* 0: one per core */
     bool without_model;  /* for a reader that needs no critical path, waits or savings */
+    bool for_compare;    /* a profile's document has its kernels' sources */
     gboolean version;
     struct cluster cluster;
 };

@@ -37,12 +37,24 @@ static json_t *pack_group(const struct run_set *set, const struct launch_group *
                      "lines", group->lines);
 }
 
+/* A source stands with the first kernel that has it, and the others give that one's index. */
+static void set_source(json_t *head, const struct run_set *set,
+                       const struct kernel_figures *kernel) {
+    guint first = 0;
+    while (((const struct kernel_figures *)set->kernels->pdata[first])->source != kernel->source)
+        first++;
+    json_object_set_new(head, "source",
+                        set->kernels->pdata[first] == kernel ? json_string(kernel->source)
+                                                             : json_integer(first));
+}
+
 static void write_kernel(const struct run_set *set, const struct kernel_figures *kernel,
                          FILE *out) {
     json_auto_t *head = json_pack("{ss ss ss sb}", "name", kernel->name, "label", kernel->label,
                                   "options", kernel->options, "ambiguous", kernel->ambiguous);
     if (kernel->invalid) json_object_set_new(head, "invalid", json_true());
     if (kernel->inferred) json_object_set_new(head, "inferred", json_true());
+    if (kernel->source) set_source(head, set, kernel);
     fputs("\n  {", out);
     json_dumpf(head, out, JSON_EMBED | JSON_ENSURE_ASCII);
     fputs(", \"groups\": [", out);
@@ -118,9 +130,13 @@ static bool read_group(const struct run_set *set, const json_t *row, struct laun
            (!json_object_get(row, "error") || read_values(set, row, "error", group->error, error));
 }
 
-static bool read_kernel(struct run_set *set, const json_t *row, size_t index G_GNUC_UNUSED,
-                        GError **error) {
+static bool read_kernel(struct run_set *set, const json_t *row, size_t index, GError **error) {
     struct kernel_figures *kernel = run_set_add_kernel(set);
+    const json_t *source = json_object_get(row, "source");
+    kernel->source =
+        json_is_integer(source) && number_of(source) < index
+            ? ((const struct kernel_figures *)set->kernels->pdata[number_of(source)])->source
+            : get_text(row, "source");
     kernel->ambiguous = json_is_true(json_object_get(row, "ambiguous"));
     kernel->invalid = json_is_true(json_object_get(row, "invalid"));
     kernel->inferred = json_is_true(json_object_get(row, "inferred"));

@@ -21,8 +21,7 @@ static int in_source_order(const void *left, const void *right) {
 }
 
 /* Without the C runtime's frames, whose names depend on the machine's debug packages. */
-static void describe_stack(struct caller *caller) {
-    const struct stack *stack = stack_from_json(json_object_get(caller->row, "frames"));
+void stack_describe(const struct stack *stack, char **path_text, char **lines_text) {
     GString *path = g_string_new("");
     GString *lines = g_string_new("");
     for (uint32_t i = stack_runtime_depth(stack); i < stack->depth; i++) {
@@ -32,8 +31,8 @@ static void describe_stack(struct caller *caller) {
         g_string_append_printf(lines, "%s%" G_GUINT64_FORMAT, lines->len ? " " : "",
                                frame->line ?: frame->offset);
     }
-    caller->path = g_string_free(path, FALSE);
-    caller->lines = g_string_free(lines, FALSE);
+    *path_text = g_string_free(path, FALSE);
+    *lines_text = g_string_free(lines, FALSE);
 }
 
 /* A caller's steady time leaves out its first launch, unless it has no other. Such a lone launch is
@@ -68,7 +67,8 @@ GArray *callers_of(const json_t *kernel) {
             .global = joined_at(row, "global", "x"),
             .local = joined_at(row, "local", "x"),
         };
-        describe_stack(&caller);
+        stack_describe(stack_from_json(json_object_get(row, "frames")), &caller.path,
+                       &caller.lines);
         g_array_append_val(callers, caller);
     }
     mark_warm_ups(callers);

@@ -22,6 +22,26 @@ struct collector {
     GHashTable *series;
 };
 
+static void add_value(struct collector *collector, struct series like, double value) {
+    g_autofree char *key = g_strjoin("\n", metric_names[like.metric], like.name, like.caller, NULL);
+    struct series *series = g_hash_table_lookup(collector->series, key);
+    if (!series) {
+        series = run_set_add_series(collector->set, like.metric);
+        series->name = g_strdup(like.name);
+        series->caller = g_strdup(like.caller);
+        g_hash_table_insert(collector->series, g_steal_pointer(&key), series);
+    }
+    double *sum = &series->values[collector->run];
+    *sum = isnan(*sum) ? value : *sum + value;
+}
+
+/* Adds to a row's caller's share of the series, if it names a caller. */
+static void add_share(struct collector *collector, struct series like, const json_t *row,
+                      double value) {
+    like.caller = (char *)text_at(row, "caller");
+    if (*like.caller) add_value(collector, like, value);
+}
+
 /* ---- Kernels ---- */
 
 /* Finds the kernel that a row continues. A label may hold a number that differs between runs, so a
@@ -44,6 +64,7 @@ static struct kernel_figures *kernel_of(struct collector *collector, const json_
         kernel->name = g_strdup(name);
         kernel->label = g_strdup(label);
         kernel->options = g_strdup(options);
+        kernel->source = get_text(row, "source");
     }
     for (guint i = 0; i < keys->len; i++)
         g_hash_table_insert(collector->kernels, keys->pdata[i], kernel);
@@ -97,6 +118,28 @@ static void add_time(struct collector *collector, struct launch_group *group, co
     group->error[run] = hypot(group->error[run] * (1 - share), error * share);
 }
 
+/* What the steady time leaves out. A kernel on several devices has a row for each, which add up. */
+static void collect_extremes(struct collector *collector, const struct kernel_figures *kernel,
+                             const json_t *row, const GArray *callers) {
+    struct series mean = {METRIC_MEAN_TIME, kernel->label, "", NULL},
+                  first = {METRIC_FIRST_TIME, kernel->label, "", NULL};
+    double later = number_at(row, "count") - number_at(row, "first_count");
+    if (!number_at(row, "first_count")) return;
+    add_value(collector, first,
+              round(number_at(row, "first_ns") / number_at(row, "first_count")) +
+                  number_at(row, "stall_ns"));
+    if (later > 0)
+        add_value(collector, mean,
+                  round(fmax(0, number_at(row, "total_ns") - number_at(row, "first_ns")) / later));
+    FOR_EACH_IN (const struct caller, caller, callers) {
+        double first_ns = number_at(caller->row, "first_ns");
+        add_share(collector, first, caller->row, first_ns);
+        if (later > 0)
+            add_share(collector, mean, caller->row,
+                      fmax(0, number_at(caller->row, "total_ns") - first_ns));
+    }
+}
+
 static void collect_kernel(struct collector *collector, const json_t *row) {
     g_autoptr(GArray) callers = callers_of(row);
     struct kernel_figures *kernel = kernel_of(collector, row, callers);
@@ -107,49 +150,48 @@ static void collect_kernel(struct collector *collector, const json_t *row) {
         group->count[collector->run] += number_at(caller->row, "count");
         if (!caller->is_warm_up) add_time(collector, group, caller->row);
     }
+    collect_extremes(collector, kernel, row, callers);
 }
 
-/* ---- Regions, transfers, memory and host code ---- */
+/* ---- Regions, transfers, builds, memory and host code ---- */
 
-static void add_value(struct collector *collector, struct series like, double value) {
-    g_autofree char *key = g_strjoin("\n", metric_names[like.metric], like.name, like.caller, NULL);
-    struct series *series = g_hash_table_lookup(collector->series, key);
-    if (!series) {
-        series = run_set_add_series(collector->set, like.metric);
-        series->name = g_strdup(like.name);
-        series->caller = g_strdup(like.caller);
-        g_hash_table_insert(collector->series, g_steal_pointer(&key), series);
-    }
-    double *sum = &series->values[collector->run];
-    *sum = isnan(*sum) ? value : *sum + value;
-}
-
-/* Adds a row's bytes to its caller's share of the series, if it names a caller. */
-static void add_share(struct collector *collector, struct series like, const json_t *row) {
-    like.caller = (char *)text_at(row, "caller");
-    if (*like.caller) add_value(collector, like, number_at(row, "bytes"));
-}
-
-static void collect_bytes(struct collector *collector, const json_t *profile) {
+static void collect_transfers(struct collector *collector, const json_t *profile) {
     g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH_JSON (row, json_object_get(profile, "transfers")) {
         char *kind = (char *)text_at(row, "kind");
         g_hash_table_add(kinds, kind);
         add_value(collector, (struct series){METRIC_BYTES, kind, "", NULL},
                   number_at(row, "bytes"));
+        add_value(collector, (struct series){METRIC_TRANSFER_TIME, kind, "", NULL},
+                  number_at(row, "total_ns"));
     }
     FOR_EACH_JSON (row, json_object_get(profile, "call_paths")) {
         char *kind = (char *)text_at(row, "name");
-        if (g_hash_table_contains(kinds, kind))
-            add_share(collector, (struct series){METRIC_BYTES, kind, "", NULL}, row);
+        if (!g_hash_table_contains(kinds, kind)) continue;
+        add_share(collector, (struct series){METRIC_BYTES, kind, "", NULL}, row,
+                  number_at(row, "bytes"));
+        add_share(collector, (struct series){METRIC_TRANSFER_TIME, kind, "", NULL}, row,
+                  number_at(row, "total_ns"));
     }
+}
 
-    const json_t *memory = json_object_get(profile, "memory");
+static void collect_builds(struct collector *collector, const json_t *profile) {
+    struct series like = {METRIC_BUILD_TIME, "builds", "", NULL};
+    FOR_EACH_JSON (row, json_object_get(profile, "builds")) {
+        add_value(collector, like, number_at(row, "total_ns"));
+        add_share(collector, like, row, number_at(row, "total_ns"));
+    }
+}
+
+static void collect_memory(struct collector *collector, const json_t *memory) {
     struct series peak = {METRIC_PEAK_BYTES, "memory", "", NULL};
     struct series leaked = {METRIC_LEAKED_BYTES, "memory", "", NULL};
     add_value(collector, peak, number_at(memory, "peak_bytes"));
     add_value(collector, leaked, number_at(memory, "leaked_bytes"));
-    FOR_EACH_JSON (row, json_object_get(memory, "leaks")) add_share(collector, leaked, row);
+    FOR_EACH_JSON (row, json_object_get(memory, "sites"))
+        add_share(collector, peak, row, number_at(row, "peak_bytes"));
+    FOR_EACH_JSON (row, json_object_get(memory, "leaks"))
+        add_share(collector, leaked, row, number_at(row, "bytes"));
 }
 
 static void collect_region(struct collector *collector, const json_t *row) {
@@ -162,6 +204,7 @@ static void collect_region(struct collector *collector, const json_t *row) {
     if (visits >= VISITS_TO_SPARE_ONE && longest_ns > 0 && longest_ns < wall_ns)
         wall_ns = round((wall_ns - longest_ns) * visits / (visits - 1));
     add_value(collector, (struct series){METRIC_REGION_TIME, name, "", NULL}, wall_ns);
+    add_share(collector, (struct series){METRIC_REGION_TIME, name, "", NULL}, row, wall_ns);
 }
 
 /* By the user's function, since lines and addresses change with every edit. A wait for a core is
@@ -268,7 +311,9 @@ bool collect_run(struct collector *collector, const json_t *profile, GError **er
     }
     FOR_EACH_JSON (row, json_object_get(profile, "regions")) collect_region(collector, row);
     FOR_EACH_JSON (row, json_object_get(profile, "host")) collect_host(collector, row);
-    collect_bytes(collector, profile);
+    collect_transfers(collector, profile);
+    collect_builds(collector, profile);
+    collect_memory(collector, json_object_get(profile, "memory"));
     const char *fault = fault_of(collector, profile);
     if (fault) return fail(error, "%s", fault);
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
+#include "analyzer/compare/edits.h"
 #include "analyzer/compare/wording.h"
 
 #include <math.h>
@@ -11,7 +12,6 @@ struct task {
     struct run_set *const *sides;
     struct settings *settings;
     struct comparison *result;
-    double *space[SIDES]; /* for one sample */
 };
 
 static const double NO_ERROR[SIDES] = {0, 0};
@@ -27,12 +27,15 @@ static struct evidence weigh(struct task *task, const double *base, const double
     struct sample samples[SIDES];
     for (enum side side = BASE; side < SIDES; side++) {
         size_t runs = task->sides[side]->run_count;
-        memset(task->space[side], 0, runs * sizeof(double));
-        samples[side] = values[side]
-                            ? run_set_sample(task->sides[side], values[side], task->space[side])
-                            : (struct sample){task->space[side], counted ? runs : 0};
+        double *kept = g_new(double, 2 * runs);
+        g_ptr_array_add(task->result->values, kept);
+        for (size_t run = 0; run < runs; run++)
+            kept[run] = values[side] ? values[side][run] : counted ? 0 : NAN;
+        samples[side] = run_set_sample(task->sides[side], values[side] = kept, kept + runs);
     }
-    return verdict_weigh(samples, error, counted);
+    struct evidence evidence = verdict_weigh(samples, error, counted);
+    memcpy(evidence.by_run, values, sizeof values);
+    return evidence;
 }
 
 /* ---- Who is behind a change ---- */
@@ -60,7 +63,7 @@ static void blame_add(struct blame *blame, const char *caller, double growth) {
 /* Names the caller that moved furthest in the direction of the row, and frees the rest. */
 static void blame_settle(struct blame *blame, struct comparison_row *row) {
     if (!blame->growth) return;
-    bool fell = row->evidence.change.estimate < 0 || row->evidence.runs[NEW] == 0;
+    bool fell = row->evidence.change.estimate < 0 || row->evidence.samples[NEW].count == 0;
     double most = 0;
     for (guint i = 0; i < blame->callers->len; i++) {
         const double *growth = g_hash_table_lookup(blame->growth, blame->callers->pdata[i]);
@@ -96,9 +99,17 @@ static struct launch_evidence weigh_launches(struct task *task, GPtrArray *const
     return evidence;
 }
 
-static void add_part(struct comparison_row *time, const struct launch_group *group,
+static void set_groups(struct comparison_row *row, const struct match *match) {
+    for (enum side side = BASE;
+         side < SIDES && match->items[BASE]->len == 1 && match->items[NEW]->len == 1; side++)
+        row->groups[side] = match->items[side]->pdata[0];
+}
+
+static void add_part(struct comparison_row *time, const struct match *match,
                      const struct evidence *evidence) {
+    const struct launch_group *group = match_item(match);
     struct comparison_row *part = comparison_row_add(time->parts, time);
+    set_groups(part, match);
     part->parts = NULL;
     part->is_part = true;
     part->evidence = *evidence;
@@ -114,15 +125,17 @@ static void split_kernel(struct task *task, GPtrArray *const groups[SIDES],
     g_autoptr(GPtrArray) matches = match_groups(groups[BASE], groups[NEW]);
     struct blame slower = {0};
     struct blame more = {0};
+    time->parts_cover = true;
     if (matches->len > 1) time->parts = g_ptr_array_new_with_free_func(comparison_row_free);
     FOR_EACH (const struct match, match, matches) {
         const struct launch_group *group = match_item(match);
         struct launch_evidence part = weigh_launches(task, match->items);
-        bool timed = part.each.runs[BASE] > 0 && part.each.runs[NEW] > 0;
+        bool timed = part.each.samples[BASE].count > 0 && part.each.samples[NEW].count > 0;
         blame_add(&more, group->caller, growth_of(&part.count));
         blame_add(&slower, group->caller,
                   timed ? growth_of(&part.each) * part.count.median[NEW] : growth_of(&part.total));
-        if (timed && time->parts) add_part(time, group, &part.each);
+        if (timed) (time->parts ? add_part(time, match, &part.each) : set_groups(time, match));
+        time->parts_cover &= timed || !part.each.samples[NEW].count;
     }
     blame_settle(&slower, time);
     blame_settle(&more, launches);
@@ -202,6 +215,8 @@ static void compare_kernel(struct task *task, const struct match *match) {
     struct comparison_row *time = comparison_row_add(task->result->rows, &like);
     time->evidence = whole.each;
     time->total_change = whole.total.change.estimate;
+    for (enum side side = BASE; side < SIDES && match_has_both(match); side++)
+        time->kernels[side] = match->items[side]->pdata[0];
     like.metric = METRIC_LAUNCHES;
     like.evidence = whole.count;
     split_kernel(task, groups, time, &like);
@@ -228,6 +243,7 @@ static struct evidence weigh_series(struct task *task, const struct match *match
     return weigh(task, values[BASE], values[NEW], NO_ERROR, !metric_is_time(series->metric));
 }
 
+/* A line that only one side has took no time on the other. */
 static void blame_series(struct task *task, const GPtrArray *matches, struct comparison_row *row) {
     struct blame blame = {0};
     for (guint i = 0; i < matches->len; i++) {
@@ -235,7 +251,8 @@ static void blame_series(struct task *task, const GPtrArray *matches, struct com
         if (!*share->caller || share->metric != row->metric || strcmp(share->name, row->name) != 0)
             continue;
         struct evidence evidence = weigh_series(task, matches->pdata[i]);
-        blame_add(&blame, share->caller, growth_of(&evidence));
+        blame_add(&blame, share->caller,
+                  fmax(evidence.median[NEW], 0) - fmax(evidence.median[BASE], 0));
     }
     blame_settle(&blame, row);
 }
@@ -251,21 +268,76 @@ static void doubt_bytes(struct task *task, struct comparison_row *row) {
               "One side is from a clprof that counted these bytes differently. Record it again.");
 }
 
+static bool can_fail(const struct task *task, enum metric metric) {
+    return metric < METRIC_HOST_TIME || task->settings->fail_on >> metric & 1;
+}
+
 static void compare_series(struct task *task, const GPtrArray *matches) {
-    for (guint i = 0; i < matches->len; i++) {
-        const struct series *series = match_item(matches->pdata[i]);
+    unsigned compared = 0;
+    FOR_EACH (const struct match, match, matches) {
+        const struct series *series = match_item(match);
         struct comparison_row like = {
             .name = series->name, .label = series->name, .metric = series->metric};
-        if (*series->caller || series->metric == METRIC_HOST_TIME ||
-            !wanted(task, &like, matches->pdata[i]))
+        if (*series->caller || !can_fail(task, like.metric) ||
+            (metric_is_optional(like.metric) && !match_has_both(match)))
             continue;
-        like.evidence = weigh_series(task, matches->pdata[i]);
-        if (!metric_is_time(like.metric)) {
-            blame_series(task, matches, &like);
-            doubt_bytes(task, &like);
-        }
+        compared |= 1U << like.metric;
+        if (!wanted(task, &like, match)) continue;
+        like.evidence = weigh_series(task, match);
+        blame_series(task, matches, &like);
+        if (!metric_is_time(like.metric)) doubt_bytes(task, &like);
         comparison_row_add(task->result->rows, &like);
     }
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        if ((task->settings->fail_on & ~compared) >> metric & 1)
+            warn(task, g_strdup_printf(
+                           "%s cannot fail: a side has no such figure, or is an older baseline.",
+                           metric_names[metric]));
+}
+
+static int by_growth(const void *left, const void *right) {
+    const struct comparison_row *a = *(void *const *)left, *b = *(void *const *)right;
+    return COMPARE(growth_of(&b->evidence), growth_of(&a->evidence));
+}
+
+/* For a row that fails nothing, among so many of its kind. */
+static bool is_slower(const struct comparison *result, struct comparison_row *row, guint count) {
+    struct standard standard = comparison_standard(result);
+    standard.threshold = row->threshold;
+    standard.tests = count;
+    verdict_settle(&row->evidence, standard);
+    row->verdict = verdict_of(&row->evidence, standard);
+    return row->verdict == VERDICT_REGRESSED;
+}
+
+static bool has_regressed(const struct comparison *result, const char *label) {
+    FOR_EACH (const struct comparison_row, row, result->rows)
+        if (row->verdict == VERDICT_REGRESSED && strcmp(row->label, label) == 0) return true;
+    return false;
+}
+
+/* The optional figures that nobody has asked to fail on, where no other row tells the same. */
+static void note_series(struct task *task, const GPtrArray *matches) {
+    struct comparison *result = task->result;
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(comparison_row_free);
+    FOR_EACH (const struct match, match, matches) {
+        const struct series *series = match_item(match);
+        if (*series->caller || !metric_is_optional(series->metric) ||
+            can_fail(task, series->metric) || !match_has_both(match))
+            continue;
+        struct rule rule = settings_rule(task->settings, series->name, series->name);
+        if (!rule.ignore && !has_regressed(result, series->name))
+            comparison_row_add(rows,
+                               &(struct comparison_row){series->name, series->name, series->metric,
+                                                        .evidence = weigh_series(task, match),
+                                                        .threshold = rule.threshold});
+    }
+    FOR_EACH (struct comparison_row, row, rows) {
+        if (!is_slower(result, row, rows->len)) continue;
+        blame_series(task, matches, row);
+        comparison_row_add(result->noted, row);
+    }
+    g_ptr_array_sort(result->noted, by_growth);
 }
 
 /* ---- Host code ---- */
@@ -277,11 +349,6 @@ static double sample_period_ns(const struct task *task) {
         for (size_t run = 0; run < task->sides[side]->run_count; run++)
             rate = MIN(rate, task->sides[side]->runs[run].host_rate);
     return rate ? 1e9 / rate : 0;
-}
-
-static int by_growth(const void *left, const void *right) {
-    const struct comparison_row *a = *(void *const *)left, *b = *(void *const *)right;
-    return COMPARE(growth_of(&b->evidence), growth_of(&a->evidence));
 }
 
 /* A function is judged like a region, if it grew by a hundredth of all host time, and by three
@@ -308,9 +375,7 @@ static void compare_host(struct task *task, const GPtrArray *matches) {
         double deviation_ns =
             sqrt(period_ns * (evidence->median[BASE] / (double)result->runs[BASE] +
                               evidence->median[NEW] / (double)result->runs[NEW]));
-        row->verdict =
-            verdict_of(evidence, (struct standard){row->threshold, rows->len, result->tested});
-        if (row->verdict != VERDICT_REGRESSED ||
+        if (!is_slower(result, row, rows->len) ||
             growth_of(evidence) < fmax(all_ns / 100, 3 * deviation_ns))
             continue;
         blame_series(task, matches, row);
@@ -344,7 +409,7 @@ static void warn_of_setup(struct task *task) {
 }
 
 struct comparison *comparison_new(struct run_set *const sides[SIDES], struct settings *settings,
-                                  GError **error) {
+                                  GHashTable *replays, GError **error) {
     int missing[SIDES] = {sides[BASE]->runs[0].missing_ranks, sides[NEW]->runs[0].missing_ranks};
     if (missing[BASE] != missing[NEW]) {
         fail(error, "one is incomplete: the first lacks %d of its ranks, and the second %d",
@@ -363,18 +428,22 @@ struct comparison *comparison_new(struct run_set *const sides[SIDES], struct set
     result->threshold = settings->threshold;
     result->rows = g_ptr_array_new_with_free_func(comparison_row_free);
     result->warnings = g_ptr_array_new_with_free_func(g_free);
-    struct task task = {sides, settings, result, {NULL, NULL}};
-    for (enum side side = BASE; side < SIDES; side++) {
-        result->runs[side] = sides[side]->run_count;
-        task.space[side] = g_new(double, sides[side]->run_count);
-    }
+    result->noted = g_ptr_array_new_with_free_func(comparison_row_free);
+    result->to_replay = g_ptr_array_new_with_free_func(comparison_row_free);
+    result->values = g_ptr_array_new_with_free_func(g_free);
+    result->replays = replays;
+    struct task task = {sides, settings, result};
+    for (enum side side = BASE; side < SIDES; side++) result->runs[side] = sides[side]->run_count;
     for (guint i = 0; i < kernels->len; i++) compare_kernel(&task, kernels->pdata[i]);
     g_autoptr(GPtrArray) series = match_series(sides[BASE]->series, sides[NEW]->series);
     compare_series(&task, series);
     comparison_judge(result);
+    FOR_EACH (struct comparison_row, row, result->rows)
+        if (row->verdict == VERDICT_REGRESSED && row->kernels[NEW])
+            row->edits = edits_between(row->kernels[BASE], row->kernels[NEW]);
+    note_series(&task, series);
     compare_host(&task, series);
     warn_of_setup(&task);
-    for (enum side side = BASE; side < SIDES; side++) g_free(task.space[side]);
     return result;
 }
 
@@ -383,5 +452,8 @@ void comparison_free(struct comparison *comparison) {
     g_ptr_array_unref(comparison->rows);
     g_clear_pointer(&comparison->host, g_ptr_array_unref);
     g_ptr_array_unref(comparison->warnings);
+    g_ptr_array_unref(comparison->noted);
+    g_ptr_array_unref(comparison->to_replay);
+    g_ptr_array_unref(comparison->values);
     g_free(comparison);
 }

@@ -50,11 +50,18 @@ static void print_warnings(const json_t *profile) {
     }
 }
 
+json_t *load_run(char *const *paths, const struct options *options, GError **error) {
+    struct options own = *options;
+    own.without_model = own.for_compare = true;
+    json_t *profile = run_document(paths, &own, error);
+    print_warnings(profile);
+    return profile;
+}
+
 /* Takes over the profile, which is NULL after an error. */
 static bool add_run(struct collector *collector, json_t *profile, const char *path,
                     GError **error) {
     if (!profile) return false;
-    print_warnings(profile);
     bool ok = collect_run(collector, profile, error);
     if (!ok) g_prefix_error(error, "%s: ", path);
     json_decref(profile);
@@ -92,7 +99,7 @@ static struct run_set *load_runs(char *const *paths, const struct options *optio
         ok = is_empty_folder(run[0])
                  ? fail(error, "%s: this run left no trace, so the set of runs is incomplete",
                         run[0])
-                 : add_run(collector, run_document(run, options, error), run[0], error);
+                 : add_run(collector, load_run(run, options, error), run[0], error);
     }
     return finish(collector, ok);
 }
@@ -117,8 +124,7 @@ struct run_set *load_run_set(char *const *paths, const struct options *options, 
         if (baseline_is(document)) return load_baseline(document, paths[0], options, error);
     }
     struct collector *collector = collect_begin(1);
-    return finish(collector,
-                  add_run(collector, run_document(paths, options, error), paths[0], error));
+    return finish(collector, add_run(collector, load_run(paths, options, error), paths[0], error));
 }
 
 int baseline_write(const struct options *options, FILE *out, GError **error) {

@@ -23,17 +23,18 @@ void pairs_add(struct pairs *pairs, double before, double after) {
 /* Whether a fair coin is refuted by so few heads: by the ratio of their likelihood under a coin of
  * uniformly random bias to that under a fair one. That ratio is a martingale, so by Ville's
  * inequality it ever reaches 1 / p with a chance of at most p. */
-static bool is_too_few(double heads, double tosses) {
+static bool is_too_few(double heads, double tosses, double p) {
     return tosses * M_LN2 + lgamma(heads + 1) + lgamma(tosses - heads + 1) - lgamma(tosses + 2) >=
-           -log(PAIRS_ERROR_RATE);
+           -log(p);
 }
 
 struct relative_change pairs_change(const struct pairs *pairs) {
     const double *logs = (const double *)pairs->logs->data;
     guint count = pairs->logs->len, outside = count / 2;
+    double p = pairs->error_rate ?: PAIRS_ERROR_RATE;
     double estimate = expm1((logs[(count - 1) / 2] + logs[count / 2]) / 2);
-    if (!is_too_few(0, count)) return (struct relative_change){estimate, -1, INFINITY};
-    while (!is_too_few(outside, count)) outside--;
+    if (!is_too_few(0, count, p)) return (struct relative_change){estimate, -1, INFINITY};
+    while (!is_too_few(outside, count, p)) outside--;
     return (struct relative_change){estimate, expm1(logs[outside]),
                                     expm1(logs[count - 1 - outside])};
 }
@@ -44,4 +45,10 @@ bool pairs_are_enough(const struct pairs *pairs) {
     return pairs_count(pairs) >= PAIRS_MAX ||
            log1p(change.high) - log1p(change.low) <=
                fmax(TIGHT_WIDTH, TIGHT_SHARE * fabs(log1p(change.estimate)));
+}
+
+bool change_is_decided(struct relative_change change, double threshold) {
+    return stats_margin(change) <= threshold ||
+           (change.estimate > threshold && change.low > threshold / 2) ||
+           (change.estimate < -threshold && change.high < 0);
 }

@@ -10,14 +10,15 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The chance that the interval ever misses the true median. */
+/* The usual chance that the interval ever misses the true median. */
 #define PAIRS_ERROR_RATE 0.005
 
 enum { PAIRS_MAX = 20000 };
 
 /* All zero is empty. */
 struct pairs {
-    GArray *logs; /* of the ratios, rising */
+    GArray *logs;      /* of the ratios, rising */
+    double error_rate; /* 0 for the usual one */
 };
 
 void pairs_clear(struct pairs *pairs);
@@ -29,5 +30,9 @@ void pairs_add(struct pairs *pairs, double before, double after);
 /* Needs a pair. With too few, the interval is from -1 to infinity. */
 struct relative_change pairs_change(const struct pairs *pairs);
 
-/* The stopping rule: the interval is at most 1% wide, or two fifths of the change. */
+/* A stopping rule: the interval is at most 1% wide, or two fifths of the change. */
 bool pairs_are_enough(const struct pairs *pairs);
+
+/* That of the gate: the interval is within the threshold of its middle, or the change is past the
+ * threshold and clear of 0. */
+bool change_is_decided(struct relative_change change, double threshold);

@@ -89,3 +89,13 @@ struct p_values pooled_test(struct contrast contrast, struct noise shared) {
     double central = CLAMP(student_central(t, freedom), -1, 1);
     return (struct p_values){(1 - central) / 2, (1 + central) / 2};
 }
+
+double pooled_least_difference(struct contrast contrast, struct noise shared, double p) {
+    if (contrast.noise.freedom == 0) return INFINITY;
+    double low = 0, high = 64;
+    for (int step = 0; step < 24; step++) {
+        contrast.difference = (low + high) / 2;
+        *(pooled_test(contrast, shared).larger > p ? &low : &high) = contrast.difference;
+    }
+    return low;
+}

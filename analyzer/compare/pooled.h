@@ -26,5 +26,8 @@ struct contrast pooled_contrast(struct sample before, struct sample after);
 /* What these noises have in common. The more they differ, the less freedom it has. */
 struct noise pooled_noise(const struct noise *noises, size_t count);
 
+/* The least difference for which the next gives this p. Infinite if the noise is unknown. */
+double pooled_least_difference(struct contrast contrast, struct noise shared, double p);
+
 /* NaN where there is no noise to go by. With an unknown `shared`, this is Student's test. */
 struct p_values pooled_test(struct contrast contrast, struct noise shared);

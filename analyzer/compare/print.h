@@ -7,4 +7,5 @@
 
 typedef void printer(const struct comparison *comparison, bool all, FILE *out);
 
-printer comparison_print_text, comparison_print_markdown, comparison_print_json;
+printer comparison_print_text, comparison_print_markdown, comparison_print_json,
+    comparison_print_html;

@@ -1,3 +1,4 @@
+#include "analyzer/base/each.h"
 #include "analyzer/compare/values.h"
 #include "analyzer/compare/wording.h"
 #include "analyzer/json/values.h"
@@ -14,6 +15,7 @@ static json_t *row_json(const struct comparison_row *row) {
         {"change", evidence->change.estimate}, {"low", evidence->change.low},
         {"high", evidence->change.high},       {"p", evidence->p.larger},
         {"p_t", evidence->p_t.larger},         {"threshold", row->threshold},
+        {"detectable", evidence->detectable},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(object, numbers[i].key, value_json(numbers[i].value));
@@ -22,31 +24,42 @@ static json_t *row_json(const struct comparison_row *row) {
     json_object_set_new(object, "part", json_boolean(row->is_part));
     json_object_set_new(object, "estimated",
                         json_boolean(evidence->estimated[BASE] || evidence->estimated[NEW]));
-    set_text(object, "reason", row->doubt);
+    set_text(object, "reason", row->doubt ?: row_is_open(row) ? row->why_undecided : NULL);
+    set_text(object, "evidence", wording_source(row));
+    set_text(object, "edits", row->edits);
     return object;
 }
 
+static void add_sentences(json_t *list, const GPtrArray *sentences) {
+    FOR_EACH (const char, sentence, sentences) {
+        g_autofree char *valid = g_utf8_make_valid(sentence, -1);
+        json_array_append_new(list, json_string(valid));
+    }
+}
+
+static void add_slower(json_t *list, const GPtrArray *rows) {
+    FOR_EACH (const struct comparison_row, row, rows) {
+        json_t *object = row_json(row);
+        set_text(object, "verdict", "slower");
+        json_array_append_new(list, object);
+    }
+}
+
 void comparison_print_json(const struct comparison *comparison, bool all G_GNUC_UNUSED, FILE *out) {
-    json_t *rows = json_array();
-    json_t *warnings = json_array();
-    for (guint i = 0; i < comparison->rows->len; i++)
-        json_array_append_new(rows, row_json(comparison->rows->pdata[i]));
-    for (guint i = 0; i < comparison->warnings->len; i++) {
-        g_autofree char *valid = g_utf8_make_valid(comparison->warnings->pdata[i], -1);
-        json_array_append_new(warnings, json_string(valid));
-    }
     g_autofree char *how = wording_method(comparison);
+    g_autoptr(GPtrArray) remarks = wording_remarks(comparison);
     json_t *document =
-        json_pack("{si sb sb si si si ss so so}", "schema", JSON_SCHEMA, "regressed",
-                  comparison->verdicts[VERDICT_REGRESSED] > 0, "tested", comparison->tested,
-                  "base_runs", (int)comparison->runs[BASE], "new_runs", (int)comparison->runs[NEW],
-                  "runs_needed", (int)verdict_good_runs((double)comparison->tests), "method", how,
-                  "warnings", warnings, "rows", rows);
-    json_t *host = comparison->host ? add_list(document, "host") : NULL;
-    for (guint i = 0; host && i < comparison->host->len; i++) {
-        json_t *row = row_json(comparison->host->pdata[i]);
-        set_text(row, "verdict", "slower");
-        json_array_append_new(host, row);
-    }
+        json_pack("{si sb sb sb si si si ss}", "schema", JSON_SCHEMA, "regressed",
+                  comparison->verdicts[VERDICT_REGRESSED] > 0, "inconclusive",
+                  comparison_is_inconclusive(comparison), "tested", comparison->tested, "base_runs",
+                  (int)comparison->runs[BASE], "new_runs", (int)comparison->runs[NEW],
+                  "runs_needed", (int)verdict_good_runs((double)comparison->tests), "method", how);
+    add_sentences(add_list(document, "remarks"), remarks);
+    add_sentences(add_list(document, "warnings"), comparison->warnings);
+    json_t *rows = add_list(document, "rows");
+    FOR_EACH (const struct comparison_row, row, comparison->rows)
+        json_array_append_new(rows, row_json(row));
+    add_slower(add_list(document, "noted"), comparison->noted);
+    if (comparison->host) add_slower(add_list(document, "host"), comparison->host);
     values_print(document, out);
 }

@@ -1,3 +1,4 @@
+#include "analyzer/base/each.h"
 #include "analyzer/compare/wording.h"
 #include "analyzer/table/print.h"
 
@@ -16,6 +17,21 @@ static void print_call_sites(const struct comparison *comparison, size_t shown,
     }
 }
 
+static void print_edits(const struct comparison *comparison, const struct terminal *terminal) {
+    FOR_EACH (const struct comparison_row, row, comparison->rows) {
+        if (!row->edits) continue;
+        terminal_heading(terminal, "WHAT CHANGED IN %s", row->label);
+        g_auto(GStrv) lines = g_strsplit(row->edits, "\n", -1);
+        for (char **line = lines; *line; line++)
+            terminal_line(terminal, STYLE_PLAIN, "  %s", g_strdelimit(*line, "\t", ' '));
+    }
+}
+
+static void print_table(struct table *table, const struct terminal *terminal) {
+    if (table) table_print_text(table, terminal);
+    g_clear_pointer(&table, table_free);
+}
+
 void comparison_print_text(const struct comparison *comparison, bool all, FILE *out) {
     struct terminal *terminal = (struct terminal[]){terminal_of(out)};
     terminal->whole = all;
@@ -24,19 +40,19 @@ void comparison_print_text(const struct comparison *comparison, bool all, FILE *
     g_autofree char *note = wording_footnote(comparison, all);
     terminal_line(terminal, STYLE_BOLD, "%s", title);
     terminal_line(terminal, STYLE_PLAIN, "%s", how);
+    g_autoptr(GPtrArray) remarks = wording_remarks(comparison);
+    FOR_EACH (const char, remark, remarks) terminal_line(terminal, STYLE_PLAIN, "%s", remark);
     for (guint i = 0; i < comparison->warnings->len; i++)
         terminal_line(terminal, STYLE_PLAIN, "Warning: %s",
                       (const char *)comparison->warnings->pdata[i]);
 
     size_t shown = wording_row_count(comparison, all);
-    struct table *table = wording_table(comparison, shown, false);
     if (shown > 0) fputc('\n', out);
-    table_print_text(table, terminal);
-    table_free(table);
+    print_table(wording_table(comparison, shown, false), terminal);
     print_call_sites(comparison, shown, terminal);
-    table = wording_host_table(comparison, all);
-    if (table) table_print_text(table, terminal);
-    g_clear_pointer(&table, table_free);
+    print_edits(comparison, terminal);
+    print_table(wording_noted_table(comparison, all), terminal);
+    print_table(wording_host_table(comparison, all), terminal);
     if (*note) fputc('\n', out);
     if (*note) terminal_line(terminal, STYLE_PLAIN, "%s", note);
 }

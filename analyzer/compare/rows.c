@@ -1,5 +1,8 @@
 #include "analyzer/compare/rows.h"
 
+#include "analyzer/base/each.h"
+#include "analyzer/model/model.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -20,19 +23,80 @@ static bool is_judged(const struct comparison_row *row) {
     return row->verdict != VERDICT_ADDED && row->verdict != VERDICT_REMOVED;
 }
 
-/* Moves the row to `rows`. Where some of a kernel's work sizes or callers regressed and the whole
- * did not, they take its place. */
-static void judge(struct comparison_row *row, struct standard standard, GPtrArray *rows) {
+const char *row_replay_key(const struct comparison_row *row) {
+    const struct launch_group *group = row->groups[NEW];
+    return intern_printf("%s\n%s\n%s\n%s\n%s", row->label, group->global, group->local, group->path,
+                         group->lines);
+}
+
+/* For a row that the runs leave undecided. */
+static void consult_replay(struct comparison *result, struct comparison_row *row,
+                           struct standard standard) {
+    if (!row->groups[NEW] || row->evidence.is_decided || row->doubt) return;
+    const struct replay *replay = g_hash_table_lookup(result->replays, row_replay_key(row));
+    if (!replay) {
+        struct comparison_row *wanted = comparison_row_add(result->to_replay, row);
+        wanted->size = NULL;
+        wanted->error_rate = verdict_error_rate(standard);
+    }
+    if (!replay || (row->why_undecided = replay->refusal) ||
+        stats_margin(replay->change) >= row->evidence.detectable)
+        return;
+    struct evidence *evidence = &row->evidence;
+    *evidence = (struct evidence){.source = BY_REPLAY};
+    for (enum side side = BASE; side < SIDES; side++)
+        evidence->samples[side] =
+            (struct sample){(double *)replay->times_ns[side]->data, replay->times_ns[side]->len};
+    evidence->median[BASE] = stats_range(evidence->samples[BASE]).median;
+    evidence->median[NEW] = round(evidence->median[BASE] * (1 + replay->change.estimate));
+    verdict_take_change(evidence, replay->change, standard.threshold);
+}
+
+/* A kernel is decided once each of its parts is. It then has the figures of the worst. */
+static void consult_replays(struct comparison *result, struct comparison_row *row,
+                            const GPtrArray *parts, struct standard standard) {
+    const struct comparison_row *worst = NULL;
+    bool are_decided = row->parts_cover;
+    FOR_EACH (struct comparison_row, part, parts) {
+        consult_replay(result, part, standard);
+        are_decided &= part->evidence.is_decided;
+        row->why_undecided = row->why_undecided ?: part->why_undecided;
+        if (!worst || part->evidence.change.estimate > worst->evidence.change.estimate)
+            worst = part;
+    }
+    if (!worst || !are_decided) return;
+    row->evidence = worst->evidence;
+    row->total_change = worst->evidence.change.estimate;
+    row->caller = worst->caller;
+    row->is_part = parts->len > 1;
+    if (row->is_part) row->size = g_strdup(worst->size);
+}
+
+/* Moves the row to the result. Where some of a kernel's work sizes or callers regressed and the
+ * whole did not, they take its place. */
+static void judge(struct comparison *result, struct comparison_row *row, struct standard standard) {
     g_autoptr(GPtrArray) parts = g_steal_pointer(&row->parts);
+    GPtrArray *rows = result->rows;
     guint first = rows->len;
     standard.threshold = row->threshold;
     /* The whole and its parts take half each of the kernel's share of false alarms. */
     if (parts) standard.tests *= 2;
+    /* Parts keep to their own noise: with fewer launches, it is not that of whole kernels. */
+    struct standard for_parts = standard;
+    for_parts.shared = (struct noise){0, 0};
+    for_parts.tests *= parts ? parts->len : 1;
+    verdict_settle(&row->evidence, standard);
+    for (guint i = 0; parts && i < parts->len; i++)
+        verdict_settle(&((struct comparison_row *)parts->pdata[i])->evidence, for_parts);
+    if (result->replays && !row->evidence.is_decided && !row->doubt)
+        parts ? consult_replays(result, row, parts, for_parts)
+              : consult_replay(result, row, standard);
     if (is_judged(row)) row->verdict = verdict_of(&row->evidence, standard);
 
     /* A mean over several groups also moves when only their mix does. */
     bool rose = row->verdict == VERDICT_REGRESSED || row->verdict == VERDICT_UNSURE;
     if (parts && isfinite(row->evidence.change.estimate) &&
+        (row->evidence.is_decided || !result->replays) &&
         ((rose && row->total_change <= row->threshold) ||
          (row->verdict == VERDICT_IMPROVED && row->total_change >= -row->threshold)))
         row->verdict = VERDICT_SAME;
@@ -41,10 +105,9 @@ static void judge(struct comparison_row *row, struct standard standard, GPtrArra
         row->verdict = VERDICT_UNSURE;
     if (row->incomparable) g_clear_pointer(&parts, g_ptr_array_unref);
 
-    if (parts) standard.tests *= parts->len;
     for (guint i = 0; parts && row->verdict != VERDICT_REGRESSED && i < parts->len; i++) {
         struct comparison_row *part = parts->pdata[i];
-        part->verdict = verdict_of(&part->evidence, standard);
+        part->verdict = verdict_of(&part->evidence, for_parts);
         if (part->verdict != VERDICT_REGRESSED) continue;
         comparison_row_add(rows, part);
         part->size = NULL;
@@ -59,6 +122,7 @@ static int worst_first(const void *left, const void *right) {
     const struct comparison_row *a = *(struct comparison_row *const *)left;
     const struct comparison_row *b = *(struct comparison_row *const *)right;
     if (a->verdict != b->verdict) return a->verdict < b->verdict ? -1 : 1;
+    if (row_is_open(a) != row_is_open(b)) return row_is_open(a) ? -1 : 1;
     double a_change = isnan(a->evidence.change.estimate) ? 0 : a->evidence.change.estimate;
     double b_change = isnan(b->evidence.change.estimate) ? 0 : b->evidence.change.estimate;
     if (a_change != b_change) return a_change > b_change ? -1 : 1;
@@ -66,14 +130,16 @@ static int worst_first(const void *left, const void *right) {
     return strcmp(a->label, b->label);
 }
 
-/* Parts keep to their own noise: with fewer launches, it is not that of whole kernels. */
-static void share_noise(struct comparison_row *const *rows, size_t count) {
-    struct noise *noises = g_new(struct noise, count);
+static struct noise shared_noise(struct comparison_row *const *rows, size_t count) {
+    g_autofree struct noise *noises = g_new(struct noise, count);
     for (size_t i = 0; i < count; i++) noises[i] = rows[i]->evidence.contrast.noise;
-    struct noise shared = pooled_noise(noises, count);
-    g_free(noises);
-    for (size_t i = 0; i < count; i++)
-        rows[i]->evidence.p_t = pooled_test(rows[i]->evidence.contrast, shared);
+    return pooled_noise(noises, count);
+}
+
+struct standard comparison_standard(const struct comparison *comparison) {
+    return (struct standard){.tests = fmax(1, (double)comparison->tests),
+                             comparison->tested,
+                             comparison->replays ? comparison->runs[NEW] : 0};
 }
 
 void comparison_judge(struct comparison *result) {
@@ -82,15 +148,14 @@ void comparison_judge(struct comparison *result) {
         (struct comparison_row **)g_ptr_array_steal(result->rows, &count);
     for (gsize i = 0; i < count; i++)
         result->tests += is_judged(rows[i]) && !rows[i]->evidence.exact;
-    result->tested = verdict_can_test(result->runs[BASE], result->runs[NEW]);
-    struct standard standard = {
-        .tests = fmax(1, (double)result->tests),
-        .enough_runs = result->tested,
-    };
-    share_noise(rows, count);
-    for (gsize i = 0; i < count; i++) judge(rows[i], standard, result->rows);
+    result->tested = result->replays || verdict_can_test(result->runs[BASE], result->runs[NEW]);
+    struct standard standard = comparison_standard(result);
+    standard.shared = shared_noise(rows, count);
+    for (gsize i = 0; i < count; i++) judge(result, rows[i], standard);
 
     g_ptr_array_sort(result->rows, worst_first);
-    for (guint i = 0; i < result->rows->len; i++)
-        result->verdicts[((struct comparison_row *)result->rows->pdata[i])->verdict]++;
+    FOR_EACH (const struct comparison_row, row, result->rows) {
+        result->verdicts[row->verdict]++;
+        result->open += row_is_open(row);
+    }
 }

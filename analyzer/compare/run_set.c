@@ -13,6 +13,10 @@ const char *const metric_names[METRIC_COUNT] = {
     [METRIC_PEAK_BYTES] = "peak_bytes",
     [METRIC_LEAKED_BYTES] = "leaked_bytes",
     [METRIC_HOST_TIME] = "host_time",
+    [METRIC_MEAN_TIME] = "mean_time",
+    [METRIC_FIRST_TIME] = "first_time",
+    [METRIC_TRANSFER_TIME] = "transfer_time",
+    [METRIC_BUILD_TIME] = "build_time",
 };
 
 static double *per_run(const struct run_set *set, double value) {

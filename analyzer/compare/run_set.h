@@ -32,6 +32,7 @@ struct launch_group {
 
 struct kernel_figures {
     char *name, *label, *options;
+    const char *source;     /* of its program, interned; or NULL */
     bool ambiguous;         /* holds namesakes that neither options nor callers tell apart */
     bool invalid, inferred; /* some of its times are, in some run */
     GPtrArray *groups;      /* of struct launch_group */
@@ -45,13 +46,22 @@ enum metric {
     METRIC_PEAK_BYTES,
     METRIC_LEAKED_BYTES,
     METRIC_HOST_TIME, /* of a function, from samples; it decides nothing */
+    /* These fail a build only with --fail-on. */
+    METRIC_MEAN_TIME, /* of a kernel's launches but the first, none left out */
+    METRIC_FIRST_TIME,
+    METRIC_TRANSFER_TIME,
+    METRIC_BUILD_TIME,
     METRIC_COUNT,
 };
 
 extern const char *const metric_names[METRIC_COUNT];
 
 static inline bool metric_is_time(enum metric metric) {
-    return metric == METRIC_TIME || metric == METRIC_REGION_TIME || metric == METRIC_HOST_TIME;
+    return metric == METRIC_TIME || metric == METRIC_REGION_TIME || metric >= METRIC_HOST_TIME;
+}
+
+static inline bool metric_is_optional(enum metric metric) {
+    return metric > METRIC_HOST_TIME;
 }
 
 /* A figure that is not a kernel's. One with a caller is that caller's share of the series which has

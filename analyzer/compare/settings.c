@@ -2,6 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
+#include "analyzer/compare/run_set.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static void rule_clear(void *rule) {
 }
 
 void settings_init(struct settings *settings) {
-    settings->threshold = DEFAULT_THRESHOLD;
+    *settings = (struct settings){.threshold = DEFAULT_THRESHOLD};
     settings->rules = g_array_new(FALSE, FALSE, sizeof(struct rule));
     g_array_set_clear_func(settings->rules, rule_clear);
 }
@@ -67,6 +68,26 @@ bool settings_ignore(struct settings *settings, const char *pattern, GError **er
     return add_rule(settings, rule, error);
 }
 
+bool settings_fail_on(struct settings *settings, const char *text, GError **error) {
+    g_autofree char *list = bare(text, strlen(text));
+    g_auto(GStrv) names = g_strsplit(*list ? list : " ", ",", -1);
+    for (char **name = names; *name; name++) {
+        unsigned bits = 0;
+        g_strdelimit(g_strstrip(*name), "- ", '_');
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            if (metric_is_optional(metric) &&
+                (g_ascii_strcasecmp(*name, metric_names[metric]) == 0 ||
+                 g_ascii_strcasecmp(*name, "all") == 0))
+                bits |= 1U << metric;
+        if (!bits)
+            return fail(error,
+                        "\"%s\" is not mean_time, first_time, transfer_time, build_time or all",
+                        *name);
+        settings->fail_on |= bits;
+    }
+    return true;
+}
+
 /* A line is a flag without its dashes. */
 static bool parse_line(struct settings *settings, char *line, GError **error) {
     for (char *mark = line; (mark = strchr(mark, '#')); mark++) {
@@ -84,7 +105,8 @@ static bool parse_line(struct settings *settings, char *line, GError **error) {
     if (*value == '=' || *value == ':') value++;
     if (strcmp(key, "threshold") == 0) return settings_threshold(settings, value, error);
     if (strcmp(key, "ignore") == 0) return settings_ignore(settings, value, error);
-    return fail(error, "\"%s\" is neither \"threshold\" nor \"ignore\"", key);
+    if (strcmp(key, "fail-on") == 0) return settings_fail_on(settings, value, error);
+    return fail(error, "\"%s\" is neither \"threshold\", \"ignore\" nor \"fail-on\"", key);
 }
 
 /* Makes no-break spaces and the like, as pasted from a web page, plain. NULL if it is not UTF-8. */

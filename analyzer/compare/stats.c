@@ -11,10 +11,15 @@ static int by_value(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static double *sorted_copy(struct sample sample) {
+    double *sorted = g_memdup2(sample.values, sample.count * sizeof(double));
+    qsort(sorted, sample.count, sizeof(double), by_value);
+    return sorted;
+}
+
 struct range stats_range(struct sample sample) {
     size_t n = sample.count;
-    g_autofree double *sorted = g_memdup2(sample.values, n * sizeof(double));
-    qsort(sorted, n, sizeof(double), by_value);
+    g_autofree double *sorted = sorted_copy(sample);
     return (struct range){sorted[0], (sorted[(n - 1) / 2] + sorted[n / 2]) / 2, sorted[n - 1]};
 }
 
@@ -100,19 +105,60 @@ double stats_least_p(size_t before, size_t after) {
     return p;
 }
 
-struct relative_change stats_change(struct sample before, struct sample after) {
-    size_t pairs = before.count * after.count;
-    g_autofree double *changes = g_new(double, pairs);
-    for (size_t i = 0; i < pairs; i++) {
-        double from = before.values[i / after.count];
-        double to = after.values[i % after.count];
-        changes[i] = to == from ? 0 : (to - from) / from;
-    }
-    qsort(changes, pairs, sizeof(double), by_value);
+static double ratio_of(double from, double to) {
+    return to == from ? 1 : to / from;
+}
 
-    /* The interval holds the changes that a two-sided U test at 5% would not reject. */
+/* The ratio of this rank, from 0, among those of all pairs from two rising samples. Each step
+ * halves the range that it can lie in, and counts the ratios below in one pass over both. */
+static double ratio_at(struct sample before, struct sample after, size_t rank) {
+    const double *from = before.values, *to = after.values;
+    double low = ratio_of(from[before.count - 1], to[0]),
+           high = ratio_of(from[0], to[after.count - 1]);
+    while (low < high) {
+        double middle = isinf(high) ? 2 * low + 1 : low + (high - low) / 2, below = low,
+               above = high;
+        if (middle >= high) middle = low;
+        size_t count = 0;
+        for (size_t i = 0, end = 0; i < before.count; i++, count += end) {
+            while (end < after.count && ratio_of(from[i], to[end]) <= middle) end++;
+            if (end) below = fmax(below, ratio_of(from[i], to[end - 1]));
+            if (end < after.count) above = fmin(above, ratio_of(from[i], to[end]));
+        }
+        if (count > rank)
+            high = below;
+        else
+            low = above;
+    }
+    return low;
+}
+
+/* The interval holds the changes that a U test at this z would not reject. */
+struct relative_change stats_change(struct sample before, struct sample after, double z) {
+    g_autofree double *from = sorted_copy(before), *to = sorted_copy(after);
+    before.values = from;
+    after.values = to;
+    size_t pairs = before.count * after.count;
     double deviation = sqrt((double)pairs * (double)(before.count + after.count + 1) / 12);
-    size_t outside = (size_t)fmax(0, floor((double)pairs / 2 - 1.96 * deviation - 0.5));
-    return (struct relative_change){(changes[(pairs - 1) / 2] + changes[pairs / 2]) / 2,
-                                    changes[outside], changes[pairs - 1 - outside]};
+    size_t outside = (size_t)fmax(0, floor((double)pairs / 2 - z * deviation - 0.5));
+    double middle = ratio_at(before, after, pairs / 2);
+    if (pairs % 2 == 0) middle = (middle + ratio_at(before, after, pairs / 2 - 1)) / 2;
+    return (struct relative_change){middle - 1, ratio_at(before, after, outside) - 1,
+                                    ratio_at(before, after, pairs - 1 - outside) - 1};
+}
+
+double stats_margin(struct relative_change change) {
+    if (change.low == change.high) return 0;
+    double middle = 1 + change.estimate,
+           margin = fmax(middle / (1 + change.low), (1 + change.high) / middle) - 1;
+    return isnan(margin) ? INFINITY : margin;
+}
+
+double stats_z(double p) {
+    double low = 0, high = 40;
+    for (int step = 0; step < 40; step++) {
+        double z = (low + high) / 2;
+        *(erfc(z / M_SQRT2) / 2 > p ? &low : &high) = z;
+    }
+    return high;
 }

@@ -28,10 +28,16 @@ struct p_values stats_mann_whitney(struct sample before, struct sample after);
 double stats_least_p(size_t before, size_t after);
 
 /* after / before - 1 by the Hodges-Lehmann estimate, which is the median over all pairs of values,
- * with its 95% interval. Samples too small for that get the range of the pairs. Any of the three is
- * infinite where `before` has zeros. */
+ * with an interval of z standard deviations. Samples too small for that get the range of the pairs.
+ * Any of the three is infinite where `before` has zeros. */
 struct relative_change {
     double estimate, low, high;
 };
 
-struct relative_change stats_change(struct sample before, struct sample after);
+struct relative_change stats_change(struct sample before, struct sample after, double z);
+
+/* The longer arm of the interval, as a fraction of the ratio. */
+double stats_margin(struct relative_change change);
+
+/* What a standard normal variable exceeds with this chance, of at most a half. */
+double stats_z(double p);

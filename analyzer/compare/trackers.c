@@ -104,7 +104,7 @@ static void list_tracks(struct listing *listing) {
         launches_clear(&launches);
     }
     FOR_EACH (const struct series, series, set->series) {
-        if (!*series->caller && series->metric != METRIC_HOST_TIME)
+        if (!*series->caller && series->metric < METRIC_HOST_TIME)
             add_track(listing, (struct track){.metric = series->metric}, series->name,
                       series->values);
     }

@@ -1,5 +1,7 @@
 #include "analyzer/compare/verdict.h"
 
+#include "analyzer/compare/pairs.h"
+
 #include <math.h>
 
 /* The chance that noise alone passes any of a comparison's U tests, or any of its t tests. */
@@ -32,10 +34,16 @@ size_t verdict_good_runs(double tests) {
     return runs;
 }
 
+static void allow_for_error(struct relative_change *change, double error) {
+    if (error == 0) return;
+    change->low = (1 + change->low) * fmax(ROUNDING, 1 - error) - 1;
+    change->high = (1 + change->high) * (1 + error) - 1;
+}
+
 struct evidence verdict_weigh(const struct sample samples[SIDES], const double error[SIDES],
                               bool counted) {
     struct evidence evidence = {
-        .runs = {samples[BASE].count, samples[NEW].count},
+        .samples = {samples[BASE], samples[NEW]},
         .median = {NAN, NAN},
         .change = {NAN, NAN, NAN},
         .error = hypot(error[BASE], error[NEW]),
@@ -53,23 +61,83 @@ struct evidence verdict_weigh(const struct sample samples[SIDES], const double e
     if (samples[BASE].count == 0 || samples[NEW].count == 0) return evidence;
 
     struct relative_change *change = &evidence.change;
-    *change = stats_change(samples[BASE], samples[NEW]);
-    if (evidence.error > 0) {
-        change->low = (1 + change->low) * fmax(ROUNDING, 1 - evidence.error) - 1;
-        change->high = (1 + change->high) * (1 + evidence.error) - 1;
-    }
+    *change = stats_change(samples[BASE], samples[NEW], 1.96);
+    allow_for_error(change, evidence.error);
     if (change->low == change->high) change->low = change->high = NAN;
     if (evidence.exact || !verdict_can_test(samples[BASE].count, samples[NEW].count))
         return evidence;
     evidence.p = stats_mann_whitney(samples[BASE], samples[NEW]);
     if (!counted) evidence.contrast = pooled_contrast(samples[BASE], samples[NEW]);
-    evidence.p_t = pooled_test(evidence.contrast, (struct noise){0, 0});
     return evidence;
+}
+
+double verdict_error_rate(struct standard standard) {
+    return FAMILY_LEVEL / standard.tests;
+}
+
+static double margin_at(const struct evidence *evidence, double level) {
+    return stats_margin(
+        stats_change(evidence->samples[BASE], evidence->samples[NEW], stats_z(level)));
+}
+
+/* The least slowdown that convincing() accepts by any of its ways. With too few runs for that, what
+ * a t test would. */
+static double detectable_by_runs(const struct evidence *evidence, struct standard standard) {
+    double level = FAMILY_LEVEL / standard.tests;
+    if (isnan(evidence->p.larger))
+        return expm1(pooled_least_difference(
+            pooled_contrast(evidence->samples[BASE], evidence->samples[NEW]), standard.shared,
+            level));
+    double by_t = expm1(pooled_least_difference(evidence->contrast, standard.shared, level));
+    double clear = margin_at(evidence, CLEAR_FAMILY_LEVEL / standard.tests);
+    return fmin(fmin(fmax(by_t, margin_at(evidence, WEAKEST_LEVEL)), margin_at(evidence, level)),
+                fmax(clear, CLEAR_CHANGE * standard.threshold));
+}
+
+void verdict_take_change(struct evidence *evidence, struct relative_change change,
+                         double threshold) {
+    allow_for_error(&change, evidence->error);
+    evidence->change = change;
+    evidence->detectable = stats_margin(change);
+    evidence->is_decided = change_is_decided(change, threshold);
+    evidence->p = evidence->p_t = (struct p_values){NAN, NAN};
+}
+
+static void settle_in_turns(struct evidence *evidence, struct standard standard) {
+    struct pairs pairs = {.error_rate = verdict_error_rate(standard)};
+    for (size_t run = 0; run < standard.turns; run++) {
+        double base = evidence->by_run[BASE][run], new = evidence->by_run[NEW][run];
+        if (!isnan(base) && !isnan(new)) pairs_add(&pairs, fmax(base, 1), fmax(new, 1));
+    }
+    verdict_take_change(evidence,
+                        pairs_count(&pairs) ? pairs_change(&pairs)
+                                            : (struct relative_change){NAN, -1, INFINITY},
+                        standard.threshold);
+    pairs_clear(&pairs);
+}
+
+void verdict_settle(struct evidence *evidence, struct standard standard) {
+    evidence->source = standard.turns ? BY_RUNS_IN_TURNS : BY_RUNS;
+    evidence->is_decided = true;
+    if (!evidence->samples[BASE].count || !evidence->samples[NEW].count) {
+        evidence->detectable = NAN;
+    } else if (evidence->exact) {
+        evidence->detectable = 0;
+    } else if (standard.turns) {
+        settle_in_turns(evidence, standard);
+    } else {
+        evidence->p_t = pooled_test(evidence->contrast, standard.shared);
+        evidence->detectable =
+            (1 + detectable_by_runs(evidence, standard)) * (1 + evidence->error) - 1;
+        evidence->is_decided = evidence->detectable <= standard.threshold + ROUNDING;
+    }
 }
 
 static bool convincing(const struct evidence *evidence, struct standard standard) {
     if (evidence->exact) return true;
     bool rose = evidence->change.estimate > 0;
+    if (evidence->source != BY_RUNS)
+        return rose ? evidence->change.low > 0 : evidence->change.high < 0;
     double p = rose ? evidence->p.larger : evidence->p.smaller;
     double p_t = rose ? evidence->p_t.larger : evidence->p_t.smaller;
     /* With too few runs the threshold alone judges times. It does not judge a count that is known
@@ -80,12 +148,13 @@ static bool convincing(const struct evidence *evidence, struct standard standard
     bool clear = fabs(evidence->change.estimate) > CLEAR_CHANGE * standard.threshold;
     double level = clear ? CLEAR_FAMILY_LEVEL : FAMILY_LEVEL;
     /* Bonferroni's correction, down to the strongest evidence that these runs can give. */
-    double least_p = stats_least_p(evidence->runs[BASE], evidence->runs[NEW]);
+    double least_p = stats_least_p(evidence->samples[BASE].count, evidence->samples[NEW].count);
     return p <= fmax(level / standard.tests, least_p) * (1 + ROUNDING);
 }
 
 enum verdict verdict_of(const struct evidence *evidence, struct standard standard) {
-    if (evidence->runs[BASE] == 0 || evidence->runs[NEW] == 0) return VERDICT_UNSURE;
+    if (evidence->samples[BASE].count == 0 || evidence->samples[NEW].count == 0)
+        return VERDICT_UNSURE;
     double ratio = 1 + evidence->change.estimate;
     double limit = standard.threshold + ROUNDING;
     if (ratio > 1 + limit) {
@@ -94,5 +163,5 @@ enum verdict verdict_of(const struct evidence *evidence, struct standard standar
     }
     if (ratio * (1 + evidence->error) < 1 - limit && convincing(evidence, standard))
         return VERDICT_IMPROVED;
-    return VERDICT_SAME;
+    return evidence->is_decided || evidence->source == BY_RUNS ? VERDICT_SAME : VERDICT_UNSURE;
 }

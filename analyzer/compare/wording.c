@@ -4,22 +4,31 @@
 
 #include <math.h>
 
+enum { USUAL_ROWS = 10 };
+
 static const char *const metric_titles[METRIC_COUNT] = {
     [METRIC_TIME] = "time/launch",        [METRIC_LAUNCHES] = "launches",
     [METRIC_REGION_TIME] = "region time", [METRIC_BYTES] = "bytes moved",
     [METRIC_PEAK_BYTES] = "peak",         [METRIC_LEAKED_BYTES] = "leaked",
-    [METRIC_HOST_TIME] = "host time",
+    [METRIC_HOST_TIME] = "host time",     [METRIC_MEAN_TIME] = "mean/launch",
+    [METRIC_FIRST_TIME] = "first launch", [METRIC_TRANSFER_TIME] = "transfer time",
+    [METRIC_BUILD_TIME] = "build time",
 };
+
+const char *wording_value(const struct comparison_row *row, double value) {
+    uint64_t whole = (uint64_t)fmin(round(value), 0x1p63);
+    return intern_text(metric_is_time(row->metric)      ? DURATION(whole)
+                       : row->metric == METRIC_LAUNCHES ? COUNT(whole)
+                                                        : BYTES(whole));
+}
 
 /* The rows differ in their units, so these cells bring their own text. */
 static struct cell value_cell(const struct comparison_row *row, enum side side) {
     double value = row->evidence.median[side];
     if (isnan(value)) return KNOWN_IF(false, 0);
     struct cell cell = NUMBER((uint64_t)fmin(round(value), 0x1p63));
-    cell.text = intern_text(metric_is_time(row->metric)
-                                ? estimate_text(cell.value, row->evidence.estimated[side]).text
-                            : row->metric == METRIC_LAUNCHES ? COUNT(cell.value)
-                                                             : BYTES(cell.value));
+    cell.text =
+        intern_printf("%s%s", row->evidence.estimated[side] ? "~" : "", wording_value(row, value));
     return cell;
 }
 
@@ -45,12 +54,24 @@ const char *wording_metric(const struct comparison_row *row) {
     return metric_titles[row->metric];
 }
 
+static const char *margin_text(double margin) {
+    if (isinf(margin)) return "any";
+    return isnan(margin) ? "" : intern_printf("%.*f%%", margin < 0.1, 100 * margin);
+}
+
+const char *wording_source(const struct comparison_row *row) {
+    return row->evidence.source == BY_REPLAY ? "replay" : "runs";
+}
+
 struct table *wording_table(const struct comparison *comparison, size_t shown,
                             bool with_call_sites) {
-    struct table *table = table_new("", "",
-                                    intern_printf("verdict:word|name:name|figure:word|base:count|"
-                                                  "new:count|change:ratio|%s:ratio|call site:name",
-                                                  comparison->tested ? "95% interval" : "range"));
+    struct table *table = table_new(
+        "", "",
+        intern_printf("verdict:word|name:name|figure:word|base:count|"
+                      "new:count|change:ratio|%s:ratio|could hide:ratio|by:word|call site:name",
+                      comparison->replays  ? "interval"
+                      : comparison->tested ? "95% interval"
+                                           : "range"));
     for (size_t i = 0; i < shown; i++) {
         const struct comparison_row *row = comparison->rows->pdata[i];
         const struct relative_change *change = &row->evidence.change;
@@ -63,13 +84,30 @@ struct table *wording_table(const struct comparison *comparison, size_t shown,
                                    : "";
         g_autofree char *call_site = with_call_sites ? wording_call_site(row) : NULL;
         ROW(table, verdict, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
-            value_cell(row, NEW), estimate, TEXT(interval), TEXT(call_site));
+            value_cell(row, NEW), estimate, TEXT(interval),
+            row_is_open(row) ? TEXT(margin_text(row->evidence.detectable)) : EMPTY,
+            comparison->replays ? TEXT(wording_source(row)) : EMPTY, TEXT(call_site));
+    }
+    return table;
+}
+
+struct table *wording_noted_table(const struct comparison *comparison, bool all) {
+    if (!comparison->noted->len) return NULL;
+    struct table *table =
+        table_new("Also slower", ": no failure without --fail-on",
+                  "name:name|figure:word|base:count|new:count|change:ratio|call site:name");
+    guint shown =
+        table_limit(table, comparison->noted->len, &(struct options){.all = all}, USUAL_ROWS);
+    for (guint i = 0; i < shown; i++) {
+        const struct comparison_row *row = comparison->noted->pdata[i];
+        ROW(table, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
+            value_cell(row, NEW),
+            TEXT(intern_text(change_text(row->evidence.change.estimate).text)), TEXT(row->caller));
     }
     return table;
 }
 
 struct table *wording_host_table(const struct comparison *comparison, bool all) {
-    enum { USUAL_ROWS = 10 };
     if (!comparison->host || !comparison->host->len) return NULL;
     struct table *table =
         table_new("Slower host code", ": estimated from samples, and no failure",
@@ -86,6 +124,9 @@ struct table *wording_host_table(const struct comparison *comparison, bool all) 
 
 char *wording_headline(const struct comparison *comparison) {
     size_t count = comparison->verdicts[VERDICT_REGRESSED];
+    if (comparison_is_inconclusive(comparison))
+        return g_strdup_printf("INCONCLUSIVE: a slowdown could hide in %zu figure%s",
+                               comparison->open, PLURAL(comparison->open));
     if (count == 0) return g_strdup("PASSED: no regression");
     return g_strdup_printf("FAILED: %zu regression%s", count, PLURAL(count));
 }
@@ -94,6 +135,11 @@ char *wording_method(const struct comparison *comparison) {
     size_t base = comparison->runs[BASE];
     size_t new = comparison->runs[NEW];
     size_t good = verdict_good_runs((double)comparison->tests);
+    if (comparison->replays)
+        return g_strdup_printf("%zu pair%s of runs in turns, threshold %g%%. Sequential sign "
+                               "tests, corrected for %zu figure%s.",
+                               new, PLURAL(new), 100 * comparison->threshold, comparison->tests,
+                               PLURAL(comparison->tests));
     GString *text = g_string_new("");
     g_string_printf(text, "%zu run%s against %zu, threshold %g%%. ", base, PLURAL(base), new,
                     100 * comparison->threshold);
@@ -112,18 +158,76 @@ char *wording_method(const struct comparison *comparison) {
     return g_string_free(text, FALSE);
 }
 
+/* The figure with the most noise, of those that have not moved; or NULL. */
+static const struct comparison_row *least_certain(const struct comparison *comparison) {
+    const struct comparison_row *found = NULL;
+    FOR_EACH (const struct comparison_row, row, comparison->rows)
+        if ((row->verdict == VERDICT_SAME || row->verdict == VERDICT_UNSURE) &&
+            row->evidence.detectable > (found ? found->evidence.detectable : -1))
+            found = row;
+    return found;
+}
+
+/* Nine in ten, and more than one, by over half their threshold. */
+static const char *common_move(const struct comparison *comparison) {
+    size_t kernels = 0, slower = 0, faster = 0, moved = 0;
+    FOR_EACH (const struct comparison_row, row, comparison->rows) {
+        double change = row->evidence.change.estimate;
+        if (row->metric != METRIC_TIME || isnan(change)) continue;
+        kernels++;
+        slower += change > row->threshold / 2 && !row->is_part;
+        faster += change < -row->threshold / 2 && !row->is_part;
+        moved += fabs(change) > row->threshold;
+    }
+    if (kernels < 2 || !moved || 10 * MAX(slower, faster) < 9 * kernels) return NULL;
+    return slower > faster ? "slower" : "faster";
+}
+
+GPtrArray *wording_remarks(const struct comparison *comparison) {
+    GPtrArray *remarks = g_ptr_array_new_with_free_func(g_free);
+    const struct comparison_row *row = least_certain(comparison);
+    const char *remedy = !comparison->open ? ""
+                         : comparison->replays
+                             ? " A larger --budget would show less."
+                             : " More runs, or clprof --against, would show less.";
+    if (row && isinf(row->evidence.detectable))
+        g_ptr_array_add(
+            remarks,
+            g_strdup_printf("These data cannot tell any slowdown in %s, %s, from noise. Take %s.",
+                            row->label, wording_metric(row),
+                            comparison->replays ? "a larger --budget" : "more runs"));
+    else if (row)
+        g_ptr_array_add(remarks,
+                        g_strdup_printf("The least slowdown that these data could have shown is %s "
+                                        "in %s, %s, and no more in the others.%s",
+                                        margin_text(row->evidence.detectable), row->label,
+                                        wording_metric(row), remedy));
+    if (common_move(comparison))
+        g_ptr_array_add(
+            remarks,
+            g_strdup_printf("The kernels got %s together, so the machine may be the cause%s.",
+                            common_move(comparison),
+                            comparison->replays ? ", or something else that they share"
+                                                : ": clprof --against takes the runs in turns"));
+    FOR_EACH (const struct comparison_row, each, comparison->rows)
+        if (row_is_open(each) && each->why_undecided)
+            g_ptr_array_add(remarks, g_strdup_printf("No replay speaks for %s: %s", each->label,
+                                                     each->why_undecided));
+    return remarks;
+}
+
 char *wording_footnote(const struct comparison *comparison, bool all) {
-    size_t same = comparison->verdicts[VERDICT_SAME];
+    size_t same = comparison->rows->len - wording_row_count(comparison, false);
     bool estimated = false, noisy = false;
     FOR_EACH (const struct comparison_row, row, comparison->rows) {
         estimated |= (row->evidence.estimated[BASE] || row->evidence.estimated[NEW]) &&
-                     (all || row->verdict != VERDICT_SAME);
+                     (all || row->verdict != VERDICT_SAME || row_is_open(row));
         noisy |= row->verdict == VERDICT_UNSURE && !row->doubt;
     }
     GString *text = g_string_new("");
     if (noisy)
-        g_string_append(text, "Unsure: these runs cannot tell the change from noise; it does not "
-                              "fail the build. ");
+        g_string_append(text, "Unsure: these runs cannot tell the change from noise; it fails "
+                              "the build only with --strict. ");
     if (estimated)
         g_string_append(
             text, "~ marks an estimate: some launches were not timed, or their times inferred. ");
@@ -135,5 +239,6 @@ char *wording_footnote(const struct comparison *comparison, bool all) {
 }
 
 size_t wording_row_count(const struct comparison *comparison, bool all) {
-    return comparison->rows->len - (all ? 0 : comparison->verdicts[VERDICT_SAME]);
+    size_t open_same = comparison->open - comparison->verdicts[VERDICT_UNSURE];
+    return comparison->rows->len - (all ? 0 : comparison->verdicts[VERDICT_SAME] - open_same);
 }

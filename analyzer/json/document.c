@@ -71,9 +71,10 @@ static void put_kernel_parts(struct sink *sink, const struct profile *profile, c
     sink_close(sink);
 }
 
-static void put_kernels(struct sink *sink, const struct profile *profile, enum sort_order order) {
+static void put_kernels(struct sink *sink, const struct profile *profile,
+                        const struct options *options) {
     g_autoptr(GPtrArray) rows = rows_group(profile->rows, ROWS_KERNELS, BY_KERNEL | BY_DEVICE);
-    rows_sort(rows, order);
+    rows_sort(rows, options->sort);
     sink_open(sink, "kernels", json_array());
     FOR_EACH (const struct row, row, rows) {
         const struct kernel *kernel = row->site->kernel;
@@ -85,6 +86,9 @@ static void put_kernels(struct sink *sink, const struct profile *profile, enum s
         set_text(object, "options", kernel->program ? kernel->program->options : "");
         if (kernel->program && kernel->program->compile_options)
             set_text(object, "compile_options", kernel->program->compile_options);
+        if (options->for_compare && !options->no_source && kernel->program &&
+            kernel->program->source)
+            set_text(object, "source", kernel->program->source);
         if (kernel->contents) set_text(object, "contents", kernel->contents);
         set_total(object, &row->figures);
         set_spread(object, &row->figures);
@@ -180,6 +184,14 @@ static void put_memory(struct sink *sink, const struct profile *profile) {
     set_number(memory, "allocated_bytes", sum.allocated_bytes);
     set_number(memory, "leaked_bytes", sum.leaked_bytes);
     sink_open(sink, "memory", memory);
+    sink_open(sink, "sites", json_array());
+    FOR_EACH (const struct memory_row, row, rows) {
+        json_t *object = json_object();
+        set_number(object, "peak_bytes", row->peak_bytes);
+        set_text(object, "caller", caller_text(profile, row->buffer->stack));
+        sink_put(sink, NULL, object);
+    }
+    sink_close(sink);
     sink_open(sink, "leaks", json_array());
     FOR_EACH (const struct memory_row, row, rows) {
         if (!row->leaked_bytes) continue;
@@ -250,7 +262,7 @@ static void put_document(struct sink *sink, const struct profile *profile,
     store_processes(sink, profile, catalog);
     put_lost(sink, profile);
     put_devices(sink, profile);
-    put_kernels(sink, profile, options->sort);
+    put_kernels(sink, profile, options);
     put_transfers(sink, "transfers", profile, BY_OP);
     put_transfers(sink, "buffers", profile, BY_OP | BY_BUFFER);
     put_calls(sink, profile);

@@ -39,7 +39,7 @@ const struct member function_members[] = {X(name) X(count) X(errors) X(total_ns)
 #define X(name) MEMBER_WITH(IF_SET, memory_row, name),
 const struct member memory_members[] = {
     X(buffer) X(allocated) X(allocated_bytes) X(freed) X(freed_bytes) X(largest_bytes) X(leaked)
-    X(leaked_bytes) {0}};
+    X(leaked_bytes) X(peak_bytes) {0}};
 #undef X
 /* clang-format on */
 

@@ -100,6 +100,7 @@ void memory_row_add(struct memory_row *into, const struct memory_row *from) {
     into->freed += from->freed;
     into->freed_bytes += from->freed_bytes;
     into->largest_bytes = MAX(into->largest_bytes, from->largest_bytes);
+    into->peak_bytes += from->peak_bytes;
     into->leaked += from->leaked;
     into->leaked_bytes += from->leaked_bytes;
 }

@@ -25,6 +25,7 @@ struct memory_row {
     const struct buffer *buffer;
     int64_t allocated, allocated_bytes;
     uint64_t freed, freed_bytes, largest_bytes;
+    uint64_t peak_bytes; /* the most that was held at once, summed over processes */
     /* Still held at the end of processes that ended in order. Views hold nothing. */
     uint64_t leaked, leaked_bytes;
 };

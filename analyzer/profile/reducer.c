@@ -129,12 +129,14 @@ static void take_memory(struct reducer *reducer, const struct memory_record *mem
     const struct buffer *buffer = reducer->trace->buffers[memory->buffer];
     reducer->process->peak_bytes = MAX(reducer->process->peak_bytes, memory->live_bytes);
     if (!buffer_selected(buffer, &reducer->trace->options->filters)) return;
-    memory_row_add(profile_memory(reducer->profile, buffer),
-                   &(struct memory_row){.allocated = memory->allocated,
-                                        .allocated_bytes = memory->allocated_bytes,
-                                        .freed = memory->freed,
-                                        .freed_bytes = memory->freed_bytes,
-                                        .largest_bytes = memory->largest_bytes});
+    struct memory_row *row = profile_memory(reducer->profile, buffer);
+    memory_row_add(row, &(struct memory_row){.allocated = memory->allocated,
+                                             .allocated_bytes = memory->allocated_bytes,
+                                             .freed = memory->freed,
+                                             .freed_bytes = memory->freed_bytes,
+                                             .largest_bytes = memory->largest_bytes});
+    if (row->allocated_bytes > (int64_t)row->freed_bytes)
+        row->peak_bytes = MAX(row->peak_bytes, (uint64_t)row->allocated_bytes - row->freed_bytes);
 }
 
 static uint64_t elapsed_ns(uint64_t from_ns, uint64_t to_ns) {

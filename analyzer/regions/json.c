@@ -7,7 +7,9 @@
 #define X(name) MEMBER(region_row, name),
 static const struct member members[] = {MEMBER_AS("path", region_row, region, 0),
                                         REGION_SUMS(X) X(min_ns) X(max_ns) X(device_self_ns)
-                                            X(busiest) X(interval) X(device_incomplete){0}};
+                                            X(busiest) X(interval) X(device_incomplete)
+                                                MEMBER_WITH(IF_SET, region_row, caller),
+                                        {0}};
 #undef X
 
 json_t *regions_save(const void *result, struct catalog *catalog) {

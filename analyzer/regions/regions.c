@@ -1,6 +1,7 @@
 #include "analyzer/regions/regions.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/model/names.h"
 #include "analyzer/profile/group.h"
 #include "analyzer/profile/labels.h"
 #include "analyzer/regions/intervals.h"
@@ -43,11 +44,23 @@ static void survey(void *state, const struct event *event) {
     regions_add(regions_row(scan->regions, scan->trace->regions[total->region]), &change);
 }
 
+static void locate(GHashTable *regions, const struct trace *trace) {
+    static char *const timers[] = {"libclprof*", "clprof.*", "clprof_*", "__clprof*", NULL};
+    for (uint32_t id = 0; id < trace->site_count; id++) {
+        const struct site *site = trace->sites[id].site;
+        if (!site || strcmp(site->function, REGION_SITE_FUNCTION) != 0) continue;
+        struct region_row *row = g_hash_table_lookup(regions, site->region);
+        const struct frame *frame = stack_user_frame(stack_without(site->stack, timers));
+        if (row && frame) regions_add(row, &(struct region_row){.caller = frame_text(frame)});
+    }
+}
+
 static void *end(void *state, struct profile *profile) {
     (void)profile;
     struct scan *scan = state;
     GHashTable *regions = scan->regions;
     regions_join_intervals(regions, scan->trace);
+    locate(regions, scan->trace);
     FOR_EACH_VALUE (struct region_row, row, regions) {
         /* A time filter or a damaged chunk can hide the record that opened it. */
         if ((int64_t)row->open < 0) row->open = 0;

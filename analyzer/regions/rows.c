@@ -23,6 +23,8 @@ void regions_add(struct region_row *into, const struct region_row *from) {
     /* A longest visit of 0 means that none has ended. */
     if (from->max_ns && (!into->max_ns || from->min_ns < into->min_ns)) into->min_ns = from->min_ns;
     into->max_ns = MAX(into->max_ns, from->max_ns);
+    if (from->caller && (!into->caller || strcmp(from->caller, into->caller) < 0))
+        into->caller = from->caller;
     into->interval |= from->interval;
     into->device_incomplete |= from->device_incomplete;
 }

@@ -31,6 +31,7 @@ struct region_row {
     bool interval;          /* its commands were found by time, */
     bool device_incomplete; /* device_ns lacks some commands, or visits of an interval */
     const char *busiest;    /* the kernel or transfer with most of device_self_ns, or NULL */
+    const char *caller;     /* the line that ended its first visit, or NULL */
 };
 
 /* A result maps regions to the rows that it owns. With a region come its ancestors. */
