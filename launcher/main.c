@@ -171,12 +171,30 @@ __attribute__((noreturn)) static void run_as_rank(const struct options *options,
     child_exec(options->command);
 }
 
+/* The gate needs libraries that the launcher does not. It starts a launcher for each run. */
+__attribute__((noreturn)) static void run_gate(const struct options *options) {
+    static struct strings command;
+    const char *folder = options->settings.output;
+    if (own_rank() >= 0) fail(STATUS_USAGE, "with --against, put clprof before mpirun");
+    traces_prepare_runs(text_of("%s/base", folder));
+    traces_prepare_runs(text_of("%s/new", folder));
+    strings_add(&command, tree_path("lib/clprof/clprof-gate"));
+    strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
+    strings_add(&command, text_of("--folder=%s", folder));
+    for (size_t i = 0; i < options->gate.count; i++) strings_add(&command, options->gate.items[i]);
+    if (options->all) strings_add(&command, "--all");
+    strings_add(&command, "--");
+    for (char **word = options->command; *word; word++) strings_add(&command, *word);
+    child_exec(command.items);
+}
+
 int main(int argc, char **argv) {
     static struct run run;
     static struct strings inherited;
     for (char **entry = environ; *entry; entry++) strings_add(&inherited, *entry);
     own_environment = inherited.items;
     options_read(argc, argv, &run.options);
+    if (run.options.gate.count) run_gate(&run.options);
 
     run.program = program_find(run.options.command[0]);
     run.loader = loader_of(run.program);

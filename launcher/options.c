@@ -10,7 +10,7 @@
 #define DEFAULT_HOST_RATE "421" /* in step with no tick of the kernel's, and seldom with a loop */
 
 enum { MAX_RUNS = 999 };
-enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL };
+enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL, OPTION_GATE };
 
 static const struct {
     const char *option, *variable, *value, *help;
@@ -32,7 +32,22 @@ static const struct {
     {"unwind", "CLPROF_UNWIND", "HOW", "fast (the default), or libunwind for no shortcuts"},
 };
 
-enum { SETTING_OPTIONS = sizeof setting_options / sizeof *setting_options };
+/* These go to the gate as they are. */
+static const struct option gate_options[] = {
+    {"against", required_argument, NULL, OPTION_GATE},
+    {"budget", required_argument, NULL, OPTION_GATE},
+    {"threshold", required_argument, NULL, OPTION_GATE},
+    {"ignore", required_argument, NULL, OPTION_GATE},
+    {"fail-on", required_argument, NULL, OPTION_GATE},
+    {"settings", required_argument, NULL, OPTION_GATE},
+    {"format", required_argument, NULL, OPTION_GATE},
+    {"strict", no_argument, NULL, OPTION_GATE},
+};
+
+enum {
+    SETTING_OPTIONS = sizeof setting_options / sizeof *setting_options,
+    GATE_OPTIONS = sizeof gate_options / sizeof *gate_options,
+};
 
 static void print_help(void) {
     puts("Usage: clprof [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
@@ -41,14 +56,16 @@ static void print_help(void) {
         printf("  %s --%-17s %s\n", i ? "   " : "-o,",
                text_of("%s %s", setting_options[i].option, setting_options[i].value),
                setting_options[i].help);
-    puts("      --runs N            run N times, into one folder each under -o DIR (runs)\n"
+    puts("      --against COMMAND   is PROGRAM slower? Runs both in turns, into -o DIR (against)\n"
+         "      --budget TIME       for --against (60s), which also takes the options of compare\n"
+         "      --runs N            run N times, into one folder each under -o DIR (runs)\n"
          "      --all               print the whole report, not its first screen\n"
          "      --no-report         only record\n"
          "  -h, --help              print this help\n"
          "  -V, --version           print the version\n\n"
          "  clprof ./app                     then, for more: clprof-report trace.bin\n"
          "  clprof mpirun -n 4 ./app\n"
-         "  clprof --runs 10 -o new ./app    then: clprof-report compare base new\n\n"
+         "  clprof --against './base/app in.dat' ./app in.dat\n\n"
          "clprof ends as the program did, or with status 2 after wrong usage. See man clprof.");
 }
 
@@ -83,8 +100,8 @@ static void apply(int option, struct options *options) {
 }
 
 void options_read(int argc, char **argv, struct options *options) {
-    struct option known[SETTING_OPTIONS + 6] = {
-        [SETTING_OPTIONS] = {"runs", required_argument, NULL, OPTION_RUNS},
+    struct option known[SETTING_OPTIONS + GATE_OPTIONS + 6] = {
+        [SETTING_OPTIONS + GATE_OPTIONS] = {"runs", required_argument, NULL, OPTION_RUNS},
         {"no-report", no_argument, NULL, OPTION_NO_REPORT},
         {"all", no_argument, NULL, OPTION_ALL},
         {"help", no_argument, NULL, 'h'},
@@ -93,22 +110,34 @@ void options_read(int argc, char **argv, struct options *options) {
     for (int i = 0; i < SETTING_OPTIONS; i++)
         known[i] =
             (struct option){setting_options[i].option, required_argument, NULL, OPTION_SETTING};
+    memcpy(known + SETTING_OPTIONS, gate_options, sizeof gate_options);
 
     *options = (struct options){0};
+    bool has_base = false;
     argv[0] = "clprof"; /* getopt starts its messages with it */
     for (int option, index = 0; (option = getopt_long(argc, argv, "+o:hV", known, &index)) >= 0;) {
         if (option == 'o' || option == OPTION_SETTING)
             setenv(setting_options[option == 'o' ? 0 : index].variable, optarg, true);
+        else if (option == OPTION_GATE)
+            strings_add(&options->gate,
+                        text_of("--%s%s%s", known[index].name, optarg ? "=" : "", optarg ?: ""));
         else
             apply(option, options);
+        has_base |= option == OPTION_GATE && index == SETTING_OPTIONS;
     }
+    if (options->gate.count && !has_base)
+        fail(STATUS_USAGE, "%s needs --against", options->gate.items[0]);
+    if (has_base && options->runs)
+        fail(STATUS_USAGE, "--against chooses the number of runs: leave out --runs");
     if (optind >= argc) fail(STATUS_USAGE, "no program to run; try clprof --help");
     options->command = argv + optind;
 
-    if (options->runs && !FIRST_SET("CLPROF_OUTPUT")) setenv("CLPROF_OUTPUT", "runs", true);
+    bool repeats = options->runs || has_base;
+    if (repeats && !FIRST_SET("CLPROF_OUTPUT"))
+        setenv("CLPROF_OUTPUT", has_base ? "against" : "runs", true);
     /* Runs that are to be compared are disturbed as little as possible. */
-    if (!options->runs && !FIRST_SET("CLPROF_HOST_RATE"))
-        setenv("CLPROF_HOST_RATE", DEFAULT_HOST_RATE, true);
+    if (!FIRST_SET("CLPROF_HOST_RATE"))
+        setenv("CLPROF_HOST_RATE", repeats ? "0" : DEFAULT_HOST_RATE, true);
     if (rank_from_environment() <= 0) settings_check_names(warn_of_name);
     if (misspelt_names) setenv("CLPROF_MISSPELT", misspelt_names, true);
     if (settings_read(&options->settings, complain)) exit(STATUS_USAGE);

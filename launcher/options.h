@@ -2,10 +2,12 @@
 #pragma once
 
 #include "format/settings.h"
+#include "launcher/text.h"
 
 struct options {
-    char **command; /* the program and its arguments; part of argv */
-    unsigned runs;  /* 0 without --runs */
+    char **command;      /* the program and its arguments; part of argv */
+    unsigned runs;       /* 0 without --runs */
+    struct strings gate; /* --against and its options; empty without it */
     bool no_report, all;
     struct settings settings;
 };

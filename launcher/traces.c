@@ -130,7 +130,8 @@ static void back_up(const char *run) {
 
 /* Otherwise five new runs would be compared together with the last five of ten old ones. */
 void traces_prepare_runs(const char *folder) {
-    if (strchr(folder, '%')) fail(STATUS_USAGE, "with --runs, -o names a folder, without %%");
+    if (strchr(folder, '%'))
+        fail(STATUS_USAGE, "with --runs and --against, -o names a folder, without %%");
     make_folders(folder);
     for_each(folder, "run-[0-9][0-9][0-9]", back_up);
 }

@@ -138,12 +138,15 @@ static bool edit(struct build *build, const struct request *request, GError **er
     return true;
 }
 
-GArray *builds_for(const struct request *request, const struct capture *capture, GError **error) {
+struct build build_of(const struct capture *capture) {
     const struct file *program = capture->program;
     g_autofree char *source = program->options ? g_strndup(program->bytes, program->size) : NULL;
-    struct draft draft = {
-        {"", g_intern_string(source), .options = program->options ?: capture->options},
-        request->local};
+    return (struct build){"", g_intern_string(source),
+                          .options = program->options ?: capture->options};
+}
+
+GArray *builds_for(const struct request *request, const struct capture *capture, GError **error) {
+    struct draft draft = {build_of(capture), request->local};
     g_autoptr(GArray) builds = g_array_new(false, false, sizeof(struct build));
     g_autoptr(GArray) drafts = g_array_new(false, false, sizeof(struct draft));
     g_array_append_val(builds, draft.build);

@@ -14,7 +14,11 @@ struct build {
     const char *folder;  /* to look for headers in before the capture's; or NULL */
     bool has_local;
     struct group local;
+    bool
+        is_as_captured; /* without the flag for argument types, so that the driver's cache has it */
 };
+
+struct build build_of(const struct capture *capture);
 
 /* An array of struct build, the original first. With --tune there is always another. */
 GArray *builds_for(const struct request *request, const struct capture *capture, GError **error);

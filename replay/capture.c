@@ -203,6 +203,15 @@ bool capture_read(const char *folder, struct capture *capture, GError **error) {
     return !reader->bad_key || fail(error, "%s: \"%s\" is missing or wrong", path, reader->bad_key);
 }
 
+void capture_clear(struct capture *capture) {
+    if (!capture->files) return;
+    FOR_EACH_IN (const struct file, file, capture->files)
+        if (file->size) munmap((void *)file->bytes, file->size);
+    g_array_unref(capture->files);
+    g_array_unref(capture->memories);
+    g_array_unref(capture->arguments);
+}
+
 const char *sizes_text(const size_t sizes[3]) {
     if (!sizes[0]) return "auto";
     if (sizes[2]) return intern_printf("%zux%zux%zu", sizes[0], sizes[1], sizes[2]);

@@ -1,4 +1,4 @@
-/* A capture's folder, read and checked. It lasts as long as the program. */
+/* A capture's folder, read and checked. */
 #pragma once
 
 #include "format/capture.h"
@@ -46,6 +46,9 @@ struct capture {
 };
 
 bool capture_read(const char *folder, struct capture *capture, GError **error);
+
+/* Also after a failure. */
+void capture_clear(struct capture *capture);
 
 static inline const struct memory *capture_memory(const struct capture *capture, size_t index) {
     return &g_array_index(capture->memories, struct memory, index);

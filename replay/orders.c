@@ -6,7 +6,7 @@
 #include "replay/programs.h"
 
 static struct replay_device device;
-static struct stage stage;
+static struct stage stage, rival_stage;
 static cl_kernel *kernels; /* by build */
 static GArray *outputs;
 static const char **expected; /* by memory */
@@ -22,9 +22,10 @@ static bool build(const struct job *job, guint index, GError **error) {
     const struct build *builds = (const struct build *)job->builds->data;
     bool is_original = builds[index].source == builds[0].source &&
                        builds[index].options == builds[0].options && !builds[index].folder;
-    if (!kernels[index] && is_original) kernels[index] = kernels[0];
+    if (!kernels[index] && is_original && !job->rival) kernels[index] = kernels[0];
+    const struct capture *capture = index && job->rival ? job->rival : &job->capture;
     return kernels[index] ||
-           (kernels[index] = program_kernel(&device, &job->capture, &builds[index], error));
+           (kernels[index] = program_kernel(&device, capture, &builds[index], error));
 }
 
 static struct group local_for(const struct capture *capture, const struct order *order) {
@@ -37,10 +38,11 @@ static struct group local_for(const struct capture *capture, const struct order 
 }
 
 static bool run(const struct order *order, struct answer *answer, GError **error) {
-    answer->local = local_for(stage.capture, order);
-    return stage_launch(&stage, kernels[order->build], answer->local, order->kind != ORDER_TIME,
+    struct stage *own = order->build && rival_stage.capture ? &rival_stage : &stage;
+    answer->local = local_for(own->capture, order);
+    return stage_launch(own, kernels[order->build], answer->local, order->kind != ORDER_TIME,
                         &answer->time_ns, error) &&
-           (order->kind == ORDER_TIME || stage_read(&stage, error));
+           (order->kind == ORDER_TIME || stage_read(own, error));
 }
 
 /* By memory, and NULL-ended. */
@@ -59,14 +61,16 @@ static bool open_all(const struct job *job, const struct order *order, struct an
     answer->device = device.facts;
     if (!build(job, 0, error) ||
         !(outputs = outputs_choose(&job->request, capture, kernels[0], error)) ||
-        !stage_open(&stage, &device, capture, error) || !run(order, answer, error))
+        !stage_open(&stage, &device, capture, NULL, error) || !run(order, answer, error))
         return false;
     answer->device.lacks_stamps = stage.lacks_stamps;
     expected = capture->lacks_outputs ? (const char **)copy_found()
                                       : g_new0(const char *, capture->memories->len);
     for (guint i = 0; !capture->lacks_outputs && i < capture->memories->len; i++)
         expected[i] = capture_memory(capture, i)->after;
-    return true;
+    return !job->rival ||
+           (build(job, 1, error) && stage_open(&rival_stage, &device, job->rival, &stage, error) &&
+            run(&(struct order){.build = 1}, answer, error));
 }
 
 static const char *overrun(void) {

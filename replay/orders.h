@@ -9,6 +9,8 @@ struct job {
     struct request request;
     struct capture capture;
     GArray *builds;
+    const struct capture
+        *rival; /* another build's capture, which is then the one variant; or NULL */
 };
 
 struct order {

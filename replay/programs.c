@@ -43,8 +43,8 @@ static cl_program from_source(const struct replay_device *device, const struct c
     g_autoptr(GString) flags = g_string_new("");
     if (build->folder) add_include_flag(flags, descriptor_of(build->folder));
     add_include_flag(flags, headers);
-    const char *options =
-        g_string_append(g_string_append(flags, "-cl-kernel-arg-info "), build->options)->str;
+    if (!build->is_as_captured) g_string_append(flags, "-cl-kernel-arg-info ");
+    const char *options = g_string_append(flags, build->options)->str;
     /* Drivers look in the current folder first, where the headers may have changed since. */
     bool has_moved = !build->folder && fchdir(headers) == 0;
     const char *source = build->source;

@@ -57,13 +57,34 @@ static cl_int make_value(const struct stage *stage, const struct argument *argum
     return status;
 }
 
+/* Both sides then restore the same, so that neither finds warmer caches. */
+static bool share(struct stage *stage, struct stage *other, guint index) {
+    const struct memory *own = capture_memory(stage->capture, index);
+    stage->objects[index].is_written = own->after != own->before;
+    if (!other || index >= other->capture->memories->len) return false;
+    const struct memory *others = capture_memory(other->capture, index);
+    size_t regions[2][3];
+    image_region(&own->shape, regions[0]);
+    image_region(&others->shape, regions[1]);
+    if (own->kind != others->kind || own->bytes != others->bytes ||
+        own->shape.image_type != others->shape.image_type ||
+        memcmp(&own->format, &others->format, sizeof own->format) != 0 ||
+        memcmp(regions[0], regions[1], sizeof regions[0]) != 0)
+        return false;
+    other->objects[index].is_written |=
+        own->after != own->before || memcmp(own->before, others->before, own->bytes) != 0;
+    stage->objects[index] = other->objects[index];
+    return true;
+}
+
 bool stage_open(struct stage *stage, const struct replay_device *device,
-                const struct capture *capture, GError **error) {
+                const struct capture *capture, struct stage *other, GError **error) {
     memset(guard, GUARD_VALUE, sizeof guard);
     *stage = (struct stage){device, capture, g_new0(struct object, capture->memories->len),
                             g_new0(void *, capture->arguments->len), false};
     for (guint i = 0; i < capture->memories->len; i++)
-        if (!succeeds(make_object(stage, capture_memory(capture, i), &stage->objects[i]),
+        if (!share(stage, other, i) &&
+            !succeeds(make_object(stage, capture_memory(capture, i), &stage->objects[i]),
                       "making its memory", error))
             return false;
     for (guint i = 0; i < capture->arguments->len; i++)

@@ -18,8 +18,9 @@ struct stage {
     bool lacks_stamps;      /* so launches are timed by the host */
 };
 
+/* With `other`, which has read its outputs, it shares the objects that are alike. */
 bool stage_open(struct stage *stage, const struct replay_device *device,
-                const struct capture *capture, GError **error);
+                const struct capture *capture, struct stage *other, GError **error);
 
 /* Puts back what launches are known to write, or else all of it, and runs the kernel once. */
 bool stage_launch(struct stage *stage, cl_kernel kernel, struct group local, bool restores_all,

@@ -102,6 +102,7 @@ static bool add_pair(struct trial *trial, struct variant *variant) {
     }
     trial_original(trial)->generation = original.generation;
     g_array_append_val(trial->times_ns, times_ns[0]);
+    if (variant->times_ns) g_array_append_val(variant->times_ns, times_ns[1]);
     pairs_add(&variant->pairs, times_ns[0], times_ns[1]);
     return true;
 }
@@ -254,6 +255,34 @@ bool trial_run(struct trial *trial, const struct job *job, GError **error) {
         runs = fail(error, "%s: %s", job->capture.folder, trial_original(trial)->message);
     worker_stop(&trial->worker);
     variants_sort(trial->variants);
+    return runs;
+}
+
+bool trial_duel(const struct duel *duel, struct replay *replay, GError **error) {
+    struct job job = {
+        .request.budget_ns = duel->budget_ns, *duel->captures[BASE], .rival = duel->captures[NEW]};
+    g_autoptr(GArray) builds = job.builds = g_array_new(false, false, sizeof(struct build));
+    for (enum side side = BASE; side < SIDES; side++) {
+        struct build build = build_of(duel->captures[side]);
+        build.label = "new";
+        build.is_as_captured = true;
+        g_array_append_val(builds, build);
+    }
+    struct trial trial = {
+        &job, {.job = &job}, .times_ns = replay->times_ns[BASE], .start_ns = now_ns()};
+    bool runs = open_original(&trial, error);
+    struct variant *rival = trial.variants->pdata[1];
+    rival->times_ns = replay->times_ns[NEW];
+    rival->pairs.error_rate = duel->error_rate;
+    while (runs && (runs = add_pair(&trial, rival))) {
+        replay->change = pairs_change(&rival->pairs);
+        if (change_is_decided(replay->change, duel->threshold) || !left_ns(&trial, 1) ||
+            pairs_count(&rival->pairs) == PAIRS_MAX)
+            break;
+    }
+    if (rival->message) fail(error, "%s", rival->message);
+    worker_stop(&trial.worker);
+    g_ptr_array_unref(trial.variants);
     return runs;
 }
 

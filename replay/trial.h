@@ -1,6 +1,7 @@
 /* Checks the original and its variants, and times them in turns within the budget. */
 #pragma once
 
+#include "analyzer/compare/rows.h"
 #include "replay/variants.h"
 #include "replay/worker.h"
 
@@ -22,6 +23,16 @@ bool trial_run(struct trial *trial, const struct job *job, GError **error);
 static inline struct variant *trial_original(const struct trial *trial) {
     return trial->variants->pdata[0];
 }
+
+/* One launch as two builds make it, each with its own source, options, sizes and inputs. */
+struct duel {
+    const struct capture *captures[SIDES];
+    double threshold, error_rate;
+    uint64_t budget_ns;
+};
+
+/* Times them in turns until the change is decided. Fills in the change, and adds the times. */
+bool trial_duel(const struct duel *duel, struct replay *replay, GError **error);
 
 /* The variant to take: right, and shown to be faster. Or NULL. */
 const struct variant *trial_winner(const struct trial *trial);

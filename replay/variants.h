@@ -14,6 +14,7 @@ struct variant {
     struct group local;  /* that it ran with */
     unsigned generation; /* of the worker that has it built and warm */
     struct pairs pairs;  /* against the original */
+    GArray *times_ns;    /* if not NULL, gets the doubles of its own launches */
     bool is_confirmed;   /* the pairs are not those by which it was chosen */
 };
 

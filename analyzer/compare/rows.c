@@ -29,6 +29,27 @@ const char *row_replay_key(const struct comparison_row *row) {
                          group->lines);
 }
 
+/* Runs too few for an interval still have a range, which misses their median by a chance of 2^(1 -
+ * n). */
+static const char *contradiction(const struct comparison *result, const struct evidence *runs,
+                                 struct relative_change replayed) {
+    enum { LEAST_PAIRS = 8 };
+    double least = INFINITY, most = -1;
+    size_t pairs = 0;
+    for (size_t run = 0; run < result->runs[NEW]; run++) {
+        double change = runs->by_run[NEW][run] / runs->by_run[BASE][run] - 1;
+        pairs += !isnan(change);
+        least = fmin(least, change);
+        most = fmax(most, change);
+    }
+    bool overlaps = fmax(least, runs->change.low) <= replayed.high &&
+                    replayed.low <= fmin(most, runs->change.high);
+    return pairs < LEAST_PAIRS || overlaps
+               ? NULL
+               : intern_printf("it shows %+.1f%%, which the runs rule out.",
+                               100 * replayed.estimate);
+}
+
 /* For a row that the runs leave undecided. */
 static void consult_replay(struct comparison *result, struct comparison_row *row,
                            struct standard standard) {
@@ -39,7 +60,9 @@ static void consult_replay(struct comparison *result, struct comparison_row *row
         wanted->size = NULL;
         wanted->error_rate = verdict_error_rate(standard);
     }
-    if (!replay || (row->why_undecided = replay->refusal) ||
+    if (!replay ||
+        (row->why_undecided =
+             replay->refusal ?: contradiction(result, &row->evidence, replay->change)) ||
         stats_margin(replay->change) >= row->evidence.detectable)
         return;
     struct evidence *evidence = &row->evidence;

@@ -20,6 +20,7 @@ MAY_USE = {
     "preload": {"format", "probe", "timers"},
     "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
+    "gate": {"analyzer", "replay"},
     "replay": {"analyzer", "format"},
 }
 INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
