@@ -102,13 +102,14 @@ static bool replay_one(const struct runner *runner, const struct wanted *wanted,
     }
     if (is_good && strcmp(captures[BASE].device, captures[NEW].device) != 0)
         is_good = fail(error, "the two sides launch it on different devices.");
-    is_good = is_good &&
-              trial_duel(&(struct duel){{&captures[BASE], &captures[NEW]},
-                                        row->threshold,
-                                        row->error_rate,
-                                        budget_ns},
-                         wanted->replay, error) &&
-              agrees_with_runs(row, wanted->replay, error);
+    struct duel duel = {
+        {&captures[BASE], &captures[NEW]}, row->threshold, row->error_rate, budget_ns / 2, false};
+    is_good = is_good && trial_duel(&duel, wanted->replay, error);
+    /* In the program, other kernels may have pushed its data out of the caches. */
+    duel.is_cold = is_good && !agrees_with_runs(row, wanted->replay, NULL);
+    if (duel.is_cold)
+        is_good = trial_duel(&duel, wanted->replay, error) &&
+                  agrees_with_runs(row, wanted->replay, error);
     for (enum side side = BASE; side < SIDES; side++) capture_clear(&captures[side]);
     return is_good;
 }
@@ -136,10 +137,9 @@ void replays_add(const struct runner *runner, const struct comparison *compariso
         uint64_t time_ns = now_ns();
         if (!error && time_ns >= end_ns) fail(&error, "the budget was spent.");
         if (!error) show_progress("replaying %s", wanted->row->label);
-        /* Most are decided long before their share of the time, so each may take three. */
+        /* Most are decided long before their share of the time, so each may take more. */
         if (!error)
-            replay_one(runner, wanted, folders, (end_ns - time_ns) / MAX(left / 3, 1 + (left > 1)),
-                       &error);
+            replay_one(runner, wanted, folders, (end_ns - time_ns) / MAX(left / 3, 1), &error);
         if (error)
             wanted->replay->refusal =
                 intern_string((struct string){error->message, strcspn(error->message, "\n")});

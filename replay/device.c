@@ -2,7 +2,7 @@
 
 #include "analyzer/base/error.h"
 
-enum { MAX_LISTED = 64 };
+enum { MAX_LISTED = 64, EVICTING_BYTES = 32 << 20, LINE_BYTES = 64 };
 
 bool succeeds(cl_int status, const char *action, GError **error) {
 #define NAMED(name)                                                                                \
@@ -79,4 +79,23 @@ bool device_open(struct replay_device *device, const char *wanted, const struct 
         device->queue =
             clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &status);
     return succeeds(status, "opening the device", error);
+}
+
+bool device_start_evicting(struct replay_device *device, GError **error) {
+    const char *source = "kernel void evict(global uint16 *lines) { lines[get_global_id(0)].x++; }";
+    cl_int status;
+    cl_mem lines =
+        clCreateBuffer(device->context, CL_MEM_READ_WRITE, EVICTING_BYTES, NULL, &status);
+    cl_program program =
+        lines ? clCreateProgramWithSource(device->context, 1, &source, NULL, &status) : NULL;
+    if (program && !(status = clBuildProgram(program, 1, &device->id, "", NULL, NULL)))
+        device->evictor = clCreateKernel(program, "evict", &status);
+    return succeeds(status ?: clSetKernelArg(device->evictor, 0, sizeof(cl_mem), &lines),
+                    "emptying the caches", error);
+}
+
+cl_int device_evict(const struct replay_device *device) {
+    if (!device->evictor) return CL_SUCCESS;
+    return clEnqueueNDRangeKernel(device->queue, device->evictor, 1, NULL,
+                                  &(size_t){EVICTING_BYTES / LINE_BYTES}, NULL, 0, NULL, NULL);
 }

@@ -17,11 +17,16 @@ struct replay_device {
     bool has_svm;
     cl_ulong max_buffer_bytes;
     struct device_facts facts;
+    cl_kernel evictor; /* unless NULL, it runs before each launch */
 };
 
 /* With NULL for `wanted`, the captured device if there is one of its name, and else the first. */
 bool device_open(struct replay_device *device, const char *wanted, const struct capture *capture,
                  GError **error);
+
+/* From now on, device_evict() pushes other data out of the nearer caches of every core. */
+bool device_start_evicting(struct replay_device *device, GError **error);
+cl_int device_evict(const struct replay_device *device);
 
 /* True for CL_SUCCESS. Otherwise the error says what was being done. */
 bool succeeds(cl_int status, const char *action, GError **error);

@@ -57,7 +57,9 @@ static bool open_all(const struct job *job, const struct order *order, struct an
                      GError **error) {
     const struct capture *capture = &job->capture;
     kernels = g_new0(cl_kernel, job->builds->len);
-    if (!device_open(&device, job->request.device, capture, error)) return false;
+    if (!device_open(&device, job->request.device, capture, error) ||
+        (job->is_cold && !device_start_evicting(&device, error)))
+        return false;
     answer->device = device.facts;
     if (!build(job, 0, error) ||
         !(outputs = outputs_choose(&job->request, capture, kernels[0], error)) ||

@@ -10,7 +10,8 @@ struct job {
     struct capture capture;
     GArray *builds;
     const struct capture
-        *rival; /* another build's capture, which is then the one variant; or NULL */
+        *rival;   /* another build's capture, which is then the one variant; or NULL */
+    bool is_cold; /* the caches are emptied before each launch */
 };
 
 struct order {

@@ -158,7 +158,9 @@ bool stage_launch(struct stage *stage, cl_kernel kernel, struct group local, boo
         cl_int status = set_argument(stage, kernel, i, local);
         if (status) return succeeds(status, intern_printf("setting argument %u", i), error);
     }
-    if (!succeeds(restore(stage, restores_all), "restoring its inputs", error)) return false;
+    if (!succeeds(restore(stage, restores_all) ?: device_evict(stage->device),
+                  "restoring its inputs", error))
+        return false;
     if (stage->lacks_stamps) clFinish(queue);
     gint64 enter_us = g_get_monotonic_time();
     cl_event event;

@@ -259,8 +259,10 @@ bool trial_run(struct trial *trial, const struct job *job, GError **error) {
 }
 
 bool trial_duel(const struct duel *duel, struct replay *replay, GError **error) {
-    struct job job = {
-        .request.budget_ns = duel->budget_ns, *duel->captures[BASE], .rival = duel->captures[NEW]};
+    struct job job = {.request.budget_ns = duel->budget_ns,
+                      *duel->captures[BASE],
+                      .rival = duel->captures[NEW],
+                      duel->is_cold};
     g_autoptr(GArray) builds = job.builds = g_array_new(false, false, sizeof(struct build));
     for (enum side side = BASE; side < SIDES; side++) {
         struct build build = build_of(duel->captures[side]);
@@ -268,6 +270,7 @@ bool trial_duel(const struct duel *duel, struct replay *replay, GError **error) 
         build.is_as_captured = true;
         g_array_append_val(builds, build);
     }
+    for (enum side side = BASE; side < SIDES; side++) g_array_set_size(replay->times_ns[side], 0);
     struct trial trial = {
         &job, {.job = &job}, .times_ns = replay->times_ns[BASE], .start_ns = now_ns()};
     bool runs = open_original(&trial, error);

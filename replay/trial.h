@@ -29,9 +29,10 @@ struct duel {
     const struct capture *captures[SIDES];
     double threshold, error_rate;
     uint64_t budget_ns;
+    bool is_cold; /* as in struct job */
 };
 
-/* Times them in turns until the change is decided. Fills in the change, and adds the times. */
+/* Times them in turns until the change is decided. Fills in the change, and the times. */
 bool trial_duel(const struct duel *duel, struct replay *replay, GError **error);
 
 /* The variant to take: right, and shown to be faster. Or NULL. */
