@@ -122,10 +122,11 @@ static void read_value(struct reader *reader, const char *hex, struct argument *
            argument->bytes && strspn(hex, "0123456789abcdefABCDEF") == 2 * argument->bytes &&
                !hex[2 * argument->bytes],
            "hex");
-    g_autofree guint8 *bytes = g_malloc0(argument->bytes + 1);
+    guint8 *bytes = g_malloc0(argument->bytes + 1);
     for (size_t i = 0; !reader->bad_key && i < argument->bytes; i++)
         bytes[i] = g_ascii_xdigit_value(hex[2 * i]) << 4 | g_ascii_xdigit_value(hex[2 * i + 1]);
     argument->value = intern(bytes, argument->bytes);
+    g_free(bytes);
 }
 
 static struct argument read_argument(struct reader *reader, const json_t *row) {

@@ -86,16 +86,17 @@ static const char *overrun(void) {
 static void check(const struct job *job, const struct order *order, struct answer *answer,
                   GError **error) {
     double tolerance = job->request.tolerance;
-    g_auto(GStrv) first = NULL;
+    char **first = NULL;
     for (unsigned i = 0; i < order->launches && run(order, answer, error); i++) {
         if (conclude(answer, OUTCOME_OVERRUNS, overrun()) ||
             (first &&
              conclude(answer, OUTCOME_VARIES,
                       outputs_difference(outputs, &stage, (const char **)first, tolerance))))
-            return;
+            break;
         conclude(answer, OUTCOME_DIFFERS, outputs_difference(outputs, &stage, expected, tolerance));
         if (!first && order->launches > 1) first = copy_found();
     }
+    g_strfreev(first);
 }
 
 void order_carry_out(const struct job *job, const struct order *order, struct answer *answer) {

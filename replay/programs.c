@@ -27,10 +27,12 @@ static bool is_built(const struct replay_device *device, cl_program program, cl_
     size_t size = 0;
     if (status && program)
         clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    g_autofree char *log = g_malloc0(size + 1);
+    char *log = g_malloc0(size + 1);
     if (size) clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return *g_strchomp(log) ? fail(error, "it does not build:\n%s", log)
-                            : succeeds(status, "building it", error);
+    bool is_good = *g_strchomp(log) ? fail(error, "it does not build:\n%s", log)
+                                    : succeeds(status, "building it", error);
+    g_free(log);
+    return is_good;
 }
 
 /* `is_unit` only compiles it. */

@@ -81,8 +81,9 @@ void baseline_print(const struct run_set *set, FILE *out) {
     fputs("\n ],\n \"series\": [", out);
     for (guint i = 0; i < set->series->len; i++) {
         const struct series *series = set->series->pdata[i];
-        write_line(json_pack("{ss ss ss so}", "metric", metric_names[series->metric], "name",
-                             series->name, "caller", series->caller, "values",
+        bool lacks_caller = metric_is_optional(series->metric) && !*series->caller;
+        write_line(json_pack("{ss ss ss* so}", "metric", metric_names[series->metric], "name",
+                             series->name, "caller", lacks_caller ? NULL : series->caller, "values",
                              pack_values(set, series->values)),
                    i, "  ", out);
     }
@@ -157,8 +158,8 @@ static bool read_series(struct run_set *set, const json_t *row, size_t index G_G
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         if (strcmp(name, metric_names[metric]) != 0) continue;
         struct series *series = run_set_add_series(set, metric);
+        series->caller = g_strdup(text_at(row, "caller"));
         return read_text(row, "name", &series->name, error) &&
-               read_text(row, "caller", &series->caller, error) &&
                read_values(set, row, "values", series->values, error);
     }
     return fail(error, "this version of clprof does not know the metric \"%s\"", name);

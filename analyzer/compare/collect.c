@@ -124,20 +124,19 @@ static void collect_extremes(struct collector *collector, const struct kernel_fi
     struct series mean = {METRIC_MEAN_TIME, kernel->label, "", NULL},
                   first = {METRIC_FIRST_TIME, kernel->label, "", NULL};
     double later = number_at(row, "count") - number_at(row, "first_count");
-    if (!number_at(row, "first_count")) return;
+    if (!number_at(row, "first_count") || number_at(row, "invalid_times")) return;
     add_value(collector, first,
               round(number_at(row, "first_ns") / number_at(row, "first_count")) +
                   number_at(row, "stall_ns"));
     if (later > 0)
         add_value(collector, mean,
                   round(fmax(0, number_at(row, "total_ns") - number_at(row, "first_ns")) / later));
-    FOR_EACH_IN (const struct caller, caller, callers) {
-        double first_ns = number_at(caller->row, "first_ns");
-        add_share(collector, first, caller->row, first_ns);
-        if (later > 0)
-            add_share(collector, mean, caller->row,
-                      fmax(0, number_at(caller->row, "total_ns") - first_ns));
-    }
+    FOR_EACH_IN (const struct caller, caller, callers)
+        if (callers->len > 1 &&
+            number_at(caller->row, "count") > number_at(caller->row, "first_count"))
+            add_share(
+                collector, mean, caller->row,
+                fmax(0, number_at(caller->row, "total_ns") - number_at(caller->row, "first_ns")));
 }
 
 static void collect_kernel(struct collector *collector, const json_t *row) {
@@ -162,8 +161,9 @@ static void collect_transfers(struct collector *collector, const json_t *profile
         g_hash_table_add(kinds, kind);
         add_value(collector, (struct series){METRIC_BYTES, kind, "", NULL},
                   number_at(row, "bytes"));
-        add_value(collector, (struct series){METRIC_TRANSFER_TIME, kind, "", NULL},
-                  number_at(row, "total_ns"));
+        if (!number_at(row, "invalid_times"))
+            add_value(collector, (struct series){METRIC_TRANSFER_TIME, kind, "", NULL},
+                      number_at(row, "total_ns"));
     }
     FOR_EACH_JSON (row, json_object_get(profile, "call_paths")) {
         char *kind = (char *)text_at(row, "name");
@@ -177,9 +177,11 @@ static void collect_transfers(struct collector *collector, const json_t *profile
 
 static void collect_builds(struct collector *collector, const json_t *profile) {
     struct series like = {METRIC_BUILD_TIME, "builds", "", NULL};
-    FOR_EACH_JSON (row, json_object_get(profile, "builds")) {
+    const json_t *builds = json_object_get(profile, "builds");
+    FOR_EACH_JSON (row, builds) {
         add_value(collector, like, number_at(row, "total_ns"));
-        add_share(collector, like, row, number_at(row, "total_ns"));
+        if (json_array_size(builds) > 1)
+            add_share(collector, like, row, number_at(row, "total_ns"));
     }
 }
 

@@ -255,6 +255,11 @@ static void blame_series(struct task *task, const GPtrArray *matches, struct com
                   fmax(evidence.median[NEW], 0) - fmax(evidence.median[BASE], 0));
     }
     blame_settle(&blame, row);
+    /* A kernel that has one caller has no shares. */
+    FOR_EACH (const struct kernel_figures, kernel, task->sides[NEW]->kernels)
+        if ((row->metric == METRIC_MEAN_TIME || row->metric == METRIC_FIRST_TIME) &&
+            kernel->groups->len == 1 && strcmp(kernel->label, row->name) == 0)
+            row->caller = ((const struct launch_group *)kernel->groups->pdata[0])->caller;
 }
 
 static void doubt_bytes(struct task *task, struct comparison_row *row) {

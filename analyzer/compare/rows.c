@@ -29,11 +29,12 @@ const char *row_replay_key(const struct comparison_row *row) {
                          group->lines);
 }
 
-/* Runs too few for an interval still have a range, which misses their median by a chance of 2^(1 -
- * n). */
-static const char *contradiction(const struct comparison *result, const struct evidence *runs,
+/* Runs too few for an interval still have a range, which misses their median by a chance of
+ * 2^(1 - n). Still fewer are enough to keep a row from passing. */
+static const char *contradiction(const struct comparison *result, const struct comparison_row *row,
                                  struct relative_change replayed) {
-    enum { LEAST_PAIRS = 8 };
+    enum { LEAST_PAIRS = 8, LEAST_SLOWER_PAIRS = 3 };
+    const struct evidence *runs = &row->evidence;
     double least = INFINITY, most = -1;
     size_t pairs = 0;
     for (size_t run = 0; run < result->runs[NEW]; run++) {
@@ -44,10 +45,9 @@ static const char *contradiction(const struct comparison *result, const struct e
     }
     bool overlaps = fmax(least, runs->change.low) <= replayed.high &&
                     replayed.low <= fmin(most, runs->change.high);
-    return pairs < LEAST_PAIRS || overlaps
-               ? NULL
-               : intern_printf("it shows %+.1f%%, which the runs rule out.",
-                               100 * replayed.estimate);
+    bool would_hide = least > row->threshold && replayed.estimate <= row->threshold;
+    if (overlaps || pairs < (would_hide ? LEAST_SLOWER_PAIRS : LEAST_PAIRS)) return NULL;
+    return intern_printf("it shows %+.1f%%, and the runs do not.", 100 * replayed.estimate);
 }
 
 /* For a row that the runs leave undecided. */
@@ -61,8 +61,7 @@ static void consult_replay(struct comparison *result, struct comparison_row *row
         wanted->error_rate = verdict_error_rate(standard);
     }
     if (!replay ||
-        (row->why_undecided =
-             replay->refusal ?: contradiction(result, &row->evidence, replay->change)) ||
+        (row->why_undecided = replay->refusal ?: contradiction(result, row, replay->change)) ||
         stats_margin(replay->change) >= row->evidence.detectable)
         return;
     struct evidence *evidence = &row->evidence;

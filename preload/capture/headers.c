@@ -53,13 +53,12 @@ static bool find(const struct gathering *gathering, const char *includer, const 
     /* PoCL and Intel's runtime look in the current folder before those of -I. */
     if (is_at(found, strdup(name))) return true;
     const char *options = gathering->files->first->options;
-    for (;;) {
-        OWNED char *word = take_word(&options);
-        if (!word) return false;
-        if (strncmp(word, "-I", 2) != 0) continue;
-        OWNED char *folder = word[2] ? strdup(word + 2) : take_word(&options);
-        if (folder && is_at(found, text_of("%s/%s", folder, name))) return true;
+    for (char *word; !found->path && (word = take_word(&options)); free(word)) {
+        char *next = strcmp(word, "-I") == 0 ? take_word(&options) : NULL;
+        if (strncmp(word, "-I", 2) == 0) is_at(found, text_of("%s/%s", next ?: word + 2, name));
+        free(next);
     }
+    return found->path;
 }
 
 static char *read_text(const struct origin *origin) {
@@ -121,9 +120,10 @@ static void follow_includes(struct gathering *gathering, const struct origin *or
         end += strspn(end, "\r\n");
         const char *quote = include_in(line);
         size_t size = quote ? strcspn(quote + 1, "\">\r\n") : 0;
-        OWNED char *name = size ? strndup(quote + 1, size) : NULL;
+        char *name = size ? strndup(quote + 1, size) : NULL;
         const char *saved =
             name ? gather(gathering, *quote == '"' ? origin->path : NULL, name) : NULL;
+        free(name);
         if (saved) {
             fprintf(out, "%.*s%s", (int)(quote + 1 - line), line, saved);
             line = quote + 1 + size;

@@ -28,7 +28,7 @@ static cl_int read_allocation(struct capture *capture, const struct memory *memo
         QUERY_VALUE(cl_platform_id, next, clGetDeviceInfo, capture->device, CL_DEVICE_PLATFORM);
     __typeof__(&clEnqueueSVMMemcpy) copy =
         strcmp(memory->copier, "clEnqueueSVMMemcpy") == 0
-            ? NEXT(next, clEnqueueSVMMemcpy)
+            ? (void *)NEXT(next, clEnqueueSVMMemcpy)
             : NEXT(next, clGetExtensionFunctionAddressForPlatform)(platform, memory->copier);
     if (!copy) return CL_INVALID_OPERATION;
     return copy(capture->queue, CL_FALSE, to, memory->root, memory->bytes, ORDER);

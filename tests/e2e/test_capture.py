@@ -54,7 +54,8 @@ def test_outputs_that_a_later_command_may_have_changed_are_left_out(tmp_path):
 
 
 def test_memory_that_the_program_may_free_is_not_read(tmp_path, real_driver):
-    assert "no outputs" in check_round_trip(tmp_path, "gated_and_freed", real_driver)[1]["caveats"][0]
+    _, replayed = check_round_trip(tmp_path, "gated_and_freed", real_driver)
+    assert "no outputs" in replayed["caveats"][0]
 
 
 @pytest.mark.parametrize("pattern, launch", [("k", 1), (" no*, [k] @ 3\r\n", 3)])
@@ -173,8 +174,8 @@ ARRAYS = ("import numpy, pyopencl as cl, pyopencl.array as a\n"
 
 
 @pytest.mark.parametrize("command", [
-    ["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=d:0.0", "-filter_hw_device", "d",
-     "-f", "lavfi", "-i", "testsrc=size=160x120", "-frames:v", "2", "-vf", BLUR, "-f", "md5", "-"],
+    ["ffmpeg", "-nostdin", "-v", "error", "-init_hw_device", "opencl=d:0.0", "-filter_hw_device",
+     "d", "-f", "lavfi", "-i", "testsrc=s=64x48", "-frames:v", "2", "-vf", BLUR, "-f", "md5", "-"],
     ["clFFT-client", "-c", "-x", "1024", "-p", "1"],
     [PYTHON, "-c", ARRAYS],
 ], ids=["ffmpeg", "clFFT", "PyOpenCL"])

@@ -121,7 +121,8 @@ def test_compare_names_slower_host_code_and_passes(tmp_path, runs):
         ("prepare", 400 * MS, 600 * MS, True)]
     for form in "text", "markdown":
         text = compare(tmp_path, [40], [60], "--format", form, runs=runs)
-        assert all(part in text for part in ("PASSED", "prepare", "~600 ms", "+50.0%"))
+        headline = "PASSED" if runs > 1 else "INCONCLUSIVE"
+        assert all(part in text for part in (headline, "prepare", "~600 ms", "+50.0%"))
 
 
 @pytest.mark.parametrize("runs", [1, 5])

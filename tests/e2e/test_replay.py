@@ -100,7 +100,8 @@ def test_a_search_drops_wrong_values_and_sees_through_a_typedef(captured):
 
 
 def test_a_macro_replaces_the_captured_one_and_can_give_the_size(captured):
-    rows = variants(captured("tunable"), "--define", "WORK=256,3", "--local", "WORK", "--budget", "20s")
+    rows = variants(captured("tunable"), "--define", "WORK=256,3", "--local", "WORK",
+                    "--budget", "20s")
     assert [(row["label"], row["outcome"]) for row in rows[1:]] == [
         ("WORK=256, local 256", "match"), ("WORK=3, local 3", "refused")]
 
@@ -120,8 +121,10 @@ def test_tuning_names_the_size_the_line_and_the_gain(captured):
 def test_a_moved_capture_can_be_given_its_trace(captured, tmp_path):
     moved = shutil.copytree(captured("tunable"), tmp_path / "a/b")
     assert "whole run" not in words(replay(moved, "--local", "256", "--budget", "3s"))
-    text = words(replay(moved, "--local", "256", "--budget", "3s", "--trace", captured("tunable") / "../.."))
-    assert "Pass 256 as the work-group size at launch_in_groups" in text and "--what-if kernel:k=0." in text
+    text = words(replay(moved, "--local", "256", "--budget", "3s",
+                        "--trace", captured("tunable") / "../.."))
+    assert "Pass 256 as the work-group size at launch_in_groups" in text
+    assert "--what-if kernel:k=0." in text
 
 
 @pytest.mark.parametrize("options, cause", [

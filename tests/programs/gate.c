@@ -3,7 +3,7 @@
  * its argument. */
 #include "common.h"
 
-enum { MAX_KERNELS = 32, MAX_BYTES = 1 << 16 };
+enum { MAX_KERNELS = 128, MAX_BYTES = 1 << 16 };
 
 static size_t setting(const char *name, size_t usual) {
     const char *value = getenv(name);

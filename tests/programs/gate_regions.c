@@ -16,7 +16,7 @@ int main(void) {
         CHECK(clFinish(cl.queue));
         clprof_begin("halo");
         usleep(1000 * strtoul((step ? NULL : first_ms) ?: each_ms ?: "10", NULL, 10));
-        clprof_end("halo");
+        clprof_end("halo"); /* @halo */
         clprof_end("ocean");
     }
     if (each_ms) {

@@ -20,7 +20,7 @@ MAY_USE = {
     "preload": {"format", "probe", "timers"},
     "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
-    "gate": {"analyzer", "replay"},
+    "gate": {"analyzer", "format", "replay"},
     "replay": {"analyzer", "format"},
 }
 INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
