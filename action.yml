@@ -14,8 +14,8 @@ inputs:
     description: The time for the comparison
     default: 60s
   threshold:
-    description: The least slowdown that fails, in percent
-    default: "5"
+    description: The least slowdown that fails, in percent; by default 5, or that of the settings
+    default: ""
   strict:
     description: With true, an inconclusive result fails too
     default: "false"

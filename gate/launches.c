@@ -27,7 +27,7 @@ static GByteArray *launches_in(const char *path, const struct kernel_figures *ke
     struct trace *trace = trace_open(path, &options, NULL);
     if (!trace) return launches;
     enum { OTHER_KERNEL, OUTSIDE, INSIDE };
-    g_autofree guint8 *kinds = g_new0(guint8, trace->site_count);
+    guint8 *kinds = g_new0(guint8, trace->site_count);
     for (uint32_t id = 0; id < trace->site_count; id++) {
         const struct site *site = trace->sites[id].site;
         if (site && site->kernel && strcmp(site->kernel->name, kernel->name) == 0)
@@ -37,6 +37,7 @@ static GByteArray *launches_in(const char *path, const struct kernel_figures *ke
     for (const struct event *event; (event = timeline_next(timeline));)
         if (event->record.kind == RECORD_COMMAND && kinds[event->site_id])
             g_byte_array_append(launches, &(guint8){kinds[event->site_id] == INSIDE}, 1);
+    g_free(kinds);
     timeline_close(timeline);
     trace_close(trace);
     return launches;

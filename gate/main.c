@@ -5,10 +5,12 @@
 #include "analyzer/base/units.h"
 #include "analyzer/compare/comparison.h"
 #include "analyzer/compare/flags.h"
+#include "analyzer/compare/pairs.h"
 #include "analyzer/symbols/symbols.h"
 #include "gate/replays.h"
 
 #include <locale.h>
+#include <math.h>
 #include <signal.h>
 
 /* The share of the budget after which replays take over from runs. */
@@ -53,19 +55,33 @@ static bool parse_arguments(char **argv, GError **error) {
 }
 
 static bool look(GError **error) {
-    g_clear_pointer(&gate.comparison, comparison_free);
+    struct run_set *sides[SIDES] = {runner_figures(&gate.runner, BASE, error)};
+    if (sides[BASE]) sides[NEW] = runner_figures(&gate.runner, NEW, error);
+    struct comparison *comparison =
+        sides[NEW] ? comparison_new(sides, &gate.flags.settings, gate.replays, error) : NULL;
+    if (!comparison) return false;
+    comparison_free(gate.comparison);
+    gate.comparison = comparison;
     for (enum side side = BASE; side < SIDES; side++) {
         run_set_free(gate.sides[side]);
-        if (!(gate.sides[side] = runner_figures(&gate.runner, side, error))) return false;
+        gate.sides[side] = sides[side];
     }
-    return (gate.comparison =
-                comparison_new(gate.sides, &gate.flags.settings, gate.replays, error));
+    return true;
+}
+
+static bool wants_runs(const struct comparison_row *row) {
+    const struct evidence *evidence = &row->evidence;
+    if (row->incomparable || evidence->exact || isnan(evidence->detectable)) return false;
+    if (evidence->source == BY_REPLAY && gate.comparison->runs[NEW] < PAIRS_TO_CHECK_REPLAY)
+        return true;
+    return !evidence->is_decided ||
+           (row->verdict == VERDICT_SAME && evidence->source != BY_REPLAY &&
+            !change_is_final(evidence->change, row->threshold));
 }
 
 static size_t undecided(void) {
     size_t count = 0;
-    FOR_EACH (const struct comparison_row, row, gate.comparison->rows)
-        count += !row->evidence.is_decided && !row->doubt;
+    FOR_EACH (const struct comparison_row, row, gate.comparison->rows) count += wants_runs(row);
     return count;
 }
 

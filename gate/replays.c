@@ -86,7 +86,7 @@ static bool agrees_with_runs(const struct comparison_row *row, const struct repl
 }
 
 static bool replay_one(const struct runner *runner, const struct wanted *wanted,
-                       char *const folders[SIDES], uint64_t budget_ns, GError **error) {
+                       const char *const folders[SIDES], uint64_t budget_ns, GError **error) {
     const struct comparison_row *row = wanted->row;
     struct capture captures[SIDES] = {0};
     bool is_good = true;
@@ -100,7 +100,7 @@ static bool replay_one(const struct runner *runner, const struct wanted *wanted,
         else
             is_good = capture_read(path, &captures[side], error);
     }
-    if (is_good && strcmp(captures[BASE].device, captures[NEW].device) != 0)
+    if (is_good && g_strcmp0(captures[BASE].device, captures[NEW].device) != 0)
         is_good = fail(error, "the two sides launch it on different devices.");
     struct duel duel = {
         {&captures[BASE], &captures[NEW]}, row->threshold, row->error_rate, budget_ns / 2, false};
@@ -126,11 +126,11 @@ void replays_add(const struct runner *runner, const struct comparison *compariso
     show_progress("capturing %u kernel%s from both sides", chosen->len, PLURAL(chosen->len));
     g_autofree char *scratch = g_mkdtemp(g_strdup_printf("%s/captures-XXXXXX", runner->folder));
     g_autoptr(GError) failure = NULL;
-    g_auto(GStrv) folders = g_new0(char *, SIDES + 1);
+    const char *folders[SIDES] = {NULL, NULL};
     if (!scratch) fail(&failure, "no folder can be made in %s.", runner->folder);
     for (enum side side = BASE; !failure && side < SIDES; side++)
         capture_side(runner, chosen, side,
-                     folders[side] = g_build_filename(scratch, side_names[side], NULL), &failure);
+                     folders[side] = intern_printf("%s/%s", scratch, side_names[side]), &failure);
     guint left = comparison->to_replay->len;
     FOR_EACH_IN (const struct wanted, wanted, chosen) {
         g_autoptr(GError) error = failure ? g_error_copy(failure) : NULL;

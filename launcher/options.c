@@ -115,9 +115,12 @@ void options_read(int argc, char **argv, struct options *options) {
     *options = (struct options){0};
     bool has_base = false;
     argv[0] = "clprof"; /* getopt starts its messages with it */
-    for (int option, index = 0; (option = getopt_long(argc, argv, "+o:hV", known, &index)) >= 0;) {
+    for (int option, index = 0;
+         (option = getopt_long(argc, argv, "+o:f:hV", known, &index)) >= 0;) {
         if (option == 'o' || option == OPTION_SETTING)
             setenv(setting_options[option == 'o' ? 0 : index].variable, optarg, true);
+        else if (option == 'f')
+            strings_add(&options->gate, text_of("--format=%s", optarg));
         else if (option == OPTION_GATE)
             strings_add(&options->gate,
                         text_of("--%s%s%s", known[index].name, optarg ? "=" : "", optarg ?: ""));

@@ -96,7 +96,8 @@ static void check(const struct job *job, const struct order *order, struct answe
         conclude(answer, OUTCOME_DIFFERS, outputs_difference(outputs, &stage, expected, tolerance));
         if (!first && order->launches > 1) first = copy_found();
     }
-    g_strfreev(first);
+    for (char **copy = first; copy && *copy; copy++) g_free(*copy);
+    g_free(first);
 }
 
 void order_carry_out(const struct job *job, const struct order *order, struct answer *answer) {

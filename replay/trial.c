@@ -275,11 +275,12 @@ bool trial_duel(const struct duel *duel, struct replay *replay, GError **error) 
         &job, {.job = &job}, .times_ns = replay->times_ns[BASE], .start_ns = now_ns()};
     bool runs = open_original(&trial, error);
     struct variant *rival = trial.variants->pdata[1];
+    trial.start_ns = now_ns(); /* the builds must not use up the time */
     rival->times_ns = replay->times_ns[NEW];
     rival->pairs.error_rate = duel->error_rate;
     while (runs && (runs = add_pair(&trial, rival))) {
         replay->change = pairs_change(&rival->pairs);
-        if (change_is_decided(replay->change, duel->threshold) || !left_ns(&trial, 1) ||
+        if (change_is_final(replay->change, duel->threshold) || !left_ns(&trial, 1) ||
             pairs_count(&rival->pairs) == PAIRS_MAX)
             break;
     }

@@ -1,5 +1,6 @@
 #include "analyzer/compare/baseline.h"
 
+#include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
 #include "analyzer/compare/values.h"
 #include "analyzer/json/values.h"
@@ -63,6 +64,20 @@ static void write_kernel(const struct run_set *set, const struct kernel_figures 
     fputs("]}", out);
 }
 
+/* A reader refuses a metric that it does not know, so later ones have a key of their own. */
+static void write_series(const struct run_set *set, const char *key, bool optional, FILE *out) {
+    fprintf(out, "\n ],\n \"%s\": [", key);
+    size_t count = 0;
+    FOR_EACH (const struct series, series, set->series) {
+        if (metric_is_optional(series->metric) != optional) continue;
+        write_line(json_pack("{ss ss ss* so}", "metric", metric_names[series->metric], "name",
+                             series->name, "caller",
+                             optional && !*series->caller ? NULL : series->caller, "values",
+                             pack_values(set, series->values)),
+                   count++, "  ", out);
+    }
+}
+
 void baseline_print(const struct run_set *set, FILE *out) {
     fprintf(out, "{\n \"schema\": %d,\n \"runs\": [", JSON_SCHEMA);
     for (size_t i = 0; i < set->run_count; i++) {
@@ -78,15 +93,8 @@ void baseline_print(const struct run_set *set, FILE *out) {
         if (i > 0) fputc(',', out);
         write_kernel(set, set->kernels->pdata[i], out);
     }
-    fputs("\n ],\n \"series\": [", out);
-    for (guint i = 0; i < set->series->len; i++) {
-        const struct series *series = set->series->pdata[i];
-        bool lacks_caller = metric_is_optional(series->metric) && !*series->caller;
-        write_line(json_pack("{ss ss ss* so}", "metric", metric_names[series->metric], "name",
-                             series->name, "caller", lacks_caller ? NULL : series->caller, "values",
-                             pack_values(set, series->values)),
-                   i, "  ", out);
-    }
+    write_series(set, "series", false, out);
+    write_series(set, "optional_series", true, out);
     fputs("\n ]\n}\n", out);
 }
 
@@ -201,7 +209,9 @@ struct run_set *baseline_read(json_t *document, GError **error) {
     struct run_set *set = run_set_new(run_count);
     if (read_rows(set, document, "runs", read_run, error) &&
         read_rows(set, document, "kernel_series", read_kernel, error) &&
-        read_rows(set, document, "series", read_series, error))
+        read_rows(set, document, "series", read_series, error) &&
+        (!json_object_get(document, "optional_series") ||
+         read_rows(set, document, "optional_series", read_series, error)))
         return set;
     run_set_free(set);
     return NULL;

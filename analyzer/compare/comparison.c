@@ -14,6 +14,8 @@ struct task {
     struct comparison *result;
 };
 
+enum { LEAST_BUILD_GROWTH_NS = 5000000 }; /* to be worth a note */
+
 static const double NO_ERROR[SIDES] = {0, 0};
 
 static void warn(struct task *task, char *sentence) {
@@ -338,7 +340,9 @@ static void note_series(struct task *task, const GPtrArray *matches) {
                                                         .threshold = rule.threshold});
     }
     FOR_EACH (struct comparison_row, row, rows) {
-        if (!is_slower(result, row, rows->len)) continue;
+        if (!is_slower(result, row, rows->len) ||
+            (row->metric == METRIC_BUILD_TIME && growth_of(&row->evidence) < LEAST_BUILD_GROWTH_NS))
+            continue;
         blame_series(task, matches, row);
         comparison_row_add(result->noted, row);
     }

@@ -64,8 +64,7 @@ static guint add_difference(GString *out, const GArray *old_lines, const GArray 
     olds = MIN(olds, MAX_COMPARED_LINES);
     news = MIN(news, MAX_COMPARED_LINES);
     size_t width = news + 1;
-    g_autofree guint16 *common =
-        g_new0(guint16, (olds + 1) * width); /* of what follows each pair */
+    guint16 *common = g_new0(guint16, (olds + 1) * width); /* of what follows each pair */
     for (size_t i = olds; i--;)
         for (size_t k = news; k--;)
             common[i * width + k] = old[i].text == new[k].text ? common[(i + 1) * width + k + 1] + 1
@@ -85,6 +84,7 @@ static guint add_difference(GString *out, const GArray *old_lines, const GArray 
             g_string_append_printf(out, "%c%4u  %s\n", is_removed ? '-' : '+', line->number,
                                    line->text);
     }
+    g_free(common);
     if (count > SHOWN_LINES) g_string_append(out, "  ... and more\n");
     return count;
 }

@@ -33,6 +33,12 @@ struct relative_change pairs_change(const struct pairs *pairs);
 /* A stopping rule: the interval is at most 1% wide, or two fifths of the change. */
 bool pairs_are_enough(const struct pairs *pairs);
 
-/* That of the gate: the interval is within the threshold of its middle, or the change is past the
- * threshold and clear of 0. */
+/* Enough for a verdict: the interval is within the threshold of its middle, or the change is past
+ * the threshold and clear of 0. */
 bool change_is_decided(struct relative_change change, double threshold);
+
+/* The gate's stopping rule: that, and a change within the threshold has all its interval there. */
+static inline bool change_is_final(struct relative_change change, double threshold) {
+    return change_is_decided(change, threshold) &&
+           (change.estimate > threshold || change.high <= threshold);
+}

@@ -3,6 +3,11 @@
 #include "analyzer/compare/wording.h"
 #include "analyzer/json/values.h"
 
+#include <math.h>
+
+/* JSON has no infinity, and in jq null is less than any threshold. */
+#define UNDETECTABLE 1e9
+
 static json_t *row_json(const struct comparison_row *row) {
     const struct evidence *evidence = &row->evidence;
     json_t *object = json_pack("{ss ss ss ss}", "name", row->name, "label", row->label, "metric",
@@ -11,11 +16,15 @@ static json_t *row_json(const struct comparison_row *row) {
         const char *key;
         double value;
     } numbers[] = {
-        {"base", evidence->median[BASE]},      {"new", evidence->median[NEW]},
-        {"change", evidence->change.estimate}, {"low", evidence->change.low},
-        {"high", evidence->change.high},       {"p", evidence->p.larger},
-        {"p_t", evidence->p_t.larger},         {"threshold", row->threshold},
-        {"detectable", evidence->detectable},
+        {"base", evidence->median[BASE]},
+        {"new", evidence->median[NEW]},
+        {"change", evidence->change.estimate},
+        {"low", evidence->change.low},
+        {"high", evidence->change.high},
+        {"p", evidence->p.larger},
+        {"p_t", evidence->p_t.larger},
+        {"threshold", row->threshold},
+        {"detectable", isinf(evidence->detectable) ? UNDETECTABLE : evidence->detectable},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         json_object_set_new(object, numbers[i].key, value_json(numbers[i].value));

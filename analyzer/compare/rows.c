@@ -30,10 +30,10 @@ const char *row_replay_key(const struct comparison_row *row) {
 }
 
 /* Runs too few for an interval still have a range, which misses their median by a chance of
- * 2^(1 - n). Still fewer are enough to keep a row from passing. */
+ * 2^(1 - n). However few they are, a replay cannot put the change beyond a threshold from them all.
+ */
 static const char *contradiction(const struct comparison *result, const struct comparison_row *row,
                                  struct relative_change replayed) {
-    enum { LEAST_PAIRS = 8, LEAST_SLOWER_PAIRS = 3 };
     const struct evidence *runs = &row->evidence;
     double least = INFINITY, most = -1;
     size_t pairs = 0;
@@ -45,8 +45,10 @@ static const char *contradiction(const struct comparison *result, const struct c
     }
     bool overlaps = fmax(least, runs->change.low) <= replayed.high &&
                     replayed.low <= fmin(most, runs->change.high);
-    bool would_hide = least > row->threshold && replayed.estimate <= row->threshold;
-    if (overlaps || pairs < (would_hide ? LEAST_SLOWER_PAIRS : LEAST_PAIRS)) return NULL;
+    double limit = row->threshold, change = replayed.estimate;
+    bool turns_verdict =
+        change > limit ? most <= limit : least > limit || (change < -limit && least >= -limit);
+    if (overlaps || (pairs < PAIRS_TO_CHECK_REPLAY && !turns_verdict)) return NULL;
     return intern_printf("it shows %+.1f%%, and the runs do not.", 100 * replayed.estimate);
 }
 
@@ -74,24 +76,36 @@ static void consult_replay(struct comparison *result, struct comparison_row *row
     verdict_take_change(evidence, replay->change, standard.threshold);
 }
 
+static bool is_suspect(const struct comparison_row *part) {
+    return !part->evidence.is_decided && part->evidence.change.estimate > part->threshold;
+}
+
 /* A kernel is decided once each of its parts is. It then has the figures of the worst. */
 static void consult_replays(struct comparison *result, struct comparison_row *row,
                             const GPtrArray *parts, struct standard standard) {
     const struct comparison_row *worst = NULL;
     bool are_decided = row->parts_cover;
     FOR_EACH (struct comparison_row, part, parts) {
-        consult_replay(result, part, standard);
+        if (!row->evidence.is_decided || is_suspect(part)) consult_replay(result, part, standard);
         are_decided &= part->evidence.is_decided;
         row->why_undecided = row->why_undecided ?: part->why_undecided;
         if (!worst || part->evidence.change.estimate > worst->evidence.change.estimate)
             worst = part;
     }
-    if (!worst || !are_decided) return;
+    if (!worst || !are_decided || row->evidence.is_decided) return;
     row->evidence = worst->evidence;
     row->total_change = worst->evidence.change.estimate;
     row->caller = worst->caller;
     row->is_part = parts->len > 1;
     if (row->is_part) row->size = g_strdup(worst->size);
+}
+
+/* A part that looks slower, and is not yet shown to be, keeps the kernel from passing. */
+static void keep_open(struct comparison_row *row, const struct comparison_row *part) {
+    row->evidence.is_decided = false;
+    row->evidence.detectable = fmax(row->evidence.detectable, part->evidence.detectable);
+    row->caller = part->caller;
+    if (row->evidence.source != BY_RUNS) row->verdict = VERDICT_UNSURE;
 }
 
 /* Moves the row to the result. Where some of a kernel's work sizes or callers regressed and the
@@ -110,7 +124,7 @@ static void judge(struct comparison *result, struct comparison_row *row, struct 
     verdict_settle(&row->evidence, standard);
     for (guint i = 0; parts && i < parts->len; i++)
         verdict_settle(&((struct comparison_row *)parts->pdata[i])->evidence, for_parts);
-    if (result->replays && !row->evidence.is_decided && !row->doubt)
+    if (result->replays && !row->doubt)
         parts ? consult_replays(result, row, parts, for_parts)
               : consult_replay(result, row, standard);
     if (is_judged(row)) row->verdict = verdict_of(&row->evidence, standard);
@@ -130,6 +144,7 @@ static void judge(struct comparison *result, struct comparison_row *row, struct 
     for (guint i = 0; parts && row->verdict != VERDICT_REGRESSED && i < parts->len; i++) {
         struct comparison_row *part = parts->pdata[i];
         part->verdict = verdict_of(&part->evidence, for_parts);
+        if (is_suspect(part)) keep_open(row, part);
         if (part->verdict != VERDICT_REGRESSED) continue;
         comparison_row_add(rows, part);
         part->size = NULL;
@@ -153,9 +168,11 @@ static int worst_first(const void *left, const void *right) {
 }
 
 static struct noise shared_noise(struct comparison_row *const *rows, size_t count) {
-    g_autofree struct noise *noises = g_new(struct noise, count);
+    struct noise *noises = g_new(struct noise, count);
     for (size_t i = 0; i < count; i++) noises[i] = rows[i]->evidence.contrast.noise;
-    return pooled_noise(noises, count);
+    struct noise shared = pooled_noise(noises, count);
+    g_free(noises);
+    return shared;
 }
 
 struct standard comparison_standard(const struct comparison *comparison) {

@@ -35,6 +35,8 @@ static inline bool row_is_open(const struct comparison_row *row) {
            (row->verdict == VERDICT_SAME && !row->evidence.is_decided);
 }
 
+enum { PAIRS_TO_CHECK_REPLAY = 8 }; /* of runs */
+
 /* The two sides of one launch group, replayed in turns. */
 struct replay {
     const char *refusal; /* why it says nothing of the runs; or NULL */

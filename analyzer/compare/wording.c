@@ -163,6 +163,7 @@ static const struct comparison_row *least_certain(const struct comparison *compa
     const struct comparison_row *found = NULL;
     FOR_EACH (const struct comparison_row, row, comparison->rows)
         if ((row->verdict == VERDICT_SAME || row->verdict == VERDICT_UNSURE) &&
+            !row->evidence.exact &&
             row->evidence.detectable > (found ? found->evidence.detectable : -1))
             found = row;
     return found;

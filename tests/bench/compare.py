@@ -30,7 +30,7 @@ def write_part(pool, runs, path):
     """A baseline of some of a pool's runs."""
     def part(row):
         by_run = row.keys() & {"runs", "count", "steady_ns", "values"}
-        nested = row.keys() & {"kernel_series", "groups", "series"}
+        nested = row.keys() & {"kernel_series", "groups", "series", "optional_series"}
         return {**row, **{key: [row[key][run] for run in runs] for key in by_run},
                 **{key: list(map(part, row[key])) for key in nested}}
 

@@ -53,8 +53,8 @@ def test_too_small_a_budget_is_inconclusive(tmp_path, program):
 
 def test_a_replay_cannot_pass_what_only_the_runs_show(tmp_path, program):
     """The slowdown is in the new command's environment, which no capture holds."""
-    slow = f"sleep 0.1; SIM_KERNEL_NS=1.3e5,k1=1e5 {program}"
-    result = against(tmp_path, f"sleep 0.1; {program}", "--budget", "4s", "sh", "-c", slow,
+    slow = f"sleep 0.4; SIM_KERNEL_NS=1.3e5,k1=1e5 {program}"
+    result = against(tmp_path, f"sleep 0.4; {program}", "--budget", "4s", "sh", "-c", slow,
                      status=None)
     assert time_of(result, "k0")["evidence"] == "runs"
     assert time_of(result, "k0")["verdict"] in ("regressed", "unsure")
@@ -73,6 +73,21 @@ def test_replays_decide_for_each_size_and_caller(tmp_path, program):
     assert (row["name"], row["size"], row["evidence"]) == ("stage", "8 / auto", "replay")
     assert row["change"] == pytest.approx(0.2) and time_of(result, "k1")["verdict"] == "same"
     assert sorted(os.listdir(tmp_path / "against")) == ["base", "base.log", "new", "new.log"]
+
+
+@pytest.mark.parametrize("kernels, changes, size", [
+    (1, ["GATE_SMALL_NS=5000"], "8 / auto"),
+    (0, ["GATE_INTERIOR=50", "GATE_INTERIOR_NS=18000"], "64 / auto"),
+])
+def test_a_slower_part_is_not_passed_with_its_kernel(tmp_path, program, kernels, changes, size):
+    result = against(tmp_path, program, "env", *changes, program, status=1, GATE_STAGE=1,
+                     GATE_KERNELS=kernels)
+    assert [row["size"] for row in rows_with(result, "regressed")] == [size]
+
+
+def test_some_invalid_times_do_not_end_the_runs(tmp_path, program):
+    against(tmp_path, program, "env", "SIM_KERNEL_NS=3e5", program, status=1, SIM_FAULT="zero",
+            SIM_FAULT_EVERY=10)
 
 
 def test_a_replay_on_pocl_finds_an_edit_and_shows_it(tmp_path):
