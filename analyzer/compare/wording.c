@@ -189,8 +189,8 @@ GPtrArray *wording_remarks(const struct comparison *comparison) {
     const struct comparison_row *row = least_certain(comparison);
     const char *remedy = !comparison->open ? ""
                          : comparison->replays
-                             ? " A larger --budget would show less."
-                             : " More runs, or clprof --against, would show less.";
+                             ? " A larger --budget would lower that."
+                             : " More runs, or clprof --against, would lower that.";
     if (row && isinf(row->evidence.detectable))
         g_ptr_array_add(
             remarks,
