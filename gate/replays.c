@@ -10,9 +10,6 @@
 
 #include <ftw.h>
 
-/* A replay has other caches, and a busy machine gives a kernel now one core and now all. */
-static const double AGREEING_FACTOR = 2;
-
 struct wanted {
     const struct comparison_row *row;
     guint launches[SIDES];
@@ -69,22 +66,6 @@ static bool capture_side(const struct runner *runner, const GArray *chosen, enum
     return runner_record(runner, side, folder, list->str, error);
 }
 
-static bool agrees_with_runs(const struct comparison_row *row, const struct replay *replay,
-                             GError **error) {
-    const struct evidence *runs = &row->evidence;
-    for (enum side side = BASE; side < SIDES; side++) {
-        struct range in_runs = stats_range(runs->samples[side]);
-        double time_ns = stats_range((struct sample){(double *)replay->times_ns[side]->data,
-                                                     replay->times_ns[side]->len})
-                             .median;
-        if (time_ns * AGREEING_FACTOR < in_runs.min || time_ns > in_runs.max * AGREEING_FACTOR)
-            return fail(error, "it took %s in the replay, and %s in the %s runs.",
-                        DURATION((uint64_t)time_ns), DURATION((uint64_t)runs->median[side]),
-                        side_names[side]);
-    }
-    return true;
-}
-
 static bool replay_one(const struct runner *runner, const struct wanted *wanted,
                        const char *const folders[SIDES], uint64_t budget_ns, GError **error) {
     const struct comparison_row *row = wanted->row;
@@ -106,10 +87,8 @@ static bool replay_one(const struct runner *runner, const struct wanted *wanted,
         {&captures[BASE], &captures[NEW]}, row->threshold, row->error_rate, budget_ns / 2, false};
     is_good = is_good && trial_duel(&duel, wanted->replay, error);
     /* In the program, other kernels may have pushed its data out of the caches. */
-    duel.is_cold = is_good && !agrees_with_runs(row, wanted->replay, NULL);
-    if (duel.is_cold)
-        is_good = trial_duel(&duel, wanted->replay, error) &&
-                  agrees_with_runs(row, wanted->replay, error);
+    duel.is_cold = is_good && replay_disagreement(wanted->replay, &row->evidence);
+    if (duel.is_cold) is_good = trial_duel(&duel, wanted->replay, error);
     for (enum side side = BASE; side < SIDES; side++) capture_clear(&captures[side]);
     return is_good;
 }

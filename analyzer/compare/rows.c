@@ -1,6 +1,7 @@
 #include "analyzer/compare/rows.h"
 
 #include "analyzer/base/each.h"
+#include "analyzer/base/units.h"
 #include "analyzer/model/model.h"
 
 #include <math.h>
@@ -27,6 +28,22 @@ const char *row_replay_key(const struct comparison_row *row) {
     const struct launch_group *group = row->groups[NEW];
     return intern_printf("%s\n%s\n%s\n%s\n%s", row->label, group->global, group->local, group->path,
                          group->lines);
+}
+
+/* A replay has other caches, and a busy machine gives a kernel now one core and now all. */
+const char *replay_disagreement(const struct replay *replay, const struct evidence *runs) {
+    enum { AGREEING_FACTOR = 2 };
+    for (enum side side = BASE; side < SIDES; side++) {
+        const GArray *times_ns = replay->times_ns[side];
+        struct range in_runs = stats_range(runs->samples[side]);
+        double time_ns =
+            stats_range((struct sample){(double *)times_ns->data, times_ns->len}).median;
+        if (time_ns * AGREEING_FACTOR < in_runs.min || time_ns > in_runs.max * AGREEING_FACTOR)
+            return intern_printf("it took %s in the replay, and %s in the %s runs.",
+                                 DURATION((uint64_t)time_ns), DURATION((uint64_t)in_runs.median),
+                                 side == BASE ? "base" : "new");
+    }
+    return NULL;
 }
 
 /* Runs too few for an interval still have a range, which misses their median by a chance of
@@ -63,7 +80,7 @@ static void consult_replay(struct comparison *result, struct comparison_row *row
         wanted->error_rate = verdict_error_rate(standard);
     }
     if (!replay ||
-        (row->why_undecided = replay->refusal ?: contradiction(result, row, replay->change)) ||
+        (row->why_undecided = replay->refusal ?: replay_disagreement(replay, &row->evidence) ?: contradiction(result, row, replay->change)) ||
         stats_margin(replay->change) >= row->evidence.detectable)
         return;
     struct evidence *evidence = &row->evidence;

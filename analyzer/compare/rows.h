@@ -44,6 +44,9 @@ struct replay {
     GArray *times_ns[SIDES]; /* doubles */
 };
 
+/* An interned sentence if its time on a side is unlike that in every run; else NULL. */
+const char *replay_disagreement(const struct replay *replay, const struct evidence *runs);
+
 /* Interned. Needs the row's groups. */
 const char *row_replay_key(const struct comparison_row *row);
 

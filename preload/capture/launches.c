@@ -15,6 +15,8 @@
 #define PATIENCE_NS MILLISECONDS(10000)
 #define POLL_NS (MILLISECONDS(1) / 20)
 
+enum { EXIT_ROUNDS = 500 };
+
 static _Atomic uint32_t pending_count;
 static atomic_bool has_launched;
 
@@ -75,7 +77,11 @@ static void finish_pending(void) {
 static void at_exit(void) {
     if (!has_launched) return;
     ENTER_TRACER;
-    finish_pending();
+    /* A driver can call an event's callbacks before it shows the event as over. */
+    for (int round = 0; pending_count && round < EXIT_ROUNDS; round++) {
+        sleep_ns(MILLISECONDS(1));
+        finish_pending();
+    }
     for (const struct request *request = requests; request; request = request->next)
         if (request->pending)
             tracer_warn("cannot capture %.200s: the program ended before that launch did",

@@ -91,17 +91,17 @@ def test_some_invalid_times_do_not_end_the_runs(tmp_path, program):
 
 
 def test_a_replay_on_pocl_finds_an_edit_and_shows_it(tmp_path):
-    for side, rounds in ("a", 2000), ("b", 3000):
+    for side, rounds in ("a", 2000), ("b", 6000):
         (tmp_path / side).mkdir()
         (tmp_path / side / "main.cl").write_text(WORK % rounds)
-    command = "sleep 1; cd %s; " + f"{build('captured.c')} from_file"
+    command = "sleep 0.7; cd %s; " + f"{build('captured.c')} from_file"
     result = against(tmp_path, command % "a", "--budget", "16s", "sh", "-c", command % "b",
                      driver="pocl", status=1, OPTIONS="")
     row = time_of(result, "k")
     assert (row["verdict"], row["evidence"]) == ("regressed", "replay")
     assert row["edits"].splitlines()[1:] == [
         f"{sign}   3  for (int i = 0; i < {n}; i++) v = v * 0.5f + 1;"
-        for sign, n in (("-", 2000), ("+", 3000))]
+        for sign, n in (("-", 2000), ("+", 6000))]
 
 
 @pytest.mark.parametrize("mpi", ["openmpi", "mpich"])

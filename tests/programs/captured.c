@@ -248,7 +248,7 @@ static void from_file(void) {
     FILE *file = fopen("main.cl", "r");
     REQUIRE(file && fread(source, 1, sizeof source - 1, file));
     fclose(file);
-    run_on_one_buffer(build(source, getenv("OPTIONS")), 1);
+    run_on_one_buffer(build(source, getenv("OPTIONS")), 9);
 }
 
 static void linked(void) {
