@@ -73,7 +73,7 @@ void reads_enqueue(struct capture *capture, bool after_launch, cl_uint count,
         refuse(capture, "out of memory");
     for (cl_uint i = 0; !*capture->refusal && i < capture->memory_count; i++) {
         struct memory *memory = &capture->memories[i];
-        char *to = *(after_launch ? &memory->after : &memory->before) = malloc(memory->bytes);
+        char *to = *(after_launch ? &memory->after : &memory->before) = calloc(1, memory->bytes);
         cl_int status = !to                          ? CL_OUT_OF_HOST_MEMORY
                         : memory->kind == MEMORY_SVM ? read_allocation(capture, memory, to, &order)
                                                      : read_object(capture, memory, to, &order);

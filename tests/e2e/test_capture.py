@@ -14,7 +14,7 @@ from mpi_harness import SETTINGS, mpirun
 from replays import SOURCE, capture, replay, result, variants
 
 KINDS = ["plain", "aliases", "values", "images", "svm", "unordered", "gated", "linked", "binary",
-         "constant_table", "refused_first"]
+         "constant_table", "refused_first", "host_memory"]
 
 
 def floats(path):
@@ -45,6 +45,14 @@ def test_usm_is_replayed_on_a_driver_without_it(tmp_path):
     harness.need("intel" in harness.REAL_DRIVERS, "Intel's runtime")
     moved, _ = check_round_trip(tmp_path, "usm", "intel")
     assert variants(moved, driver="pocl")[0]["matches"]
+
+
+def test_il_is_saved_and_a_pipe_refused(tmp_path):
+    harness.need("intel" in harness.REAL_DRIVERS, "Intel's runtime")
+    moved, _ = check_round_trip(tmp_path, "il", "intel")
+    assert (moved / "kernel.spv").exists() and floats(moved / "memory0.after")[0] == 7
+    assert "has only IL" in replay(moved, status=2).stderr
+    assert "argument 0 is a pipe" in capture(tmp_path, "into_pipe", driver="intel").stderr
 
 
 def test_outputs_that_a_later_command_may_have_changed_are_left_out(tmp_path):

@@ -166,5 +166,11 @@ def test_a_driver_without_stamps_is_timed_by_the_host(tmp_path):
     assert "host's" in replayed["caveats"][-1] and replayed["variants"][0]["median_ns"] >= 1000
 
 
+def test_a_device_is_chosen_by_part_of_its_name(tmp_path):
+    run(tmp_path, "ticks.c", CLPROF_CAPTURE="tick")
+    assert result(tmp_path / "captures/tick", "--device", " DEVICE 1", driver="sim",
+                  SIM_DEVICES=2)["device"] == "Simulated device 1"
+
+
 def test_version_1_of_the_format_replays():
     assert variants(ROOT / "tests/data/capture1")[0]["matches"]

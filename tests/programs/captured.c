@@ -278,6 +278,38 @@ static void binary(void) {
     run_on_one_buffer(kernel_of(program, "k"), 1);
 }
 
+/* In SPIR-V: kernel void k(global float *x) { *x = 7; } */
+static void il(void) {
+#define OP(code, ...) (sizeof((cl_uint[]){0, __VA_ARGS__}) / 4 << 16 | (code)), __VA_ARGS__
+    /* clang-format off */
+    static const cl_uint words[] = {
+        0x07230203, 0x10000, 0, 9, 0, OP(17, 4), OP(17, 6), OP(14, 2, 2), OP(15, 6, 1, 'k'),
+        OP(19, 2), OP(22, 3, 32), OP(32, 4, 5, 3), OP(33, 5, 2, 4), OP(43, 3, 6, 0x40e00000),
+        OP(54, 2, 1, 0, 5), OP(55, 4, 7), OP(248, 8), OP(62, 7, 6), 1 << 16 | 253, 1 << 16 | 56};
+    /* clang-format on */
+    cl_program program = clCreateProgramWithIL(cl.context, words, sizeof words, &status);
+    CHECK(status);
+    CHECK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    run_on_one_buffer(kernel_of(program, "k"), 1);
+}
+
+static void host_memory(void) {
+    cl_kernel k = build(DOUBLER, "");
+    cl_mem x = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, BYTES, data, &status);
+    SET(k, 0, x);
+    LAUNCH(cl.queue, k, ITEMS, NULL);
+    print_sum(clEnqueueMapBuffer(cl.queue, x, CL_TRUE, CL_MAP_READ, 0, BYTES, 0, NULL, NULL, NULL));
+}
+
+static void into_pipe(void) {
+    cl_kernel k = build("kernel void k(write_only pipe int p) { int x = 1; write_pipe(p, &x); }",
+                        "-cl-std=CL2.0");
+    cl_mem packets = clCreatePipe(cl.context, 0, sizeof(int), 16, NULL, &status);
+    SET(k, 0, packets);
+    LAUNCH(cl.queue, k, 1, NULL);
+    CHECK(clFinish(cl.queue));
+}
+
 static void reduction(void) {
     cl_kernel k =
         build("typedef float real;\n#define ROUNDS \\\n 1 /* a\n b */\n"
@@ -373,8 +405,9 @@ int main(int argc, char **argv) {
                  SCENARIO(svm), SCENARIO(usm), SCENARIO(unordered), SCENARIO(gated),
                  SCENARIO(gated_unordered), SCENARIO(gated_and_freed), SCENARIO(refused_first),
                  SCENARIO(gate_fails), SCENARIO(never_opened), SCENARIO(from_file),
-                 SCENARIO(linked), SCENARIO(binary), SCENARIO(reduction), SCENARIO(tunable),
-                 SCENARIO(large), SCENARIO(pointer_in_data), SCENARIO(pointer_by_value),
-                 SCENARIO(program_scope), SCENARIO(constant_table), SCENARIO(image_of_buffer));
+                 SCENARIO(linked), SCENARIO(binary), SCENARIO(il), SCENARIO(host_memory),
+                 SCENARIO(into_pipe), SCENARIO(reduction), SCENARIO(tunable), SCENARIO(large),
+                 SCENARIO(pointer_in_data), SCENARIO(pointer_by_value), SCENARIO(program_scope),
+                 SCENARIO(constant_table), SCENARIO(image_of_buffer));
     return 0;
 }
