@@ -81,6 +81,7 @@ static bool wants_runs(const struct comparison_row *row) {
 
 static size_t undecided(void) {
     size_t count = 0;
+    g_assert(gate.comparison);
     FOR_EACH (const struct comparison_row, row, gate.comparison->rows) count += wants_runs(row);
     return count;
 }
@@ -109,6 +110,7 @@ static bool run_until(double share, GError **error) {
 
 static bool decide(GError **error) {
     if (!runner_open(&gate.runner, error) || !run_until(RUNS_FIRST, error)) return false;
+    g_assert(gate.comparison);
     while (gate.comparison->to_replay->len && fits(1.5, 1)) {
         replays_add(&gate.runner, gate.comparison, gate.start_ns + gate.budget_ns / 20 * 19);
         if (!look(error)) return false;
