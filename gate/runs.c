@@ -2,6 +2,7 @@
 
 #include "analyzer/base/error.h"
 #include "analyzer/base/text.h"
+#include "analyzer/base/units.h"
 #include "analyzer/compare/collect.h"
 #include "analyzer/compare/load.h"
 #include "analyzer/model/model.h"
@@ -11,8 +12,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
-
-const char *const side_names[SIDES] = {"base", "new"};
 
 void show_progress(const char *format, ...) {
     va_list arguments;

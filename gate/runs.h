@@ -7,8 +7,6 @@
 #include <jansson.h>
 #include <stdint.h>
 
-extern const char *const side_names[SIDES];
-
 struct runner {
     const char *launcher, *folder;
     char **commands[SIDES];
@@ -16,10 +14,6 @@ struct runner {
     GPtrArray *profiles[SIDES]; /* json_t, by run */
     uint64_t pair_ns;           /* how long the latest pair of runs took */
 };
-
-static inline uint64_t now_ns(void) {
-    return (uint64_t)g_get_monotonic_time() * 1000;
-}
 
 /* Needs the first three members. */
 bool runner_open(struct runner *runner, GError **error);

@@ -23,8 +23,8 @@ static bool contains(const char *text, size_t size, const char *pattern) {
 }
 
 static void add_label(struct build *build, const char *part) {
-    g_autofree char *valid = g_utf8_make_valid(part, -1);
-    build->label = intern_printf("%s%s%s", build->label, *build->label ? ", " : "", valid);
+    build->label =
+        intern_printf("%s%s%s", build->label, *build->label ? ", " : "", intern_text(part));
 }
 
 /* A macro that is defined twice is a warning, and with -Werror an error. */

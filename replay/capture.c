@@ -4,6 +4,7 @@
 #include "analyzer/base/error.h"
 #include "analyzer/json/read.h"
 #include "analyzer/json/values.h"
+#include "analyzer/model/names.h"
 #include "format/hash.h"
 
 #include <errno.h>
@@ -215,6 +216,5 @@ void capture_clear(struct capture *capture) {
 
 const char *sizes_text(const size_t sizes[3]) {
     if (!sizes[0]) return "auto";
-    if (sizes[2]) return intern_printf("%zux%zux%zu", sizes[0], sizes[1], sizes[2]);
-    return sizes[1] ? intern_printf("%zux%zu", sizes[0], sizes[1]) : intern_printf("%zu", sizes[0]);
+    return extent_text((uint64_t[]){sizes[0], sizes[1], sizes[2]}, 1 + !!sizes[1] + !!sizes[2]);
 }

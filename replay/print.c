@@ -24,11 +24,6 @@ static uint64_t median_ns(const struct trial *trial, const struct variant *varia
         (1 + (pairs_count(&variant->pairs) ? pairs_change(&variant->pairs).estimate : 0)));
 }
 
-static const char *valid(const char *text) {
-    g_autofree char *mended = g_utf8_make_valid(text, -1);
-    return intern_text(mended);
-}
-
 /* Fills in the list, and returns it. */
 static const char **caveats_of(const struct trial *trial, const char **caveats) {
     const struct capture *capture = &trial->job->capture;
@@ -83,8 +78,8 @@ static guint count_of(const struct trial *trial, enum outcome outcome) {
 
 void replay_print_json(const struct trial *trial, const struct whole_run *run, FILE *out) {
     json_auto_t *document = json_object();
-    set_text(document, "kernel", valid(trial->job->capture.kernel));
-    set_text(document, "device", valid(trial->device.name));
+    set_text(document, "kernel", intern_text(trial->job->capture.kernel));
+    set_text(document, "device", intern_text(trial->device.name));
     json_t *list = add_list(document, "variants");
     FOR_EACH (const struct variant, variant, trial->variants)
         if (variant->outcome != OUTCOME_UNTRIED) add_variant(add_row(list), trial, variant);

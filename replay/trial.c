@@ -3,6 +3,7 @@
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
 #include "analyzer/base/text.h"
+#include "analyzer/base/units.h"
 #include "analyzer/model/model.h"
 
 #include <math.h>
@@ -24,10 +25,6 @@ enum {
  * What follows is for a fresh measurement. */
 static const double TRYING_ENDS = 0.6, RACING_ENDS = 0.7;
 static const double LONE_SHARE = 0.1; /* for an original without variants */
-
-static uint64_t now_ns(void) {
-    return (uint64_t)g_get_monotonic_time() * 1000;
-}
 
 static uint64_t share_ns(const struct trial *trial, double share) {
     return (uint64_t)(share * (double)trial->job->request.budget_ns);
@@ -55,9 +52,8 @@ static unsigned checked_launches(const struct trial *trial) {
 /* Keeps a bad outcome as the variant's. Returns whether it can still be timed. */
 static bool take(struct variant *variant, const struct answer *answer) {
     if (answer->outcome != OUTCOME_GOOD) {
-        g_autofree char *message = g_utf8_make_valid(answer->message, -1);
         variant->outcome = answer->outcome;
-        variant->message = intern_text(message);
+        variant->message = intern_text(answer->message);
     }
     if (answer->outcome > OUTCOME_VARIES) pairs_clear(&variant->pairs);
     return answer->outcome <= OUTCOME_VARIES;

@@ -8,15 +8,11 @@
 #include "analyzer/read/inputs.h"
 #include "analyzer/read/run.h"
 #include "analyzer/symbols/symbols.h"
-#include "format/identity.h"
+#include "analyzer/trace/open.h"
 
 static bool is_of_run(const char *path, const char *run_id) {
-    static uint8_t start[IDENTITY_START_SIZE];
-    FILE *file = fopen(path, "re");
-    if (!file) return false;
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return trace_is_of_run(start, size, run_id);
+    struct identity identity;
+    return trace_identify(path, &identity, NULL) && strcmp(identity.run_id, run_id) == 0;
 }
 
 /* NULL-ended. */

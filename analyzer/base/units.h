@@ -17,6 +17,10 @@ struct figure_text share_text(uint64_t part, double all);      /* 42%, 0.3%; "-"
 struct figure_text rate_text(uint64_t bytes, double ns);       /* 12.1 GB/s */
 struct figure_text estimate_text(uint64_t ns, bool estimated); /* ~275 ms, or 275 ms */
 
+static inline uint64_t now_ns(void) {
+    return (uint64_t)g_get_monotonic_time() * 1000;
+}
+
 /* The value of a flag, such as 2.5s or 300ms. Does nothing for NULL. */
 bool duration_parse(const char *flag, const char *word, uint64_t *time_ns, GError **error);
 

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+const char *const side_names[SIDES] = {"base", "new"};
+
 /* Items are matched in passes, from the strictest key to the loosest. */
 struct pass {
     char *(*key)(const void *item);

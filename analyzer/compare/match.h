@@ -7,6 +7,8 @@
 
 enum side { BASE, NEW, SIDES };
 
+extern const char *const side_names[SIDES];
+
 /* What belongs together. One side is empty for something added or removed. A side has several
  * items where they cannot be told apart. The items are borrowed. */
 struct match {

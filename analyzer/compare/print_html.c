@@ -64,7 +64,7 @@ static void put_plot(const struct comparison_row *row, FILE *out) {
         size_t count = samples[side].count, dots = MIN(count, MAX_DOTS),
                top = (size_t)side * LANE_HEIGHT;
         if (!count) continue;
-        fprintf(out, "<g class=\"%s\">", side == BASE ? "base" : "new");
+        fprintf(out, "<g class=\"%s\">", side_names[side]);
         for (size_t i = 0; i < dots; i++)
             fprintf(out, "<circle cx=\"%.1f\" cy=\"%zu\" r=\"2.5\"/>",
                     place_of(samples[side].values[i * count / dots], all), top + 4 + i * 7 % 11);

@@ -40,10 +40,8 @@ static json_t *row_json(const struct comparison_row *row) {
 }
 
 static void add_sentences(json_t *list, const GPtrArray *sentences) {
-    FOR_EACH (const char, sentence, sentences) {
-        g_autofree char *valid = g_utf8_make_valid(sentence, -1);
-        json_array_append_new(list, json_string(valid));
-    }
+    FOR_EACH (const char, sentence, sentences)
+        json_array_append_new(list, json_string(intern_text(sentence)));
 }
 
 static void add_slower(json_t *list, const GPtrArray *rows) {

@@ -41,7 +41,7 @@ const char *replay_disagreement(const struct replay *replay, const struct eviden
         if (time_ns * AGREEING_FACTOR < in_runs.min || time_ns > in_runs.max * AGREEING_FACTOR)
             return intern_printf("it took %s in the replay, and %s in the %s runs.",
                                  DURATION((uint64_t)time_ns), DURATION((uint64_t)in_runs.median),
-                                 side == BASE ? "base" : "new");
+                                 side_names[side]);
     }
     return NULL;
 }
@@ -78,11 +78,11 @@ static void consult_replay(struct comparison *result, struct comparison_row *row
         struct comparison_row *wanted = comparison_row_add(result->to_replay, row);
         wanted->size = NULL;
         wanted->error_rate = verdict_error_rate(standard);
-    }
-    if (!replay ||
-        (row->why_undecided = replay->refusal ?: replay_disagreement(replay, &row->evidence) ?: contradiction(result, row, replay->change)) ||
-        stats_margin(replay->change) >= row->evidence.detectable)
         return;
+    }
+    const char *refusal = replay->refusal ?: replay_disagreement(replay, &row->evidence);
+    row->why_undecided = refusal ?: contradiction(result, row, replay->change);
+    if (row->why_undecided || stats_margin(replay->change) >= row->evidence.detectable) return;
     struct evidence *evidence = &row->evidence;
     *evidence = (struct evidence){.source = BY_REPLAY};
     for (enum side side = BASE; side < SIDES; side++)

@@ -91,35 +91,33 @@ struct table *wording_table(const struct comparison *comparison, size_t shown,
     return table;
 }
 
-struct table *wording_noted_table(const struct comparison *comparison, bool all) {
-    if (!comparison->noted->len) return NULL;
-    struct table *table =
-        table_new("Also slower", ": no failure without --fail-on",
-                  "name:name|figure:word|base:count|new:count|change:ratio|call site:name");
-    guint shown =
-        table_limit(table, comparison->noted->len, &(struct options){.all = all}, USUAL_ROWS);
+/* Rows that fail nothing. Host code has only one kind of figure, which needs no column. */
+static struct table *add_slower(struct table *table, const GPtrArray *rows, bool all) {
+    guint shown = table_limit(table, rows->len, &(struct options){.all = all}, USUAL_ROWS);
     for (guint i = 0; i < shown; i++) {
-        const struct comparison_row *row = comparison->noted->pdata[i];
-        ROW(table, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
-            value_cell(row, NEW),
+        const struct comparison_row *row = rows->pdata[i];
+        ROW(table, TEXT(row->label),
+            row->metric == METRIC_HOST_TIME ? EMPTY : TEXT(wording_metric(row)),
+            value_cell(row, BASE), value_cell(row, NEW),
             TEXT(intern_text(change_text(row->evidence.change.estimate).text)), TEXT(row->caller));
     }
     return table;
 }
 
+struct table *wording_noted_table(const struct comparison *comparison, bool all) {
+    if (!comparison->noted->len) return NULL;
+    return add_slower(
+        table_new("Also slower", ": no failure without --fail-on",
+                  "name:name|figure:word|base:count|new:count|change:ratio|call site:name"),
+        comparison->noted, all);
+}
+
 struct table *wording_host_table(const struct comparison *comparison, bool all) {
     if (!comparison->host || !comparison->host->len) return NULL;
-    struct table *table =
+    return add_slower(
         table_new("Slower host code", ": estimated from samples, and no failure",
-                  "function:name|base:count|new:count|change:ratio|mostly in:name");
-    guint shown =
-        table_limit(table, comparison->host->len, &(struct options){.all = all}, USUAL_ROWS);
-    for (guint i = 0; i < shown; i++) {
-        const struct comparison_row *row = comparison->host->pdata[i];
-        ROW(table, TEXT(row->label), value_cell(row, BASE), value_cell(row, NEW),
-            TEXT(intern_text(change_text(row->evidence.change.estimate).text)), TEXT(row->caller));
-    }
-    return table;
+                  "function:name|figure:word|base:count|new:count|change:ratio|mostly in:name"),
+        comparison->host, all);
 }
 
 char *wording_headline(const struct comparison *comparison) {
