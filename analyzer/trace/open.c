@@ -126,8 +126,8 @@ bool trace_identify(const char *path, struct identity *identity, GError **error)
 }
 
 void trace_close(struct trace *trace) {
-    corrections_free(trace->corrections, trace->device_count);
     if (!trace) return;
+    corrections_free(trace->corrections, trace->device_count);
     if (trace->fd >= 0) close(trace->fd);
     void *arrays[] = {trace->threads,       trace->queues,    trace->sites,   trace->functions,
                       trace->stacks,        trace->devices,   trace->buffers, trace->regions,
