@@ -1,4 +1,4 @@
-/* What the tracer, which writes a capture, and clprof-replay agree on. docs/capture-format.md has
+/* What the tracer, which writes a capture, and clprof-replay agree on. docs/replay.md has
  * the rest. */
 #pragma once
 

@@ -178,6 +178,24 @@ struct stack_record {
     uint32_t callers; /* a stack with a lower id, whose frames follow these; or 0 */
 };
 
+/* What `clprof --doctor` has measured of a device and its driver. A figure that it could not
+ * measure is 0, and all are where it has not been run. Rates are in bytes a second. */
+#define CALIBRATION_FIGURES(X)                                                                     \
+    X(launch_ns)          /* of an empty kernel, with no profiling flag and no event */            \
+    X(flag_ns)            /* what the flag adds to that */                                         \
+    X(event_ns)           /* what an event adds to both, with reading its stamps */                \
+    X(flag_with_event_ns) /* what the flag adds to a launch that has an event anyway */            \
+    X(floor_ns)           /* END less START of an empty kernel */                                  \
+    X(write_rate)                                                                                  \
+    X(read_rate)                                                                                   \
+    X(copy_rate)
+
+struct calibration {
+#define X(name) uint64_t name;
+    CALIBRATION_FIGURES(X)
+#undef X
+};
+
 struct device_record {
     uint32_t id;
     uint64_t type;    /* cl_device_type */
@@ -185,6 +203,7 @@ struct device_record {
     struct string name, vendor, driver, version, platform;
     uint32_t compute_units;
     uint64_t resolution_ns;
+    struct calibration calibration;
 };
 
 struct queue_record {
@@ -246,10 +265,10 @@ struct buffer_record {
     struct string name;
 };
 
-/* A path of regions: the same name under another parent is another record. parent < id. */
 /* The function of a site that no call has. Its stack is where a region's first visit ended. */
 #define REGION_SITE_FUNCTION "(region)"
 
+/* A path of regions: the same name under another parent is another record. parent < id. */
 struct region_record {
     uint32_t id, parent;
     struct string name;
@@ -482,6 +501,9 @@ struct checkpoint_record {
     uint64_t peak_bytes;
     uint64_t lost_records;
     uint64_t lost_samples; /* host samples that are missing, or whose stack is */
+    /* The driver's work for the events and profiling flags that the tracer has added, by each
+     * device's calibration. Much of it may have overlapped the device's work. */
+    uint64_t events_ns, flags_ns;
 };
 
 /* X(KIND, number, member). Numbers below RECORD_FIRST_EVENT are definitions. */

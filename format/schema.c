@@ -24,9 +24,11 @@ FIELDS(module, F(module.id), F(module.path), F(module.build_id), F(module.load_b
 FIELDS(script_frame, F(script_frame.id), F(script_frame.function), F(script_frame.file),
        F(script_frame.line), F(script_frame.in_library));
 FIELDS(stack, F(stack.id), F(stack.cut), F(stack.frames), F(stack.callers));
+#define X(name) , F(device.calibration.name)
 FIELDS(device, F(device.id), F(device.type), F(device.ordinal), F(device.name), F(device.vendor),
        F(device.driver), F(device.version), F(device.platform), F(device.compute_units),
-       F(device.resolution_ns));
+       F(device.resolution_ns) CALIBRATION_FIGURES(X));
+#undef X
 FIELDS(queue, F(queue.id), F(queue.device), F(queue.out_of_order));
 FIELDS(text, F(text.id), F(text.size), F(text.offset), F(text.piece));
 FIELDS(program, F(program.id), F(program.origin), F(program.content_hash), F(program.options),
@@ -77,7 +79,8 @@ FIELDS(blocked, F(blocked.thread), F(blocked.function), F(blocked.stack), F(bloc
 FIELDS(checkpoint, F(checkpoint.time_ns), F(checkpoint.end), F(checkpoint.keeps_rows),
        F(checkpoint.routes), F(checkpoint.user_ns), F(checkpoint.system_ns),
        F(checkpoint.collector_ns), F(checkpoint.overhead_ns), F(checkpoint.peak_bytes),
-       F(checkpoint.lost_records), F(checkpoint.lost_samples));
+       F(checkpoint.lost_records), F(checkpoint.lost_samples), F(checkpoint.events_ns),
+       F(checkpoint.flags_ns));
 
 const struct field *schema_fields(unsigned kind) {
     static const struct field *const kinds[RECORD_COMMAND] = {

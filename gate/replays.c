@@ -2,13 +2,12 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
+#include "analyzer/base/scratch.h"
 #include "analyzer/base/units.h"
 #include "analyzer/model/model.h"
 #include "format/settings.h"
 #include "gate/launches.h"
 #include "replay/trial.h"
-
-#include <ftw.h>
 
 struct wanted {
     const struct comparison_row *row;
@@ -93,20 +92,14 @@ static bool replay_one(const struct runner *runner, const struct wanted *wanted,
     return is_good;
 }
 
-static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSED,
-                        int kind G_GNUC_UNUSED, struct FTW *place G_GNUC_UNUSED) {
-    return remove(path);
-}
-
 void replays_add(const struct runner *runner, const struct comparison *comparison,
                  uint64_t end_ns) {
     g_autoptr(GArray) chosen = choose(runner, comparison);
     if (!chosen->len) return;
     show_progress("capturing %u kernel%s from both sides", chosen->len, PLURAL(chosen->len));
-    g_autofree char *scratch = g_mkdtemp(g_strdup_printf("%s/captures-XXXXXX", runner->folder));
     g_autoptr(GError) failure = NULL;
+    g_autofree char *scratch = scratch_folder_new(runner->folder, &failure);
     const char *folders[SIDES] = {NULL, NULL};
-    if (!scratch) fail(&failure, "no folder can be made in %s.", runner->folder);
     for (enum side side = BASE; !failure && side < SIDES; side++)
         capture_side(runner, chosen, side,
                      folders[side] = intern_printf("%s/%s", scratch, side_names[side]), &failure);
@@ -124,5 +117,5 @@ void replays_add(const struct runner *runner, const struct comparison *compariso
                 intern_string((struct string){error->message, strcspn(error->message, "\n")});
         left--;
     }
-    if (scratch) nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    scratch_folder_remove(scratch);
 }

@@ -181,10 +181,25 @@ __attribute__((noreturn)) static void run_gate(const struct options *options) {
     strings_add(&command, tree_path("lib/clprof/clprof-gate"));
     strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
     strings_add(&command, text_of("--folder=%s", folder));
-    for (size_t i = 0; i < options->gate.count; i++) strings_add(&command, options->gate.items[i]);
+    for (size_t i = 0; i < options->passed_on.count; i++)
+        strings_add(&command, options->passed_on.items[i]);
     if (options->all) strings_add(&command, "--all");
     strings_add(&command, "--");
     for (char **word = options->command; *word; word++) strings_add(&command, *word);
+    child_exec(command.items);
+}
+
+__attribute__((noreturn)) static void run_doctor(const struct options *options) {
+    static struct strings command;
+    const char *selftest = tree_path("lib/clprof/clprof-selftest");
+    struct loader loader = loader_of(program_find(selftest));
+    strings_add(&command, tree_path("lib/clprof/clprof-doctor"));
+    strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
+    strings_add(&command, text_of("--selftest=%s", selftest));
+    if (loader.path) strings_add(&command, text_of("--loader=%s", loader.path));
+    if (loader.loads_layer) strings_add(&command, "--loads-layer");
+    for (size_t i = 0; i < options->passed_on.count; i++)
+        strings_add(&command, options->passed_on.items[i]);
     child_exec(command.items);
 }
 
@@ -194,7 +209,8 @@ int main(int argc, char **argv) {
     for (char **entry = environ; *entry; entry++) strings_add(&inherited, *entry);
     own_environment = inherited.items;
     options_read(argc, argv, &run.options);
-    if (run.options.gate.count) run_gate(&run.options);
+    if (run.options.doctor) run_doctor(&run.options);
+    if (run.options.passed_on.count) run_gate(&run.options);
 
     run.program = program_find(run.options.command[0]);
     run.loader = loader_of(run.program);

@@ -10,7 +10,14 @@
 #define DEFAULT_HOST_RATE "421" /* in step with no tick of the kernel's, and seldom with a loop */
 
 enum { MAX_RUNS = 999 };
-enum { OPTION_SETTING = 256, OPTION_RUNS, OPTION_NO_REPORT, OPTION_ALL, OPTION_GATE };
+enum {
+    OPTION_SETTING = 256,
+    OPTION_RUNS,
+    OPTION_NO_REPORT,
+    OPTION_ALL,
+    OPTION_DOCTOR,
+    OPTION_GATE
+};
 
 static const struct {
     const char *option, *variable, *value, *help;
@@ -32,7 +39,7 @@ static const struct {
     {"unwind", "CLPROF_UNWIND", "HOW", "fast (the default), or libunwind for no shortcuts"},
 };
 
-/* These go to the gate as they are. */
+/* These go to the gate as they are, and two of them to the doctor. */
 static const struct option gate_options[] = {
     {"against", required_argument, NULL, OPTION_GATE},
     {"budget", required_argument, NULL, OPTION_GATE},
@@ -60,6 +67,7 @@ static void print_help(void) {
          "      --budget TIME       for --against (60s), which also takes the options of compare\n"
          "      --runs N            run N times, into one folder each under -o DIR (runs)\n"
          "      --all               print the whole report, not its first screen\n"
+         "      --doctor            test each device, and measure it; takes --format json\n"
          "      --no-report         only record\n"
          "  -h, --help              print this help\n"
          "  -V, --version           print the version\n\n"
@@ -94,16 +102,22 @@ static void apply(int option, struct options *options) {
     case 'V': puts("clprof " CLPROF_VERSION); exit(EXIT_SUCCESS);
     case OPTION_RUNS: options->runs = parse_runs(optarg); break;
     case OPTION_NO_REPORT: options->no_report = true; break;
+    case OPTION_DOCTOR: options->doctor = true; break;
     case OPTION_ALL: options->all = true; break;
     default: fail(STATUS_USAGE, "try clprof --help");
     }
 }
 
+static bool is_for_doctor(const char *option) {
+    return strcmp(option, "format") == 0 || strcmp(option, "budget") == 0;
+}
+
 void options_read(int argc, char **argv, struct options *options) {
-    struct option known[SETTING_OPTIONS + GATE_OPTIONS + 6] = {
+    struct option known[SETTING_OPTIONS + GATE_OPTIONS + 7] = {
         [SETTING_OPTIONS + GATE_OPTIONS] = {"runs", required_argument, NULL, OPTION_RUNS},
         {"no-report", no_argument, NULL, OPTION_NO_REPORT},
         {"all", no_argument, NULL, OPTION_ALL},
+        {"doctor", no_argument, NULL, OPTION_DOCTOR},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
     };
@@ -113,23 +127,28 @@ void options_read(int argc, char **argv, struct options *options) {
     memcpy(known + SETTING_OPTIONS, gate_options, sizeof gate_options);
 
     *options = (struct options){0};
-    bool has_base = false;
+    bool has_base = false, suits_doctor = true;
     argv[0] = "clprof"; /* getopt starts its messages with it */
     for (int option, index = 0;
          (option = getopt_long(argc, argv, "+o:f:hV", known, &index)) >= 0;) {
         if (option == 'o' || option == OPTION_SETTING)
             setenv(setting_options[option == 'o' ? 0 : index].variable, optarg, true);
         else if (option == 'f')
-            strings_add(&options->gate, text_of("--format=%s", optarg));
+            strings_add(&options->passed_on, text_of("--format=%s", optarg));
         else if (option == OPTION_GATE)
-            strings_add(&options->gate,
+            strings_add(&options->passed_on,
                         text_of("--%s%s%s", known[index].name, optarg ? "=" : "", optarg ?: ""));
         else
             apply(option, options);
         has_base |= option == OPTION_GATE && index == SETTING_OPTIONS;
+        suits_doctor &= option == OPTION_DOCTOR || option == 'f' ||
+                        (option == OPTION_GATE && is_for_doctor(known[index].name));
     }
-    if (options->gate.count && !has_base)
-        fail(STATUS_USAGE, "%s needs --against", options->gate.items[0]);
+    if (options->doctor && (!suits_doctor || optind < argc))
+        fail(STATUS_USAGE, "--doctor takes no program, and no options but --format and --budget");
+    if (options->doctor) return;
+    if (options->passed_on.count && !has_base)
+        fail(STATUS_USAGE, "%s needs --against", options->passed_on.items[0]);
     if (has_base && options->runs)
         fail(STATUS_USAGE, "--against chooses the number of runs: leave out --runs");
     if (optind >= argc) fail(STATUS_USAGE, "no program to run; try clprof --help");

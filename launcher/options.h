@@ -5,10 +5,10 @@
 #include "launcher/text.h"
 
 struct options {
-    char **command;      /* the program and its arguments; part of argv */
-    unsigned runs;       /* 0 without --runs */
-    struct strings gate; /* --against and its options; empty without it */
-    bool no_report, all;
+    char **command;           /* the program and its arguments; part of argv */
+    unsigned runs;            /* 0 without --runs */
+    struct strings passed_on; /* to the gate or the doctor; else empty */
+    bool no_report, all, doctor;
     struct settings settings;
 };
 

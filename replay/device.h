@@ -3,6 +3,7 @@
 #pragma once
 
 #include "replay/capture.h"
+#include "replay/status.h"
 
 struct device_facts {
     char name[256];
@@ -27,6 +28,3 @@ bool device_open(struct replay_device *device, const char *wanted, const struct 
 /* From now on, device_evict() pushes other data out of the nearer caches of every core. */
 bool device_start_evicting(struct replay_device *device, GError **error);
 cl_int device_evict(const struct replay_device *device);
-
-/* True for CL_SUCCESS. Otherwise the error says what was being done. */
-bool succeeds(cl_int status, const char *action, GError **error);

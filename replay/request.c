@@ -15,12 +15,6 @@ static bool parse_tolerance(char *word, double *tolerance, GError **error) {
            fail(error, "--tolerance: '%s' is not a fraction from 0 to 1, such as 1e-6", word);
 }
 
-static bool parse_format(char *word, gboolean *json, GError **error) {
-    *json = word && g_ascii_strcasecmp(g_strstrip(word), "json") == 0;
-    return !word || *json || g_ascii_strcasecmp(word, "text") == 0 ||
-           fail(error, "--format: '%s' is not one of text, json", word);
-}
-
 #define WORD(name, place, value, help)                                                             \
     { name, 0, 0, G_OPTION_ARG_FILENAME, place, help, value }
 #define WORDS(name, place, value, help)                                                            \
@@ -61,7 +55,7 @@ bool request_parse(struct request *request, char **argv, GError **error) {
     request->budget_ns = USUAL_BUDGET_NS;
     if (!g_option_context_parse_strv(context, &arguments, error) ||
         !parse_tolerance(tolerance, &request->tolerance, error) ||
-        !parse_format(format, &request->json, error) ||
+        !format_parse(format, &request->json, error) ||
         !duration_parse("--budget", budget, &request->budget_ns, error))
         return false;
     if (request->version) return true;

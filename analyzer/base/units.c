@@ -73,3 +73,9 @@ bool duration_parse(const char *flag, const char *word, uint64_t *time_ns, GErro
     }
     return fail(error, "%s: '%s' is not a time such as 2.5s or 300ms", flag, word);
 }
+
+bool format_parse(char *word, gboolean *json, GError **error) {
+    *json = word && g_ascii_strcasecmp(g_strstrip(word), "json") == 0;
+    return !word || *json || g_ascii_strcasecmp(word, "text") == 0 ||
+           fail(error, "--format: '%s' is not one of text, json", word);
+}

@@ -24,6 +24,9 @@ static inline uint64_t now_ns(void) {
 /* The value of a flag, such as 2.5s or 300ms. Does nothing for NULL. */
 bool duration_parse(const char *flag, const char *word, uint64_t *time_ns, GError **error);
 
+/* The value of --format where it is text, as for NULL, or json. */
+bool format_parse(char *word, gboolean *json, GError **error);
+
 #define DURATION(ns) (duration_text(ns).text)
 #define BYTES(bytes) (bytes_text(bytes).text)
 #define COUNT(count) (count_text(count).text)

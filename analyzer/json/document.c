@@ -94,6 +94,7 @@ static void put_kernels(struct sink *sink, const struct profile *profile,
         set_spread(object, &row->figures);
         set_number(object, "queue_delay_ns", figures_queue_delay_ns(&row->figures));
         set_number(object, "stall_ns", row->figures.stall_ns);
+        if (row->figures.floor_ns) set_number(object, "floor_ns", row->figures.floor_ns);
         struct site most = group_resources(row);
         set_number(object, "local_bytes", most.local_bytes);
         set_number(object, "private_bytes", most.private_bytes);
@@ -121,6 +122,7 @@ static void put_transfers(struct sink *sink, const char *key, const struct profi
         set_total(object, &row->figures);
         set_number(object, "min_ns", row->figures.time.min_ns);
         set_number(object, "max_ns", row->figures.time.max_ns);
+        if (row->figures.best_rate) set_number(object, "best_rate", row->figures.best_rate);
         if (buffer) json_object_set_new(object, "frames", frames_json(buffer->stack));
         sink_put(sink, NULL, object);
     }

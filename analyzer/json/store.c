@@ -26,7 +26,8 @@ const struct member unfinished_members[] = {
 
 #define X(name) MEMBER_AS(#name, row, figures.name, IF_SET),
 const struct member row_members[] = {
-    MEMBER(row, site), MEMBER(row, thread), FIGURE_SUMS(X) X(min_rate) X(max_rate) X(order) {0}};
+    MEMBER(row, site), MEMBER(row, thread), FIGURE_SUMS(X) X(min_rate) X(max_rate) X(best_rate)
+    X(floor_ns) X(order) {0}};
 #undef X
 
 const struct member time_members[] = {

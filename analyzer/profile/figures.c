@@ -14,6 +14,8 @@ static void add_sums(struct figures *into, const struct figures *from) {
     into->order = least_known(into->order, from->order);
     into->min_rate = least_known(into->min_rate, from->min_rate);
     into->max_rate = MAX(into->max_rate, from->max_rate);
+    into->best_rate = MAX(into->best_rate, from->best_rate);
+    into->floor_ns = least_known(into->floor_ns, from->floor_ns);
 }
 
 void figures_merge(struct figures *into, const struct figures *from) {

@@ -31,8 +31,9 @@ struct figures {
 #define X(name) uint64_t name;
     FIGURE_SUMS(X)
 #undef X
-    uint64_t min_rate, max_rate; /* bytes a second, of single transfers in the timeline; or 0 */
-    uint64_t order;              /* the lowest site id, which tells what was used first */
+    uint64_t min_rate, max_rate;  /* bytes a second, of single transfers in the timeline; or 0 */
+    uint64_t best_rate, floor_ns; /* of the device, for such commands, if it was calibrated */
+    uint64_t order;               /* the lowest site id, which tells what was used first */
     unsigned __int128 margin_squared; /* see figures_margin_ns() */
     struct total time; /* device durations of timed commands; host durations of host calls */
 };

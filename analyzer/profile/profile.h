@@ -47,6 +47,9 @@ struct unfinished {
     X(system_ns)    /* CPU time */                                                                 \
     X(collector_ns) /* CPU time of the tracer's own threads */                                     \
     X(overhead_ns)  /* estimated time of the tracer on the program's threads */                    \
+    X(events_ns)    /* the driver's work for the events that the tracer added */                   \
+    X(flags_ns)     /* the same for profiling flags */                                             \
+    X(uncalibrated) /* 1 if those two are assumed for a device, not measured by the doctor */      \
     X(peak_bytes)   /* of device memory */                                                         \
     X(commands)     /* whatever the filters say */                                                 \
     X(summed)       /* commands and calls that are in totals, and not in the timeline */           \

@@ -4,6 +4,7 @@
 #include "analyzer/profile/estimate.h"
 #include "analyzer/profile/stamp_warnings.h"
 #include "analyzer/trace/filter.h"
+#include "format/calibration.h"
 #include "format/chunk.h"
 
 /* By site id. Most sites are used by one thread, so the last row is nearly always the next. */
@@ -25,11 +26,24 @@ struct reducer {
     GHashTable *samples; /* by site, of the launches picked at random */
 };
 
+static void calibrate(struct reducer *reducer, struct figures *figures, const struct event *event) {
+    const struct trace *trace = reducer->trace;
+    const struct calibration *best = &trace->calibrations[trace->sites[event->site_id].device_id];
+    uint32_t op = event->site->op;
+    reducer->process->uncalibrated |= op_is_command(op) && !calibration_is_known(best);
+    figures->floor_ns = op == OP_KERNEL ? best->floor_ns : 0;
+    figures->best_rate = op == OP_WRITE  ? best->write_rate
+                         : op == OP_READ ? best->read_rate
+                         : op == OP_COPY ? best->copy_rate
+                                         : 0;
+}
+
 static struct figures *figures_of(struct reducer *reducer, const struct event *event) {
     struct site_state *state = &reducer->sites[event->site_id];
     const struct thread *thread = reducer->trace->threads[event->thread].thread;
     if (state->thread == thread) return state->figures;
     struct figures *figures = &profile_row(reducer->profile, event->site, thread)->figures;
+    if (!figures->order) calibrate(reducer, figures, event);
     if (!figures->order || event->site_id < figures->order) figures->order = event->site_id;
     *state = (struct site_state){thread, figures};
     return figures;
@@ -162,6 +176,8 @@ static void take_checkpoint(struct reducer *reducer, const struct checkpoint_rec
     process->system_ns = checkpoint->system_ns;
     process->collector_ns = checkpoint->collector_ns;
     process->overhead_ns = checkpoint->overhead_ns;
+    process->events_ns = checkpoint->events_ns;
+    process->flags_ns = checkpoint->flags_ns;
     process->peak_bytes = MAX(process->peak_bytes, checkpoint->peak_bytes);
     reducer->tracer_lost = checkpoint->lost_records;
     if (!checkpoint->keeps_rows) {

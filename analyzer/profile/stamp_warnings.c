@@ -3,7 +3,7 @@
 #include "analyzer/base/each.h"
 
 static void warn(struct profile *profile, const struct device *device, const char *what) {
-    profile_warn(profile, "The driver of %s (%s %s) %s", device->name, device->platform,
+    profile_warn(profile, STAMP_WARNING_START "%s (%s %s) %s", device->name, device->platform,
                  device->driver, what);
 }
 

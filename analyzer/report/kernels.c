@@ -67,6 +67,22 @@ static void note_off_path(struct table *table, const struct profile *profile, GH
                    on_path_ns(on_path, longest) ? "mostly " : "");
 }
 
+static void note_floor(struct table *table, const struct profile *profile, const GPtrArray *kernels,
+                       guint shown) {
+    g_autoptr(GPtrArray) brief = g_ptr_array_new();
+    for (guint i = 0; i < shown; i++) {
+        const struct figures *figures = &((const struct row *)kernels->pdata[i])->figures;
+        if (figures->time.count && figures_mean_ns(figures) < 2 * figures->floor_ns)
+            g_ptr_array_add(brief, kernels->pdata[i]);
+    }
+    if (!brief->len) return;
+    const struct row *first = brief->pdata[0];
+    table_note(table, "The time of %s%s is mostly the driver's floor: an empty kernel reads %s.",
+               site_brief_title(profile, first->site),
+               brief->len > 1 ? intern_printf(" and %u more", brief->len - 1) : "",
+               DURATION(first->figures.floor_ns));
+}
+
 static void add_top_kernel(struct table *table, const struct report *report,
                            const struct row *kernel, uint64_t all_ns, bool with_device,
                            GHashTable *on_path) {
@@ -108,6 +124,7 @@ struct table *kernels_table(const struct report *report) {
     for (guint i = 0; i < shown; i++)
         add_top_kernel(table, report, kernels->pdata[i], figures_total_ns(&all), with_device,
                        on_path);
+    note_floor(table, report->profile, kernels, shown);
     if (on_path) note_off_path(table, report->profile, on_path, kernels);
     return table;
 }

@@ -19,6 +19,7 @@ enum table_flag {
 /* X(name, flags) */
 #define TABLES(X)                                                                                  \
     X(header, FIRST_SCREEN | ANSWERS_WHAT_IF)                                                      \
+    X(slowdown, FIRST_SCREEN | NOT_FILTERED)                                                       \
     X(what_if, FIRST_SCREEN | NOT_FILTERED | ANSWERS_WHAT_IF)                                      \
     X(critical_path_then, FIRST_SCREEN | NOT_FILTERED | ANSWERS_WHAT_IF)                           \
     X(unfinished, FIRST_SCREEN)                                                                    \

@@ -20,16 +20,21 @@ static struct cell per_second_cell(uint64_t bytes) {
     return bytes ? QUOTIENT(bytes, 1e9) : KNOWN_IF(false, 0);
 }
 
+static struct cell best_cell(const struct figures *figures) {
+    return figures->best_rate ? per_second_cell(figures->best_rate) : EMPTY;
+}
+
 struct table *transfers_table(const struct report *report) {
     g_autoptr(GPtrArray) rows = report_groups(report, ROWS_TRANSFERS, BY_OP);
     if (!rows->len) return NULL;
     struct table *table = table_new(
         "Transfers", "",
-        "kind:word|count:count|bytes:bytes|total:time|95%:margin|rate:rate|mean:time|max:time");
+        "kind:word|count:count|bytes:bytes|total:time|95%:margin|rate:rate|device's best:rate|"
+        "mean:time|max:time");
     FOR_EACH (const struct row, row, rows) {
         const struct figures *figures = &row->figures;
         ROW(table, TEXT(op_name(row->site->op)), NUMBER(figures->count), NUMBER(figures->bytes),
-            total_cell(figures), margin_cell(figures), rate_cell(figures),
+            total_cell(figures), margin_cell(figures), rate_cell(figures), best_cell(figures),
             timed_cell(figures, figures_mean_ns(figures)),
             timed_cell(figures, figures->time.max_ns));
     }

@@ -129,9 +129,9 @@ void trace_close(struct trace *trace) {
     if (!trace) return;
     corrections_free(trace->corrections, trace->device_count);
     if (trace->fd >= 0) close(trace->fd);
-    void *arrays[] = {trace->threads,       trace->queues,    trace->sites,   trace->functions,
-                      trace->stacks,        trace->devices,   trace->buffers, trace->regions,
-                      trace->communicators, trace->build_logs};
+    void *arrays[] = {trace->threads, trace->queues,        trace->sites,        trace->functions,
+                      trace->stacks,  trace->devices,       trace->calibrations, trace->buffers,
+                      trace->regions, trace->communicators, trace->build_logs};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++) g_free(arrays[i]);
     g_hash_table_unref(trace->warnings);
     g_free(trace);

@@ -69,8 +69,10 @@ static void resolve_devices(struct resolver *resolver) {
     struct trace *trace = resolver->trace;
     trace->device_count = count_of(resolver, RECORD_DEVICE);
     trace->devices = g_new0(const struct device *, trace->device_count);
+    trace->calibrations = g_new0(struct calibration, trace->device_count);
     for (uint32_t id = 0; id < trace->device_count; id++) {
         const struct device_record *record = &find_or_blank(resolver, RECORD_DEVICE, id)->device;
+        trace->calibrations[id] = record->calibration;
         trace->devices[id] =
             INTERN(struct device, name_or_unknown(record->name), intern_string(record->vendor),
                    intern_string(record->driver), intern_string(record->version),

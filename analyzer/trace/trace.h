@@ -47,6 +47,7 @@ struct trace {
     const char **functions;
     const struct stack **stacks;
     const struct device **devices;
+    struct calibration *calibrations; /* by device id; no part of what tells devices apart */
     const struct buffer **buffers;
     const struct region **regions;
     struct communicator_record *communicators; /* lists are as stored: decode with a cursor */

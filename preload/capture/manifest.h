@@ -1,4 +1,4 @@
-/* Describes a capture in JSON, as docs/capture-format.md says. */
+/* Describes a capture in JSON, as docs/replay.md says. */
 #pragma once
 
 #include "preload/capture/capture.h"

@@ -104,11 +104,15 @@ static uint64_t timeval_ns(struct timeval time) {
 }
 
 /* What the tracer has cost the program's threads. */
-static uint64_t overhead_ns(void) {
+static void add_costs(struct checkpoint_record *checkpoint) {
     uint64_t ticks = 0;
-    for (struct thread *thread = threads; thread; thread = thread->next)
-        if (!thread->is_own) ticks += thread->sampled_cost_ticks + thread->span_cost_ticks;
-    return (uint64_t)((double)ticks * clock_ns_per_tick());
+    for (struct thread *thread = threads; thread; thread = thread->next) {
+        if (thread->is_own) continue;
+        ticks += thread->sampled_cost_ticks + thread->span_cost_ticks;
+        checkpoint->events_ns += thread->events_ns;
+        checkpoint->flags_ns += thread->flags_ns;
+    }
+    checkpoint->overhead_ns = (uint64_t)((double)ticks * clock_ns_per_tick());
 }
 
 static void write_rows_and_checkpoint(enum process_end end) {
@@ -123,20 +127,21 @@ static void write_rows_and_checkpoint(enum process_end end) {
     }
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
-    stream_add(&(struct record){
-        .kind = RECORD_CHECKPOINT,
-        .checkpoint = {.time_ns = now_ns,
-                       .end = end,
-                       .keeps_rows = keeps_rows,
-                       .routes = tracer.routes,
-                       .user_ns = timeval_ns(usage.ru_utime),
-                       .system_ns = timeval_ns(usage.ru_stime),
-                       .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) + writer_cpu_ns() +
-                                       poller_cpu_ns() + tracer.sampler_cpu_ns,
-                       .overhead_ns = overhead_ns(),
-                       .peak_bytes = tracer.peak_bytes,
-                       .lost_records = tracer.lost_records,
-                       .lost_samples = tracer.lost_samples}});
+    struct record record = {.kind = RECORD_CHECKPOINT,
+                            .checkpoint = {.time_ns = now_ns,
+                                           .end = end,
+                                           .keeps_rows = keeps_rows,
+                                           .routes = tracer.routes,
+                                           .user_ns = timeval_ns(usage.ru_utime),
+                                           .system_ns = timeval_ns(usage.ru_stime),
+                                           .collector_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) +
+                                                           writer_cpu_ns() + poller_cpu_ns() +
+                                                           tracer.sampler_cpu_ns,
+                                           .peak_bytes = tracer.peak_bytes,
+                                           .lost_records = tracer.lost_records,
+                                           .lost_samples = tracer.lost_samples}};
+    add_costs(&record.checkpoint);
+    stream_add(&record);
     stream_flush();
     state.written_rows_hash = state.rows_hash;
     state.written_count = stream_count();

@@ -7,9 +7,7 @@ enum {
     FIRST_TIMED = 8,    /* durations read before a site's launches are left to chance */
     MEAN_LENGTH = 1024, /* in commands; longer than a program's usual patterns */
     MAX_ODDS = 512,
-    /* On an accelerator, part of an event's cost is hidden from the host's calls. This is what one
-     * costs in all with NVIDIA's driver. */
-    ACCELERATOR_EVENT_NS = 8300,
+    LONGEST_INTERVAL_NS = 1000000,
     /* A higher cost has another cause, such as a CPU's kernels taking the thread's core. */
     MAX_EVENT_NS = 50000,
     UNTIMED_COMMAND_NS = 350, /* all else that the tracer does for a launch, rounded up */
@@ -64,7 +62,7 @@ void sampling_note_enqueue(const struct call *call, struct site *site, enum comm
     /* One long pause, such as a build, must not pay for events long after it. */
     struct command_rate *rate = &call->thread->rate;
     double interval = (double)(call->enter_ticks - rate->last_ticks);
-    double longest = 100 * ACCELERATOR_EVENT_NS / ns_per_tick();
+    double longest = LONGEST_INTERVAL_NS / ns_per_tick();
     if (rate->last_ticks) {
         rate->commands++;
         rate->interval_ticks = toward(rate->interval_ticks, MIN(interval, longest), rate->commands);
@@ -77,8 +75,7 @@ void sampling_note_enqueue(const struct call *call, struct site *site, enum comm
 static double event_cost_ns(const struct site *site, const struct timing_cost *cost) {
     double extra = RELAXED_LOAD(site->timed_ticks.value) - RELAXED_LOAD(site->untimed_ticks.value);
     double measured_ns = (MAX(extra, 0) + RELAXED_LOAD(cost->read_ticks.value)) * ns_per_tick();
-    if (measured_ns > MAX_EVENT_NS) return MAX_EVENT_NS;
-    return cost->on_cpu ? measured_ns : MAX(measured_ns, ACCELERATOR_EVENT_NS);
+    return MAX(MIN(measured_ns, MAX_EVENT_NS), cost->least_ns);
 }
 
 /* How many events the budget allows for a command that took this long. */

@@ -46,6 +46,16 @@ static void adopt_queue(struct opencl_call *c) {
     if (c->queue) c->call.site.device = c->queue->device.id;
 }
 
+/* What the driver does for this command only because the tracer is there. */
+static void add_driver_cost(const struct opencl_call *c) {
+    const struct device *device = &c->queue->device;
+    struct thread *thread = c->call.thread;
+    bool is_own_event = c->event == &c->command.event;
+    uint64_t flag_ns = c->event && !is_own_event ? device->flag_with_event_ns : device->flag_ns;
+    if (c->queue->profiling_hidden) counter_add(&thread->flags_ns, c->call.cost_weight * flag_ns);
+    if (is_own_event) counter_add(&thread->events_ns, c->call.cost_weight * device->event_ns);
+}
+
 static void record_command(struct opencl_call *c, cl_int status) {
     struct call *call = &c->call;
     struct enqueued *command = &c->command.record;
@@ -83,6 +93,7 @@ void enqueue_end(struct opencl_call *c, cl_int status) {
         settle_number(c, status == CL_SUCCESS);
     if (c->event && c->event != &c->command.event && status == CL_SUCCESS)
         events_name(*c->event, queue_id(c->queue), c->command.record.number);
+    if (c->call.cost_weight && c->queue && status == CL_SUCCESS) add_driver_cost(c);
     if (blocking) end_blocking(c, status);
     c->call.thread->last_work_ticks = c->call.return_ticks;
 }

@@ -104,7 +104,7 @@ struct queue *queues_add(const struct dispatch *next, cl_command_queue handle, c
     queue->context = context;
     queue->device_handle = device;
     queue->device = device ? device_define(next, device) : (struct device){0};
-    queue->timing_cost.on_cpu = queue->device.is_cpu;
+    queue->timing_cost.least_ns = (double)queue->device.event_ns;
     queue->out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
     queue->profiling_hidden = queue->list_replaced = false;

@@ -20,6 +20,7 @@ MAY_USE = {
     "preload": {"format", "probe", "timers"},
     "launcher": {"format", "probe"},
     "analyzer": {"format", "printers"},
+    "doctor": {"analyzer", "format", "probe", "replay"},
     "gate": {"analyzer", "format", "replay"},
     "replay": {"analyzer", "format"},
 }
@@ -27,6 +28,7 @@ INTERPOSED = {"pthread_create"}  # libc's, which the tracer both wraps and calls
 # From the bottom up. A folder may use those before it; "." stands for the part's own files.
 LAYERS = {
     "preload": "base output stack core python host mpi opencl capture .".split(),
+    "doctor": ["selftest", "."],
     "probe": ["memory", "python", "."],
     "timers": [".", "output", "input", "gptl", "fortran"],
     "analyzer": """base model symbols trace timeline profile json source regions graph ranks explain
