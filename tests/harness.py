@@ -115,6 +115,7 @@ def environment(via="preload", driver="sim", **settings):
     env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     env.update(driver_settings(driver))
     env["POCL_CACHE_DIR"] = BUILD / f"tests/{driver}-cache"
+    env["XDG_CACHE_HOME"] = BUILD / "tests/cache"  # away from what the user's doctor has stored
     env.update({
         "preload": {"LD_PRELOAD": TRACER},
         "layer": {"OPENCL_LAYERS": TRACER},

@@ -1,9 +1,10 @@
 /* launch_storm for a tracer's caches: no two launches in a row share a stack or a kernel.
  *
- *   many_stacks LAUNCHES STACKS KERNELS FRAMES
+ *   many_stacks LAUNCHES STACKS KERNELS FRAMES [wait]
  *
  * Each launch descends through at least FRAMES frames, on one of STACKS paths (up to 1,024) that
- * all end at the same depth. The last line is the wall time per launch. */
+ * all end at the same depth. With `wait`, it has the last one's event in its wait list, and is
+ * followed by a clFinish. The last line is the wall time per launch. */
 #include "common.h"
 
 #include <time.h>
@@ -12,6 +13,17 @@ enum { CHOICES = 5, MAX_KERNELS = 100, BATCH = 100 };
 
 static struct setup cl;
 static cl_kernel kernel;
+static int waits;
+
+__attribute__((always_inline)) static inline void launch(void) {
+    static cl_event last;
+    cl_event own = NULL;
+    CHECK(clEnqueueNDRangeKernel(cl.queue, kernel, 1, NULL, &(size_t){1}, NULL, last != NULL,
+                                 last ? &last : NULL, waits ? &own : NULL));
+    if (waits) CHECK(clFinish(cl.queue));
+    if (last) CHECK(clReleaseEvent(last));
+    last = own;
+}
 
 typedef void step(unsigned path, int left);
 static step *const steps[4];
@@ -20,7 +32,7 @@ static step *const steps[4];
 #define STEP(name)                                                                                 \
     FRAME static void name(unsigned path, int left) {                                              \
         if (left == 0)                                                                             \
-            LAUNCH(cl.queue, kernel, 1, NULL);                                                     \
+            launch();                                                                              \
         else                                                                                       \
             steps[left > CHOICES ? 0 : path >> 2 * (left - 1) & 3](path, left - 1);                \
         __asm__ volatile("# " #name ::: "memory");                                                 \
@@ -38,7 +50,8 @@ static double now_ns(void) {
 }
 
 int main(int argc, char **argv) {
-    REQUIRE(argc == 5);
+    REQUIRE(argc >= 5);
+    waits = argc > 5;
     long launches = atol(argv[1]), stacks = atol(argv[2]), count = atol(argv[3]);
     int frames = atoi(argv[4]);
     REQUIRE(count >= 1 && count <= MAX_KERNELS && stacks >= 1 && frames > CHOICES);

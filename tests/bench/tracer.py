@@ -13,11 +13,12 @@ FAST = {"SIM_MODE": "fast"}
 # Title, program, arguments after the launches, threads, the most that the tracer may add
 # as a share of what the peer adds.
 CASES = [
-    ("1 thread", "launch_storm.c", (100, 1), 1, 0.4),
-    ("2 threads", "launch_storm.c", (100, 2), 2, 0.25),
+    ("1 thread", "launch_storm.c", (100, 1), 1, 0.3),
+    ("2 threads", "launch_storm.c", (100, 2), 2, 0.1),
     ("clFinish after each", "launch_storm.c", (1, 1), 1, 1),
     ("1,000 stacks, 100 kernels", "many_stacks.c", (1000, 100, 16), 1, 1),
     ("60 frames", "many_stacks.c", (1, 1, 57), 1, 1),
+    ("All three, and a wait list", "many_stacks.c", (1000, 100, 57, "wait"), 1, 0.5),
 ]
 
 
@@ -45,7 +46,7 @@ def time_per_launch(targets):
               f"{spread(added_ns(samples, 'clprof')):>17}{spread(collector):>15}"
               f"{spread(added_ns(samples, 'peer')) if PEER else '-':>19}{size:7.1f}")
         results.append((title, share, size, samples))
-    targets.check("trace bytes a launch", results[0][2], 24, 1)
+    targets.check("trace bytes a launch", results[0][2], 12, 1)
     for title, share, _, samples in results if PEER else []:
         shares = [ours / theirs
                   for ours, theirs in zip(added_ns(samples, "clprof"), added_ns(samples, "peer"))]

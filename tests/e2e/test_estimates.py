@@ -22,7 +22,7 @@ def output(form, trace):
 
 def test_the_text_report_names_the_setting_and_marks_each_total(sampled):
     text = output("text", sampled)
-    assert "Recorded with CLPROF_OVERHEAD=2.5" in text and "Launches are dense" not in text
+    assert "Recorded with CLPROF_OVERHEAD=2.5" in text and "Timing the launches" not in text
     for section in "KERNELS", "LAUNCHED FROM", "REGIONS", "CALL TREE":
         assert "~100 ms" in re.search(f"\n{section}.*?\n\n", text, re.S)[0], section
 

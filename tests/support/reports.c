@@ -1,5 +1,6 @@
 #include "tests/support/reports.h"
 
+#include "analyzer/base/scratch.h"
 #include "analyzer/cli/registry.h"
 #include "analyzer/read/reduce.h"
 
@@ -9,15 +10,12 @@ static const struct options defaults;
 static char *folder;
 
 static void remove_folder(void) {
-    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
-    for (const char *name; entries && (name = g_dir_read_name(entries));)
-        remove(scratch_path(name));
-    remove(folder);
+    scratch_folder_remove(folder);
 }
 
 const char *scratch_path(const char *name) {
     if (!folder) {
-        folder = g_dir_make_tmp("clprof-XXXXXX", NULL);
+        folder = scratch_folder_new(g_get_tmp_dir(), NULL);
         ck_assert_ptr_nonnull(folder);
         atexit(remove_folder);
     }

@@ -158,14 +158,15 @@ START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
     assert_says(output_of("text", scratch_path("t"), &options), "1 of 2 commands match");
 }
 
-START_TEST(dense_launches_on_a_gpu_name_the_setting) {
-    for (uint64_t duration_ns = 10000; duration_ns <= 1000000; duration_ns *= 100) {
+START_TEST(a_cost_of_over_a_tenth_names_the_setting) {
+    for (uint64_t events_ns = 80000; events_ns <= 120000; events_ns += 40000) {
         struct builder *b = builder_open(scratch_path("t"), NULL);
-        builder_run(b, builder_kernel_site(b, "tick", 0), duration_ns);
-        b->checkpoint.overhead_ns = 200;
+        builder_run(b, builder_kernel_site(b, "tick", 0), 1000000);
+        b->checkpoint.overhead_ns = 200000;
+        b->checkpoint.events_ns = events_ns;
         const char *text = text_of(b, NULL);
-        assert_says(text, "an estimated 200 ns");
-        ck_assert((strstr(text, "CLPROF_OVERHEAD") != NULL) == (duration_ns == 10000));
+        assert_says(text, "an estimated 200 us");
+        ck_assert((strstr(text, "CLPROF_OVERHEAD") != NULL) == (events_ns == 120000));
     }
 }
 
@@ -178,8 +179,9 @@ START_TEST(where_the_profiling_flag_is_the_cost_no_budget_is_offered) {
         builder_site(b, "launch",
                      (struct site_record){.op = OP_KERNEL, .device = device, .kernel = kernel}),
         10000);
+    b->checkpoint.overhead_ns = b->checkpoint.events_ns = 8000;
     const char *text = text_of(b, NULL);
-    assert_says(text, "CLPROF_OVERHEAD cannot bound the cost. CLPROF_DEVICE=0 avoids it");
+    assert_says(text, "The profiling flag is the cost: CLPROF_DEVICE=0 avoids it");
     ck_assert_ptr_null(strstr(text, "CLPROF_OVERHEAD=5"));
 }
 
@@ -190,4 +192,4 @@ SUITE_MAIN("text", where_the_profiling_flag_is_the_cost_no_budget_is_offered, un
            overloads_do_not_look_alike, a_first_screen_that_overflows_says_so,
            a_launch_helper_gives_way_to_its_callers,
            buffers_from_one_helper_are_told_apart_by_its_callers,
-           dense_launches_on_a_gpu_name_the_setting)
+           a_cost_of_over_a_tenth_names_the_setting)

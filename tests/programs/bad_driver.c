@@ -1,0 +1,11 @@
+/* A driver that gets no further than being loaded, where it does ACTION. */
+#include <signal.h>
+#include <unistd.h>
+
+#ifndef ACTION
+#define ACTION pause()
+#endif
+
+__attribute__((constructor)) static void start(void) {
+    ACTION;
+}
