@@ -6,6 +6,8 @@ INSTALLS += install-tracer
 
 # A vector load is slow right after its words were stored one by one, as they are in the hot path.
 $(TRACER_OBJECTS): MODULE_CFLAGS += -fno-plt -fno-tree-slp-vectorize
+# Without this, a prefetch for writing is compiled as one for reading.
+$(TRACER_OBJECTS): MODULE_CFLAGS += $(if $(filter x86_64%,$(shell $(CC) -dumpmachine)),-mprfchw)
 
 # Never unloaded, since it has threads. Bound at load, since lazy binding is not safe on a small
 # stack or in a signal handler.

@@ -30,7 +30,7 @@ void call_locate(struct call *call, struct function *function, enum op op) {
 }
 
 void call_record(struct call *call, uint32_t queue, int32_t error, uint64_t value) {
-    struct site *site = call->recorded ? site_get(&call->site, NULL, NULL) : NULL;
+    struct site *site = call->recorded ? call_site(call, NULL, NULL) : NULL;
     if (!site) return;
     uint32_t thread = thread_id(call->thread);
     struct ring_slot *slot = thread_reserve(call->thread);

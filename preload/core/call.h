@@ -97,6 +97,16 @@ ALWAYS_INLINE void call_returned(struct call *call) {
     call_leave_blocked(call);
 }
 
+/* As site_get(). Most stacks lead to the same site each time. */
+ALWAYS_INLINE struct site *call_site(struct call *call,
+                                     void (*describe)(struct site_record *record, void *context),
+                                     void *context) {
+    struct site **last = &call->thread->last_sites[call->site.stack % THREAD_SITES];
+    if (!*last || !site_has_key(*last, &call->site))
+        *last = site_get(&call->site, describe, context);
+    return *last;
+}
+
 /* Writes a CALL record. The arguments are its fields. */
 void call_record(struct call *call, uint32_t queue, int32_t error, uint64_t value);
 

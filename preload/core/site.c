@@ -1,6 +1,5 @@
 #include "preload/core/site.h"
 
-#include "format/inline.h"
 #include "preload/base/definitions.h"
 #include "preload/base/tracer.h"
 
@@ -35,27 +34,10 @@ static inline struct intern_key lookup_key(const struct site_record *key) {
                                (uint32_t)(hash >> 32)};
 }
 
-/* The fields were just stored one by one, and the wide loads of memcmp() would wait for that. */
-static inline bool same(const struct site_record *a, const struct site_record *b) {
-    uint64_t differs = (a->function ^ b->function) | (a->stack ^ b->stack) |
-                       (a->region ^ b->region) | (a->device ^ b->device) | (a->kernel ^ b->kernel) |
-                       (a->buffer ^ b->buffer) | (a->source_buffer ^ b->source_buffer) |
-                       (a->program ^ b->program) | (a->communicator ^ b->communicator) |
-                       (a->op ^ b->op) | (a->blocking ^ b->blocking) |
-                       (a->dimensions ^ b->dimensions);
-    for (size_t i = 0; i < a->dimensions; i++)
-        differs |= (a->global[i] ^ b->global[i]) | (a->local[i] ^ b->local[i]);
-    return !differs;
-}
-
-ALWAYS_INLINE struct site *find(const struct site_record *key) {
-    struct interned *entry = intern_chain(&sites, lookup_key(key).hash);
-    while (entry && !same(key, &((struct site *)entry)->key)) entry = entry->next;
-    return (struct site *)entry;
-}
-
 struct site *site_find(const struct site_record *key) {
-    return find(key);
+    struct interned *entry = intern_chain(&sites, lookup_key(key).hash);
+    while (entry && !site_has_key((struct site *)entry, key)) entry = entry->next;
+    return (struct site *)entry;
 }
 
 static bool may_keep_sizes(const struct site_record *key) {
@@ -94,7 +76,7 @@ add(struct site_record key, void (*describe)(struct site_record *, void *), void
 
 struct site *site_get(const struct site_record *key,
                       void (*describe)(struct site_record *record, void *context), void *context) {
-    struct site *site = find(key);
+    struct site *site = site_find(key);
     return site ? site : add(*key, describe, context);
 }
 

@@ -28,6 +28,15 @@ struct site {
     struct site_record key; /* only SITE_KEY_SIZE bytes of it are there */
 };
 
+/* The sizes were stored just now, and a load that is wider than a store would wait for it. */
+static inline bool site_has_key(const struct site *site, const struct site_record *key) {
+    const struct site_record *own = &site->key;
+    uint64_t differs = own->dimensions ^ key->dimensions;
+    for (size_t i = 0; i < key->dimensions; i++)
+        differs |= (own->global[i] ^ key->global[i]) | (own->local[i] ^ key->local[i]);
+    return !differs && __builtin_memcmp(own, key, offsetof(struct site_record, dimensions)) == 0;
+}
+
 /* NULL when there is none yet. */
 struct site *site_find(const struct site_record *key);
 

@@ -6,7 +6,7 @@
 #include "preload/stack/stack.h"
 #include "timers/clock.h"
 
-enum { THREAD_FUNCTIONS = 512, THREAD_POLL_LOOPS = 8, THREAD_NAME_SIZE = 16 };
+enum { THREAD_FUNCTIONS = 512, THREAD_SITES = 2048, THREAD_POLL_LOOPS = 8, THREAD_NAME_SIZE = 16 };
 
 /* The collector reads it, but it has only one writer and so needs no atomic addition. */
 typedef _Atomic uint64_t counter;
@@ -52,7 +52,8 @@ struct thread {
     } rate; /* see sampling.c */
     struct function_counters {
         counter count, errors, ticks;
-    } functions[THREAD_FUNCTIONS]; /* by function id */
+    } functions[THREAD_FUNCTIONS];         /* by function id */
+    struct site *last_sites[THREAD_SITES]; /* by stack */
 
     struct ring ring;
 };

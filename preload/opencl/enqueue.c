@@ -62,7 +62,7 @@ static void record_command(struct opencl_call *c, cl_int status) {
     bool accepted = status == CL_SUCCESS;
     if (!accepted) call->site.kernel = call->site.buffer = call->site.source_buffer = 0;
     if (!c->queue && accepted) adopt_queue(c);
-    struct site *site = c->command.site = site_get(&call->site, describe_site, c);
+    struct site *site = c->command.site = call_site(call, describe_site, c);
     command->site = site ? site->id : 0;
     command->queue = queue_id(c->queue);
     command->enter_ticks = call->enter_ticks;

@@ -61,13 +61,16 @@ __attribute__((noinline)) static bool grow_late(struct queue *queue) {
 bool pending_add(struct queue *queue, struct command *command) {
     struct pending *pending = &queue->pending;
     lock_acquire(&pending->lock);
-    if (!command->record.number) command->record.number = next_number(pending);
+    uint64_t number = command->record.number ?: next_number(pending);
     bool has_space = pending_has_space(pending) || grow_late(queue);
     if (has_space) {
         uint32_t count = RELAXED_LOAD(pending->count);
-        *pending_at(pending, count) = *command;
+        struct command *place = pending_at(pending, count);
+        *place = *command; /* its wide loads would wait for a number that was stored just now */
+        place->record.number = number;
         RELAXED_STORE(pending->count, count + 1);
     }
+    command->record.number = number;
     lock_release(&pending->lock);
     return has_space;
 }

@@ -66,7 +66,10 @@ static inline struct ring_slot *ring_reserve(struct ring *ring) {
         ring->head_seen = atomic_load_explicit(&ring->head, memory_order_acquire);
         if (tail - ring->head_seen == RING_SLOTS) return NULL;
     }
-    __builtin_prefetch(&ring->slots[(tail + 8) % RING_SLOTS], 1); /* from the consumer's core */
+    /* Takes a later slot's lines from the consumer's core. */
+    const char *later = (const char *)&ring->slots[(tail + 16) % RING_SLOTS];
+    __builtin_prefetch(later, 1);
+    __builtin_prefetch(later + CACHE_LINE, 1);
     return &ring->slots[tail % RING_SLOTS];
 }
 

@@ -73,18 +73,21 @@ static uint32_t define_native(const struct stack *stack) {
     return id;
 }
 
+static size_t key_size(const struct stack *stack) {
+    return offsetof(struct stack, addresses) - offsetof(struct stack, count) +
+           stack->count * sizeof *stack->addresses;
+}
+
 static struct intern_key key_of(const struct stack *stack) {
     /* The products do not wait for each other, as those of hash_word() would. */
     uint64_t hash = 0;
     for (size_t i = 0; i < stack->count; i++)
         hash = (hash << 7 | hash >> 57) + stack->addresses[i] * 0x9e3779b97f4a7c15U;
-    size_t offset = offsetof(struct stack, count);
-    size_t end = offsetof(struct stack, addresses) + stack->count * sizeof *stack->addresses;
-    return (struct intern_key){&stack->count, end - offset, offset,
+    return (struct intern_key){&stack->count, key_size(stack), offsetof(struct stack, count),
                                (uint32_t)hash_word(hash, stack->cut)};
 }
 
-static struct stack *intern(struct stack *wanted, uint32_t epoch) {
+static struct stack *intern(struct stack *wanted) {
     struct intern_key key = key_of(wanted);
     struct stack *stack = intern_find(&stacks, &key);
     if (!stack && stacks.size_bytes > STACKS_MAX_BYTES && wanted->count > SHORT_STACK_FRAMES) {
@@ -93,12 +96,18 @@ static struct stack *intern(struct stack *wanted, uint32_t epoch) {
         key = key_of(wanted);
         stack = intern_find(&stacks, &key);
     }
-    if (!stack && !(stack = intern_add(&stacks, &key, &(struct stack){0}))) return NULL;
-    /* The id is stored before the epoch, so another thread that finds the epoch here has the id. */
-    if (stack->epoch != epoch || !stack->id) {
-        stack->id = define_native(stack);
-        stack->epoch = epoch;
-    }
+    return stack ?: intern_add(&stacks, &key, &(struct stack){0});
+}
+
+/* A loop comes through its stacks in the same order each time. `last` may be NULL. */
+static struct stack *intern_after(struct stack *last, struct stack *wanted) {
+    struct stack *stack = last ? last->follower : NULL;
+    if (stack && stack->count == wanted->count &&
+        memcmp(&stack->count, &wanted->count, key_size(wanted)) == 0)
+        return stack;
+    stack = intern(wanted);
+    /* Publishes the stack, as the table has. Pairs with the load above. */
+    if (last) atomic_store_explicit(&last->follower, stack, memory_order_release);
     return stack;
 }
 
@@ -228,8 +237,14 @@ __attribute__((noinline)) static struct stack *unwind(struct stack_state *state,
     wanted->count =
         walked ? walked : unwind_slowly(wanted->addresses, frame_limit(), caller->address);
     wanted->cut = wanted->count == frame_limit();
-    struct stack *stack = intern(wanted, epoch);
-    if (walked) walk_memo(&walker->walk, caller)->stack = stack;
+    struct memo *memo = walk_memo(&walker->walk, caller);
+    struct stack *stack = intern_after(memo->stack, wanted);
+    if (walked) memo->stack = stack;
+    /* The id is stored before the epoch, so another thread that finds the epoch here has the id. */
+    if (stack && (stack->epoch != epoch || !stack->id)) {
+        stack->id = define_native(stack);
+        stack->epoch = epoch;
+    }
     return stack;
 }
 

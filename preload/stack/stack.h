@@ -17,6 +17,7 @@ struct stack_state {
 struct stack {
     struct interned entry;
     _Atomic uint32_t id, epoch;
+    struct stack *_Atomic follower; /* that last took its place in a memo */
     /* The key. */
     uint32_t count, cut;
     uintptr_t addresses[]; /* return addresses, innermost first */

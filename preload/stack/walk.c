@@ -58,6 +58,31 @@ static inline struct frame_rule rule_for(struct walk *walk, uintptr_t address, s
     return last->rule;
 }
 
+__attribute__((noinline)) static bool step_alike(struct walk *walk, uintptr_t old, uintptr_t new,
+                                                 size_t depth) {
+    struct frame_rule a = rule_for(walk, old, depth), b = rule_for(walk, new, depth);
+    return a.shape == b.shape && a.cfa_offset == b.cfa_offset && a.rbp_offset == b.rbp_offset;
+}
+
+/* Another return address with the same rule leads a walk to the same words. No load here waits for
+ * an earlier one, as those of a walk do. Returns 0 when the frames lie otherwise. */
+__attribute__((no_sanitize("address"))) static size_t mend(struct walk *walk, struct memo *memo,
+                                                           uintptr_t *addresses) {
+    const char *frame = memo->frame;
+    size_t count = 0;
+    for (uint32_t i = 0, words = memo->count; i < words; i++) {
+        uintptr_t value = *(const uintptr_t *)(frame + memo->offsets[i]);
+        if (__builtin_expect(value != memo->values[i], 0)) {
+            if (!memo->is_return[i] || !value || !step_alike(walk, memo->values[i], value, count))
+                return 0;
+            memo->values[i] = value;
+        }
+        addresses[count] = value;
+        count += memo->is_return[i];
+    }
+    return count;
+}
+
 /* Reads words of the live part of the stack, and notes each in the memo. */
 struct reader {
     uintptr_t frame, size;
@@ -66,8 +91,8 @@ struct reader {
     bool out_of_bounds; /* tables can be wrong, and the program must not crash for it */
 };
 
-__attribute__((no_sanitize("address"))) static inline uintptr_t read_word(struct reader *reader,
-                                                                          uintptr_t at) {
+__attribute__((no_sanitize("address"))) static inline uintptr_t
+read_word(struct reader *reader, uintptr_t at, bool is_return) {
     uintptr_t offset = at - reader->frame;
     if (offset > reader->size - WORD) {
         reader->out_of_bounds = true;
@@ -78,6 +103,7 @@ __attribute__((no_sanitize("address"))) static inline uintptr_t read_word(struct
     if (reader->count < WALK_MEMO_WORDS) {
         reader->memo->offsets[reader->count] = (uint32_t)offset;
         reader->memo->values[reader->count] = value;
+        reader->memo->is_return[reader->count] = is_return && value;
     }
     reader->count++;
     return value;
@@ -89,22 +115,23 @@ size_t walk_stack(struct walk *walk, const struct caller *caller, uintptr_t *add
     uintptr_t frame = (uintptr_t)caller->frame;
     if (frame < walk->stack_low || frame >= walk->stack_high) return 0;
     struct reader reader = {frame, walk->stack_high - frame, walk_memo(walk, caller), 0, false};
+    size_t count = reader.memo->frame == caller->frame ? mend(walk, reader.memo, addresses) : 0;
+    if (count) return count;
     reader.memo->frame = NULL;
 
     /* rbp is read only where a rule needs it: elsewhere it holds any value the program likes. */
     uintptr_t rsp = frame + 2 * (uintptr_t)WORD, rbp_at = frame;
-    size_t count = 0;
-    for (uintptr_t address; count < limit && (address = read_word(&reader, rsp - WORD));) {
+    for (uintptr_t address; count < limit && (address = read_word(&reader, rsp - WORD, true));) {
         struct frame_rule rule = rule_for(walk, address, count);
         addresses[count++] = address;
         uintptr_t cfa = rsp + rule.cfa_offset;
         if (rule.shape != SHAPE_FIXED) {
             if (rule.shape == SHAPE_OUTERMOST) break;
             if (rule.shape == SHAPE_OTHER) return 0;
-            uintptr_t rbp = read_word(&reader, rbp_at);
+            uintptr_t rbp = read_word(&reader, rbp_at, false);
             cfa = rbp + rule.cfa_offset;
             if (rule.shape == SHAPE_REALIGNED) {
-                cfa = read_word(&reader, cfa);
+                cfa = read_word(&reader, cfa, false);
                 rbp_at = rbp;
             }
         }

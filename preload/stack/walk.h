@@ -1,6 +1,7 @@
 /* The fast unwinder, for x86-64. It steps through frames by cached rules, and memoizes which
  * words of the stack each answer came from. The answer depends on nothing else, so it still holds
- * when those words are the same. A walk belongs to one thread. */
+ * when those words are the same, and only needs mending when a function calls from another of its
+ * lines. A walk belongs to one thread. */
 #pragma once
 
 #include "preload/stack/cfi.h"
@@ -21,10 +22,11 @@ enum { WALK_MEMO_BITS = 6, WALK_MEMO_WORDS = 128, WALK_RULE_BITS = 13 };
 
 struct memo {
     const char *frame; /* of the function that the program called; NULL: unused */
-    const void *stack; /* the answer, which the user of walk_stack() stores */
+    void *stack;       /* the answer, which the user of walk_stack() stores */
     uint32_t count;
     uint32_t offsets[WALK_MEMO_WORDS]; /* from `frame`, in the order that they were read */
     uintptr_t values[WALK_MEMO_WORDS];
+    bool is_return[WALK_MEMO_WORDS]; /* the word is the return address of a frame */
 };
 
 /* All zero before walk_start(). */
@@ -61,6 +63,7 @@ memo_matches(const struct memo *memo, const struct caller *caller) {
 }
 
 /* Stores up to `limit` return addresses and returns their number, or 0 for a stack that takes
- * libunwind. Rewrites the caller's memo, whose `stack` is then to be set. */
+ * libunwind. `addresses` must have space for one more. Rewrites the caller's memo, whose `stack` is
+ * then to be set. */
 size_t walk_stack(struct walk *walk, const struct caller *caller, uintptr_t *addresses,
                   size_t limit);
