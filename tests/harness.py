@@ -65,6 +65,8 @@ def need_conda(name):
 
 
 def driver_settings(driver):
+    if driver == "own":  # whichever this machine's programs get
+        return {"OCL_ICD_VENDORS": os.environ.get("OCL_ICD_VENDORS")}
     if driver in CONDA_DRIVERS:
         prefix = need_conda(driver)
         icd, = prefix.glob("etc/OpenCL/vendors/*.icd")

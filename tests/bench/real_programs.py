@@ -1,4 +1,7 @@
-"""The slowdown of real programs on PoCL, with a warm kernel cache. It has no target."""
+"""The slowdown of real programs on this machine's first device, with a warm kernel cache.
+
+It has no target.
+"""
 
 import statistics
 
@@ -12,10 +15,10 @@ PROGRAMS = {"clpeak": CLPEAK, "clFFT": CLFFT, "ffmpeg": FFMPEG}
 
 def main():
     flag_only = harness.build(HERE / "flag_only.c", shared=True, opencl=False)
-    environments = {"bare": bare("pocl"), "flag alone": bare("pocl", LD_PRELOAD=flag_only),
-                    "clprof": traced("pocl")}
+    environments = {"bare": bare("own"), "flag alone": bare("own", LD_PRELOAD=flag_only),
+                    "clprof": traced("own")}
     if PEER:
-        environments["peer"] = peer("pocl")
+        environments["peer"] = peer("own")
     print(f"wall time in ms: median (quartiles) of {ROUNDS} interleaved runs, and over bare")
     print(f"{'':8}" + "".join(f"{name:>23}" for name in environments))
     for title, command in PROGRAMS.items():
