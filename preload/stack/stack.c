@@ -168,6 +168,10 @@ static backtrace_function *libc_backtrace(void) {
 }
 
 static backtrace_function *choose_unwinder(void) {
+#ifndef __x86_64__
+    /* On aarch64, libunwind 1.6 gives addresses that are one too low, and stops at a signed one. */
+    return libc_backtrace();
+#endif
     if (!atomic_flag_test_and_set(&libunwind.tried)) load_libunwind();
     backtrace_function *unwind = libunwind.backtrace;
     /* Once a library has gone, libunwind's cache can cut stacks short, and cannot be flushed. */
