@@ -149,6 +149,13 @@ def execute(command, cwd=None, env=None, status=0, timeout=TIMEOUT_S, **options)
     return finish(start(command, cwd, env, **options), status, timeout)
 
 
+def make(*arguments, **settings):
+    """Runs the Makefile, with time enough to build from nothing."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
+    execute(["make", "-s", f"-j{os.cpu_count()}", "WERROR=1", *arguments], cwd=ROOT,
+            env={**env, **settings}, timeout=900)
+
+
 def exports(library):
     """The symbols that a shared library defines, without the names of their versions."""
     lines = execute(["nm", "-D", "--defined-only", library]).stdout.splitlines()

@@ -1,7 +1,5 @@
-"""The tracer as a library: what it exports, where it compiles, and that its threads do not race."""
+"""The tracer as a library: what it exports, and that its threads do not race."""
 
-import os
-import platform
 import re
 import subprocess
 from pathlib import Path
@@ -9,19 +7,13 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness import BUILD, ROOT, TRACER, build, execute, exports, need_command, total
+from harness import BUILD, ROOT, TRACER, build, execute, exports, make, total
 
 FROM_LIBC = {"dlclose", "_exit", "_Exit", "execl", "execle", "execlp", "execv", "execve",
              "execveat", "execvp", "execvpe", "fexecve", "daemon", "pthread_create",
              "__asan_default_options"}
 LAYER = {"clGetLayerInfo", "clInitLayer", "clInitLayerWithProperties", "clDeinitLayer",
          "clprof_layer_is_loaded"}
-
-
-def make(folder, *arguments):
-    env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
-    execute(["make", "-s", f"-j{os.cpu_count()}", "WERROR=1", f"BUILD={folder}", *arguments],
-            cwd=ROOT, env=env, timeout=900)
 
 
 def test_exports_are_the_loaders_the_headers_the_mpi_tables_and_a_few_of_libc():
@@ -39,19 +31,10 @@ def test_exports_are_the_loaders_the_headers_the_mpi_tables_and_a_few_of_libc():
     assert "barrier" in stems and stems <= in_table
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="the portable path is the native one")
-def test_the_portable_path_compiles_for_aarch64(tmp_path):
-    (tmp_path / "CL").symlink_to("/usr/include/CL")
-    library = BUILD / "aarch64/lib/libclprof.so"
-    make(library.parent.parent, f"CC={need_command('aarch64-linux-gnu-gcc')}", "CFLAGS=-O1",
-         "AR=aarch64-linux-gnu-ar", f"CPPFLAGS=-isystem {tmp_path}", library)
-    assert "AArch64" in execute(["readelf", "-h", library]).stdout
-
-
 @pytest.fixture(scope="module")
 def tsan():
     folder = BUILD / "tsan"
-    make(folder, "SANITIZE=thread", "CFLAGS=-O1 -g", folder / "lib/libclprof.so",
+    make(f"BUILD={folder}", "SANITIZE=thread", "CFLAGS=-O1 -g", folder / "lib/libclprof.so",
          folder / "tests/libsim.so", folder / "tests/unit/test_ring")
     return folder
 

@@ -3,7 +3,8 @@
 
 #include <check.h>
 
-/* Runs a list of tests that ends with NULL, and returns the program's exit status. */
+/* Runs a list of tests that ends with NULL, and returns the program's exit status. Those that
+ * are named in the variable SUITE_WITHOUT are left out. */
 int suite_run(const char *name, const TTest *const *tests);
 
 #define SUITE_MAIN(name, ...)                                                                      \

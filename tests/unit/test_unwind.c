@@ -16,6 +16,13 @@
 
 enum { LIMIT = TRACE_MAX_FRAMES };
 
+/* It takes many rounds to fool a memo. Other processors have none, and may be emulated. */
+#ifdef __x86_64__
+#define ROUNDS(count) (count)
+#else
+#define ROUNDS(count) ((count) / 25)
+#endif
+
 static struct walk walk;
 static uint32_t walk_epoch;
 static struct { unsigned remembered, walked, declined; } seen;
@@ -85,7 +92,7 @@ static void start(void) {
 /* Each path differs from the last in one place or in none, which is what could fool a memo. */
 static void wander(follower *follow, int rounds, int longest, unsigned shapes) {
     struct path path = {.probe = probe, .length = longest};
-    for (int i = 0; i < rounds; i++) {
+    for (int i = 0; i < ROUNDS(rounds); i++) {
         int at = rand_r(&seed) % longest, change = rand_r(&seed) % 8;
         if (change < 3) path.shapes[at] = rand_r(&seed) % shapes;
         if (change == 3) path.sizes[at] = rand_r(&seed) % 8 * 16;
@@ -99,7 +106,7 @@ static void expect_walked(unsigned rounds) {
     ck_assert_uint_eq(seen.walked, rounds);
     ck_assert_uint_gt(seen.remembered, rounds / 10);
 #else
-    ck_assert_uint_eq(seen.declined, rounds);
+    ck_assert_uint_eq(seen.declined, ROUNDS(rounds));
 #endif
 }
 
@@ -127,7 +134,7 @@ START_TEST(allocas_that_add_up_to_the_same_depth) {
     load(24, &follow);
     start();
     struct path path = {probe, 4, {SHAPE_GROWING, SHAPE_PLAIN, SHAPE_GROWING, SHAPE_PLAIN}, {0}};
-    for (int i = 0; i < 2000; i++) {
+    for (int i = 0; i < ROUNDS(2000); i++) {
         path.shapes[1] = rand_r(&seed) % 2;
         path.sizes[0] = rand_r(&seed) % 3 * 256;
         path.sizes[2] = 1024 - path.sizes[0];
@@ -151,7 +158,7 @@ START_TEST(signal_frames_go_to_libunwind) {
     load(24, &follow);
     start();
     wander(follow, 2000, 6, SHAPE_COUNT);
-    ck_assert_uint_gt(seen.declined, 100);
+    ck_assert_uint_gt(seen.declined, ROUNDS(100));
 }
 END_TEST
 
