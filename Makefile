@@ -23,7 +23,7 @@ INSTALLS := # phony targets that `make install` runs
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-include $(wildcard $(addsuffix /module.mk,format printers probe timers preload analyzer replay gate doctor launcher python examples docs tests))
+include $(wildcard $(addsuffix /module.mk,format printers probe timers preload analyzer replay gate doctor launcher python examples docs packaging tests))
 
 .PHONY: all checks install dist clean $(INSTALLS)
 all: $(ALL)
