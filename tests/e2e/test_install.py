@@ -33,7 +33,8 @@ def test_the_installed_files(tree):
     expected = """bin/clprof bin/clprof-report bin/clprof-report-mpi bin/clprof-replay
         include/clprof.h lib/clprof/clprof-gate
         lib/libclprof.so lib/libclprof-timers.so lib/clprof/libOpenCL.so.1
-        lib/pkgconfig/clprof.pc lib/pkgconfig/clprof-fortran.pc""".split()
+        lib/pkgconfig/clprof.pc lib/pkgconfig/clprof-fortran.pc lib/cmake/clprof/clprof-config.cmake
+        share/bash-completion/completions/clprof""".split()
     expected += [f"share/man/man{page.suffix[1:]}/{page.name}" for page in ROOT.glob("docs/man/*")]
     assert [name for name in expected if not (tree / name).is_file()] == []
 
