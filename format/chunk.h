@@ -30,10 +30,6 @@ struct chunk {
 
 void chunk_reset(struct chunk *chunk);
 
-static inline bool chunk_is_empty(const struct chunk *chunk) {
-    return chunk->size == CHUNK_HEADER_SIZE;
-}
-
 /* False, with nothing added, when the chunk is full. Any record fits an empty chunk. */
 bool chunk_add(struct chunk *chunk, const struct record *record);
 

@@ -21,11 +21,6 @@ struct variant {
 /* The original is the first. The array owns them. */
 GPtrArray *variants_for(const struct job *job, const struct device_facts *device);
 
-/* Whether it gives a time, although its outputs may be wrong. */
-static inline bool variant_runs(const struct variant *variant) {
-    return variant->outcome >= OUTCOME_GOOD && variant->outcome <= OUTCOME_VARIES;
-}
-
 /* All but the original: the timed ones, fastest first, and then the others by their outcome. */
 void variants_sort(GPtrArray *variants);
 

@@ -68,11 +68,6 @@ static inline uint64_t host_total_ns(const struct host_figures *figures) {
     return figures->running_ns + figures->blocked_ns;
 }
 
-/* Without the time in which a thread only waits to be needed. */
-static inline uint64_t host_active_ns(const struct host_figures *figures) {
-    return host_total_ns(figures) - MIN(figures->blocked_ns, figures->standby_ns);
-}
-
 static inline uint64_t host_period_ns(const struct host_time *host) {
     return 1000000000 / MAX(host->sampling.rate, 1);
 }

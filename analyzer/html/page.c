@@ -58,7 +58,8 @@ void page_clear(struct page *page) {
     g_hash_table_unref(page->line_ids);
 }
 
-size_t page_text_bytes(const char *text) {
+/* At most what a text takes in the page, once it is escaped. */
+static size_t page_text_bytes(const char *text) {
     size_t bytes = strlen("\"\",");
     for (; *text; text++) bytes += *text == '<' ? strlen("\\u003c") : 1 + !!strchr("\"\\", *text);
     return bytes;

@@ -32,9 +32,6 @@ void page_clear(struct page *page);
 /* The number of a name, which is stored once, made safe and shortened. NULL is the empty name. */
 json_int_t page_name(struct page *page, const char *text);
 
-/* At most what a text takes in the page, once it is escaped. */
-size_t page_text_bytes(const char *text);
-
 /* The place of the site's kernel in "kernels", or -1. */
 json_int_t page_kernel(const struct page *page, const struct site *site);
 

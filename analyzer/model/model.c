@@ -18,7 +18,7 @@ static int text_compare(const char *a, const char *b) {
 #define BY_NUMBER(member) COMPARE(a->member, b->member)
 #define BY_ENTITY(type, member) type##_compare(a->member, b->member)
 
-int frame_compare(const struct frame *a, const struct frame *b) {
+static int frame_compare(const struct frame *a, const struct frame *b) {
     COMPARE_TRIVIAL(a, b);
     return BY_TEXT(function) ?: BY_TEXT(file) ?: BY_NUMBER(line) ?: BY_TEXT(module) ?: BY_NUMBER(offset)
         ?: BY_NUMBER(is_script) ?: BY_NUMBER(in_library);

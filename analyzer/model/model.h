@@ -105,7 +105,6 @@ const struct stack *intern_stack(const struct frame *const *frames, uint32_t dep
 void intern_reset(void);
 
 /* Total orders by content, NULL first. */
-int frame_compare(const struct frame *a, const struct frame *b);
 int stack_compare(const struct stack *a, const struct stack *b);
 int thread_compare(const struct thread *a, const struct thread *b);
 int device_compare(const struct device *a, const struct device *b);

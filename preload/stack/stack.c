@@ -111,7 +111,7 @@ static struct stack *intern_after(struct stack *last, struct stack *wanted) {
     return stack;
 }
 
-/* ---- The fallback for any stack on any processor: libunwind, or else the C library. ---- */
+/* ---- The fallback for any stack: libunwind, or else the C library. ---- */
 
 typedef int backtrace_function(void **addresses, int limit);
 

@@ -12,7 +12,7 @@ static void write_bytes(struct builder *builder, const void *data, size_t size) 
 }
 
 static void write_chunk(struct builder *builder, struct chunk *chunk, enum chunk_kind kind) {
-    if (chunk_is_empty(chunk)) return;
+    if (chunk->size == CHUNK_HEADER_SIZE) return;
     chunk_seal(chunk, kind, builder->sequence++);
     write_bytes(builder, chunk->bytes, chunk->size);
 }
