@@ -11,11 +11,12 @@
 
 #include <errno.h>
 
+enum { COARSE_TICK_NS = 100000 };
+
 #define REPORT_IT                                                                                  \
     "Report it to clprof's developers, with the output of clprof --doctor --format json."
 #define MEND_DRIVER                                                                                \
-    "This is without clprof: check the driver with clinfo, and reinstall or update it. If it is "  \
-    "only slow, raise --budget."
+    "This is without clprof: check the driver with clinfo, and reinstall or update it."
 
 bool add_check(json_t *row, const char *name, const char *fault, const char *advice) {
     json_t *check = add_row(json_object_get(row, "checks") ?: add_list(row, "checks"));
@@ -96,13 +97,19 @@ static const char *false_stamps(const struct profile *profile) {
     return commands.time.sum_ns ? NULL : "No command has a duration.";
 }
 
-static const char *short_stamps(const json_t *figures) {
+/* The bounds are wide, since the host may be busy and the device's clock coarse. */
+static const char *unlikely_durations(const json_t *figures) {
     const json_t *kernel = json_object_get(figures, "long_kernel");
     uint64_t host_ns = get_number(kernel, "host_ns"), device_ns = get_number(kernel, "device_ns");
-    return device_ns >= host_ns / 3
-               ? NULL
-               : intern_printf("A kernel took %s by the host's clock, and %s by its stamps.",
-                               DURATION(host_ns), DURATION(device_ns));
+    if (device_ns < host_ns / 3 || device_ns > host_ns + host_ns / 2)
+        return intern_printf("A kernel took %s by the host's clock, and %s by its stamps.",
+                             DURATION(host_ns), DURATION(device_ns));
+    uint64_t each_ns = get_number(figures, "launch_ns") + get_number(figures, "flag_ns") +
+                       get_number(figures, "event_ns");
+    return get_number(json_object_get(figures, "by_stamps"), "floor_ns") >
+                   10 * each_ns + COARSE_TICK_NS
+               ? "An empty kernel's stamps go backwards, or say more than the host's clock."
+               : NULL;
 }
 
 /* ---- The steps. ---- */
@@ -118,7 +125,7 @@ static bool check_trace(const char *trace, const json_t *figures, json_t *row) {
     add_check(row, "counts", wrong_counts(profile), REPORT_IT);
     add_check(row, "nothing lost", losses(profile), REPORT_IT);
     bool are_sane =
-        add_check(row, "stamps", short_stamps(figures) ?: false_stamps(profile),
+        add_check(row, "stamps", unlikely_durations(figures) ?: false_stamps(profile),
                   "Update the driver. Until then, counts, bytes and host times still hold.");
     profile_free(profile);
     return are_sane;
@@ -141,8 +148,8 @@ static bool store(const json_t *figures, const char *path, GError **error) {
 
 /* A figure that cannot be stored costs the report a column, and fails no check. */
 static void take_figures(json_t *row, json_t *figures, uint64_t key, bool has_stamps) {
-    if (!has_stamps) json_object_del(figures, "floor_ns");
-    if (!has_stamps) json_object_del(figures, "resolution_ns");
+    if (has_stamps) json_object_update(figures, json_object_get(figures, "by_stamps"));
+    json_object_del(figures, "by_stamps");
     json_object_update(row, figures);
     g_autofree char *path = calibration_path(key);
     g_autoptr(GError) error = NULL;

@@ -44,7 +44,7 @@ static json_t *platforms_of(const struct clinic *clinic, const char *name, const
     set_text(failed.row, "name", name);
     add_check(failed.row, "starts", intern_printf("Asked for its devices, it %s.", error->message),
               "Every OpenCL program meets this, with or without clprof. Reinstall the driver, or "
-              "remove its .icd file. If it is only slow, raise --budget.");
+              "remove its .icd file.");
     g_array_append_val(rows, failed);
     return NULL;
 }

@@ -2,7 +2,6 @@
  *     clprof-doctor --launcher PATH --selftest PATH [--loader PATH [--loads-layer]] [OPTION...] */
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
-#include "analyzer/base/scratch.h"
 #include "analyzer/base/target.h"
 #include "analyzer/base/units.h"
 #include "analyzer/host/refusal.h"
@@ -15,7 +14,6 @@
 
 #include <gnu/libc-version.h>
 #include <locale.h>
-#include <signal.h>
 #include <sys/utsname.h>
 
 enum { STATUS_FAILED = 1 };
@@ -47,14 +45,6 @@ static bool parse_arguments(char **argv, GError **error) {
            duration_parse("--budget", budget, &clinic.limit_ns, error);
 }
 
-/* For a user who leaves the tracer on: the bare runs must be bare. */
-static void remove_tracer(const char *variable) {
-    g_autoptr(GRegex) tracer = g_regex_new("[^: ]*libclprof\\.so[: ]?", G_REGEX_RAW, 0, NULL);
-    g_autofree char *rest =
-        g_regex_replace_literal(tracer, g_getenv(variable) ?: "", -1, 0, "", 0, NULL);
-    if (g_getenv(variable)) g_setenv(variable, rest, TRUE);
-}
-
 /* Open MPI names its version on the first line, and MPICH on the second. */
 static void add_mpi(json_t *document) {
     g_autofree char *path = g_find_program_in_path("mpirun") ?: g_find_program_in_path("mpiexec");
@@ -84,6 +74,7 @@ static GArray *describe_machine(json_t *document) {
     set_text(document, "system",
              intern_printf("%s %s %s, glibc %s", system.sysname, system.release, system.machine,
                            gnu_get_libc_version()));
+    add_list(document, "checks");
     add_mpi(document);
     json_t *modes = add_object(document, "host_sampling");
     add_sampling(modes, "perf", SAMPLING_PERF);
@@ -129,18 +120,13 @@ static bool diagnose(FILE *out) {
 int main(int argc G_GNUC_UNUSED, char **argv) {
     program_name = "clprof";
     setlocale(LC_CTYPE, "");
-    signal(SIGCHLD, SIG_DFL);
-    remove_tracer("LD_PRELOAD");
-    remove_tracer("OPENCL_LAYERS");
     symbols_start(&(struct options){0}, NULL);
     GError *error = NULL;
-    if (!parse_arguments(argv, &error) ||
-        !(clinic.folder = scratch_folder_new(g_get_tmp_dir(), &error)))
-        return error_report(error);
+    if (!parse_arguments(argv, &error) || !clinic_open(&clinic, &error)) return error_report(error);
     struct target target;
     target_open(&target, NULL);
     bool ok = diagnose(target.out);
-    scratch_folder_remove(clinic.folder);
+    clinic_close(&clinic);
     if (!target_close(&target, true, &error)) return error_report(error);
     return ok ? STATUS_DONE : STATUS_FAILED;
 }

@@ -12,6 +12,10 @@ struct clinic {
     uint64_t limit_ns;
 };
 
+/* Makes the folder. Closing removes it, and so does a signal that ends the process. */
+bool clinic_open(struct clinic *clinic, GError **error);
+void clinic_close(const struct clinic *clinic);
+
 /* What the command printed, interned; or NULL, and the error says how it ended. `vendors`, unless
  * NULL, takes the place of the loader's folder of drivers. */
 const char *step_output(const struct clinic *clinic, const char *const *command,

@@ -2,7 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
-#include "analyzer/explain/explanation.h"
+#include "analyzer/explain/breakdown.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/path/history.h"
@@ -11,6 +11,7 @@
 /* A site's time on the path. */
 struct site_sums {
     uint64_t stretches_ns, call_ns, latency_ns, work_ns;
+    uint64_t call_timing_ns, latency_timing_ns;
     uint64_t short_ns;         /* of the stretches */
     struct wait_blame *waited; /* the latest entry of its commands in the explanation */
 };
@@ -28,6 +29,7 @@ struct walk {
     struct explanation *explanation;
     struct site_sums ***sums; /* by process and site; both may be NULL */
     uint64_t before_ns, unrecorded_ns;
+    uint64_t timing_left_ns; /* of the command whose pieces are coming */
     GPtrArray *rows, *classes;
     GHashTable *index, *class_index;
 };
@@ -51,6 +53,20 @@ static struct site_sums *sums_of(struct walk *walk, uint32_t process, uint32_t s
     return *sums ?: (*sums = g_new0(struct site_sums, 1));
 }
 
+/* What timing a command has cost the driver can lie in its latency or in its enqueue. It has
+ * lengthened the run as far as those are on the path. Returns this piece's part of it. */
+static uint64_t take_timing(struct walk *walk, const struct segment *segment, bool is_first_part,
+                            uint64_t time_ns) {
+    const struct site *site = history_site(history_at(walk, segment->process), segment->site)->site;
+    const struct process *process = walk->model->profile->processes->pdata[segment->process];
+    enum path_kind kind = piece_kind(segment, is_first_part, site);
+    bool is_timed = kind == PATH_DRIVER && op_is_command(site->op);
+    /* The pieces of one command end at the host's code before it, or at the work of another. */
+    if (!is_timed && (kind == PATH_HOST || !site->blocking))
+        walk->timing_left_ns = process_timing_ns(process) / MAX(process->commands, 1);
+    return is_timed ? take_ns(&walk->timing_left_ns, time_ns) : 0;
+}
+
 static void take_piece(void *data, const struct segment *segment, bool is_first_part,
                        int64_t from_ns, int64_t to_ns) {
     struct walk *walk = data;
@@ -65,6 +81,8 @@ static void take_piece(void *data, const struct segment *segment, bool is_first_
       : segment->kind != SEGMENT_COMMAND ? &sums->call_ns
       : is_first_part                    ? &sums->latency_ns
                                          : &sums->work_ns) += time_ns;
+    *(segment->kind == SEGMENT_COMMAND ? &sums->latency_timing_ns : &sums->call_timing_ns) +=
+        take_timing(walk, segment, is_first_part, time_ns);
     if (!is_stretch) return;
     struct class_key key = {segment->process, segment->site, segment->detail};
     *(key.class == STRETCH_SHORT
@@ -87,11 +105,12 @@ static void take_wait(void *data, uint32_t process, uint32_t wait_id, uint32_t c
 }
 
 static void add_time(struct walk *walk, struct path_row row, uint64_t time_ns) {
-    if (time_ns)
-        ((struct path_row *)index_row(walk->index, walk->rows, &row,
-                                      offsetof(struct path_row, estimated) + sizeof row.estimated,
-                                      sizeof row))
-            ->total_ns += time_ns;
+    if (!time_ns) return;
+    struct path_row *sum =
+        index_row(walk->index, walk->rows, &row,
+                  offsetof(struct path_row, estimated) + sizeof row.estimated, sizeof row);
+    sum->total_ns += time_ns;
+    sum->timing_ns += row.timing_ns;
 }
 
 static void add_host_time(struct walk *walk, const char *name, const struct stack *stack,
@@ -133,7 +152,8 @@ static void add_site(struct walk *walk, const struct history_site *of,
     const struct site *site = of->site;
     const struct profile *profile = profile_whole(walk->model->profile);
     struct path_row row = {site->function, .stack = site->stack,
-                           .kind = op_is_mpi(site->op) ? PATH_MPI : PATH_DRIVER};
+                           .kind = op_is_mpi(site->op) ? PATH_MPI : PATH_DRIVER,
+                           .timing_ns = sums->call_timing_ns};
     add_time(walk, row, sums->call_ns);
     add_host_time(walk,
                   strcmp(site->function, "exit") != 0 ? "(own code)" : "(after the last call)",
@@ -141,7 +161,9 @@ static void add_site(struct walk *walk, const struct history_site *of,
     if (!op_is_command(site->op)) return;
     row.label = site_label(profile, site);
     row.device = device_label(profile, site->device);
+    row.timing_ns = sums->latency_timing_ns;
     add_time(walk, row, sums->latency_ns);
+    row.timing_ns = 0;
     row.name = site_name(site);
     row.kind = piece_kind(&(struct segment){.kind = SEGMENT_COMMAND}, false, site);
     row.estimated = of->untimed_ns;
@@ -209,7 +231,8 @@ static const struct member members[] = {
     MEMBER_WITH(OR_EMPTY, path_row, name), MEMBER_WITH(IF_SET, path_row, label),
     MEMBER_WITH(IF_SET, path_row, device), MEMBER_AS("frames", path_row, stack, 0),
     MEMBER_WITH(IF_SET, path_row, sampled), MEMBER_WITH(IF_SET, path_row, blocked),
-    MEMBER_WITH(IF_SET, path_row, estimated), MEMBER(path_row, total_ns), {0}};
+    MEMBER_WITH(IF_SET, path_row, estimated), MEMBER(path_row, total_ns),
+    MEMBER_WITH(IF_SET, path_row, timing_ns), {0}};
 /* clang-format on */
 
 json_t *critical_json(const GPtrArray *rows) {

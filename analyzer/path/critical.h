@@ -21,6 +21,7 @@ struct path_row {
     bool sampled, blocked;
     bool estimated; /* it is of untimed commands, among others */
     uint64_t total_ns;
+    uint64_t timing_ns; /* of that, the driver's work for the tracer's events and flags */
 };
 
 /* The kind of a part of a segment, whose site is given. */

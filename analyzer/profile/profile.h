@@ -73,6 +73,10 @@ struct process {
     GArray *unfinished; /* struct unfinished */
 };
 
+static inline uint64_t process_timing_ns(const struct process *process) {
+    return process->events_ns + process->flags_ns;
+}
+
 enum { MAX_ANALYSES = 8 };
 
 struct result {

@@ -19,27 +19,17 @@ static const struct device *device_with_costly_flag(const struct profile *profil
     return NULL;
 }
 
-static bool launches_or_waits(const struct path_row *row) {
-    return row->kind == PATH_DRIVER &&
-           patterns_match((char *[]){"clEnqueue*", "clFlush", "clFinish", "clWaitForEvents", NULL},
-                          row->name);
+static uint64_t timing_on_path_ns(const struct path *path) {
+    uint64_t timing_ns = 0;
+    FOR_EACH (const struct path_row, row, path->rows) timing_ns += row->timing_ns;
+    return timing_ns;
 }
 
-/* The driver's work lengthens the run only where it lies on the critical path. Stamps are read
- * between calls, as part of the tracer's own time. */
-static uint64_t exposed_ns(const struct profile *profile, const struct process *process) {
-    const struct path *path = path_of(profile);
-    if (!path) return process->wall_ns;
-    uint64_t driver_ns = 0;
-    FOR_EACH (const struct path_row, row, path->rows)
-        driver_ns += launches_or_waits(row) ? row->total_ns : 0;
-    uint64_t stall_ns = rows_sum(profile->rows, ROWS_KERNELS).stall_ns / profile->processes->len;
-    return driver_ns - MIN(driver_ns, stall_ns) + process->overhead_ns + process->over_budget_ns +
-           process->stalled_ns;
-}
-
-static uint64_t driver_cost_ns(const struct process *process) {
-    return process->events_ns + process->flags_ns;
+/* Where the path is not known, only the device's work is sure not to be timing. */
+static uint64_t timing_at_most_ns(const struct profile *profile, const struct process *process) {
+    struct figures work = rows_sum(profile->rows, ROWS_WORK);
+    uint64_t work_ns = figures_total_ns(&work) / profile->processes->len;
+    return MIN(process_timing_ns(process), process->wall_ns - MIN(process->wall_ns, work_ns));
 }
 
 static const char *remedy(const struct profile *profile, const struct process *process) {
@@ -58,18 +48,18 @@ struct table *slowdown_table(const struct report *report) {
     const struct profile *profile = report->profile;
     const struct process *most = NULL;
     FOR_EACH (const struct process, process, profile->processes)
-        if (!most || driver_cost_ns(process) > driver_cost_ns(most)) most = process;
+        if (!most || process_timing_ns(process) > process_timing_ns(most)) most = process;
     if (!most) return NULL;
     uint64_t wall_ns = profile_wall_ns(profile);
-    uint64_t cost_ns = MIN(MIN(driver_cost_ns(most), exposed_ns(profile, most)), wall_ns);
-    if (cost_ns <= (wall_ns - cost_ns) / 100 * NOTABLE_PERCENT) return NULL;
+    const struct path *path = path_of(profile);
+    bool is_bound = !path || most->summed || most->paused_ns;
+    uint64_t cost_ns = is_bound ? timing_at_most_ns(profile, most) : timing_on_path_ns(path);
+    if (cost_ns <= (wall_ns - MIN(wall_ns, cost_ns)) / 100 * NOTABLE_PERCENT) return NULL;
     struct table *table = table_new("", "", "");
-    table_note(table,
-               most->uncalibrated
-                   ? "Timing the launches may have taken %s, %s of this run; clprof --doctor "
-                     "measures it. %s"
-                   : "Timing the launches took about %s, %s of this run. %s",
-               DURATION(cost_ns), SHARE(cost_ns, wall_ns), remedy(profile, most));
+    table_note(table, "Timing the launches %s %s, %s of this run%s. %s",
+               is_bound || most->uncalibrated ? "may have taken" : "took about", DURATION(cost_ns),
+               SHARE(cost_ns, wall_ns), most->uncalibrated ? "; clprof --doctor measures it" : "",
+               remedy(profile, most));
     return table;
 }
 

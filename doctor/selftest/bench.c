@@ -21,3 +21,11 @@ cl_kernel bench_kernel(const struct bench *bench, const char *source, cl_mem buf
     CALL(clSetKernelArg, kernel, 0, sizeof(cl_mem), &buffer);
     return kernel;
 }
+
+uint64_t bench_duration_ns(cl_event event) {
+    cl_ulong ns[2] = {0};
+    for (cl_uint i = 0; i < 2; i++)
+        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START + i, sizeof *ns, &ns[i], NULL);
+    CALL(clReleaseEvent, event);
+    return ns[1] - ns[0];
+}

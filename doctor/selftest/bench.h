@@ -24,5 +24,13 @@ void require(cl_int status, const char *action);
 
 cl_mem bench_buffer(const struct bench *bench, size_t bytes);
 
+/* END less START of a finished command, whose event it releases. */
+uint64_t bench_duration_ns(cl_event event);
+
+/* The host's time and the device's, of one piece of work. */
+struct times {
+    uint64_t host_ns, device_ns;
+};
+
 /* The source's only kernel, with the buffer as its first argument. */
 cl_kernel bench_kernel(const struct bench *bench, const char *source, cl_mem buffer);

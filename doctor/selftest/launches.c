@@ -104,9 +104,10 @@ void measure_launches(const struct bench *bench, json_t *figures) {
     set_number(figures, "event_ns", added_ns(&launches, FLAG | EVENT, FLAG));
     set_number(figures, "flag_with_event_ns", added_ns(&launches, FLAG | EVENT, EVENT));
     set_number(figures, "launch_ns", sort_for_median(launches.each_ns[0], launches.rounds) ?: 1);
-    set_number(figures, "floor_ns", sort_for_median(launches.durations_ns, launches.stamped));
+    json_t *by_stamps = json_object_get(figures, "by_stamps");
+    set_number(by_stamps, "floor_ns", sort_for_median(launches.durations_ns, launches.stamped));
     sort_for_median(launches.periods_ns, launches.stamped);
     uint64_t step_ns = MIN(least_step_ns(launches.durations_ns, launches.stamped),
                            least_step_ns(launches.periods_ns, launches.stamped));
-    if (step_ns != UINT64_MAX) set_number(figures, "resolution_ns", step_ns);
+    if (step_ns != UINT64_MAX) set_number(by_stamps, "resolution_ns", step_ns);
 }

@@ -18,25 +18,17 @@ static const char source[] = "kernel void spin(global uint *x) {"
                              "    if (value == 3) *x = value;"
                              "}";
 
-struct times {
-    uint64_t host_ns, device_ns;
-};
-
 /* Of the quickest try. Groups of one item spare the driver a compilation for each size. */
 static struct times time_launch(cl_command_queue queue, cl_kernel kernel, size_t items) {
     struct times best = {.host_ns = UINT64_MAX};
     for (int i = 0; i < TRIES; i++) {
         cl_event event;
-        cl_ulong ns[2] = {0};
         uint64_t start_ns = now_ns();
         CALL(clEnqueueNDRangeKernel, queue, kernel, 1, NULL, &items, &(size_t){1}, 0, NULL, &event);
         CALL(clFinish, queue);
         uint64_t host_ns = now_ns() - start_ns;
-        for (cl_uint k = 0; k < 2; k++)
-            clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START + k, sizeof *ns, &ns[k],
-                                    NULL);
-        CALL(clReleaseEvent, event);
-        if (host_ns < best.host_ns) best = (struct times){host_ns, ns[1] - ns[0]};
+        uint64_t device_ns = bench_duration_ns(event);
+        if (host_ns < best.host_ns) best = (struct times){host_ns, device_ns};
     }
     return best;
 }

@@ -73,7 +73,7 @@ static struct bench open_bench(size_t platform, size_t device) {
 }
 
 static json_t *measure(const struct bench *bench) {
-    json_t *figures = json_object();
+    json_t *figures = json_pack("{s{}}", "by_stamps");
     measure_long_kernel(bench, figures); /* first, since it also wakes the device */
     measure_launches(bench, figures);
     measure_transfers(bench, figures);

@@ -1,4 +1,4 @@
-/* The best rate of each kind of transfer at any size, by the host's clock. */
+/* The best rate of each kind of transfer at any size, by the host's clock and by the stamps. */
 #include "analyzer/base/units.h"
 #include "analyzer/json/values.h"
 #include "doctor/selftest/tasks.h"
@@ -7,8 +7,8 @@ enum {
     SMALLEST_BYTES = 1 << 18,
     LARGEST_BYTES = 1 << 26,
     TRANSFERS = 4, /* before a clFinish, which hides their latency */
-    TRIES = 3,
-    LONG_ENOUGH_NS = 10000000, /* after a try that takes so long, no larger size is tried */
+    LEAST_TRIES = 3,
+    LONG_ENOUGH_NS = 10000000, /* for all tries of a size; after one so long, no size follows */
 };
 
 struct transfer {
@@ -24,23 +24,31 @@ struct memory {
     void *host[2]; /* by `is_pinned` */
 };
 
-static uint64_t time_transfers(cl_command_queue queue, const struct transfer *transfer,
-                               const struct memory *memory) {
+static struct times time_transfers(cl_command_queue queue, const struct transfer *transfer,
+                                   const struct memory *memory) {
     cl_mem buffer = memory->buffers[0];
     void *host = memory->host[transfer->is_pinned];
     size_t bytes = memory->bytes;
+    cl_event events[TRANSFERS];
     uint64_t start_ns = now_ns();
-    for (int i = 0; i < TRANSFERS; i++) {
+    for (cl_event *event = events; event < events + TRANSFERS; event++) {
         if (transfer->op == OP_WRITE)
-            CALL(clEnqueueWriteBuffer, queue, buffer, CL_FALSE, 0, bytes, host, 0, NULL, NULL);
+            CALL(clEnqueueWriteBuffer, queue, buffer, CL_FALSE, 0, bytes, host, 0, NULL, event);
         else if (transfer->op == OP_READ)
-            CALL(clEnqueueReadBuffer, queue, buffer, CL_FALSE, 0, bytes, host, 0, NULL, NULL);
+            CALL(clEnqueueReadBuffer, queue, buffer, CL_FALSE, 0, bytes, host, 0, NULL, event);
         else
             CALL(clEnqueueCopyBuffer, queue, buffer, memory->buffers[1], 0, 0, bytes, 0, NULL,
-                 NULL);
+                 event);
     }
     CALL(clFinish, queue);
-    return MAX(now_ns() - start_ns, 1);
+    struct times times = {.host_ns = now_ns() - start_ns};
+    for (int i = 0; i < TRANSFERS; i++) times.device_ns += bench_duration_ns(events[i]);
+    return times;
+}
+
+static void note_rate(json_t *figures, const char *key, size_t bytes, uint64_t time_ns) {
+    uint64_t rate = time_ns ? UINT64_C(1000000000) * TRANSFERS * bytes / time_ns : 0;
+    if (rate > get_number(figures, key)) set_number(figures, key, rate);
 }
 
 /* Returns whether any of the transfers is still quick. */
@@ -56,13 +64,13 @@ static bool try_size(const struct bench *bench, cl_command_queue queue, size_t b
     bool goes_on = false;
     for (struct transfer *transfer = transfers; transfer->key; transfer++) {
         if (transfer->is_done) continue;
-        uint64_t least_ns = UINT64_MAX;
-        for (int i = 0; i < TRIES; i++) {
-            uint64_t time_ns = time_transfers(queue, transfer, &memory);
-            least_ns = MIN(least_ns, time_ns);
+        uint64_t least_ns = UINT64_MAX, end_ns = now_ns() + LONG_ENOUGH_NS;
+        for (int i = 0; i < LEAST_TRIES || now_ns() < end_ns; i++) {
+            struct times times = time_transfers(queue, transfer, &memory);
+            note_rate(figures, transfer->key, bytes, times.host_ns);
+            note_rate(json_object_get(figures, "by_stamps"), transfer->key, bytes, times.device_ns);
+            least_ns = MIN(least_ns, times.host_ns);
         }
-        uint64_t rate = UINT64_C(1000000000) * TRANSFERS * bytes / least_ns;
-        set_number(figures, transfer->key, MAX(rate, get_number(figures, transfer->key)));
         transfer->is_done = least_ns >= LONG_ENOUGH_NS;
         goes_on |= !transfer->is_done;
     }
@@ -75,7 +83,8 @@ static bool try_size(const struct bench *bench, cl_command_queue queue, size_t b
 }
 
 void measure_transfers(const struct bench *bench, json_t *figures) {
-    cl_command_queue queue = MAKE(clCreateCommandQueue, bench->context, bench->device, 0);
+    cl_command_queue queue =
+        MAKE(clCreateCommandQueue, bench->context, bench->device, CL_QUEUE_PROFILING_ENABLE);
     struct transfer transfers[] = {
         {"write_rate", .op = OP_WRITE}, {"write_rate", .op = OP_WRITE, .is_pinned = true},
         {"read_rate", .op = OP_READ},   {"read_rate", .op = OP_READ, .is_pinned = true},

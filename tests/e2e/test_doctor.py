@@ -1,13 +1,17 @@
 """clprof --doctor, and what traces and reports make of its figures."""
 
 import json
+import os
 import re
+import select
+import signal
 from pathlib import Path
 
 import pytest
 
 import sampling
-from harness import LAUNCHER, SIM, TRACER, build, environment, execute, report, total
+from harness import (LAUNCHER, ROOT, SIM, TRACER, build, environment, execute, finish, report,
+                     start, total)
 
 CHECKS = ["runs", "same results", "counts", "nothing lost", "stamps", "measured"]
 
@@ -15,7 +19,7 @@ CHECKS = ["runs", "same results", "counts", "nothing lost", "stamps", "measured"
 @pytest.fixture
 def doctor(tmp_path):
     def run(*options, status=0, prefix=(), driver="sim", **settings):
-        scratch = tmp_path / "scratch"
+        scratch = tmp_path / "scratch %p%q"
         scratch.mkdir(exist_ok=True)
         env = environment("bare", driver, **{"XDG_CACHE_HOME": tmp_path / "cache", **settings})
         done = execute([*prefix, LAUNCHER, "--doctor", *options], scratch,
@@ -29,7 +33,7 @@ def doctor(tmp_path):
 @pytest.fixture
 def diagnosis(doctor):
     def run(*options, status=0, **settings):
-        document = json.loads(doctor("--format", "json", *options, status=status, **settings).stdout)
+        document = json.loads(doctor("-f", "json", *options, status=status, **settings).stdout)
         assert document["ok"] == (status == 0)
         return document
 
@@ -66,7 +70,7 @@ def test_the_figures_are_the_drivers(diagnosis):
     assert 20000 <= device["launch_ns"] < device["flag_ns"] < device["event_ns"]
     assert device["flag_ns"] > 50000 and device["event_ns"] > 200000
     assert device["floor_ns"] == 7000
-    assert all(2e7 < device[f"{kind}_rate"] <= 1e8 for kind in ("write", "read", "copy"))
+    assert all(0.99e8 < device[f"{kind}_rate"] <= 1e8 for kind in ("write", "read", "copy"))
 
 
 def test_every_device_has_a_row_and_a_file(diagnosis):
@@ -82,6 +86,8 @@ def test_every_device_has_a_row_and_a_file(diagnosis):
     ({"SIM_FAULT": "late", "SIM_FAULT_EVERY": 50}, "invalid times"),
     ({"SIM_TICK_NS": 41.67}, "ticks"),
     ({"SIM_TICK_NS": 41.67, "SIM_ITEM_NS": 10}, "by its stamps"),
+    ({"SIM_FAULT": "spin=huge", "SIM_ITEM_NS": 10}, "by its stamps"),
+    ({"SIM_FAULT": "nothing=backwards"}, "An empty kernel"),
     ({"SIM_MODE": "virtual", "SIM_BYTES_PER_NS": 0.01}, "outruns"),
 ])
 def test_false_stamps_fail_and_give_no_floor(diagnosis, settings, said):
@@ -122,6 +128,22 @@ def test_a_driver_that_crashes_or_hangs_fails_its_own_row(diagnosis, tmp_path):
     assert document["idle_drivers"] == [str(tmp_path / "stale.icd")]
 
 
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_doctor_leaves_no_file_and_no_process(tmp_path, number):
+    scratch, pipe = tmp_path / "scratch", tmp_path / "pipe"
+    scratch.mkdir()
+    os.mkfifo(pipe)
+    driver = build("bad_driver.c", '-DACTION=(fork(), open(getenv("PIPE"), O_WRONLY), pause())',
+                   shared=True, opencl=False)
+    process = start([LAUNCHER, "--doctor"], env=environment(
+        "bare", TMPDIR=scratch, PIPE=pipe, OCL_ICD_VENDORS=vendors(tmp_path, hangs=driver)))
+    with open(pipe) as held:
+        process.send_signal(number)
+        finish(process, -number)
+        assert select.select([held], [], [], 60)[0], "a process of the driver's is left"
+    assert list(scratch.iterdir()) == []
+
+
 def test_no_device_is_a_failure(doctor, tmp_path):
     text = doctor(status=1, OCL_ICD_VENDORS=vendors(tmp_path, stale="libnowhere.so")).stdout
     assert "stale.icd" in text and "FAILED devices: The loader finds no OpenCL device." in text
@@ -135,7 +157,7 @@ def test_refused_sampling_is_explained_and_fails_nothing(diagnosis):
 
 def test_the_users_own_settings_do_not_matter(doctor):
     text = doctor(LD_PRELOAD=TRACER, CLPROF_DEVICE=0, CLPROF_WINDOW="5s-", CLPROF_OVERHEAD=1,
-                  CLPROF_MAX_SIZE=0, CLPROF_STACK_DEPTH=0, CLPROF_RANKS=7, CLPROF_CAPTURE="*",
+                  CLPROF_MAX_SIZE=0, CLPROF_STACK_DEPTH=0, CLPROF_RANKS=7, CLPROF_UNWIND="?",
                   SLURM_PROCID=3, SLURM_STEP_ID=0).stdout
     assert f"  ok: {', '.join(CHECKS)}\n" in text and text.endswith("\nEvery check holds.\n")
 
@@ -239,14 +261,25 @@ def test_costly_events_are_on_the_first_screen_until_they_are_mended(trace, cali
     assert "Timing the" not in first_screen(CLPROF_OVERHEAD=5, **settings)
 
 
-def test_a_cost_that_the_devices_work_hides_is_not_mentioned(trace, calibrated):
-    run = trace("ticks.c", 2000, SIM_KERNEL_NS=200000, SIM_EVENT_COST_NS=50000,
-                **calibrated(event_ns=50000))
+@pytest.mark.parametrize("settings", [{}, {"SIM_LATENCY_NS": 1e6}, {"CLPROF_MAX_SIZE": "1k"}],
+                         ids=["plain", "slow waits", "totals"])
+def test_a_cost_that_the_devices_work_hides_is_not_mentioned(trace, calibrated, settings):
+    run = trace("ticks.c", 4000, 100, SIM_KERNEL_NS=300000, SIM_EVENT_COST_NS=100000, **settings,
+                **calibrated(event_ns=100000))
     process, = run.report()["processes"]
-    assert process["events_ns"] > 2000 * 45000 and "Timing the" not in run.text()
+    assert process["events_ns"] > 4000 * 90000 and "Timing the" not in run.text()
 
 
-def test_where_the_flag_is_the_cost_no_budget_is_offered(trace, calibrated):
-    text = words_of(trace("ticks.c", 2000, 20, SIM_PROFILING_COST_NS=50000,
+@pytest.mark.parametrize("threads, batch", [(1, 100), (1, 1), (2, 100)])
+def test_the_path_counts_each_cost_once_and_threads_side_by_side(trace, calibrated, threads, batch):
+    run = trace(ROOT / "tests/bench/launch_storm.c", 400, batch, threads, SIM_EVENT_COST_NS=1e6,
+                SIM_LATENCY_NS=1e5, **calibrated(event_ns=50000))
+    on_path_ns = sum(row.get("timing_ns", 0) for row in run.report()["critical_path"])
+    assert on_path_ns == pytest.approx(400 * 50000, rel=0.1)
+
+
+@pytest.mark.parametrize("window, verb", [(None, "took about"), ("-10", "may have taken")])
+def test_where_the_flag_is_the_cost_no_budget_is_offered(trace, calibrated, window, verb):
+    text = words_of(trace("ticks.c", 2000, 20, SIM_PROFILING_COST_NS=50000, CLPROF_WINDOW=window,
                           **calibrated(flag_ns=50000, event_ns=100)), "--brief")
-    assert "CLPROF_DEVICE=0 avoids it" in text and "CLPROF_OVERHEAD" not in text
+    assert verb in text and "CLPROF_DEVICE=0 avoids it" in text and "CLPROF_OVERHEAD" not in text

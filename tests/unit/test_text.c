@@ -158,14 +158,19 @@ START_TEST(buffers_from_one_helper_are_told_apart_by_its_callers) {
     assert_says(output_of("text", scratch_path("t"), &options), "1 of 2 commands match");
 }
 
+static void launch_late_and_wait(struct builder *b, uint32_t site) {
+    builder_enqueue(b, site, 1000000, 1000);
+    builder_call(b, builder_site(b, "clFinish", (struct site_record){.op = OP_WAIT}), 1001000, 0);
+}
+
 START_TEST(a_cost_of_over_a_tenth_names_the_setting) {
     for (uint64_t events_ns = 80000; events_ns <= 120000; events_ns += 40000) {
         struct builder *b = builder_open(scratch_path("t"), NULL);
-        builder_run(b, builder_kernel_site(b, "tick", 0), 1000000);
-        b->checkpoint.overhead_ns = 200000;
+        launch_late_and_wait(b, builder_kernel_site(b, "tick", 0));
+        b->checkpoint.overhead_ns = 200;
         b->checkpoint.events_ns = events_ns;
         const char *text = text_of(b, NULL);
-        assert_says(text, "an estimated 200 us");
+        assert_says(text, "an estimated 200 ns");
         ck_assert((strstr(text, "CLPROF_OVERHEAD") != NULL) == (events_ns == 120000));
     }
 }
@@ -174,12 +179,9 @@ START_TEST(where_the_profiling_flag_is_the_cost_no_budget_is_offered) {
     struct builder *b = builder_open(scratch_path("t"), NULL);
     uint32_t device = BUILDER_ADD(b, DEVICE, device, .platform = string_of("rusticl"));
     uint32_t kernel = BUILDER_ADD(b, KERNEL, kernel, .name = string_of("tick"));
-    builder_run(
-        b,
-        builder_site(b, "launch",
-                     (struct site_record){.op = OP_KERNEL, .device = device, .kernel = kernel}),
-        10000);
-    b->checkpoint.overhead_ns = b->checkpoint.events_ns = 8000;
+    struct site_record site = {.op = OP_KERNEL, .device = device, .kernel = kernel};
+    launch_late_and_wait(b, builder_site(b, "launch", site));
+    b->checkpoint.events_ns = 800000;
     const char *text = text_of(b, NULL);
     assert_says(text, "The profiling flag is the cost: CLPROF_DEVICE=0 avoids it");
     ck_assert_ptr_null(strstr(text, "CLPROF_OVERHEAD=5"));
