@@ -30,6 +30,7 @@ struct walk {
     struct site_sums ***sums; /* by process and site; both may be NULL */
     uint64_t before_ns, unrecorded_ns;
     uint64_t timing_left_ns; /* of the command whose pieces are coming */
+    bool after_return;
     GPtrArray *rows, *classes;
     GHashTable *index, *class_index;
 };
@@ -53,17 +54,21 @@ static struct site_sums *sums_of(struct walk *walk, uint32_t process, uint32_t s
     return *sums ?: (*sums = g_new0(struct site_sums, 1));
 }
 
-/* What timing a command has cost the driver can lie in its latency or in its enqueue. It has
- * lengthened the run as far as those are on the path. Returns this piece's part of it. */
+/* What timing a command has cost the driver can lie in its enqueue, its latency, or the return of a
+ * wait for it. It has lengthened the run as far as those are on the path. Returns this piece's part
+ * of it. */
 static uint64_t take_timing(struct walk *walk, const struct segment *segment, bool is_first_part,
                             uint64_t time_ns) {
     const struct site *site = history_site(history_at(walk, segment->process), segment->site)->site;
     const struct process *process = walk->model->profile->processes->pdata[segment->process];
     enum path_kind kind = piece_kind(segment, is_first_part, site);
-    bool is_timed = kind == PATH_DRIVER && op_is_command(site->op);
-    /* The pieces of one command end at the host's code before it, or at the work of another. */
-    if (!is_timed && (kind == PATH_HOST || !site->blocking))
+    bool is_timed =
+        kind == PATH_DRIVER &&
+        (op_is_command(site->op) || (op_is_wait(site->op) && segment->kind == SEGMENT_RETURN));
+    /* One command's pieces end at the host's code before them, or at the work of another. */
+    if (!is_timed && (kind == PATH_HOST || !walk->after_return))
         walk->timing_left_ns = process_timing_ns(process) / MAX(process->commands, 1);
+    walk->after_return = segment->kind == SEGMENT_RETURN;
     return is_timed ? take_ns(&walk->timing_left_ns, time_ns) : 0;
 }
 

@@ -1,5 +1,6 @@
 /* What tracing cost: on the first screen if that changed the run, and in the last notes. */
 #include "analyzer/base/each.h"
+#include "analyzer/explain/explain.h"
 #include "analyzer/path/critical.h"
 #include "analyzer/path/path.h"
 #include "analyzer/profile/group.h"
@@ -25,11 +26,16 @@ static uint64_t timing_on_path_ns(const struct path *path) {
     return timing_ns;
 }
 
-/* Where the path is not known, only the device's work is sure not to be timing. */
-static uint64_t timing_at_most_ns(const struct profile *profile, const struct process *process) {
+/* A process's mean time in which the busiest device worked, which it would have without the timing
+ * too. Commands that are only in totals may have overlapped, but must count as well. */
+static uint64_t work_ns(const struct profile *profile, const struct process *process) {
+    const struct explanation *explanation = explanation_of(profile);
     struct figures work = rows_sum(profile->rows, ROWS_WORK);
-    uint64_t work_ns = figures_total_ns(&work) / profile->processes->len;
-    return MIN(process_timing_ns(process), process->wall_ns - MIN(process->wall_ns, work_ns));
+    uint64_t most_ns = process->summed || !explanation ? figures_total_ns(&work) : 0;
+    for (guint i = 0; explanation && i < explanation->devices->len; i++)
+        most_ns =
+            MAX(most_ns, ((struct device_blame *)explanation->devices->pdata[i])->figures.busy_ns);
+    return most_ns / profile->processes->len;
 }
 
 static const char *remedy(const struct profile *profile, const struct process *process) {
@@ -53,8 +59,9 @@ struct table *slowdown_table(const struct report *report) {
     uint64_t wall_ns = profile_wall_ns(profile);
     const struct path *path = path_of(profile);
     bool is_bound = !path || most->summed || most->paused_ns;
-    uint64_t cost_ns = is_bound ? timing_at_most_ns(profile, most) : timing_on_path_ns(path);
-    if (cost_ns <= (wall_ns - MIN(wall_ns, cost_ns)) / 100 * NOTABLE_PERCENT) return NULL;
+    uint64_t cost_ns = is_bound ? process_timing_ns(most) : timing_on_path_ns(path);
+    cost_ns = MIN(cost_ns, wall_ns - MIN(wall_ns, work_ns(profile, most)));
+    if (cost_ns <= (wall_ns - cost_ns) / 100 * NOTABLE_PERCENT) return NULL;
     struct table *table = table_new("", "", "");
     table_note(table, "Timing the launches %s %s, %s of this run%s. %s",
                is_bound || most->uncalibrated ? "may have taken" : "took about", DURATION(cost_ns),

@@ -270,6 +270,16 @@ def test_a_cost_that_the_devices_work_hides_is_not_mentioned(trace, calibrated, 
     assert process["events_ns"] > 4000 * 90000 and "Timing the" not in run.text()
 
 
+@pytest.mark.parametrize("batch, kernel_ns, added_ns", [(1, 2e6, 1e6), (20, 6e5, 4.3e5)],
+                         ids=["each waited for", "partly hidden"])
+def test_the_cost_is_what_the_run_has_lost(trace, calibrated, batch, kernel_ns, added_ns):
+    run = trace("ticks.c", 400, batch, SIM_KERNEL_NS=kernel_ns, SIM_EVENT_COST_NS=1e6,
+                **calibrated(event_ns=10**6))
+    said_ms = re.search(r"took about (\d+) ms", words_of(run))[1]
+    assert 0.9 * 400 * added_ns < float(said_ms) * 1e6 <= (
+        run.report()["processes"][0]["wall_ns"] - 400 * kernel_ns + 1e6)
+
+
 @pytest.mark.parametrize("threads, batch", [(1, 100), (1, 1), (2, 100)])
 def test_the_path_counts_each_cost_once_and_threads_side_by_side(trace, calibrated, threads, batch):
     run = trace(ROOT / "tests/bench/launch_storm.c", 400, batch, threads, SIM_EVENT_COST_NS=1e6,
