@@ -2,7 +2,7 @@
 
 #include "analyzer/base/each.h"
 #include "analyzer/base/index.h"
-#include "analyzer/explain/breakdown.h"
+#include "analyzer/explain/explanation.h"
 #include "analyzer/json/values.h"
 #include "analyzer/model/names.h"
 #include "analyzer/path/history.h"
@@ -29,7 +29,7 @@ struct walk {
     struct explanation *explanation;
     struct site_sums ***sums; /* by process and site; both may be NULL */
     uint64_t before_ns, unrecorded_ns;
-    uint64_t timing_left_ns; /* of the command whose pieces are coming */
+    uint64_t taken_ns; /* by take_timing(), for the command whose pieces are coming */
     bool after_return;
     GPtrArray *rows, *classes;
     GHashTable *index, *class_index;
@@ -65,11 +65,14 @@ static uint64_t take_timing(struct walk *walk, const struct segment *segment, bo
     bool is_timed =
         kind == PATH_DRIVER &&
         (op_is_command(site->op) || (op_is_wait(site->op) && segment->kind == SEGMENT_RETURN));
-    /* One command's pieces end at the host's code before them, or at the work of another. */
-    if (!is_timed && (kind == PATH_HOST || !walk->after_return))
-        walk->timing_left_ns = process_timing_ns(process) / MAX(process->commands, 1);
+    /* One command's pieces end at the host's code before its enqueue, or at the work of another. */
+    if (!is_timed && op_is_command(site->op) && (kind == PATH_HOST || !walk->after_return))
+        walk->taken_ns = 0;
     walk->after_return = segment->kind == SEGMENT_RETURN;
-    return is_timed ? take_ns(&walk->timing_left_ns, time_ns) : 0;
+    uint64_t cost_ns = is_timed ? process_timing_ns(process) / MAX(process->commands, 1) : 0;
+    uint64_t part_ns = MIN(time_ns, cost_ns - MIN(cost_ns, walk->taken_ns));
+    walk->taken_ns += part_ns;
+    return part_ns;
 }
 
 static void take_piece(void *data, const struct segment *segment, bool is_first_part,

@@ -26,16 +26,16 @@ static uint64_t timing_on_path_ns(const struct path *path) {
     return timing_ns;
 }
 
-/* A process's mean time in which the busiest device worked, which it would have without the timing
- * too. Commands that are only in totals may have overlapped, but must count as well. */
+/* The device's work for one thread, which a process would have without the timing too. */
 static uint64_t work_ns(const struct profile *profile, const struct process *process) {
     const struct explanation *explanation = explanation_of(profile);
     struct figures work = rows_sum(profile->rows, ROWS_WORK);
-    uint64_t most_ns = process->summed || !explanation ? figures_total_ns(&work) : 0;
-    for (guint i = 0; explanation && i < explanation->devices->len; i++)
-        most_ns =
-            MAX(most_ns, ((struct device_blame *)explanation->devices->pdata[i])->figures.busy_ns);
-    return most_ns / profile->processes->len;
+    uint64_t each_ns = figures_total_ns(&work) / MAX(process->threads, 1);
+    /* A thread's commands may overlap, which only the timeline shows. */
+    if (explanation && !process->summed)
+        each_ns = MIN(each_ns, explanation->run.part_ns[PART_KERNELS] +
+                                   explanation->run.part_ns[PART_TRANSFERS]);
+    return each_ns / profile->processes->len;
 }
 
 static const char *remedy(const struct profile *profile, const struct process *process) {
