@@ -91,7 +91,7 @@ def test_a_time_window_takes_units(window):
     ([], "trace.bin: No such file"),
     (["--frobnicate"], "--frobnicate"),
     (["--format", "xml", TRACE], "'xml' is not one of text, markdown, json"),
-    (["--table", "kernel", TRACE], "'kernel' is not one of header, what_if"),
+    (["--table", "kernel", TRACE], "'kernel' is not one of header, slowdown"),
     (["--table", "kernels", "--format", "json", TRACE], "json has no single tables"),
     (["--sort", "size", TRACE], "--sort: 'size'"),
     (["--from", "1,5s", TRACE], "--from: '1,5s' is not a time"),
