@@ -84,13 +84,16 @@ struct window {
     size_t size;
     const uint8_t *bytes;
     bool can_move; /* the thread is blocked, so more can be read */
+    bool may_guess,
+        has_guessed; /* at a frame pointer, from a call that may be of another function */
 };
 
 static bool read_word(struct window *window, uintptr_t address, uintptr_t *word) {
     static uint8_t page[PAGE_BYTES];
     if (window->can_move && address - window->start >= window->size) {
         size_t size = read_own(address, page, PAGE_BYTES - address % PAGE_BYTES);
-        *window = (struct window){address, size, page, true};
+        *window =
+            (struct window){address, size, page, true, window->may_guess, window->has_guessed};
     }
     if (window->size < WORD || address - window->start > window->size - WORD) return false;
     memcpy(word, window->bytes + (address - window->start), WORD);
@@ -106,10 +109,15 @@ static uintptr_t find_rbp(struct window *window, const struct place *place, uint
     uintptr_t first = rsp + place->below_rbp, word;
     for (uintptr_t rbp = first; rbp < first + FAR_BYTES && read_word(window, rbp + WORD, &word);
          rbp += WORD) {
-        bool is_near = rbp <= first + NEAR_BYTES && place->rule.shape == SHAPE_POINTER;
+        bool is_near =
+            window->may_guess && rbp <= first + NEAR_BYTES && place->rule.shape == SHAPE_POINTER;
         if (!is_near && word - place->function + MAX_CODE_BYTES > 2UL * MAX_CODE_BYTES) continue;
         struct place caller = place_of(word);
-        if (is_near ? caller.follows_call : caller.callee == place->function) return rbp;
+        if (caller.callee == place->function) return rbp;
+        if (is_near && caller.follows_call) {
+            window->has_guessed = true;
+            return rbp;
+        }
         /* The thread's first frame is the last of the stack. What follows is not ours to read. */
         if (!is_near && caller.rule.shape == SHAPE_OUTERMOST) break;
     }
@@ -139,9 +147,8 @@ static bool step(struct window *window, const struct place *place, struct regist
     return read_word(window, cfa - WORD, &at->address);
 }
 
-void snapshot_unwind(const struct sighting *seen, const uint8_t *bytes,
-                     struct sampled_stack *stack) {
-    struct window window = {seen->sp, bytes ? seen->stack_size : 0, bytes, !bytes};
+static void unwind(const struct sighting *seen, struct window *window,
+                   struct sampled_stack *stack) {
     struct registers at = {seen->pc + 1, seen->sp, seen->bp};
     /* A system call may be the last instruction that its function's table covers. */
     if (seen->kind == SEEN_BLOCKED) at.address = seen->pc;
@@ -160,10 +167,25 @@ void snapshot_unwind(const struct sighting *seen, const uint8_t *bytes,
         /* A PLT entry, or other code that has no table and has not touched the stack. */
         uintptr_t top;
         if (place.rule.shape == SHAPE_OTHER && stack->count == 1 &&
-            read_word(&window, at.rsp, &top) && place_of(top).follows_call)
+            read_word(window, at.rsp, &top) && place_of(top).follows_call)
             place.rule = (struct frame_rule){.shape = SHAPE_FIXED, .cfa_offset = WORD};
-        if (!step(&window, &place, &at)) return;
+        if (!step(window, &place, &at)) return;
     }
+}
+
+/* Memory from alloca() can hold a stale return address just where a true one would be. So a guess
+ * that leads nowhere gives way to a search, if that leads to the thread's first frame. */
+void snapshot_unwind(const struct sighting *seen, const uint8_t *bytes,
+                     struct sampled_stack *stack) {
+    static struct sampled_stack searched;
+    struct window window = {seen->sp, bytes ? seen->stack_size : 0, bytes, !bytes,
+                            .may_guess = true};
+    unwind(seen, &window, stack);
+    if (!stack->cut || stack->in_call || !window.has_guessed || stack->count == SNAPSHOT_MAX_FRAMES)
+        return;
+    window.may_guess = false;
+    unwind(seen, &window, &searched);
+    if (!searched.cut) *stack = searched;
 }
 
 /* ---- Numbering. ---- */

@@ -38,13 +38,13 @@ def main():
         if PEER:
             environments["peer"] = peer(**own)
         print(f"us per launch: median (quartiles) of {ROUNDS} interleaved runs, and over bare")
-        print(f"{'':24}" + "".join(f"{name:>27}" for name in environments) + "  report says")
+        print(f"{'':24}" + "".join(f"{name:>31}" for name in environments) + "  report says")
         for title, arguments in CASES:
             command = [program("launch_storm.c"), *arguments]
             times = {name: [run.launch_ns / 1000 for run in runs]
                      for name, runs in interleaved(command, environments, ROUNDS).items()}
             base = statistics.median(times["bare"])
-            print(f"{title:24}" + "".join(f"{spread(us, 1):>22}{statistics.median(us) / base:5.2f}"
+            print(f"{title:24}" + "".join(f"{spread(us, 1):>26}{statistics.median(us) / base:5.2f}"
                                           for us in times.values()),
                   f"{stated_cost(command, environments['clprof']):>12}")
 

@@ -177,10 +177,15 @@ FUNCTION with_large_frame(void) {
     KEEP_FRAME();
 }
 
+FUNCTION note_return_address(void *volatile *word) {
+    *word = __builtin_return_address(0);
+}
+
+/* Its memory is full of return addresses that are no longer in use. */
 FUNCTION with_alloca(long bytes) {
-    volatile char *local = alloca(bytes);
-    local[0] = 0;
-    doze(length_ns / 4 + local[0]);
+    void *volatile *local = alloca(bytes);
+    for (size_t i = 0; i < bytes / sizeof *local; i++) note_return_address(&local[i]);
+    doze(length_ns / 4);
     KEEP_FRAME();
 }
 
