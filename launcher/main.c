@@ -171,18 +171,24 @@ __attribute__((noreturn)) static void run_as_rank(const struct options *options,
     child_exec(options->command);
 }
 
-/* The gate needs libraries that the launcher does not. It starts a launcher for each run. */
+/* The start of a command for a program that needs libraries that the launcher does not, and that
+ * starts a launcher for each of its runs. */
+static struct strings helper_command(const char *path, const struct options *options) {
+    struct strings command = {0};
+    strings_add(&command, tree_path(path));
+    strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
+    for (size_t i = 0; i < options->passed_on.count; i++)
+        strings_add(&command, options->passed_on.items[i]);
+    return command;
+}
+
 __attribute__((noreturn)) static void run_gate(const struct options *options) {
-    static struct strings command;
     const char *folder = options->settings.output;
     if (own_rank() >= 0) fail(STATUS_USAGE, "with --against, put clprof before mpirun");
     traces_prepare_runs(text_of("%s/base", folder));
     traces_prepare_runs(text_of("%s/new", folder));
-    strings_add(&command, tree_path("lib/clprof/clprof-gate"));
-    strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
+    struct strings command = helper_command("lib/clprof/clprof-gate", options);
     strings_add(&command, text_of("--folder=%s", folder));
-    for (size_t i = 0; i < options->passed_on.count; i++)
-        strings_add(&command, options->passed_on.items[i]);
     if (options->all) strings_add(&command, "--all");
     strings_add(&command, "--");
     for (char **word = options->command; *word; word++) strings_add(&command, *word);
@@ -190,16 +196,12 @@ __attribute__((noreturn)) static void run_gate(const struct options *options) {
 }
 
 __attribute__((noreturn)) static void run_doctor(const struct options *options) {
-    static struct strings command;
     const char *selftest = tree_path("lib/clprof/clprof-selftest");
     struct loader loader = loader_of(program_find(selftest));
-    strings_add(&command, tree_path("lib/clprof/clprof-doctor"));
-    strings_add(&command, text_of("--launcher=%s", tree_path("bin/clprof")));
+    struct strings command = helper_command("lib/clprof/clprof-doctor", options);
     strings_add(&command, text_of("--selftest=%s", selftest));
     if (loader.path) strings_add(&command, text_of("--loader=%s", loader.path));
     if (loader.loads_layer) strings_add(&command, "--loads-layer");
-    for (size_t i = 0; i < options->passed_on.count; i++)
-        strings_add(&command, options->passed_on.items[i]);
     child_exec(command.items);
 }
 

@@ -8,8 +8,7 @@
 /* What it costs to time a command on one queue, besides the longer enqueue. */
 struct timing_cost {
     struct mean read_ticks; /* to read the stamps and release the event that holds them */
-    double
-        least_ns; /* for the whole event, since part of its cost is hidden from the host's calls */
+    double least_ns;        /* for the whole event: the host's calls show only part of its cost */
 };
 
 /* Whether the site's finished commands should be read now, before sampling_choose(). In a burst
