@@ -131,13 +131,27 @@ static void take_call(void *alignment, const struct mpi_call *call) {
 
 /* ---- Fitting ---- */
 
-/* Returns by how much the point may be wrong; INT64_MAX if there is none. */
-static int64_t estimate(const struct bound slice[2], struct clock_point *point) {
-    const struct bound *near = &slice[slice[AT_MOST].call_ns > slice[AT_LEAST].call_ns];
-    const struct bound *far = &slice[near == slice];
+/* From that slice of the run, or else from the nearest that has one. */
+static const struct bound *nearest_bound(const struct link *link, int slice, int side) {
+    for (int step = 1; step < 2 * SLICES; step++) {
+        int at = step % 2 ? slice + step / 2 : slice - step / 2;
+        if (at >= 0 && at < SLICES && link->slices[at][side].call_ns)
+            return &link->slices[at][side];
+    }
+    return &link->slices[slice][side];
+}
+
+/* Returns by how much the point may be wrong; INT64_MAX if there is none. A call can be long
+ * without having waited, so a bound that is alone in its slice is weighed against another's. */
+static int64_t estimate(const struct link *link, int slice, struct clock_point *point) {
+    const struct bound *own = link->slices[slice];
+    int side = own[AT_MOST].call_ns > own[AT_LEAST].call_ns;
+    const struct bound *near = &own[side];
+    if (!near->call_ns) return INT64_MAX;
+    const struct bound *far = nearest_bound(link, slice, !side);
+    if (far->call_ns > near->call_ns) return INT64_MAX;
     *point = (struct clock_point){near->time_ns, near->offset_ns};
-    if (!far->call_ns)
-        return !near->call_ns ? INT64_MAX : near->call_ns > WAITED_NS ? WAITED_NS : GUESSED_NS;
+    if (!far->call_ns) return near->call_ns > WAITED_NS ? WAITED_NS : GUESSED_NS;
     double share = (double)(far->call_ns - 1) / (double)MAX(near->call_ns + far->call_ns - 2, 1);
     int64_t shift_ns = llround(share * (double)(far->offset_ns - near->offset_ns));
     point->own_ns += llround(share * (double)(far->time_ns - near->time_ns));
@@ -148,7 +162,7 @@ static int64_t estimate(const struct bound slice[2], struct clock_point *point) 
 static int64_t link_doubt_ns(const struct link *link) {
     int64_t least_ns = INT64_MAX;
     for (int i = 0; i < SLICES; i++) {
-        int64_t doubt_ns = estimate(link->slices[i], &(struct clock_point){0});
+        int64_t doubt_ns = estimate(link, i, &(struct clock_point){0});
         least_ns = MIN(least_ns, doubt_ns);
     }
     return clock_bounded_ns(least_ns);
@@ -161,7 +175,7 @@ static struct clock link_fit(const struct link *link) {
     bool is_sure[SLICES];
     for (int i = 0; i < SLICES; i++) {
         struct clock_point point;
-        is_sure[i] = estimate(link->slices[i], &point) <= limit_ns;
+        is_sure[i] = estimate(link, i, &point) <= limit_ns;
         if (is_sure[i]) clock_add_point(&fit, point);
     }
     for (int i = 0; i < 2 * SLICES; i++) {
