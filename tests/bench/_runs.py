@@ -42,6 +42,7 @@ class Sample:
     stdout: str
     wall_s: float
     cpu_s: float
+    switches: int
     trace_bytes: int
     report: dict
 
@@ -57,9 +58,10 @@ def sample(command, env, with_report=False):
                               env={"CLI_DumpDir": folder, **env}, capture_output=True)
         wall_s, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
         cpu_s = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        switches = after.ru_nvcsw + after.ru_nivcsw - before.ru_nvcsw - before.ru_nivcsw
         size = sum(trace.stat().st_size for trace in Path(folder).glob("*.bin"))
         report = harness.report(folder) if size and with_report else {}
-    return Sample(done.stdout, wall_s, cpu_s, size, report)
+    return Sample(done.stdout, wall_s, cpu_s, switches, size, report)
 
 
 def interleaved(command, environments, rounds, with_report=False):

@@ -10,7 +10,7 @@ import tempfile
 import harness
 from _runs import PEER, bare, interleaved, peer, program, spread, traced
 
-ROUNDS = 7
+ROUNDS = 41
 # Title, and the arguments of launch_storm.
 CASES = [
     ("1 item, 100 a wait", (50000, 100, 1, 1)),
@@ -41,12 +41,15 @@ def main():
         print(f"{'':24}" + "".join(f"{name:>31}" for name in environments) + "  report says")
         for title, arguments in CASES:
             command = [program("launch_storm.c"), *arguments]
-            times = {name: [run.launch_ns / 1000 for run in runs]
-                     for name, runs in interleaved(command, environments, ROUNDS).items()}
+            samples = interleaved(command, environments, ROUNDS)
+            times = {name: [run.launch_ns / 1000 for run in runs] for name, runs in samples.items()}
             base = statistics.median(times["bare"])
             print(f"{title:24}" + "".join(f"{spread(us, 1):>26}{statistics.median(us) / base:5.2f}"
                                           for us in times.values()),
                   f"{stated_cost(command, environments['clprof']):>12}")
+            print(f"{'  context switches':24}" + "".join(
+                f"{spread([run.switches / command[1] for run in runs], 1):>26}{'':5}"
+                for runs in samples.values()))
 
 
 if __name__ == "__main__":
