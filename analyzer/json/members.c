@@ -238,7 +238,7 @@ static const void *read_entity(const struct catalog *catalog, enum member_type t
         if (region->depth > TRACE_MAX_REGION_DEPTH) return NULL;
     }
     if (type == ENTITY_SITE && ((const struct site *)entity)->dimensions > 3) return NULL;
-    return intern(entity, layouts[type].size);
+    return type == ENTITY_PROGRAM ? intern_program(entity) : intern(entity, layouts[type].size);
 }
 
 struct catalog *catalog_for_reading(const json_t *object) {

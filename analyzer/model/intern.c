@@ -5,18 +5,32 @@
 #include <glib.h>
 
 static GMutex lock;
-static GHashTable *pool;
+static GHashTable *pool, *programs;
 static GPtrArray *copies;
+
+/* With the lock held. */
+static void *row_in(GHashTable **index, const void *key, size_t key_size, size_t row_size) {
+    if (!*index) *index = index_new();
+    if (!copies) copies = g_ptr_array_new_with_free_func(g_free);
+    return index_row(*index, copies, key, key_size, row_size);
+}
 
 const void *intern(const void *data, size_t size) {
     g_mutex_lock(&lock);
-    if (!pool) {
-        pool = index_new();
-        copies = g_ptr_array_new_with_free_func(g_free);
-    }
-    const void *copy = index_row(pool, copies, size ? data : "", size, size + 1);
+    const void *copy = row_in(&pool, size ? data : "", size, size + 1);
     g_mutex_unlock(&lock);
     return copy;
+}
+
+/* The hash of a linked program is not that of its text, so two sources can share it. */
+const struct program *intern_program(const struct program *program) {
+    g_mutex_lock(&lock);
+    struct program *known =
+        row_in(&programs, program, offsetof(struct program, source), sizeof *program);
+    if (!known->source && program->source) known->source = program->source;
+    bool is_known = !program->source || program->source == known->source;
+    g_mutex_unlock(&lock);
+    return is_known ? known : intern(program, sizeof *program);
 }
 
 const char *intern_string(struct string string) {
@@ -49,5 +63,6 @@ const struct stack *intern_stack(const struct frame *const *frames, uint32_t dep
 
 void intern_reset(void) {
     g_clear_pointer(&pool, g_hash_table_unref);
+    g_clear_pointer(&programs, g_hash_table_unref);
     g_clear_pointer(&copies, g_ptr_array_unref);
 }

@@ -44,8 +44,8 @@ int device_compare(const struct device *a, const struct device *b) {
 
 int program_compare(const struct program *a, const struct program *b) {
     COMPARE_TRIVIAL(a, b);
-    return BY_TEXT(options) ?: BY_NUMBER(content_hash) ?: BY_NUMBER(origin) ?: BY_TEXT(source)
-        ?: BY_TEXT(compile_options);
+    return BY_TEXT(options) ?: BY_NUMBER(content_hash) ?: BY_NUMBER(origin) ?: BY_TEXT(compile_options)
+        ?: BY_TEXT(source);
 }
 
 int kernel_compare(const struct kernel *a, const struct kernel *b) {

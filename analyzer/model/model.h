@@ -42,10 +42,10 @@ struct device {
 
 struct program {
     const char *options;
-    const char *source; /* NULL when it was not stored */
     uint64_t content_hash;
     uint64_t origin;             /* enum program_origin */
     const char *compile_options; /* of a linked program's first input; or NULL */
+    const char *source;          /* NULL unless an input has stored it; see intern_program() */
 };
 
 struct kernel {
@@ -102,6 +102,8 @@ const char *intern_text(const char *text); /* NULL gives NULL */
 const char *intern_printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *intern_string(struct string string); /* mends invalid UTF-8 */
 const struct stack *intern_stack(const struct frame *const *frames, uint32_t depth, bool cut);
+/* JSON profiles and some traces lack the source, so a program is the same with and without it. */
+const struct program *intern_program(const struct program *program);
 void intern_reset(void);
 
 /* Total orders by content, NULL first. */

@@ -160,9 +160,10 @@ static void resolve_programs(struct resolver *resolver) {
         const struct program_record *record = &find_or_blank(resolver, RECORD_PROGRAM, id)->program;
         const struct program *program = NULL, *input = at_id(resolver->programs, record->input);
         if (record->id)
-            program = INTERN(struct program, intern_string(record->options),
-                             at_id(resolver->texts, record->source), record->content_hash,
-                             record->origin, input && *input->options ? input->options : NULL);
+            program = intern_program(
+                &(struct program){intern_string(record->options), record->content_hash,
+                                  record->origin, input && *input->options ? input->options : NULL,
+                                  at_id(resolver->texts, record->source)});
         g_ptr_array_add(resolver->programs, (void *)program);
     }
     for (uint32_t id = 0; id < count_of(resolver, RECORD_KERNEL); id++) {

@@ -3,7 +3,8 @@
 import platform
 
 import pytest
-from harness import PROGRAMS, PYTHON, TRACER, build, clprof_report, line_of, need_module, run, total
+from harness import (PROGRAMS, PYTHON, TRACER, build, clprof_report, line_of, need_module, report,
+                     run, total)
 
 MS = 10**6
 SETTINGS = {"SIM_CLOCK_OFFSET_NS": 3 * 86400 * 10**9, "SIM_CLOCK_DRIFT_PPM": 200,
@@ -84,6 +85,16 @@ def test_sources_can_be_left_out(trace):
     without = trace("blame.c", CLPROF_SOURCES=0)
     assert b"kernel void" not in without.traces[0].read_bytes()
     assert "CLPROF_SOURCES=0" in without.text("--show-kernel", "slow")
+
+
+def test_a_kernel_is_one_row_whether_or_not_an_input_has_its_source(trace, tmp_path):
+    runs = [trace("blame.c", CLPROF_SOURCES=value) for value in (0, 1, 1)]
+    clprof_report("--format", "json", "-o", tmp_path / "run.json", runs[2].folder)
+    inputs = [tmp_path / "run.json", runs[0].folder, runs[1].folder]
+    once = {row["label"]: row["count"] for row in runs[1].report()["kernels"]}
+    for paths in inputs, inputs[::-1]:
+        assert {row["label"]: row["count"] / 3 for row in report(*paths)["kernels"]} == once
+    assert "kernel void slow" in clprof_report("--show-kernel", "slow", *inputs[1:]).stdout
 
 
 def test_show_kernel_says_how_to_get_the_source_of_a_cached_program(trace, real_driver):
