@@ -108,7 +108,7 @@ void replays_add(const struct runner *runner, const struct comparison *compariso
         g_autoptr(GError) error = failure ? g_error_copy(failure) : NULL;
         uint64_t time_ns = now_ns();
         if (!error && time_ns >= end_ns) fail(&error, "the budget was spent.");
-        if (!error) show_progress("replaying %s", wanted->row->label);
+        if (!error) show_progress("replaying %s", wanted->row->title);
         /* Most are decided long before their share of the time, so each may take more. */
         if (!error)
             replay_one(runner, wanted, folders, (end_ns - time_ns) / MAX(left / 3, 1), &error);

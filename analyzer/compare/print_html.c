@@ -125,7 +125,7 @@ void comparison_print_html(const struct comparison *comparison, bool all, FILE *
     put_table(table, comparison->rows, out);
     FOR_EACH (const struct comparison_row, row, comparison->rows) {
         if (!row->edits) continue;
-        put_element("h2", "What changed in ", row->label, out);
+        put_element("h2", "What changed in ", row->title, out);
         g_auto(GStrv) lines = g_strsplit(row->edits, "\n", -1);
         fputs("<pre>", out);
         for (char **line = lines; *line; line++)

@@ -16,7 +16,7 @@ static void print_table(struct table *table, FILE *out) {
 /* No line of an edit starts with a backtick, so none can end the block. */
 static void print_edits(const struct comparison_row *row, FILE *out) {
     fputs("\nWhat changed in ", out);
-    markdown_print_code(row->label, out);
+    markdown_print_code(row->title, out);
     fputs(":\n\n```diff\n", out);
     g_auto(GStrv) lines = g_strsplit(row->edits, "\n", -1);
     for (char **line = lines; *line; line++) {

@@ -12,7 +12,7 @@ static void print_call_sites(const struct comparison *comparison, size_t shown,
         if (!*call_site) continue;
         if (!any) terminal_heading(terminal, "CALL SITE BEHIND MOST OF EACH CHANGE");
         any = true;
-        terminal_line(terminal, STYLE_PLAIN, "  %s, %s: %s", row->label, wording_metric(row),
+        terminal_line(terminal, STYLE_PLAIN, "  %s, %s: %s", row->title, wording_metric(row),
                       call_site);
     }
 }
@@ -20,7 +20,7 @@ static void print_call_sites(const struct comparison *comparison, size_t shown,
 static void print_edits(const struct comparison *comparison, const struct terminal *terminal) {
     FOR_EACH (const struct comparison_row, row, comparison->rows) {
         if (!row->edits) continue;
-        terminal_heading(terminal, "WHAT CHANGED IN %s", row->label);
+        terminal_heading(terminal, "WHAT CHANGED IN %s", row->title);
         g_auto(GStrv) lines = g_strsplit(row->edits, "\n", -1);
         for (char **line = lines; *line; line++)
             terminal_line(terminal, STYLE_PLAIN, "  %s", g_strdelimit(*line, "\t", ' '));

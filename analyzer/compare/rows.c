@@ -3,6 +3,7 @@
 #include "analyzer/base/each.h"
 #include "analyzer/base/units.h"
 #include "analyzer/model/model.h"
+#include "analyzer/symbols/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,7 @@ void comparison_row_free(void *data) {
 
 struct comparison_row *comparison_row_add(GPtrArray *rows, const struct comparison_row *like) {
     struct comparison_row *row = g_memdup2(like, sizeof *like);
+    row->title = kernel_readable(row->label);
     g_ptr_array_add(rows, row);
     return row;
 }
@@ -198,6 +200,19 @@ struct standard comparison_standard(const struct comparison *comparison) {
                              comparison->replays ? comparison->runs[NEW] : 0};
 }
 
+/* Overloads read alike, and so keep their mangled names. */
+static void title_overloads(GPtrArray *rows) {
+    g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* NULL: several have the title */
+    FOR_EACH (const struct comparison_row, row, rows) {
+        void *label = (void *)intern_text(row->label), *other;
+        bool is_shared =
+            g_hash_table_lookup_extended(labels, row->title, NULL, &other) && other != label;
+        g_hash_table_insert(labels, (void *)row->title, is_shared ? NULL : label);
+    }
+    FOR_EACH (struct comparison_row, row, rows)
+        if (!g_hash_table_lookup(labels, row->title)) row->title = intern_text(row->label);
+}
+
 void comparison_judge(struct comparison *result) {
     gsize count = 0;
     g_autofree struct comparison_row **rows =
@@ -210,6 +225,7 @@ void comparison_judge(struct comparison *result) {
     for (gsize i = 0; i < count; i++) judge(result, rows[i], standard);
 
     g_ptr_array_sort(result->rows, worst_first);
+    title_overloads(result->rows);
     FOR_EACH (const struct comparison_row, row, result->rows) {
         result->verdicts[row->verdict]++;
         result->open += row_is_open(row);

@@ -18,6 +18,8 @@ struct comparison_row {
     const char *why_undecided; /* what kept a replay from deciding it; or NULL */
     const char *edits;         /* interned lines on what changed in a regressed kernel; or NULL */
 
+    const char *title; /* the label as people read it; interned */
+
     /* Of a kernel's time. `groups` are NULL unless it has one on each side. */
     const struct kernel_figures *kernels[SIDES];
     const struct launch_group *groups[SIDES];

@@ -3,6 +3,7 @@
 #include "analyzer/base/each.h"
 #include "analyzer/base/error.h"
 #include "analyzer/compare/run_set.h"
+#include "analyzer/symbols/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -135,11 +136,12 @@ static bool matches(const char *pattern, const char *name) {
 
 struct rule settings_rule(struct settings *settings, const char *name, const char *label) {
     struct rule last = {.threshold = settings->threshold};
-    FOR_EACH_IN (struct rule, rule, settings->rules) {
-        if (matches(rule->pattern, name) || matches(rule->pattern, label)) {
-            rule->used = true;
-            last = *rule;
-        }
-    }
+    const char *forms[] = {name, label, kernel_readable(name), kernel_readable(label)};
+    FOR_EACH_IN (struct rule, rule, settings->rules)
+        for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+            if (matches(rule->pattern, forms[i])) {
+                rule->used = true;
+                last = *rule;
+            }
     return last;
 }

@@ -83,7 +83,7 @@ struct table *wording_table(const struct comparison *comparison, size_t shown,
                                                    change_text(change->high).text)
                                    : "";
         g_autofree char *call_site = with_call_sites ? wording_call_site(row) : NULL;
-        ROW(table, verdict, TEXT(row->label), TEXT(wording_metric(row)), value_cell(row, BASE),
+        ROW(table, verdict, TEXT(row->title), TEXT(wording_metric(row)), value_cell(row, BASE),
             value_cell(row, NEW), estimate, TEXT(interval),
             row_is_open(row) ? TEXT(margin_text(row->evidence.detectable)) : EMPTY,
             comparison->replays ? TEXT(wording_source(row)) : EMPTY, TEXT(call_site));
@@ -96,7 +96,7 @@ static struct table *add_slower(struct table *table, const GPtrArray *rows, bool
     guint shown = table_limit(table, rows->len, &(struct options){.all = all}, USUAL_ROWS);
     for (guint i = 0; i < shown; i++) {
         const struct comparison_row *row = rows->pdata[i];
-        ROW(table, TEXT(row->label),
+        ROW(table, TEXT(row->title),
             row->metric == METRIC_HOST_TIME ? EMPTY : TEXT(wording_metric(row)),
             value_cell(row, BASE), value_cell(row, NEW),
             TEXT(intern_text(change_text(row->evidence.change.estimate).text)), TEXT(row->caller));
@@ -193,13 +193,13 @@ GPtrArray *wording_remarks(const struct comparison *comparison) {
         g_ptr_array_add(
             remarks,
             g_strdup_printf("These data cannot tell any slowdown in %s, %s, from noise. Take %s.",
-                            row->label, wording_metric(row),
+                            row->title, wording_metric(row),
                             comparison->replays ? "a larger --budget" : "more runs"));
     else if (row)
         g_ptr_array_add(remarks,
                         g_strdup_printf("The least slowdown that these data could have shown is %s "
                                         "in %s, %s, and no more in the others.%s",
-                                        margin_text(row->evidence.detectable), row->label,
+                                        margin_text(row->evidence.detectable), row->title,
                                         wording_metric(row), remedy));
     if (common_move(comparison))
         g_ptr_array_add(
@@ -210,7 +210,7 @@ GPtrArray *wording_remarks(const struct comparison *comparison) {
                                                 : ": clprof --against takes the runs in turns"));
     FOR_EACH (const struct comparison_row, each, comparison->rows)
         if (row_is_open(each) && each->why_undecided)
-            g_ptr_array_add(remarks, g_strdup_printf("No replay speaks for %s: %s", each->label,
+            g_ptr_array_add(remarks, g_strdup_printf("No replay speaks for %s: %s", each->title,
                                                      each->why_undecided));
     return remarks;
 }

@@ -87,8 +87,7 @@ static void label_devices(struct profile *profile) {
 
 static const char *readable_label(const struct profile *profile, const struct kernel *kernel) {
     if (kernel->contents) return intern_printf("(command buffer: %s)", kernel->contents);
-    const char *label = kernel_label(profile, kernel);
-    return intern_printf("%s%s", kernel_readable(kernel->name), label + strlen(kernel->name));
+    return kernel_readable(kernel_label(profile, kernel));
 }
 
 static const char *title_of(const struct profile *profile, const struct kernel *kernel) {

@@ -55,13 +55,12 @@ const char *symbol_readable(const char *symbol) {
     return name ? name : shorten_templates(plain);
 }
 
-const char *kernel_readable(const char *name) {
+const char *kernel_readable(const char *label) {
     static const char type_name[] = "typeinfo name for "; /* SYCL names a kernel by a type */
-    char *demangled =
-        g_str_has_prefix(name, "_Z") ? cplus_demangle(name, DMGL_GNU_V3 | DMGL_ANSI) : NULL;
-    const char *readable = intern_text(
-        !demangled ? name
-                   : demangled + (g_str_has_prefix(demangled, type_name) ? strlen(type_name) : 0));
-    free(demangled);
-    return readable;
+    if (!g_str_has_prefix(label, "_Z")) return intern_text(label);
+    g_autofree char *name = g_strndup(label, strcspn(label, " "));
+    g_autofree char *demangled = cplus_demangle(name, DMGL_GNU_V3 | DMGL_ANSI);
+    const char *plain = demangled ?: name;
+    if (g_str_has_prefix(plain, type_name)) plain += strlen(type_name);
+    return intern_printf("%s%s", plain, label + strlen(name));
 }

@@ -4,5 +4,5 @@
 /* Without parameters; interned. */
 const char *symbol_readable(const char *symbol);
 
-/* A kernel's name, which SYCL and C++ for OpenCL mangle; interned. */
-const char *kernel_readable(const char *name);
+/* A kernel's name or label, which SYCL and C++ for OpenCL mangle; interned. */
+const char *kernel_readable(const char *label);

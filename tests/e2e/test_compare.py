@@ -185,6 +185,23 @@ def test_namesakes_from_one_line_are_reported_as_ambiguous(base, tmp_path):
     assert "ambiguous" in compare(twins, twins, status=0)["warnings"][0]
 
 
+@pytest.mark.parametrize("names, titles", [
+    (["_ZTSZ4mainE4step", "_Z4blurPf"], ["main::step", "blur"]),
+    (["_Z4blurPd", "_Z4blurPf"], ["_Z4blurPd", "_Z4blurPf"])], ids=["distinct", "overloads"])
+def test_mangled_kernels_are_shown_and_matched_as_in_the_report(base, tmp_path, names, titles):
+    def side(path, steady_ns):
+        kernels = [{"name": name, "label": name, "count": 9, "total_ns": 9 * steady_ns,
+                    "steady_ns": steady_ns} for name in names]
+        return edited_profile(base, tmp_path / path, lambda it: it.update(kernels=kernels))
+
+    sides = side("base.json", 100000), side("new.json", 200000)
+    for form in "text", "markdown", "html":
+        text = clprof_report("compare", "--format", form, *sides, status=1).stdout
+        assert all(title in text for title in titles) and ("_Z" in text) == (names == titles)
+    assert sorted(regressions(compare(*sides, status=1))) == [(n, "time") for n in sorted(names)]
+    compare("--ignore", "blur", "--ignore", "main::*", *sides, status=0)
+
+
 def test_added_and_removed_kernels_are_listed(gate, base):
     result = compare(base, gate(GATE_FIRST=1), status=0)
     assert [row["name"] for row in rows_with(result, "added")] == ["k2"]
