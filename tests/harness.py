@@ -103,6 +103,15 @@ def build(source, *flags, compiler=None, shared=False, opencl=True):
     return binary
 
 
+def patched_loader(path, old, new):
+    """A copy of the system's ICD loader in which one name is another of the same length."""
+    real = execute(["cc", "-print-file-name=libOpenCL.so.1"]).stdout.strip()
+    content = Path(real).read_bytes()
+    assert old in content and len(old) == len(new)
+    path.write_bytes(content.replace(old, new))
+    return path
+
+
 def line_of(source, marker):
     """The number of the one line of tests/programs/SOURCE that has the comment `@marker`."""
     lines = (PROGRAMS / source).read_text().splitlines()

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import sampling
-from harness import (LAUNCHER, ROOT, SIM, TRACER, build, environment, execute, finish, report,
-                     start, total)
+from harness import (LAUNCHER, ROOT, SIM, TRACER, build, environment, execute, finish,
+                     need_command, report, start, total)
 
 CHECKS = ["runs", "same results", "counts", "nothing lost", "stamps", "measured"]
 
@@ -71,6 +71,12 @@ def test_the_figures_are_the_drivers(diagnosis):
     assert device["flag_ns"] > 50000 and device["event_ns"] > 200000
     assert device["floor_ns"] == 7000
     assert all(0.99e8 < device[f"{kind}_rate"] <= 1e8 for kind in ("write", "read", "copy"))
+
+
+@pytest.mark.parametrize("step_ns", [32, 52.083, 1000])
+def test_the_resolution_is_the_step_of_the_devices_clock(diagnosis, step_ns):
+    device, = diagnosis(SIM_STEP_NS=step_ns, SIM_KERNEL_NS=7100)["devices"]
+    assert device["resolution_ns"] == pytest.approx(step_ns, abs=1.1)
 
 
 def test_every_device_has_a_row_and_a_file(diagnosis):
@@ -147,6 +153,26 @@ def test_an_interrupted_doctor_leaves_no_file_and_no_process(tmp_path, number):
 def test_no_device_is_a_failure(doctor, tmp_path):
     text = doctor(status=1, OCL_ICD_VENDORS=vendors(tmp_path, stale="libnowhere.so")).stdout
     assert "stale.icd" in text and "FAILED devices: The loader finds no OpenCL device." in text
+
+
+def test_no_loader_is_a_failure(doctor, tmp_path):
+    (tmp_path / "libOpenCL.so.1").touch()  # hides the system's
+    text = doctor(status=1, LD_LIBRARY_PATH=tmp_path).stdout
+    assert "FAILED loader: No libOpenCL.so.1 was found." in text
+
+
+def test_a_loader_without_layers_is_listed_and_fails_nothing(diagnosis, old_loader):
+    document = diagnosis(LD_LIBRARY_PATH=old_loader)
+    assert document["loader"] == {"path": str(old_loader / "libOpenCL.so.1"), "loads_layer": False}
+    assert [check["name"] for check in document["devices"][0]["checks"]] == CHECKS
+
+
+@pytest.mark.parametrize("mpi, version", [("openmpi", r"mpirun \(Open MPI\) [\d.]+"),
+                                          ("mpich", r"HYDRA build details: Version: [\d.]+")])
+def test_the_mpi_is_named_with_its_version(diagnosis, tmp_path, mpi, version):
+    (tmp_path / "mpirun").symlink_to(need_command(f"mpirun.{mpi}"))
+    found = diagnosis(PATH=f"{tmp_path}:{os.environ['PATH']}")["mpi"]
+    assert found["path"] == str(tmp_path / "mpirun") and re.fullmatch(version, found["version"])
 
 
 def test_refused_sampling_is_explained_and_fails_nothing(diagnosis):

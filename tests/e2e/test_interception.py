@@ -2,32 +2,13 @@
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
 from harness import (DRIVERS, LAUNCHER, PYTHON, REAL_DRIVERS, TRACER, build, driver_settings,
-                     execute, line_of, need_command, need_module, total)
+                     line_of, need_command, need_module, patched_loader, total)
 
 VIAS = ["preload", "layer", "launcher"]
-
-
-def patched_loader(path, old, new):
-    """A copy of the system's ICD loader in which one name is another of the same length."""
-    real = execute(["cc", "-print-file-name=libOpenCL.so.1"]).stdout.strip()
-    content = Path(real).read_bytes()
-    assert old in content and len(old) == len(new)
-    path.write_bytes(content.replace(old, new))
-    return path
-
-
-@pytest.fixture(scope="module")
-def old_loader(tmp_path_factory):
-    """The folder of a libOpenCL.so.1 that knows no layers, like CUDA's and ROCm's."""
-    folder = tmp_path_factory.mktemp("old")
-    patched_loader(folder / "libOpenCL.so.1", b"OPENCL_LAYERS", b"NO_SUCH_THING")
-    (folder / "libOpenCL.so").symlink_to("libOpenCL.so.1")
-    return folder
 
 
 @pytest.fixture(scope="module")

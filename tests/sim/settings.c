@@ -106,10 +106,12 @@ void settings_read(void) {
         .suspend_ns = whole("SIM_SUSPEND_NS", 0),
         .wrap_ns = whole("SIM_WRAP_NS", 0),
         .tick_ns = number("SIM_TICK_NS", 0),
+        .step_ns = number("SIM_STEP_NS", 0),
     };
     settings.first_ns = clock_device_ns();
     settings.odd_stamps = settings.stamps || settings.execution_offset_ns || settings.wrap_ns ||
-                          settings.execution_drift != 0 || settings.tick_ns != 0;
+                          settings.execution_drift != 0 || settings.tick_ns != 0 ||
+                          settings.step_ns != 0;
     if (settings.platforms > MAX_PLATFORMS) settings.platforms = MAX_PLATFORMS;
     if (settings.devices > MAX_DEVICES) settings.devices = MAX_DEVICES;
 }

@@ -58,7 +58,7 @@ extern struct settings {
     bool odd_stamps; /* any of the rest is set */
     enum stamps stamps;
     uint64_t first_ns, execution_offset_ns, suspend_ns, wrap_ns;
-    double execution_drift, tick_ns;
+    double execution_drift, tick_ns, step_ns;
 } settings;
 
 void settings_read(void);

@@ -42,6 +42,8 @@ static uint64_t odd_stamp(cl_event event, cl_profiling_info name) {
     uint64_t ns = is_execution ? execution_ns(event, name) : true_ns(event, name);
     if (settings.wrap_ns) return (ns - settings.first_ns - settings.wrap_ns) % (1ULL << WRAP_BITS);
     ns += event->queue->device->offset_ns;
+    if (settings.step_ns != 0)
+        ns = (uint64_t)((double)(uint64_t)((double)ns / settings.step_ns) * settings.step_ns);
     return settings.tick_ns != 0 ? (uint64_t)((double)ns / settings.tick_ns) : ns;
 }
 
