@@ -71,10 +71,16 @@ static const char *contradiction(const struct comparison *result, const struct c
     return intern_printf("it shows %+.1f%%, and the runs do not.", 100 * replayed.estimate);
 }
 
+static const char unpaired[] = "its work sizes or callers differ between the sides.";
+
 /* For a row that the runs leave undecided. */
 static void consult_replay(struct comparison *result, struct comparison_row *row,
                            struct standard standard) {
-    if (!row->groups[NEW] || row->evidence.is_decided || row->doubt) return;
+    if (!row->kernels[NEW] || row->evidence.is_decided || row->doubt) return;
+    if (!row->groups[NEW]) {
+        row->why_undecided = unpaired;
+        return;
+    }
     const struct replay *replay = g_hash_table_lookup(result->replays, row_replay_key(row));
     if (!replay) {
         struct comparison_row *wanted = comparison_row_add(result->to_replay, row);
@@ -104,6 +110,7 @@ static void consult_replays(struct comparison *result, struct comparison_row *ro
                             const GPtrArray *parts, struct standard standard) {
     const struct comparison_row *worst = NULL;
     bool are_decided = row->parts_cover;
+    if (!row->parts_cover && !row->evidence.is_decided) row->why_undecided = unpaired;
     FOR_EACH (struct comparison_row, part, parts) {
         if (!row->evidence.is_decided || is_suspect(part)) consult_replay(result, part, standard);
         are_decided &= part->evidence.is_decided;

@@ -66,6 +66,13 @@ def test_a_replay_whose_time_is_unlike_the_runs_says_nothing(tmp_path, program):
     assert "in the replay, and 1.00 ms in the base runs" in time_of(result, "k0")["reason"]
 
 
+def test_a_kernel_whose_sizes_have_all_changed_says_why_it_has_no_replay(tmp_path, program):
+    result = against(tmp_path, program, "--budget", "1ms", "env", "GATE_EDGE=48", program,
+                     status=0, GATE_STAGE=1)
+    assert "work sizes or callers differ" in time_of(result, "stage")["reason"]
+    assert time_of(result, "k0")["reason"] is None
+
+
 def test_replays_decide_for_each_size_and_caller(tmp_path, program):
     result = against(tmp_path, f"sleep 0.4; {program}", "--budget", "9s", "sh", "-c",
                      f"sleep 0.4; GATE_SMALL_NS=1200 {program}", status=1, GATE_STAGE=1)

@@ -32,7 +32,7 @@ FRAME static void boundary(const struct setup *cl, cl_kernel stage) {
         size_t small = i % 2;
         set_time(stage,
                  small ? setting("GATE_SMALL_NS", 1000) : setting("GATE_BOUNDARY_NS", 10000));
-        LAUNCH(cl->queue, stage, 64 >> (3 * small), NULL); /* @boundary */
+        LAUNCH(cl->queue, stage, setting("GATE_EDGE", 64) >> (3 * small), NULL); /* @boundary */
     }
 }
 
