@@ -4,7 +4,6 @@
 #include "analyzer/base/error.h"
 #include "analyzer/compare/edits.h"
 #include "analyzer/compare/wording.h"
-#include "analyzer/symbols/demangle.h"
 
 #include <math.h>
 #include <string.h>
@@ -151,10 +150,10 @@ static void warn_of_match(struct task *task, const struct match *match) {
         warn(task,
              g_strdup_printf("The match of %s is ambiguous: several kernels have its name and "
                              "build options, and their call paths do not tell them apart.",
-                             kernel_readable(new->label)));
+                             new->label));
     else if (strcmp(base->options, new->options) != 0)
         warn(task, g_strdup_printf("The build options of %s changed from \"%s\" to \"%s\".",
-                                   kernel_readable(new->label), base->options, new->options));
+                                   new->label, base->options, new->options));
 }
 
 /* Starts a row, unless the settings ignore its name. */
@@ -180,7 +179,7 @@ static bool differs_in_meaning(const struct task *task, const bool affected[SIDE
 
 static void doubt(struct task *task, struct comparison_row *row, const char *reason) {
     row->doubt = reason;
-    warn(task, g_strdup_printf("%s, %s: %s", row->title, wording_metric(row), reason));
+    warn(task, g_strdup_printf("%s, %s: %s", row->label, wording_metric(row), reason));
 }
 
 static void doubt_times(struct task *task, const struct match *match, struct comparison_row *time) {

@@ -91,14 +91,17 @@ static void halve(struct link *link) {
     link->slice_log++;
 }
 
-static void add_bound(struct alignment *alignment, const struct side *from, const struct side *to) {
+/* To the slice that holds the time. */
+static void add_bound(struct alignment *alignment, const struct side *from, const struct side *to,
+                      int64_t time_ns) {
     struct host *sender = alignment->hosts[from->lane], *receiver = alignment->hosts[to->lane];
     if (sender == receiver) return;
     bool forwards = sender->first->rank < receiver->first->rank;
     struct link *link =
         link_between(alignment, forwards ? sender : receiver, forwards ? receiver : sender);
     if (!link) return;
-    int64_t ahead_ns = to->exit_ns - from->posted_ns, time_ns = MAX(to->exit_ns, 0);
+    int64_t ahead_ns = to->exit_ns - from->posted_ns;
+    time_ns = MAX(time_ns, 0);
     while (time_ns >> link->slice_log >= SLICES) halve(link);
     int side = forwards ? AT_MOST : AT_LEAST;
     tighten(&link->slices[time_ns >> link->slice_log][side], side,
@@ -106,18 +109,19 @@ static void add_bound(struct alignment *alignment, const struct side *from, cons
                            to->exit_ns - to->enter_ns + 1});
 }
 
-/* The member whose call is the shortest has come last, and so gives the closest bounds. */
+/* The member whose call is the shortest has come last, and so gives the closest bounds. All go to
+ * one slice, since a loose one needs its opposite. */
 static void take_meeting(void *alignment, const struct meeting *meeting) {
     if (meeting->kind == MESSAGE_SEND && meeting->origin.is_posted && meeting->last.is_done &&
         !meeting->raced)
-        add_bound(alignment, &meeting->origin, &meeting->last);
+        add_bound(alignment, &meeting->origin, &meeting->last, meeting->last.exit_ns);
     if (!meeting->sides) return;
     const struct side *last = (const struct side *)meeting->sides->data;
     FOR_EACH_IN (const struct side, side, meeting->sides)
         if (side->exit_ns - side->posted_ns < last->exit_ns - last->posted_ns) last = side;
     FOR_EACH_IN (const struct side, side, meeting->sides) {
-        add_bound(alignment, last, side);
-        add_bound(alignment, side, last);
+        add_bound(alignment, last, side, last->exit_ns);
+        add_bound(alignment, side, last, last->exit_ns);
     }
 }
 
@@ -126,32 +130,35 @@ static void take_call(void *alignment, const struct mpi_call *call) {
         if (request->kind == MESSAGE_FROM_ROOT && request->meeting->origin.is_posted)
             add_bound(
                 alignment, &request->meeting->origin,
-                &(struct side){call->lane, .enter_ns = call->enter_ns, .exit_ns = call->exit_ns});
+                &(struct side){call->lane, .enter_ns = call->enter_ns, .exit_ns = call->exit_ns},
+                call->exit_ns);
 }
 
 /* ---- Fitting ---- */
 
-/* From that slice of the run, or else from the nearest that has one. */
-static const struct bound *nearest_bound(const struct link *link, int slice, int side) {
-    for (int step = 1; step < 2 * SLICES; step++) {
-        int at = step % 2 ? slice + step / 2 : slice - step / 2;
-        if (at >= 0 && at < SLICES && link->slices[at][side].call_ns)
-            return &link->slices[at][side];
+/* Of the next slice in that direction that has any bound; 0 if that has none on this side. */
+static int64_t neighbours_call_ns(const struct link *link, int slice, int step, int side) {
+    while (slice += step, slice >= 0 && slice < SLICES) {
+        const struct bound *bounds = link->slices[slice];
+        if (bounds[AT_LEAST].call_ns || bounds[AT_MOST].call_ns) return bounds[side].call_ns;
     }
-    return &link->slices[slice][side];
+    return 0;
 }
 
 /* Returns by how much the point may be wrong; INT64_MAX if there is none. A call can be long
- * without having waited, so a bound that is alone in its slice is weighed against another's. */
+ * without having waited, so a bound that is alone in its slice yields to a neighbour's longer one.
+ */
 static int64_t estimate(const struct link *link, int slice, struct clock_point *point) {
-    const struct bound *own = link->slices[slice];
-    int side = own[AT_MOST].call_ns > own[AT_LEAST].call_ns;
-    const struct bound *near = &own[side];
-    if (!near->call_ns) return INT64_MAX;
-    const struct bound *far = nearest_bound(link, slice, !side);
-    if (far->call_ns > near->call_ns) return INT64_MAX;
+    const struct bound *bounds = link->slices[slice];
+    int side = bounds[AT_MOST].call_ns > bounds[AT_LEAST].call_ns;
+    const struct bound *near = &bounds[side], *far = &bounds[!side];
     *point = (struct clock_point){near->time_ns, near->offset_ns};
-    if (!far->call_ns) return near->call_ns > WAITED_NS ? WAITED_NS : GUESSED_NS;
+    if (!near->call_ns) return INT64_MAX;
+    if (!far->call_ns) {
+        for (int step = -1; step <= 1; step += 2)
+            if (neighbours_call_ns(link, slice, step, !side) > near->call_ns) return INT64_MAX;
+        return near->call_ns > WAITED_NS ? WAITED_NS : GUESSED_NS;
+    }
     double share = (double)(far->call_ns - 1) / (double)MAX(near->call_ns + far->call_ns - 2, 1);
     int64_t shift_ns = llround(share * (double)(far->offset_ns - near->offset_ns));
     point->own_ns += llround(share * (double)(far->time_ns - near->time_ns));
