@@ -22,15 +22,15 @@ const void *intern(const void *data, size_t size) {
     return copy;
 }
 
-/* The hash of a linked program is not that of its text, so two sources can share it. */
+/* The hash of a linked program is not that of its text, so it cannot stand for that. */
 const struct program *intern_program(const struct program *program) {
+    if (program->origin != PROGRAM_SOURCE) return intern(program, sizeof *program);
     g_mutex_lock(&lock);
     struct program *known =
         row_in(&programs, program, offsetof(struct program, source), sizeof *program);
     if (!known->source && program->source) known->source = program->source;
-    bool is_known = !program->source || program->source == known->source;
     g_mutex_unlock(&lock);
-    return is_known ? known : intern(program, sizeof *program);
+    return known;
 }
 
 const char *intern_string(struct string string) {

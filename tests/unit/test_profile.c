@@ -126,6 +126,17 @@ START_TEST(namesakes_are_labelled_by_option_then_caller_then_number) {
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) assert_says(text, rows[i]);
 }
 
+START_TEST(only_a_hash_of_the_text_lends_a_program_its_source) {
+    for (int is_linked = 0; is_linked < 2; is_linked++) {
+        struct program program = {.options = intern_text(""),
+                                  .origin = is_linked ? PROGRAM_LINKED : PROGRAM_SOURCE};
+        const struct program *without = intern_program(&program);
+        program.source = intern_text("kernel void k() {}");
+        ck_assert_int_eq(intern_program(&program) != without, is_linked);
+        ck_assert_ptr_eq(without->source, is_linked ? NULL : program.source);
+    }
+}
+
 /* Reduces the files backwards, each in a profile of its own that goes through JSON text. */
 static struct profile *reduce_apart(const GPtrArray *paths, const struct options *options,
                                     GError **error) {
@@ -183,4 +194,5 @@ SUITE_MAIN("profile", every_outcome_is_counted_and_only_valid_times_are_summed,
            a_single_sample_borrows_the_spread_of_the_other_launches,
            pending_rows_hold_until_something_replaces_them, filters_keep_what_matches,
            namesakes_are_labelled_by_option_then_caller_then_number,
+           only_a_hash_of_the_text_lends_a_program_its_source,
            any_order_of_merging_gives_the_same_bytes, a_json_profile_gives_the_figures_of_its_trace)
