@@ -453,6 +453,7 @@ struct comparison *comparison_new(struct run_set *const sides[SIDES], struct set
     note_series(&task, series);
     compare_host(&task, series);
     warn_of_setup(&task);
+    comparison_title(result);
     return result;
 }
 

@@ -17,7 +17,6 @@ void comparison_row_free(void *data) {
 
 struct comparison_row *comparison_row_add(GPtrArray *rows, const struct comparison_row *like) {
     struct comparison_row *row = g_memdup2(like, sizeof *like);
-    row->title = kernel_readable(row->label);
     g_ptr_array_add(rows, row);
     return row;
 }
@@ -110,7 +109,6 @@ static void consult_replays(struct comparison *result, struct comparison_row *ro
                             const GPtrArray *parts, struct standard standard) {
     const struct comparison_row *worst = NULL;
     bool are_decided = row->parts_cover;
-    if (!row->parts_cover && !row->evidence.is_decided) row->why_undecided = unpaired;
     FOR_EACH (struct comparison_row, part, parts) {
         if (!row->evidence.is_decided || is_suspect(part)) consult_replay(result, part, standard);
         are_decided &= part->evidence.is_decided;
@@ -118,6 +116,8 @@ static void consult_replays(struct comparison *result, struct comparison_row *ro
         if (!worst || part->evidence.change.estimate > worst->evidence.change.estimate)
             worst = part;
     }
+    if (!row->parts_cover && !row->evidence.is_decided && !row->why_undecided)
+        row->why_undecided = unpaired;
     if (!worst || !are_decided || row->evidence.is_decided) return;
     row->evidence = worst->evidence;
     row->total_change = worst->evidence.change.estimate;
@@ -208,9 +208,14 @@ struct standard comparison_standard(const struct comparison *comparison) {
 }
 
 /* Overloads read alike, and so keep their mangled names. */
-static void title_overloads(GPtrArray *rows) {
+void comparison_title(struct comparison *result) {
+    g_autoptr(GPtrArray) rows = g_ptr_array_new();
+    GPtrArray *lists[] = {result->rows, result->noted, result->to_replay, result->host};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        if (lists[i]) g_ptr_array_extend(rows, lists[i], NULL, NULL);
     g_autoptr(GHashTable) labels = g_hash_table_new(NULL, NULL); /* NULL: several have the title */
-    FOR_EACH (const struct comparison_row, row, rows) {
+    FOR_EACH (struct comparison_row, row, rows) {
+        row->title = kernel_readable(row->label);
         void *label = (void *)intern_text(row->label), *other;
         bool is_shared =
             g_hash_table_lookup_extended(labels, row->title, NULL, &other) && other != label;
@@ -232,7 +237,6 @@ void comparison_judge(struct comparison *result) {
     for (gsize i = 0; i < count; i++) judge(result, rows[i], standard);
 
     g_ptr_array_sort(result->rows, worst_first);
-    title_overloads(result->rows);
     FOR_EACH (const struct comparison_row, row, result->rows) {
         result->verdicts[row->verdict]++;
         result->open += row_is_open(row);

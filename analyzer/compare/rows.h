@@ -18,7 +18,7 @@ struct comparison_row {
     const char *why_undecided; /* what kept a replay from deciding it; or NULL */
     const char *edits;         /* interned lines on what changed in a regressed kernel; or NULL */
 
-    const char *title; /* the label as people read it; interned */
+    const char *title; /* the label as people read it; interned, by comparison_title() */
 
     /* Of a kernel's time. `groups` are NULL unless it has one on each side. */
     const struct kernel_figures *kernels[SIDES];
@@ -79,6 +79,9 @@ void comparison_row_free(void *data);
 
 /* Gives each row its verdict, sorts them, and counts the tests and verdicts. Needs `runs`. */
 void comparison_judge(struct comparison *result);
+
+/* Once all rows are there. */
+void comparison_title(struct comparison *result);
 
 /* Before a kernel's share is split among its parts. Needs `tests`. */
 struct standard comparison_standard(const struct comparison *comparison);

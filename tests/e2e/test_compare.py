@@ -1,6 +1,7 @@
 """The CI gate on traced programs."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -200,6 +201,17 @@ def test_mangled_kernels_are_shown_and_matched_as_in_the_report(base, tmp_path, 
         assert all(title in text for title in titles) and ("_Z" in text) == (names == titles)
     assert sorted(regressions(compare(*sides, status=1))) == [(n, "time") for n in sorted(names)]
     compare("--ignore", "blur", "--ignore", "main::*", *sides, status=0)
+
+
+def test_overloads_are_told_apart_in_what_fails_nothing(base, tmp_path):
+    def side(path, first_ns):
+        kernels = [{"name": name, "label": name, "count": 9, "total_ns": 8000 + first_ns,
+                    "steady_ns": 1000, "first_count": 1, "first_ns": first_ns}
+                   for name in ("_Z4blurPd", "_Z4blurPf")]
+        return edited_profile(base, tmp_path / path, lambda it: it.update(kernels=kernels))
+
+    text = clprof_report("compare", side("base.json", 1000), side("new.json", 9000)).stdout
+    assert re.findall(r"(\S+) +first launch", text) == ["_Z4blurPd", "_Z4blurPf"]
 
 
 def test_added_and_removed_kernels_are_listed(gate, base):

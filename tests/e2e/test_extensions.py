@@ -46,6 +46,8 @@ def test_corrected_bytes_do_not_fail_against_an_older_baseline(trace, tmp_path):
     assert verdicts(status=1).count("regressed") == 3
     del stored["processes"][0]["trace_format"]
     assert verdicts(status=0) == ["unsure"] * 4
+    assert "write, bytes moved: One side is from" in clprof_report(
+        "compare", tmp_path / "base.json", *run.traces).stdout
 
 
 def test_an_unknown_revision_of_unified_svm_is_left_alone(trace):
