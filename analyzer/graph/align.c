@@ -138,16 +138,15 @@ static void take_call(void *alignment, const struct mpi_call *call) {
 
 /* Of the next slice in that direction that has any bound; 0 if that has none on this side. */
 static int64_t neighbours_call_ns(const struct link *link, int slice, int step, int side) {
-    while (slice += step, slice >= 0 && slice < SLICES) {
-        const struct bound *bounds = link->slices[slice];
+    for (int at = slice + step; at >= 0 && at < SLICES; at += step) {
+        const struct bound *bounds = link->slices[at];
         if (bounds[AT_LEAST].call_ns || bounds[AT_MOST].call_ns) return bounds[side].call_ns;
     }
     return 0;
 }
 
 /* Returns by how much the point may be wrong; INT64_MAX if there is none. A call can be long
- * without having waited, so a bound that is alone in its slice yields to a neighbour's longer one.
- */
+ * without having waited, so a slice's only bound yields to a neighbour's longer one. */
 static int64_t estimate(const struct link *link, int slice, struct clock_point *point) {
     const struct bound *bounds = link->slices[slice];
     int side = bounds[AT_MOST].call_ns > bounds[AT_LEAST].call_ns;

@@ -84,16 +84,16 @@ struct window {
     size_t size;
     const uint8_t *bytes;
     bool can_move; /* the thread is blocked, so more can be read */
-    bool may_guess,
-        has_guessed; /* at a frame pointer, from a call that may be of another function */
+    /* At a frame pointer, from a call that may be of another function. */
+    bool may_guess, has_guessed;
 };
 
 static bool read_word(struct window *window, uintptr_t address, uintptr_t *word) {
     static uint8_t page[PAGE_BYTES];
     if (window->can_move && address - window->start >= window->size) {
-        size_t size = read_own(address, page, PAGE_BYTES - address % PAGE_BYTES);
-        *window =
-            (struct window){address, size, page, true, window->may_guess, window->has_guessed};
+        window->start = address;
+        window->size = read_own(address, page, PAGE_BYTES - address % PAGE_BYTES);
+        window->bytes = page;
     }
     if (window->size < WORD || address - window->start > window->size - WORD) return false;
     memcpy(word, window->bytes + (address - window->start), WORD);
