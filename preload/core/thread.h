@@ -31,7 +31,7 @@ struct thread {
     /* What the tracer has cost this thread. The usual work is timed on a sample of the calls. Rare
      * and long work, which a sample would miss, is timed whenever it happens, as a span. */
     counter sampled_cost_ticks, span_cost_ticks;
-    counter events_ns, flags_ns; /* as in a checkpoint, and from that sample too */
+    counter events_ns, flags_ns; /* as in a checkpoint, and from that sample unless budgeted */
 
     /* The outermost blocking call that it is in, and the innermost of a callback within that. */
     struct blocked_call {

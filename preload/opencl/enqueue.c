@@ -47,13 +47,13 @@ static void adopt_queue(struct opencl_call *c) {
 }
 
 /* What the driver does for this command only because the tracer is there. */
-static void add_driver_cost(const struct opencl_call *c) {
+static void add_driver_cost(const struct opencl_call *c, uint64_t weight) {
     const struct device *device = &c->queue->device;
     struct thread *thread = c->call.thread;
     bool is_own_event = c->event == &c->command.event;
     uint64_t flag_ns = c->event && !is_own_event ? device->flag_with_event_ns : device->flag_ns;
-    if (c->queue->profiling_hidden) counter_add(&thread->flags_ns, c->call.cost_weight * flag_ns);
-    if (is_own_event) counter_add(&thread->events_ns, c->call.cost_weight * device->event_ns);
+    if (c->queue->profiling_hidden) counter_add(&thread->flags_ns, weight * flag_ns);
+    if (is_own_event) counter_add(&thread->events_ns, weight * device->event_ns);
 }
 
 static void record_command(struct opencl_call *c, cl_int status) {
@@ -93,7 +93,9 @@ void enqueue_end(struct opencl_call *c, cl_int status) {
         settle_number(c, status == CL_SUCCESS);
     if (c->event && c->event != &c->command.event && status == CL_SUCCESS)
         events_name(*c->event, queue_id(c->queue), c->command.record.number);
-    if (c->call.cost_weight && c->queue && status == CL_SUCCESS) add_driver_cost(c);
+    /* Under a budget too few commands have an event for a sample of the calls to count them. */
+    uint64_t weight = tracer.settings.overhead_permille ? 1 : c->call.cost_weight;
+    if (weight && c->queue && status == CL_SUCCESS) add_driver_cost(c, weight);
     if (blocking) end_blocking(c, status);
     c->call.thread->last_work_ticks = c->call.return_ticks;
 }

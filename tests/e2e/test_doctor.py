@@ -142,7 +142,8 @@ def test_an_interrupted_doctor_leaves_no_file_and_no_process(tmp_path, number):
     driver = build("bad_driver.c", '-DACTION=(fork(), open(getenv("PIPE"), O_WRONLY), pause())',
                    shared=True, opencl=False)
     process = start([LAUNCHER, "--doctor"], env=environment(
-        "bare", TMPDIR=scratch, PIPE=pipe, OCL_ICD_VENDORS=vendors(tmp_path, hangs=driver)))
+        "bare", TMPDIR=scratch, PIPE=pipe, OCL_ICD_VENDORS=vendors(tmp_path, hangs=driver)),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))  # a background job ignores SIGINT
     with open(pipe) as held:
         process.send_signal(number)
         finish(process, -number)
@@ -272,6 +273,14 @@ def test_only_what_the_tracer_adds_counts_as_its_cost(trace, calibrated, program
     figures = calibrated(event_ns=3000, flag_ns=10, flag_with_event_ns=200)
     process, = trace(*program, **figures, **settings).report()["processes"]
     assert (process["events_ns"], process["flags_ns"]) == (events * 3000, flags)
+
+
+def test_under_a_budget_each_added_event_counts_once(trace, calibrated):
+    result = trace("ticks.c", 10000, 20, SIM_LAUNCH_COST_NS=20000, SIM_EVENT_COST_NS=50000,
+                   CLPROF_OVERHEAD=5, **calibrated(event_ns=50000)).report()
+    rows = result["kernels"] + result["transfers"]
+    timed = total(rows) - total(rows, "untimed")
+    assert timed < 1000 and result["processes"][0]["events_ns"] == timed * 50000
 
 
 def test_costly_events_are_on_the_first_screen_until_they_are_mended(trace, calibrated):
